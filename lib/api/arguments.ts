@@ -1,0 +1,142 @@
+import { native } from '../lifetime/addon.js';
+import { boolean, describe, list, text, uint, wrongType } from '../lifetime/check.js';
+import { begin, failure } from '../lifetime/errors.js';
+import {
+  idOf,
+  isHandle,
+  isKind,
+  type Kernel,
+  type Mem,
+  type Queue,
+  type Sampler,
+  type Svm,
+} from '../lifetime/handle.js';
+import type { Id } from '../lifetime/natives.js';
+import * as status from '../lifetime/status.js';
+import type { Flag } from './command.js';
+import * as cl from './constants.js';
+import { bytesOf, isHostData, type HostData } from './host.js';
+import { getKernelArgInfo } from './kernel.js';
+import { pointerOf, type SvmPointer } from './svm.js';
+import { valueType, type ValueType } from './values.js';
+
+/** What a kernel argument can be. Which of these fits depends on the parameter's type. */
+export type KernelArgument =
+  number | bigint | readonly (number | bigint)[] | HostData | Mem | Sampler | Queue | Svm | null;
+
+/** How the addon is told what an argument is. A positive tag is the size of a value in the scratch array. */
+export const TAGS = { null: 0, mem: -1, local: -2, sampler: -3, queue: -4, svm: -5 } as const;
+
+/** What a type name asks for. `bytes` is a struct, or any other name that only the kernel's source explains. */
+export interface ParameterType {
+  form: 'value' | 'pointer' | 'local' | 'mem' | 'sampler' | 'queue' | 'bytes';
+  /** The value's type, or the type that a pointer points to, if it is built in. */
+  value: ValueType | undefined;
+}
+
+const QUALIFIERS = /\b(__)?(global|constant|private|local|const|volatile|restrict|read_only|write_only|read_write)\b/g;
+
+export function parseType(name: string): ParameterType {
+  const base = name.replace(QUALIFIERS, '').replaceAll('*', '').trim().replace(/\s+/g, ' ');
+  const value = valueType(base);
+  if (/\b(__)?local\b/.test(name)) return { form: 'local', value };
+  if (name.includes('*') || base === 'cl_mem') return { form: 'pointer', value };
+  if (/^(image\w+_t$|pipe\b)/.test(base)) return { form: 'mem', value };
+  if (base === 'sampler_t') return { form: 'sampler', value };
+  return { form: base === 'queue_t' ? 'queue' : value ? 'value' : 'bytes', value };
+}
+
+/** A parameter's type as the driver knows it, with the words that `parseType` needs. */
+export function declaredType(kernel: Kernel, index: number): string {
+  const type = getKernelArgInfo(kernel, index, cl.KERNEL_ARG_TYPE_NAME);
+  if (getKernelArgInfo(kernel, index, cl.KERNEL_ARG_TYPE_QUALIFIER) & cl.KERNEL_ARG_TYPE_PIPE) return `pipe ${type}`;
+  return getKernelArgInfo(kernel, index, cl.KERNEL_ARG_ADDRESS_QUALIFIER) === cl.KERNEL_ARG_ADDRESS_LOCAL
+    ? `local ${type}`
+    : type;
+}
+
+const MOST_TYPES = 1024;
+const types = new Map<unknown, ParameterType>();
+
+function learnType(kernel: Kernel, index: number, given: unknown): ParameterType {
+  const name = given == null ? declaredType(kernel, index) : text(given, 'type', 1024);
+  begin('setKernelArg');
+  if (types.size >= MOST_TYPES) types.clear();
+  const type = types.get(name) ?? parseType(name);
+  types.set(name, type);
+  return type;
+}
+
+/**
+ * `clSetKernelArg`. The kernel keeps an object from the collector for as long as it is the argument.
+ *
+ * `type` is an OpenCL C type name, or `'local'` with a byte count, or null to ask the driver. A vector takes an array,
+ * a 64-bit integer a bigint or a safe integer, a pointer a buffer, an SVM allocation or null, and a struct its bytes.
+ */
+export function setKernelArg(kernel: Kernel, index: number, type: string | null, value: KernelArgument): void {
+  begin('setKernelArg');
+  const id = idOf(kernel, 'kernel');
+  uint(index, 'index');
+  const parsed = types.get(type) ?? learnType(kernel, index, type);
+  if (parsed.form === 'value') {
+    const encoding = parsed.value as ValueType;
+    encoding.write(value, 0, 'value');
+    native.setValueArgument(id, index, encoding.size);
+  } else if (parsed.form === 'pointer' && isKind(value, 'mem')) {
+    native.setMemArgument(id, index, idOf(value, 'mem', 'value'));
+  } else {
+    setOtherArgument(id, index, type, parsed.form, value);
+  }
+}
+
+function setOtherArgument(
+  id: Id,
+  index: number,
+  type: string | null,
+  form: ParameterType['form'],
+  value: unknown,
+): void {
+  if (form === 'local') return native.setArgument(id, index, TAGS.local, localBytes(value, 'value'));
+  if (form === 'pointer' && value === null) return native.setArgument(id, index, TAGS.null, 0);
+  if (form === 'bytes' && !isHandle(value)) {
+    if (isHostData(value)) return native.setBytesArgument(id, index, bytesOf(value, 'value'));
+    throw wrongType(
+      'value',
+      `the bytes of a struct, since ${type == null ? 'its type' : `the type ${describe(type)}`} is not built in`,
+      value,
+    );
+  }
+  const kind = objectKind(form, value);
+  native.setArgument(id, index, TAGS[kind], idOf(value, kind, 'value'));
+}
+
+/** The kind of handle that a parameter takes. Where its type allows several, the value decides. */
+export function objectKind(form: ParameterType['form'], value: unknown): 'mem' | 'sampler' | 'queue' | 'svm' {
+  if (form === 'sampler' || form === 'queue') return form;
+  if (form === 'pointer' && isKind(value, 'svm')) return 'svm';
+  return form === 'bytes' && isKind(value, 'sampler') ? 'sampler' : 'mem';
+}
+
+/** No device has this much local memory, and drivers that add sizes up must not overflow. */
+export function localBytes(value: unknown, name: string): number {
+  if (uint(value, name) === 0)
+    throw failure(status.INVALID_ARG_SIZE, `${name} must be at least one byte of local memory`);
+  return value as number;
+}
+
+/** `clSetKernelArgSVMPointer`. A view of an allocation's `arrayBuffer` points at its own offset. */
+export function setKernelArgSVMPointer(kernel: Kernel, index: number, pointer: SvmPointer | null): void {
+  begin('setKernelArgSVMPointer');
+  const id = idOf(kernel, 'kernel');
+  if (pointer === null) native.setArgument(id, uint(index, 'index'), TAGS.null, 0);
+  else native.setSvmArgument(id, uint(index, 'index'), pointerOf(pointer, 'pointer'));
+}
+
+/** `clSetKernelExecInfo`: pointers for `KERNEL_EXEC_INFO_SVM_PTRS`, a boolean for `KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM`. */
+export function setKernelExecInfo(kernel: Kernel, name: number, value: readonly SvmPointer[] | Flag): void {
+  begin('setKernelExecInfo');
+  const id = idOf(kernel, 'kernel');
+  if (uint(name, 'name') === cl.KERNEL_EXEC_INFO_SVM_PTRS) native.setIndirectSvm(id, list(value, 'value', pointerOf));
+  else if (name === cl.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) native.setSystemSvm(id, boolean(value, 'value'));
+  else throw failure(status.INVALID_VALUE, 'name must be one of the KERNEL_EXEC_INFO_* constants');
+}

@@ -1,0 +1,26 @@
+import { native } from '../lifetime/addon.js';
+import { callable } from '../lifetime/check.js';
+import { onDelivery } from '../lifetime/deliveries.js';
+import { extrasOf, idOf, KINDS, own, shell, type Handle, type Kind } from '../lifetime/handle.js';
+
+/**
+ * Hears, on the JavaScript thread, that the driver has destroyed an object. `object` is a dead handle with the same
+ * kind and label: holding the real one would keep it from the collector, as would a callback that refers to it.
+ */
+export type DestructorCallback<H extends Handle, T> = (object: H, userData: T) => void;
+
+export function onDestruction<H extends Handle, T>(
+  handle: H,
+  kind: Kind,
+  callback: DestructorCallback<H, T>,
+  userData: T,
+): void {
+  const id = idOf(handle, kind);
+  callable(callback, 'callback');
+  const extras = extrasOf(handle);
+  onDelivery(native.watchDestruction(id, KINDS.indexOf(kind)), () => {
+    const standIn = own(shell(kind), -id);
+    extrasOf(standIn).label = extras.label;
+    callback(standIn as H, userData);
+  });
+}

@@ -1,0 +1,93 @@
+import { native } from '../lifetime/addon.js';
+import { size } from '../lifetime/check.js';
+import { awaitDeliveries } from '../lifetime/deliveries.js';
+import { begin } from '../lifetime/errors.js';
+import { created, idOf, release, retain, shell, type Context, type Device, type Queue } from '../lifetime/handle.js';
+import * as cl from './constants.js';
+import { throwIfFailed } from './event.js';
+import { object, objectOrNull, properties, queries, u32, u64, type Results } from './info.js';
+import { numericPairsOf } from './properties.js';
+
+const QUEUE_INFO = {
+  [cl.QUEUE_CONTEXT]: object('context'),
+  [cl.QUEUE_DEVICE]: object('device'),
+  [cl.QUEUE_REFERENCE_COUNT]: u32,
+  [cl.QUEUE_SIZE]: u32,
+  [cl.QUEUE_PROPERTIES]: u64,
+  [cl.QUEUE_DEVICE_DEFAULT]: objectOrNull('queue'),
+  [cl.QUEUE_PROPERTIES_ARRAY]: properties,
+};
+const askCommandQueue = queries('queue', QUEUE_INFO);
+
+/** The result of each `getCommandQueueInfo` parameter. */
+export type CommandQueueInfo = Results<typeof QUEUE_INFO>;
+
+/** `clGetCommandQueueInfo`. */
+export function getCommandQueueInfo<Name extends keyof CommandQueueInfo>(
+  queue: Queue,
+  name: Name,
+): CommandQueueInfo[Name] {
+  begin('getCommandQueueInfo');
+  return askCommandQueue(idOf(queue, 'queue'), name);
+}
+
+/** `clCreateCommandQueue`, with bits such as `cl.QUEUE_PROFILING_ENABLE`. It works on every version of OpenCL. */
+export function createCommandQueue(context: Context, device: Device, properties?: number | null): Queue {
+  begin('createCommandQueue');
+  const queue = shell('queue');
+  return created(
+    queue,
+    native.createQueue(queue, idOf(context, 'context'), idOf(device, 'device'), size(properties ?? 0, 'properties')),
+  );
+}
+
+/** `clCreateCommandQueueWithProperties`, with flat pairs such as `[cl.QUEUE_PROPERTIES, bits]`. */
+export function createCommandQueueWithProperties(
+  context: Context,
+  device: Device,
+  properties?: readonly number[] | null,
+): Queue {
+  begin('createCommandQueueWithProperties');
+  const queue = shell('queue');
+  const pairs = numericPairsOf(properties);
+  return created(
+    queue,
+    native.createQueueWithProperties(queue, idOf(context, 'context'), idOf(device, 'device'), pairs),
+  );
+}
+
+/** `clSetDefaultDeviceCommandQueue`. */
+export function setDefaultDeviceCommandQueue(context: Context, device: Device, queue: Queue): void {
+  begin('setDefaultDeviceCommandQueue');
+  native.setDefaultDeviceQueue(idOf(context, 'context'), idOf(device, 'device'), idOf(queue, 'queue'));
+}
+
+/** `clFlush`. */
+export function flush(queue: Queue): void {
+  begin('flush');
+  native.flush(idOf(queue, 'queue'));
+}
+
+/** `clFinish`. It throws, and does not hang, if a command waits for a user event that is not set. */
+export function finish(queue: Queue): void {
+  begin('finish');
+  native.finish(idOf(queue, 'queue'));
+}
+
+/** Flushes the queue, and settles when the commands now on it have ended. The event loop runs meanwhile. */
+export async function finishAsync(queue: Queue): Promise<void> {
+  begin('finishAsync');
+  return awaitDeliveries([native.watchQueue(idOf(queue, 'queue'))], throwIfFailed);
+}
+
+/** One `clRetainCommandQueue`. */
+export function retainCommandQueue(queue: Queue): void {
+  begin('retainCommandQueue');
+  retain(queue, 'queue');
+}
+
+/** One `clReleaseCommandQueue`, at once. The last one kills the handle. */
+export function releaseCommandQueue(queue: Queue): void {
+  begin('releaseCommandQueue');
+  release(queue, 'queue');
+}

@@ -1,0 +1,101 @@
+import { scratchView } from '../lifetime/addon.js';
+import { asIs, integer, list, outOfRange, uint, wrongType } from '../lifetime/check.js';
+
+const LITTLE_ENDIAN = true;
+
+/** Checks a number and writes it to the scratch array. */
+type Write = (value: unknown, at: number, name: string) => void;
+
+/** A scalar or vector type of OpenCL C. */
+export interface ValueType {
+  /** The scalar type's name, and how many there are of it. */
+  element: string;
+  lanes: number;
+  size: number;
+  write: Write;
+}
+
+function float(value: unknown, name: string, limit: number, type: string): number {
+  if (typeof value !== 'number') throw wrongType(name, 'a number', value);
+  if (Math.abs(value) >= limit && Number.isFinite(value)) throw outOfRange(name, `within the range of ${type}`, value);
+  return value;
+}
+
+function wide(value: unknown, name: string, signed: boolean): bigint {
+  const expected = `a bigint or a safe integer within the range of ${signed ? 'long' : 'ulong'}`;
+  if (typeof value !== 'bigint' && typeof value !== 'number') throw wrongType(name, expected, value);
+  const exact = typeof value === 'bigint' || Number.isSafeInteger(value) ? BigInt(value) : undefined;
+  if (exact === undefined || (signed ? BigInt.asIntN(64, exact) : BigInt.asUintN(64, exact)) !== exact) {
+    throw outOfRange(name, expected, value);
+  }
+  return exact;
+}
+
+/** The bits of the nearest half-precision number, with ties to even. */
+function halfBits(value: number): number {
+  if (Number.isNaN(value)) return 0x7e00;
+  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+  const magnitude = Math.abs(value);
+  if (magnitude === Infinity) return sign | 0x7c00;
+  let exponent = -14;
+  while (magnitude >= 2 ** (exponent + 1)) exponent++;
+  const steps = magnitude * 2 ** (10 - exponent);
+  const rounded = Math.round(steps) - (steps % 2 === 0.5 ? 1 : 0);
+  // The leading bit, and any carry out of the fraction, add themselves to the exponent.
+  return sign | (((exponent + 14) << 10) + rounded);
+}
+
+/** The least magnitudes that round to infinity. */
+const HALF_LIMIT = 65520;
+const FLOAT_LIMIT = 2 ** 128 - 2 ** 103;
+
+const SCALARS = new Map<string, [size: number, write: Write]>([
+  ['char', [1, (value, at, name) => scratchView.setInt8(at, integer(value, name, -0x80, 0x7f))]],
+  ['uchar', [1, (value, at, name) => scratchView.setUint8(at, integer(value, name, 0, 0xff))]],
+  ['short', [2, (value, at, name) => scratchView.setInt16(at, integer(value, name, -0x8000, 0x7fff), LITTLE_ENDIAN)]],
+  ['ushort', [2, (value, at, name) => scratchView.setUint16(at, integer(value, name, 0, 0xffff), LITTLE_ENDIAN)]],
+  [
+    'int',
+    [4, (value, at, name) => scratchView.setInt32(at, integer(value, name, -0x80000000, 0x7fffffff), LITTLE_ENDIAN)],
+  ],
+  ['uint', [4, (value, at, name) => scratchView.setUint32(at, uint(value, name), LITTLE_ENDIAN)]],
+  ['long', [8, (value, at, name) => scratchView.setBigInt64(at, wide(value, name, true), LITTLE_ENDIAN)]],
+  ['ulong', [8, (value, at, name) => scratchView.setBigUint64(at, wide(value, name, false), LITTLE_ENDIAN)]],
+  [
+    'half',
+    [
+      2,
+      (value, at, name) => scratchView.setUint16(at, halfBits(float(value, name, HALF_LIMIT, 'half')), LITTLE_ENDIAN),
+    ],
+  ],
+  [
+    'float',
+    [4, (value, at, name) => scratchView.setFloat32(at, float(value, name, FLOAT_LIMIT, 'float'), LITTLE_ENDIAN)],
+  ],
+  [
+    'double',
+    [8, (value, at, name) => scratchView.setFloat64(at, float(value, name, Infinity, 'double'), LITTLE_ENDIAN)],
+  ],
+]);
+
+/** The type with this name, in any of C's spellings, or undefined if it is not a built-in scalar or vector. */
+export function valueType(spelling: string): ValueType | undefined {
+  const canonical = spelling
+    .replace(/\b(short|long) int$/, '$1')
+    .replace(/^(un)?signed$/, '$& int')
+    .replace(/^unsigned /, 'u')
+    .replace(/^signed /, '');
+  const [, element = '', count = '1'] = /^([a-z]+)(2|3|4|8|16)?$/.exec(canonical) ?? [];
+  const scalar = SCALARS.get(element);
+  if (!scalar) return undefined;
+  const [[stride, writeLane], lanes] = [scalar, Number(count)];
+  if (lanes === 1) return { element, lanes, size: stride, write: writeLane };
+  // A vector of three takes the room of four.
+  const room = lanes === 3 ? 4 : lanes;
+  const write: Write = (value, at, name) => {
+    const items = list(value, name, asIs, 16);
+    if (items.length !== lanes) throw outOfRange(name, `${lanes} numbers long for ${canonical}`, items.length);
+    for (let lane = 0; lane < room; lane++) writeLane(lane < lanes ? items[lane] : 0, at + lane * stride, name);
+  };
+  return { element, lanes, size: room * stride, write };
+}

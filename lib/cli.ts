@@ -1,0 +1,111 @@
+#!/usr/bin/env node
+// `npx opencl-napi`: lists the devices and tries a small kernel on each.
+
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import * as api from './index.js';
+import { allDevices, chooseDevice, typeOf } from './compute/devices.js';
+import { begin } from './lifetime/errors.js';
+import { formatBytes } from './memory/amounts.js';
+
+const HELP = `Usage: npx opencl-napi [--json]
+
+Lists the OpenCL devices and runs a small kernel on each.
+
+  --json     print the result as JSON
+  --version  print the version
+  --help     print this
+
+Exit codes: 0 every device works, 1 a device failed, 2 wrong usage, 3 no device was found.`;
+
+const EXIT = { ok: 0, failed: 1, usage: 2, none: 3 };
+
+/** Returns what went wrong, or null. */
+function tryKernel(device: api.Device): string | null {
+  try {
+    return api.scope(() => {
+      const gpu = api.open({ device });
+      const { kernels } = gpu.compileSync(
+        'kernel void square(global int* x) { int i = get_global_id(0); x[i] *= x[i]; }',
+      );
+      const numbers = gpu.array(Int32Array.from({ length: 256 }, (_, index) => index));
+      kernels.square({ global: numbers.length }, numbers);
+      return numbers.readSync().every((value, index) => value === index ** 2) ? null : 'the kernel gave a wrong result';
+    });
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+interface Finding {
+  name: string;
+  platform: string;
+  type: string;
+  version: string;
+  driver: string;
+  memoryBytes: number;
+  /** `open()` chooses this device. */
+  default: boolean;
+  ok: boolean;
+  error: string | null;
+}
+
+function examine(device: api.Device, chosen: api.Device): Finding {
+  const error = tryKernel(device);
+  return {
+    name: api.getDeviceInfo(device, api.DEVICE_NAME).trim(),
+    platform: api.getPlatformInfo(api.getDeviceInfo(device, api.DEVICE_PLATFORM), api.PLATFORM_NAME),
+    type: typeOf(device),
+    version: api.getDeviceInfo(device, api.DEVICE_VERSION).split(' ', 2).join(' '),
+    driver: api.getDeviceInfo(device, api.DRIVER_VERSION),
+    memoryBytes: api.getDeviceInfo(device, api.DEVICE_GLOBAL_MEM_SIZE),
+    default: device === chosen,
+    ok: error === null,
+    error,
+  };
+}
+
+function survey(): { devices: Finding[]; error: string | null } {
+  let [chosen, error] = [undefined as api.Device | undefined, null as string | null];
+  try {
+    begin('open');
+    chosen = chooseDevice(undefined);
+  } catch (cause) {
+    error = (cause as Error).message.replace(/^\w+: \w+: /, '');
+    if ((cause as api.OpenCLError).status === api.PLATFORM_NOT_FOUND_KHR) return { devices: [], error };
+  }
+  return { devices: allDevices().map((device) => examine(device, chosen as api.Device)), error };
+}
+
+function inWords({ name, platform, type, version, driver, memoryBytes, default: chosen, error }: Finding): string {
+  return [
+    `${name}${chosen ? ' (default)' : ''}`,
+    `  ${type}, ${formatBytes(memoryBytes)}, ${version}, ${platform}, driver ${driver}`,
+    `  test kernel: ${error === null ? 'ok' : `FAILED: ${error}`}`,
+  ].join('\n');
+}
+
+function main(): number {
+  const flag = { type: 'boolean' } as const;
+  let flags;
+  try {
+    flags = parseArgs({ options: { json: flag, version: flag, help: { ...flag, short: 'h' } } }).values;
+  } catch (error) {
+    console.error(`${(error as Error).message}\n\n${HELP}`);
+    return EXIT.usage;
+  }
+  if (flags.help || flags.version) {
+    const manifest = JSON.parse(readFileSync(join(__dirname, '..', 'package.json'), 'utf8')) as { version: string };
+    console.log(flags.help ? HELP : manifest.version);
+    return EXIT.ok;
+  }
+  const { devices, error } = survey();
+  if (flags.json) console.log(JSON.stringify({ devices, error }, null, 2));
+  else if (devices.length > 0) console.log(devices.map(inWords).join('\n\n'));
+  if (error !== null && !flags.json) console.error(error[0].toUpperCase() + error.slice(1));
+  if (devices.length === 0) return EXIT.none;
+  return error === null && devices.every(({ ok }) => ok) ? EXIT.ok : EXIT.failed;
+}
+
+process.exitCode = main();

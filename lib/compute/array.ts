@@ -1,0 +1,209 @@
+import { throwIfFailed } from '../api/event.js';
+import { bytesOf, lentBytesOf } from '../api/host.js';
+import { valueType, type ValueType } from '../api/values.js';
+import { native } from '../lifetime/addon.js';
+import { outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
+import { Claim, settle } from '../lifetime/claims.js';
+import { awaitDeliveries } from '../lifetime/deliveries.js';
+import { begin, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
+import { claimed, DISPOSE, INSPECT, shell, type Mem } from '../lifetime/handle.js';
+import type { Id } from '../lifetime/natives.js';
+import { CLAIMS } from '../lifetime/scope.js';
+import * as status from '../lifetime/status.js';
+import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import { Workspace } from './workspace.js';
+
+/** An array on the device. Commands on it run in the order that they were given. */
+export interface DeviceArray<T extends TypedArray = TypedArray> {
+  /** The memory, for the flat API. */
+  readonly buffer: Mem;
+  /** The class of the arrays that `read` returns. */
+  readonly type: TypedArrayClass<T>;
+  /** The number of elements. */
+  readonly length: number;
+  /** The number of bytes. */
+  readonly byteLength: number;
+  /** True once the array, or its device, has been released. */
+  readonly released: boolean;
+  /** A name of your choice, shown in errors and leak reports. */
+  label: string | undefined;
+  /** Copies the array to the host, after the commands before it. With `offset`, `into` may be a part of it. */
+  read(): Promise<T>;
+  read<Into extends T>(into: Into, offset?: number): Promise<Into>;
+  /** Like `read`, but blocks the thread. */
+  readSync(): T;
+  readSync<Into extends T>(into: Into, offset?: number): Into;
+  /** Copies `source` to the device. Leave `source` alone until the promise settles. With `offset`, it may be a part. */
+  write(source: T, offset?: number): Promise<void>;
+  /** Like `write`, but blocks the thread. */
+  writeSync(source: T, offset?: number): void;
+  /** Sets every element. It returns at once. */
+  fill(value: T[number]): this;
+  /** Gives the memory back. Commands that are already enqueued still run. A second call does nothing. */
+  release(): void;
+  /** The same as `release()`. */
+  [Symbol.dispose](): void;
+}
+
+/** The most bytes that `array()` copies aside, rather than wait for a busy device. */
+const MOST_STAGED = 64 * 2 ** 20;
+/** What a small copy counts as, which bounds their number. */
+const LEAST_STAGED = 2 ** 16;
+
+export class ArrayOnDevice<T extends TypedArray> {
+  readonly buffer: Mem = shell('mem');
+  readonly byteLength: number;
+  readonly #home: Workspace;
+  readonly #claim: Claim;
+  readonly #element: string;
+
+  constructor(
+    home: Workspace,
+    readonly type: TypedArrayClass<T>,
+    readonly length: number,
+  ) {
+    this.#home = home;
+    this.#element = elementOf(type.name) as string;
+    this.byteLength = size(size(length, 'length') * type.BYTES_PER_ELEMENT, 'the length in bytes');
+    // OpenCL has no empty buffer.
+    this.#claim = new Claim(native.lease(this.buffer, home.queueId, this.byteLength || 1)).partOf(home.parts);
+    claimed(this.buffer, this.#claim);
+  }
+
+  /** The id to pass for a pointer to `element`, or undefined if `value` is not such an array of `home`. */
+  static idFor(this: void, value: unknown, home: Workspace, element: string | undefined): Id | undefined {
+    if (typeof value !== 'object' || value === null || !(#claim in value)) return undefined;
+    const fits =
+      element === undefined || value.#element === element || (element === 'half' && value.#element === 'ushort');
+    return fits && value.#home === home && value.#claim.open ? value.#claim.id : undefined;
+  }
+
+  static homeOf(this: void, value: unknown): Workspace | undefined {
+    return typeof value === 'object' && value !== null && #home in value ? value.#home : undefined;
+  }
+
+  get [CLAIMS](): Claim[] {
+    return [this.#claim, this.#home.claim];
+  }
+
+  get released(): boolean {
+    return !this.#claim.open || this.buffer.released;
+  }
+
+  get label(): string | undefined {
+    return this.buffer.label;
+  }
+
+  set label(label: string | undefined) {
+    this.buffer.label = label;
+  }
+
+  #id(): Id {
+    if (this.#claim.open) return this.#claim.id;
+    const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
+    throw failure(status.INVALID_MEM_OBJECT, `the array${label} has been released${whereReleased(this.#claim.id)}`);
+  }
+
+  /** The bytes of a host array, and where on the device they lie. */
+  #span(host: T, name: string, offset: number | undefined, lent: boolean): [bytes: Uint8Array, at: number] {
+    if (elementOf(viewName(host)) !== this.#element) throw wrongType(name, withArticle(this.type.name), host);
+    const bytes = lentBytesOf(host, name, lent);
+    const count = bytes.length / this.type.BYTES_PER_ELEMENT;
+    if (offset === undefined && count !== this.length) {
+      throw outOfRange(`${name}.length`, `the array's ${this.length}, unless an offset is given`, count);
+    }
+    if (size(offset ?? 0, 'offset') + count > this.length) {
+      throw outOfRange(`offset + ${name}.length`, `at most the array's ${this.length}`, (offset ?? 0) + count);
+    }
+    return [bytes, (offset ?? 0) * this.type.BYTES_PER_ELEMENT];
+  }
+
+  #transferSync(read: boolean, host: T, offset: number | undefined): void {
+    const [id, [bytes, at]] = [this.#id(), this.#span(host, read ? 'into' : 'source', offset, false)];
+    if (bytes.length === 0) return;
+    native.transfer(this.#home.queueId, undefined, undefined, read, id, true, at, bytes.length, bytes);
+    this.#home.staged = 0;
+  }
+
+  async #transfer(read: boolean, host: T, offset: number | undefined): Promise<void> {
+    const [id, [bytes, at]] = [this.#id(), this.#span(host, read ? 'into' : 'source', offset, true)];
+    if (bytes.length === 0) return;
+    const home = this.#home;
+    const { staged } = home;
+    await awaitDeliveries(
+      [native.transferWatched(home.queueId, undefined, undefined, read, id, at, bytes)],
+      throwIfFailed,
+    );
+    home.staged = Math.max(0, home.staged - staged);
+  }
+
+  /** Gives the array its first contents, without waiting for earlier commands where a copy can avoid that. */
+  load(source: T): void {
+    const home = this.#home;
+    if (this.length === 0) return;
+    const cost = Math.max(this.byteLength, LEAST_STAGED);
+    if (native.isIdle(home.queueId) || home.staged + cost > MOST_STAGED) {
+      try {
+        return this.#transferSync(false, source, undefined);
+      } catch (error) {
+        // The queue waits for a user event, so there is no choice but to copy.
+        if ((error as OpenCLError).status !== status.INVALID_OPERATION) throw error;
+      }
+    }
+    const copy = bytesOf(source, 'source').slice();
+    native.transfer(home.queueId, undefined, undefined, false, this.#id(), false, 0, copy.length, copy);
+    home.staged += cost;
+  }
+
+  async read(into: T = new this.type(this.length), offset?: number): Promise<T> {
+    begin('read');
+    await this.#transfer(true, into, offset);
+    return into;
+  }
+
+  readSync(into: T = new this.type(this.length), offset?: number): T {
+    begin('readSync');
+    this.#transferSync(true, into, offset);
+    return into;
+  }
+
+  write(source: T, offset?: number): Promise<void> {
+    begin('write');
+    return this.#transfer(false, source, offset);
+  }
+
+  writeSync(source: T, offset?: number): void {
+    begin('writeSync');
+    this.#transferSync(false, source, offset);
+  }
+
+  fill(value: number | bigint): this {
+    begin('fill');
+    const [id, encoding] = [this.#id(), scalarType(this.#element)];
+    encoding.write(value, 0, 'value');
+    if (this.length > 0)
+      native.fillBuffer(this.#home.queueId, undefined, undefined, id, encoding.size, 0, this.byteLength);
+    return this;
+  }
+
+  release(): void {
+    begin('release');
+    settle([this.#claim], 'program');
+  }
+
+  [DISPOSE](): void {
+    this.release();
+  }
+
+  [INSPECT](): string {
+    const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
+    return `[DeviceArray ${this.type.name}(${this.length})${label}${this.released ? ', released' : ''}]`;
+  }
+}
+
+const scalarTypes = new Map<string, ValueType | undefined>();
+
+function scalarType(element: string): ValueType {
+  if (!scalarTypes.has(element)) scalarTypes.set(element, valueType(element));
+  return scalarTypes.get(element) as ValueType;
+}

@@ -1,0 +1,161 @@
+import * as cl from '../api/constants.js';
+import { getDeviceInfo } from '../api/device.js';
+import { throwIfFailed } from '../api/event.js';
+import { bytesOf } from '../api/host.js';
+import { native } from '../lifetime/addon.js';
+import { options, viewName, wrongType } from '../lifetime/check.js';
+import { Claim, settle } from '../lifetime/claims.js';
+import { awaitDeliveries } from '../lifetime/deliveries.js';
+import { begin } from '../lifetime/errors.js';
+import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
+import { CLAIMS } from '../lifetime/scope.js';
+import { ArrayOnDevice, type DeviceArray } from './array.js';
+import { chooseDevice, type DeviceChoice } from './devices.js';
+import { builtInClass, checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
+import { pin, type PinnedArray } from './pinned.js';
+import { ProgramCache, type CompiledProgram } from './programs.js';
+import { recipeOf, type CompileOptions } from './recipe.js';
+import { Workspace } from './workspace.js';
+
+/** The options of `open`. */
+export interface OpenOptions {
+  /** The default is `OPENCL_NAPI_DEVICE`, or else the best device, GPUs first. */
+  device?: DeviceChoice;
+}
+
+/** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
+export interface Gpu {
+  /** The device, for the flat API. */
+  readonly device: Device;
+  /** The context, for the flat API. */
+  readonly context: Context;
+  /** The queue that every array and kernel here uses, for the flat API. */
+  readonly queue: Queue;
+  /** The device's name. */
+  readonly name: string;
+  /** True once it has been released. */
+  readonly released: boolean;
+  /** Builds OpenCL C off this thread, or finds it in the cache. A failure rejects with the compiler's log. */
+  compile<Names extends string = string>(
+    source: string | readonly string[],
+    options?: CompileOptions,
+  ): Promise<CompiledProgram<Names>>;
+  /** Like `compile`, but blocks the thread. */
+  compileSync<Names extends string = string>(
+    source: string | readonly string[],
+    options?: CompileOptions,
+  ): CompiledProgram<Names>;
+  /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
+  array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
+  /** An array of zeros. */
+  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  /** An array with whatever the memory held before. */
+  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  /** A host array of zeros that `read` and `write` move at the full speed of the bus. It waits for the queue. */
+  pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
+  /** Resolves when every command so far has ended. */
+  finish(): Promise<void>;
+  /** Frees everything that was made here. A second call does nothing. */
+  release(): void;
+  /** The same as `release()`. */
+  [Symbol.dispose](): void;
+}
+
+/** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
+export type Widened<T extends TypedArray> = Extract<TypedArray, { [Symbol.toStringTag]: T[typeof Symbol.toStringTag] }>;
+
+class OpenDevice {
+  readonly device: Device;
+  readonly context: Context;
+  readonly queue: Queue;
+  readonly #home: Workspace;
+  readonly #programs: ProgramCache;
+
+  constructor(home: Workspace) {
+    ({ device: this.device, context: this.context, queue: this.queue } = this.#home = home);
+    this.#programs = new ProgramCache(home);
+  }
+
+  get [CLAIMS](): Claim[] {
+    return [this.#home.claim];
+  }
+
+  get name(): string {
+    return getDeviceInfo(this.device, cl.DEVICE_NAME).trim();
+  }
+
+  get released(): boolean {
+    return !this.#home.claim.open || this.context.released;
+  }
+
+  async compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
+    begin('compile');
+    return this.#programs.compile(recipeOf(source, options));
+  }
+
+  compileSync(source: unknown, options?: CompileOptions): CompiledProgram {
+    begin('compileSync');
+    return this.#programs.compileSync(recipeOf(source, options));
+  }
+
+  array<T extends TypedArray>(source: T): ArrayOnDevice<T> {
+    begin('array');
+    const type = builtInClass<T>(viewName(source));
+    if (!type) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
+    const length = bytesOf(source, 'source').length / type.BYTES_PER_ELEMENT;
+    return prepared(new ArrayOnDevice(this.#home, type, length), (array) => array.load(source));
+  }
+
+  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
+    begin('zeros');
+    return prepared(new ArrayOnDevice(this.#home, checkClass(type), length), (array) => array.fill(0));
+  }
+
+  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
+    begin('empty');
+    return new ArrayOnDevice(this.#home, checkClass(type), length);
+  }
+
+  pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
+    begin('pinned');
+    return pin(this.#home, checkClass(type), length);
+  }
+
+  async finish(): Promise<void> {
+    begin('finish');
+    return awaitDeliveries([native.watchQueue(this.#home.queueId)], throwIfFailed);
+  }
+
+  release(): void {
+    begin('release');
+    settle([this.#home.claim], 'program');
+  }
+
+  [DISPOSE](): void {
+    this.release();
+  }
+
+  [INSPECT](): string {
+    return `[Gpu${this.released ? ', released' : ` ${this.name}`}]`;
+  }
+}
+
+/** The caller never sees an array whose first contents failed, so it is released here. */
+function prepared<A extends { release(): void }>(array: A, prepare: (array: A) => unknown): A {
+  try {
+    prepare(array);
+    return array;
+  } catch (error) {
+    array.release();
+    throw error;
+  }
+}
+
+/** Opens a device for computing, in a context of its own. Dropping the result frees it all, and so does `release()`. */
+export function open(settings: OpenOptions = {}): Gpu {
+  begin('open');
+  if (isHandle(settings)) throw wrongType('the argument', 'an object such as { device }', settings.kind);
+  const device = chooseDevice(options(settings, 'the argument', ['device']).device);
+  begin('open');
+  return new OpenDevice(new Workspace(device)) as unknown as Gpu;
+}

@@ -1,0 +1,180 @@
+import {
+  declaredType,
+  localBytes,
+  objectKind,
+  parseType,
+  TAGS,
+  type KernelArgument,
+  type ParameterType,
+} from '../api/arguments.js';
+import * as cl from '../api/constants.js';
+import { bytesOf, isHostData } from '../api/host.js';
+import { getKernelArgInfo, getKernelInfo } from '../api/kernel.js';
+import { RANGE, stageRange } from '../api/launch.js';
+import type { ValueType } from '../api/values.js';
+import { native, scratch, scratchNumbers } from '../lifetime/addon.js';
+import { describe, options, outOfRange, withArticle, wrongType } from '../lifetime/check.js';
+import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
+import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
+import { CLAIMS } from '../lifetime/scope.js';
+import * as status from '../lifetime/status.js';
+import { ArrayOnDevice, type DeviceArray } from './array.js';
+import { classFor, type TypedArray } from './elements.js';
+import { Workspace } from './workspace.js';
+
+/** One to three sizes. */
+export type Sizes = number | readonly number[];
+
+/** The work-items of a launch. */
+export interface LaunchRange {
+  /** How many there are. */
+  global: Sizes;
+  /** How many make a work-group. The driver chooses if this is left out. */
+  local?: Sizes;
+  /** The first one's id. */
+  offset?: Sizes;
+}
+
+/** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
+export interface KernelFunction {
+  (range: LaunchRange, ...args: (DeviceArray | KernelArgument)[]): void;
+  /** The kernel, for the flat API. A call leaves its arguments unset. */
+  readonly kernel: Kernel;
+  /** The kernel's parameters, as the driver reports them. */
+  readonly parameters: readonly { readonly name: string; readonly type: string }[];
+}
+
+interface Parameter extends ParameterType {
+  /** How messages name it. */
+  title: string;
+}
+
+const { idFor, homeOf } = ArrayOnDevice;
+
+function describeArgument(value: unknown): string {
+  if (homeOf(value)) return `a device array of ${(value as DeviceArray).type.name}`;
+  return isHandle(value) ? `${withArticle(value.kind)} handle` : describe(value);
+}
+
+/** Says why `value` is not a device array that this pointer can take. */
+function badPointer(value: unknown, { title, value: pointee }: Parameter, home: Workspace): Error {
+  const owner = homeOf(value);
+  if (owner && (value as DeviceArray).released) {
+    const { label } = value as DeviceArray;
+    const site = whereReleased((value as ArrayOnDevice<TypedArray>)[CLAIMS][0].id);
+    return failure(
+      status.INVALID_MEM_OBJECT,
+      `${title} is an array${label ? ` "${label}"` : ''} that has been released${site}`,
+    );
+  }
+  if (owner && owner !== home) {
+    return failure(
+      status.INVALID_CONTEXT,
+      `${title} is an array of another context; make it with the same open() as the kernel`,
+    );
+  }
+  const expected = `a device array${pointee ? ` of ${classFor(pointee.element)}` : ''}`;
+  const hint = isHostData(value) || Array.isArray(value) ? '; copy it to the device with gpu.array(...) first' : '';
+  return new TypeError(`${current.call}: ${title} must be ${expected}, got ${describeArgument(value)}${hint}`);
+}
+
+/** Writes an argument's tag and number at `slot`, and any bytes at `at`. Returns how many bytes. */
+function stage(value: unknown, parameter: Parameter, home: Workspace, slot: number, at: number): number {
+  const { form, title } = parameter;
+  let tag: number;
+  let number = at;
+  if (form === 'value') {
+    const encoding = parameter.value as ValueType;
+    encoding.write(value, at, title);
+    tag = encoding.size;
+  } else if (form === 'pointer' && (number = idFor(value, home, parameter.value?.element) ?? 0) !== 0) {
+    tag = TAGS.mem;
+  } else {
+    [tag, number] = stageRare(value, parameter, home, at);
+  }
+  scratchNumbers[slot] = tag;
+  scratchNumbers[slot + 1] = number;
+  return tag > 0 ? tag : 0;
+}
+
+function stageRare(value: unknown, parameter: Parameter, home: Workspace, at: number): [tag: number, number: number] {
+  const { form, title } = parameter;
+  if (form === 'local') {
+    if (typeof value !== 'number') throw wrongType(title, 'the number of bytes of local memory to set aside', value);
+    return [TAGS.local, localBytes(value, title)];
+  }
+  if (form === 'pointer' && value === null) return [TAGS.null, 0];
+  if (form === 'pointer' && !isKind(value, 'mem') && !isKind(value, 'svm')) throw badPointer(value, parameter, home);
+  if (form === 'bytes' && !isHandle(value)) {
+    if (!isHostData(value)) throw wrongType(title, 'its bytes in a typed array, since its type is not built in', value);
+    const bytes = bytesOf(value, title);
+    if (bytes.length === 0 || at + bytes.length > scratch.length)
+      throw outOfRange(title, 'the size of its type', bytes.length);
+    scratch.set(bytes, at);
+    return [bytes.length, at];
+  }
+  const kind = objectKind(form, value);
+  return [TAGS[kind], idOf(value, kind, title)];
+}
+
+/** Names the parameter that the addon refused, whose index it has left in the scratch array. */
+function withParameter(error: unknown, parameters: readonly Parameter[]): unknown {
+  const parameter = parameters[-1 - scratchNumbers[0]] as Parameter | undefined;
+  if (!parameter || !(error instanceof OpenCLError)) return error;
+  return failure(error.status, `${parameter.title}: ${error.message.slice(`${error.call}: ${error.code}: `.length)}`);
+}
+
+function isEmpty(): boolean {
+  return scratchNumbers[RANGE.global] * scratchNumbers[RANGE.global + 1] * scratchNumbers[RANGE.global + 2] === 0;
+}
+
+export function kernelFunction(
+  home: Workspace,
+  kernel: Kernel,
+  resolveAliases: (type: string) => string,
+): KernelFunction {
+  const [id, name] = [idOf(kernel, 'kernel'), getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME)];
+  const declared = Array.from({ length: getKernelInfo(kernel, cl.KERNEL_NUM_ARGS) }, (_, index) => ({
+    name: getKernelArgInfo(kernel, index, cl.KERNEL_ARG_NAME),
+    type: declaredType(kernel, index),
+  }));
+  const parameters = declared.map(({ name, type }): Parameter => {
+    const { form, value } = parseType(resolveAliases(type));
+    return { form, value, title: `parameter "${name}" (${type})` };
+  });
+  const count = parameters.length;
+  const usage = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
+  kernel.label = name;
+
+  function launch(range: LaunchRange, ...args: unknown[]): void {
+    begin(name);
+    const queue = home.queueId;
+    const global = range?.global;
+    if (global === undefined) throw wrongType('the first argument', `the range, as in ${usage}`, range);
+    if (args.length !== count) {
+      const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';
+      throw new TypeError(
+        `${name}: expected ${count} arguments after the range, got ${args.length}${missing}. Call it as ${usage}`,
+      );
+    }
+    for (const key in range)
+      if (key !== 'global' && key !== 'local' && key !== 'offset')
+        options(range, 'the range', ['global', 'local', 'offset']);
+    stageRange(typeof global === 'object' && global !== null ? global.length : 1, range.offset, global, range.local);
+    let at = 8 * (RANGE.length + 2 * count);
+    for (let index = 0; index < count; index++)
+      at += stage(args[index], parameters[index], home, RANGE.length + 2 * index, at);
+    if (isEmpty()) return;
+    try {
+      native.invoke(queue, id, count, args);
+    } catch (error) {
+      throw withParameter(error, parameters);
+    }
+  }
+
+  return Object.defineProperties(launch, {
+    name: { value: name },
+    kernel: { value: kernel },
+    parameters: { value: declared },
+  }) as KernelFunction;
+}

@@ -1,0 +1,47 @@
+import { native } from '../lifetime/addon.js';
+import { Claim, Claims, settle } from '../lifetime/claims.js';
+import { failure, whereReleased } from '../lifetime/errors.js';
+import { releaseAtExit } from '../lifetime/exit.js';
+import { claimed, idOf, own, shell, type Device, type Handle } from '../lifetime/handle.js';
+import type { Id } from '../lifetime/natives.js';
+import * as status from '../lifetime/status.js';
+
+/** What the objects of one `open()` share. */
+export class Workspace {
+  readonly context = shell('context');
+  readonly queue = shell('queue');
+  /** The context's claim. Its parts are all else that was made here. */
+  readonly claim: Claim;
+  readonly parts = new Claims();
+  /** The bytes of host copies that may still be waiting to go to the device. */
+  staged = 0;
+  readonly #queueId: Id;
+
+  constructor(readonly device: Device) {
+    const deviceId = idOf(device, 'device');
+    releaseAtExit();
+    const [contextId] = native.createContext(this.context, undefined, undefined, [deviceId], undefined, false);
+    this.claim = new Claim(contextId);
+    this.claim.parts = this.parts;
+    claimed(this.context, this.claim);
+    try {
+      this.#queueId = native.createQueue(this.queue, contextId, deviceId, 0);
+    } catch (error) {
+      settle([this.claim], 'library');
+      throw error;
+    }
+    this.adopt(this.queue, this.#queueId);
+  }
+
+  /** Completes a handle that is the library's own: never a leak, and released with the rest. */
+  adopt<H extends Handle>(handle: H, id: Id): H {
+    new Claim(id, false).partOf(this.parts);
+    return own(handle, id);
+  }
+
+  /** The id of the queue, which is the first thing that every operation needs. */
+  get queueId(): Id {
+    if (this.claim.open) return this.#queueId;
+    throw failure(status.INVALID_CONTEXT, `the device has been released${whereReleased(this.claim.id)}`);
+  }
+}

@@ -1,0 +1,35 @@
+import { boolean, options, outOfRange, size, wrongType } from '../lifetime/check.js';
+import { begin } from '../lifetime/errors.js';
+import { applySettings, settings, type Settings } from '../lifetime/settings.js';
+import { reconsider } from '../memory/pressure.js';
+import { checkTrace, setTrace } from './trace.js';
+
+/** Changes this thread's settings, and returns them all. Those left out stay as they are. */
+export function configure(changes: Partial<Settings> = {}): Settings {
+  begin('configure');
+  const next = { ...settings };
+  const { release, autoCollect, exitTimeoutMs, trace } = options(changes, 'settings', Object.keys(settings));
+  if (release !== undefined && release !== 'immediate' && release !== 'atExit') {
+    throw (typeof release === 'string' ? outOfRange : wrongType)('release', "'immediate' or 'atExit'", release);
+  }
+  next.release = release ?? next.release;
+  if (autoCollect !== undefined) next.autoCollect = boolean(autoCollect, 'autoCollect');
+  if (exitTimeoutMs !== undefined)
+    next.exitTimeoutMs = exitTimeoutMs === Infinity ? Infinity : size(exitTimeoutMs, 'exitTimeoutMs');
+  if (trace !== undefined) setTrace((next.trace = checkTrace(trace, 'trace')));
+  applySettings(next);
+  reconsider();
+  return next;
+}
+
+/** Applies `OPENCL_NAPI_TRACE`. A wrong value is a warning, since a switch for debugging must not stop a program. */
+export function configureFromEnvironment(): void {
+  const value = process.env.OPENCL_NAPI_TRACE?.trim() ?? '';
+  if (/^(0|false|off|no|)$/i.test(value)) return;
+  try {
+    begin('opencl-napi');
+    configure({ trace: /^(1|true|on|yes)$/i.test(value) || checkTrace(value, 'OPENCL_NAPI_TRACE') });
+  } catch (error) {
+    process.emitWarning((error as Error).message);
+  }
+}

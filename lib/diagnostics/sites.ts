@@ -1,0 +1,32 @@
+// Where in the user's code something happened.
+
+const FRAMES = 24;
+
+/** The caller's stack, without this library's frames. It is the formatted one, so that source maps apply. */
+export function userStack(): string {
+  const holder: { stack?: unknown } = {};
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, 'stackTraceLimit', FRAMES);
+  Error.captureStackTrace(holder);
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  const frames = String(holder.stack).split('\n').slice(1);
+  const first = frames.findIndex(
+    (frame) => /:\d+:\d+\)?$/.test(frame) && !frame.includes(__dirname) && !/[ (]node:/.test(frame),
+  );
+  return frames.slice(first < 0 ? frames.length : first).join('\n');
+}
+
+/** The `file:line:column` of a stack's first frame. */
+export function siteOf(stack: string): string {
+  const frame = stack.split('\n', 1)[0].trim();
+  const location =
+    (frame.endsWith(')') ? frame.slice(frame.indexOf('(') + 1, -1) : frame.replace(/^at (async )?/, '')) || '(unknown)';
+  try {
+    // Copied, so that a site does not keep the whole stack that it was cut from.
+    return location.startsWith('file://')
+      ? decodeURIComponent(location.slice('file://'.length))
+      : [...location].join('');
+  } catch {
+    return location;
+  }
+}

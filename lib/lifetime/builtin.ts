@@ -1,0 +1,15 @@
+interface Builtins {
+  'node:async_hooks': typeof import('node:async_hooks');
+  'node:crypto': typeof import('node:crypto');
+  'node:fs': typeof import('node:fs');
+  'node:os': typeof import('node:os');
+  'node:v8': typeof import('node:v8');
+  'node:vm': typeof import('node:vm');
+  'node:worker_threads': typeof import('node:worker_threads');
+}
+
+/** Loads a Node module when it is first needed. Loading them all would double the time of an import. */
+export function builtin<Name extends keyof Builtins>(name: Name): Builtins[Name] {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return require(name) as Builtins[Name];
+}

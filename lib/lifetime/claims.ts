@@ -1,0 +1,64 @@
+// The registry's records of who must release what. They hold ids, never handles, so they keep nothing from the collector.
+
+import { native, RELEASERS, type Releaser } from './addon.js';
+import type { Id } from './natives.js';
+import { observer } from './observer.js';
+
+/** One reference that is still to be given back. */
+export class Claim {
+  open = true;
+  /** The list of the scope that will give it back. */
+  scope: Claims | undefined;
+  /** The parts that it is one of. */
+  whole: Claims | undefined;
+  /** Claims that end with this one. */
+  parts: Claims | undefined;
+
+  /** `owed` is false for the library's own references, which are never leaks. */
+  constructor(
+    readonly id: Id,
+    readonly owed = true,
+  ) {}
+
+  partOf(whole: Claims): this {
+    (this.whole = whole).add(this);
+    return this;
+  }
+}
+
+export class Claims {
+  #claims: Claim[] = [];
+  #pruneAt = 64;
+
+  add(claim: Claim): void {
+    if (this.#claims.push(claim) >= this.#pruneAt) this.#prune();
+  }
+
+  take(): Claim[] {
+    return this.#claims.splice(0);
+  }
+
+  /** Keeps the list as short as the live set, however long its owner lasts. */
+  #prune(): void {
+    this.#claims = this.#claims.filter((claim) => claim.open && native.isLive(claim.id));
+    this.#pruneAt = 2 * this.#claims.length + 64;
+  }
+}
+
+/** Gives back the references of open claims and their parts, in the one order. */
+export function settle(claims: Claim[], by: Releaser): void {
+  const ids: Id[] = [];
+  for (const claim of claims) {
+    if (!claim.open) continue;
+    claim.open = false;
+    ids.push(claim.id);
+    if (claim.owed) observer?.released(claim.id, claim);
+    if (!claim.parts) continue;
+    for (const part of claim.parts.take()) claims.push(part);
+    observer?.settled(claim.parts);
+  }
+  native.releaseEach(ids, RELEASERS.indexOf(by));
+}
+
+/** `scope.ts` sets `enter` while any scope is open, so that creates outside scopes pay nothing. */
+export const scopes: { enter: ((claim: Claim) => void) | undefined } = { enter: undefined };

@@ -1,0 +1,102 @@
+// Brings the driver's callbacks to promises and user callbacks. One timer keeps the process alive while something
+// is awaited, and looks for the ends that a driver fails to report.
+
+import { clearInterval, setInterval } from 'node:timers';
+import { hooks, native } from './addon.js';
+import { current, OpenCLError } from './errors.js';
+import type { Id, Ticket } from './natives.js';
+import { observer } from './observer.js';
+import { INVALID_OPERATION } from './status.js';
+import { builtin } from './builtin.js';
+
+const POLL_MS = 100;
+/** What `native.outlook` returns. */
+const IDLE = 0;
+const RUNNING = 2;
+
+type Listener = (status: number, linked: Id | undefined, message: string | undefined) => void;
+
+const listeners = new Map<Ticket, Listener>();
+/** A function that rejects it, for each pending promise. */
+const promises = new Set<() => void>();
+let timer: NodeJS.Timeout | undefined;
+let hasLastLook = false;
+
+/** Called at each tick while a promise waits for nothing but user events. */
+export const stalls = { onTick: (_ticks: number): void => {} };
+let stalledTicks = 0;
+
+function deliver(thorough: boolean): void {
+  for (const [ticket, status, linked, message] of native.deliveries(thorough)) {
+    const listener = listeners.get(ticket);
+    // Only a context's errors come with a message, and only they come more than once.
+    if (message === undefined) listeners.delete(ticket);
+    listener?.(status, linked, message);
+  }
+  observer?.swept();
+  const outlook = native.outlook();
+  if (thorough) {
+    stalledTicks = promises.size > 0 && outlook !== RUNNING ? stalledTicks + 1 : 0;
+    if (stalledTicks > 0) stalls.onTick(stalledTicks);
+  }
+  if (promises.size > 0 || outlook === RUNNING) startTimer().ref();
+  else if (outlook !== IDLE) startTimer().unref();
+  else if (!thorough) timer?.unref();
+  else {
+    clearInterval(timer);
+    timer = undefined;
+  }
+}
+
+function startTimer(): NodeJS.Timeout {
+  return (timer ??= setInterval(deliver, POLL_MS, true));
+}
+
+hooks.wake = () => deliver(false);
+
+/** Keeps the process alive until the next look, because a watched command may have been let go. */
+export function stayForCallbacks(): void {
+  if (listeners.size > 0) startTimer().ref();
+}
+
+/** Calls `listener` on a tick of its own, so that what it throws is an ordinary uncaught exception. */
+export function onDelivery(ticket: Ticket, listener: Listener): void {
+  const inCallersContext = builtin('node:async_hooks').AsyncResource.bind(listener);
+  listeners.set(ticket, (...news) => process.nextTick(inCallersContext, ...news));
+  if (hasLastLook) return;
+  hasLastLook = true;
+  process.on('beforeExit', () => deliver(true));
+}
+
+/** Settles with what `finish` returns or throws, once all tickets are in or as soon as one fails. */
+export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: number, linked?: Id) => T): Promise<T> {
+  const { call } = current;
+  return new Promise((resolve, reject) => {
+    let left = tickets.length;
+    const end = (): void => {
+      promises.delete(cancel);
+      for (const ticket of tickets) listeners.delete(ticket);
+    };
+    const cancel = (): void => {
+      end();
+      reject(new OpenCLError(call, INVALID_OPERATION, 'releaseAll() was called while this was pending'));
+    };
+    const listener: Listener = (status, linked) => {
+      if (--left > 0 && status >= 0) return;
+      end();
+      current.call = call;
+      try {
+        resolve(finish(status, linked));
+      } catch (error) {
+        reject(error as Error);
+      }
+    };
+    for (const ticket of tickets) listeners.set(ticket, listener);
+    promises.add(cancel);
+    startTimer().ref();
+  });
+}
+
+export function rejectPending(): void {
+  for (const cancel of promises) cancel();
+}

@@ -1,0 +1,242 @@
+import { native } from './addon.js';
+import { describe, text, withArticle } from './check.js';
+import { Claim, scopes } from './claims.js';
+import { begin, failure, whereReleased, type OpenCLError } from './errors.js';
+import type { Id } from './natives.js';
+import { observer } from './observer.js';
+import * as status from './status.js';
+
+/** The kinds of object whose references are counted. */
+export type CountedKind = 'event' | 'kernel' | 'program' | 'sampler' | 'mem' | 'svm' | 'queue' | 'context' | 'device';
+/** The kinds of handle. */
+export type Kind = CountedKind | 'platform';
+
+declare const brand: unique symbol;
+
+/** An OpenCL object. It owns one reference when it is made, and the collector releases whatever it still owns. */
+export interface Handle<K extends Kind = Kind> {
+  /** Only this library makes handles. */
+  readonly [brand]: K;
+  /** What the handle stands for. */
+  readonly kind: K;
+  /** True once the last reference has been released. Any use then throws. */
+  readonly released: boolean;
+  /** A name of your choice, shown in errors and leak reports. */
+  label: string | undefined;
+  /** One `clRetain*`. */
+  retain(): this;
+  /** One `clRelease*`, at once. Throws if the handle is dead. */
+  release(): void;
+  /** Like `release()`, but does nothing on a dead handle. */
+  [Symbol.dispose](): void;
+}
+
+/** A `cl_platform_id`. It is immortal: retaining or releasing it does nothing. */
+export type Platform = Handle<'platform'>;
+/** A `cl_device_id`. Only sub-devices are counted. */
+export type Device = Handle<'device'>;
+/** A `cl_context`. */
+export type Context = Handle<'context'>;
+/** A `cl_command_queue`. */
+export type Queue = Handle<'queue'>;
+/** A `cl_mem`: a buffer, an image or a pipe. */
+export type Mem = Handle<'mem'>;
+/** A `cl_sampler`. */
+export type Sampler = Handle<'sampler'>;
+/** A `cl_program`. */
+export type Program = Handle<'program'>;
+/** A `cl_kernel`. */
+export type Kernel = Handle<'kernel'>;
+/** A `cl_event`. */
+export type Event = Handle<'event'>;
+/** An allocation of shared virtual memory. */
+export interface Svm extends Handle<'svm'> {
+  /** The memory itself. It is detached when the allocation is freed. */
+  readonly arrayBuffer: ArrayBuffer;
+}
+
+/** The addon's kinds, in the order of every automatic release. */
+export const KINDS = native.kinds() as readonly (Kind | 'mapping')[];
+
+const INVALID: Readonly<Record<Kind, number>> = {
+  event: status.INVALID_EVENT,
+  kernel: status.INVALID_KERNEL,
+  program: status.INVALID_PROGRAM,
+  sampler: status.INVALID_SAMPLER,
+  mem: status.INVALID_MEM_OBJECT,
+  svm: status.INVALID_VALUE,
+  queue: status.INVALID_COMMAND_QUEUE,
+  context: status.INVALID_CONTEXT,
+  device: status.INVALID_DEVICE,
+  platform: status.INVALID_PLATFORM,
+};
+
+/** Before Node 20.4 there is no `Symbol.dispose`, and an import must not define one. */
+export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('nodejs.dispose');
+export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
+
+/** What few handles have, kept aside so that making one stays cheap. */
+export interface Extras {
+  label?: string | undefined;
+  claim?: Claim;
+  /** The compute layer's program cache, on a context. */
+  cache?: unknown;
+}
+
+/** One class serves every kind, so that the code that reads an id sees a single shape. */
+class AnyHandle {
+  readonly #kind: Kind;
+  /** Negated once this handle has been seen to die. The addon has the last word on one that is not. */
+  #id: Id = -0;
+  #extras: Extras | undefined;
+
+  constructor(kind: Kind) {
+    this.#kind = kind;
+  }
+
+  get kind(): Kind {
+    return this.#kind;
+  }
+
+  get released(): boolean {
+    return !(this.#id > 0 && native.isLive(this.#id));
+  }
+
+  get label(): string | undefined {
+    return this.#extras?.label;
+  }
+
+  set label(value: string | undefined) {
+    begin('label');
+    const label = value == null ? undefined : text(value, 'label');
+    (this.#extras ??= {}).label = label;
+    native.setLabel(this.#id, label);
+    observer?.labelled(this.#id, label);
+  }
+
+  retain(): this {
+    begin('retain');
+    retain(this, this.#kind);
+    return this;
+  }
+
+  release(): void {
+    begin('release');
+    release(this, this.#kind);
+  }
+
+  [DISPOSE](): void {
+    begin('release');
+    if (this.#id > 0) AnyHandle.giveBack(this, this.#id);
+  }
+
+  [INSPECT](): string {
+    const live = !this.released;
+    const bytes = live ? native.sizeOf(this.#id) : 0;
+    const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
+    return `[OpenCL ${this.#kind}${label} #${Math.abs(this.#id)}${bytes ? `, ${bytes} bytes` : ''}${live ? '' : ', released'}]`;
+  }
+
+  toString(): string {
+    return this[INSPECT]();
+  }
+
+  static isHandle(this: void, value: unknown): value is Handle {
+    return typeof value === 'object' && value !== null && #id in value;
+  }
+
+  static isKind<K extends Kind>(this: void, value: unknown, kind: K): value is Handle<K> {
+    return typeof value === 'object' && value !== null && #id in value && value.#kind === kind;
+  }
+
+  /** The id of a handle of this kind. Anything else, or one known to be dead, gets that kind's error. */
+  static idOf(this: void, value: unknown, kind: Kind, name?: string): Id {
+    if (typeof value === 'object' && value !== null && #id in value && value.#kind === kind && value.#id > 0) {
+      return value.#id;
+    }
+    throw AnyHandle.invalid(value, kind, name);
+  }
+
+  static invalid(value: unknown, kind: Kind, name: string = kind): OpenCLError {
+    const handle = typeof value === 'object' && value !== null && #id in value ? value : undefined;
+    const label = handle && handle.#extras?.label !== undefined ? ` ${JSON.stringify(handle.#extras.label)}` : '';
+    if (handle && handle.#kind === kind) {
+      return failure(INVALID[kind], `the ${kind}${label} has been released${whereReleased(Math.abs(handle.#id))}`);
+    }
+    const got = handle ? `${withArticle(handle.#kind)} handle${label}` : describe(value);
+    return failure(INVALID[kind], `${name} must be ${withArticle(kind)} handle, got ${got}`);
+  }
+
+  static setId(this: void, handle: object, id: Id): void {
+    (handle as AnyHandle).#id = id;
+  }
+
+  static extrasOf(this: void, handle: Handle): Extras {
+    return ((handle as unknown as AnyHandle).#extras ??= {});
+  }
+
+  /** Returns false if the handle was dead already. */
+  static giveBack(handle: AnyHandle, id: Id): boolean {
+    const outcome = native.release(id);
+    if (outcome !== 0) handle.#id = -id;
+    if (outcome < 0) return false;
+    observer?.released(id);
+    return true;
+  }
+}
+
+// Nothing that a handle leads to can make or read one.
+Object.defineProperty(AnyHandle.prototype, 'constructor', { value: Object });
+
+export const { isHandle, isKind, idOf, extrasOf } = AnyHandle;
+const { setId } = AnyHandle;
+
+/** A handle with no id yet, for the addon to attach a finalizer to. */
+export function shell<K extends Kind>(kind: K): Handle<K> {
+  return new AnyHandle(kind) as unknown as Handle<K>;
+}
+
+/** Completes a handle whose reference is the library's. */
+export function own<H extends Handle>(handle: H, id: Id): H {
+  setId(handle, id);
+  return handle;
+}
+
+/** Completes a handle whose reference is the program's to give back. */
+export function created<H extends Handle>(handle: H, id: Id): H {
+  if (scopes.enter) return claimed(handle, new Claim(id));
+  observer?.created(id, handle.kind, undefined);
+  return own(handle, id);
+}
+
+/** Like `created`, with the claim that the current scope is to take. */
+export function claimed<H extends Handle>(handle: H, claim: Claim): H {
+  observer?.created(claim.id, handle.kind, claim);
+  scopes.enter?.((extrasOf(handle).claim = claim));
+  return own(handle, claim.id);
+}
+
+/** Platforms and root devices keep their handle, and so their label, for good. */
+const immortals = new Map<Id, Handle>();
+
+/** The handle of an object that a query found: the live one, or else a new one whose reference is the library's. */
+export function borrowed<K extends Kind>(kind: K, id: Id): Handle<K> {
+  const handle = immortals.get(id) ?? own(native.handleFor(id, shell(kind)) as Handle, id);
+  if ((kind === 'platform' || kind === 'device') && native.isImmortal(id)) immortals.set(id, handle);
+  return handle as Handle<K>;
+}
+
+/** The handle of an object that the addon made without one. */
+export function adopted<K extends Kind>(kind: K, id: Id): Handle<K> {
+  return created(borrowed(kind, id), id);
+}
+
+export function retain(handle: unknown, kind: Kind): void {
+  const id = idOf(handle, kind);
+  if (!native.retain(id)) throw AnyHandle.invalid(handle, kind);
+  if (observer && !immortals.has(id)) observer.retained(id, kind);
+}
+
+export function release(handle: unknown, kind: Kind): void {
+  if (!AnyHandle.giveBack(handle as AnyHandle, idOf(handle, kind))) throw AnyHandle.invalid(handle, kind);
+}

@@ -1,0 +1,58 @@
+// The caches that hold device memory: the pools, the program caches, and those of other libraries.
+
+import { native, scratch } from '../lifetime/addon.js';
+import { callable, options, text } from '../lifetime/check.js';
+import { begin, current } from '../lifetime/errors.js';
+
+/** Another library's cache. */
+export interface ExternalCache {
+  name: string;
+  /** Frees what the cache holds, before it returns. */
+  clear(): void;
+}
+
+/** The bounds on the caches of each `open()`. */
+export interface CacheLimits {
+  /** The compiled programs to keep. The default is 64. */
+  programs?: number;
+  /** The idle buffers to keep, in bytes or as a size such as `'1g'`. The default is 256 MiB. */
+  poolBytes?: number | string;
+}
+
+export const cacheLimits = { programs: 64, poolBytes: 256 * 2 ** 20 };
+native.setPoolLimit(cacheLimits.poolBytes);
+
+/** `compute/` fills these in. */
+export const programCaches = { count: (): number => 0, trim: (_limit: number): void => {} };
+
+export const externalCaches = new Set<ExternalCache>();
+let clearing = false;
+
+/** Lets another library's cache be emptied by `reclaim()` and when memory runs out. Returns a function that undoes it. */
+export function registerCache(cache: ExternalCache): () => void {
+  begin('registerCache');
+  const name = text(options(cache, 'cache').name, 'cache.name');
+  const entry = { name, clear: callable(cache.clear, 'cache.clear').bind(cache) };
+  externalCaches.add(entry);
+  return () => void externalCaches.delete(entry);
+}
+
+/** Empties every cache but the pools. One that fails is a warning, since the memory of the others is still wanted. */
+export function clearOtherCaches(): void {
+  programCaches.trim(0);
+  if (clearing || externalCaches.size === 0) return;
+  // A cache may call this library, in the middle of a call that is to be run again.
+  const [call, values] = [current.call, scratch.slice()];
+  clearing = true;
+  for (const { name, clear } of [...externalCaches]) {
+    try {
+      clear();
+    } catch (cause) {
+      const reason = cause instanceof Error ? `: ${cause.message}` : '';
+      process.emitWarning(new Error(`opencl-napi: the cache "${name}" could not be cleared${reason}`, { cause }));
+    }
+  }
+  clearing = false;
+  current.call = call;
+  scratch.set(values);
+}

@@ -1,0 +1,83 @@
+import { native } from '../lifetime/addon.js';
+import { begin } from '../lifetime/errors.js';
+import type { Device } from '../lifetime/handle.js';
+import { cacheLimits, clearOtherCaches, externalCaches, programCaches, type CacheLimits } from './caches.js';
+import { tally } from './collector.js';
+import { limitsOf, rootOf } from './limits.js';
+import { collectFully } from './pressure.js';
+import { usageOf, type MemoryAmount, type MemoryUsage } from './usage.js';
+import { options, outOfRange, size } from '../lifetime/check.js';
+import { parseAmount } from './amounts.js';
+
+/** What `memoryInfo` returns. */
+export interface MemoryInfo extends MemoryUsage {
+  /** The garbage collections that the library has asked for, young and full. */
+  collections: number;
+  /** The full ones among them. */
+  fullCollections: number;
+  /** The times that a request was tried again for lack of memory. */
+  retries: number;
+  /** The cached programs, the idle pool bytes, the names given to `registerCache`, and the bounds of each `open()`. */
+  caches: {
+    programs: number;
+    poolBytes: number;
+    registered: string[];
+    limits: { programs: number; poolBytes: number };
+  };
+  /** In bytes, or null for none. Without a device, the lowest of all devices seen so far. */
+  limits: { trigger: number | null; high: number | null; max: number | null };
+}
+
+/** The device memory that this thread holds on one device, or on all. */
+export function memoryInfo(device?: Device): MemoryInfo {
+  begin('memoryInfo');
+  native.settle();
+  const root = device == null ? undefined : rootOf(device);
+  const roots = root === undefined ? native.rootDevices(0) : [root];
+  const all = (roots.length > 0 ? roots : [0]).map(limitsOf);
+  const lowest = (name: 'trigger' | 'high' | 'max'): number | null => {
+    const limit = Math.min(...all.map((limits) => limits[name]));
+    return limit === Infinity ? null : limit;
+  };
+  const usage = usageOf(root);
+  return {
+    ...usage,
+    ...tally,
+    caches: {
+      programs: programCaches.count(),
+      poolBytes: usage.cached.bytes,
+      registered: [...externalCaches].map(({ name }) => name),
+      limits: { ...cacheLimits },
+    },
+    limits: { trigger: lowest('trigger'), high: lowest('high'), max: lowest('max') },
+  };
+}
+
+/** Empties every cache, collects garbage and releases what it held, before returning. Returns the memory freed. */
+export function reclaim(): MemoryAmount {
+  begin('reclaim');
+  const before = usageOf().allocated;
+  clearOtherCaches();
+  collectFully();
+  native.emptyPools();
+  const after = usageOf().allocated;
+  return { bytes: Math.max(0, before.bytes - after.bytes), buffers: Math.max(0, before.buffers - after.buffers) };
+}
+
+/** Bounds the program cache and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
+export function setCacheLimits(limits: CacheLimits): void {
+  begin('setCacheLimits');
+  const { programs = cacheLimits.programs, poolBytes = cacheLimits.poolBytes } = options(limits, 'limits', [
+    'programs',
+    'poolBytes',
+  ]);
+  const bytes = typeof poolBytes === 'string' ? parseAmount(poolBytes, 'poolBytes')(NaN) : size(poolBytes, 'poolBytes');
+  if (!Number.isSafeInteger(bytes))
+    throw outOfRange('poolBytes', "a number of bytes or a size such as '512m'", poolBytes);
+  Object.assign(cacheLimits, { programs: size(programs, 'programs'), poolBytes: bytes });
+  native.setPoolLimit(bytes);
+  const cached = programCaches.count();
+  programCaches.trim(programs);
+  // An evicted program's kernels go on working for whoever has them, so only a collection finds those that nobody has.
+  if (programCaches.count() < cached) collectFully();
+}

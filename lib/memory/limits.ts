@@ -1,0 +1,94 @@
+// Each device's capacity and limits.
+
+import { native } from '../lifetime/addon.js';
+import { builtin } from '../lifetime/builtin.js';
+import { options } from '../lifetime/check.js';
+import { begin } from '../lifetime/errors.js';
+import { idOf, KINDS, type Device } from '../lifetime/handle.js';
+import type { Id } from '../lifetime/natives.js';
+import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
+import type { Limits } from './policy.js';
+
+/** The limits of `setMemoryLimits`. Each counts the request that is being made. */
+export interface MemoryLimits {
+  /** Crossing this forces one full collection. It re-arms below. */
+  trigger?: MemoryLimit;
+  /** Above this, collections have no time budget, and back off only while they free nothing. */
+  high?: MemoryLimit;
+  /** A request that would pass this fails. */
+  max?: MemoryLimit;
+}
+
+type Amounts = Partial<Record<keyof Limits, Amount>>;
+
+const NAMES = ['trigger', 'high', 'max'] as const;
+const DEVICE_GLOBAL_MEM_SIZE = 0x101f;
+const DEVICE_HOST_UNIFIED_MEMORY = 0x1035;
+
+/** A card reports its own exhaustion. The host does not: the system kills the process instead. */
+const DEFAULTS = {
+  separate: { trigger: '50%', high: '75%', max: null },
+  unified: { trigger: '25%', high: '50%', max: '90%' },
+};
+
+const forAll: Amounts = {};
+const forDevice = new Map<Id, Amounts>();
+const resolved = new Map<Id, Limits & { capacity: number }>();
+
+function hostMemory(): number {
+  return Math.min(builtin('node:os').totalmem(), process.constrainedMemory?.() || Infinity);
+}
+
+function maxFromEnvironment(): Amount | undefined {
+  const value = process.env.OPENCL_NAPI_MEMORY_MAX?.trim();
+  return value ? parseAmount(value, 'OPENCL_NAPI_MEMORY_MAX') : undefined;
+}
+
+/** The limits of a root device, or of the host if `device` is 0. */
+export function limitsOf(device: Id): Limits & { capacity: number } {
+  let limits = resolved.get(device);
+  if (!limits) {
+    const info = (name: number, size: number): number =>
+      native.infoNumber(KINDS.indexOf('device'), device, 0, name, size);
+    const unified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
+    const capacity = unified ? hostMemory() : info(DEVICE_GLOBAL_MEM_SIZE, 8);
+    const [trigger, high, max] = NAMES.map((name) => {
+      const chosen =
+        forDevice.get(device)?.[name] ?? forAll[name] ?? (name === 'max' ? maxFromEnvironment() : undefined);
+      return (chosen ?? parseAmount(DEFAULTS[unified ? 'unified' : 'separate'][name], name))(capacity);
+    });
+    resolved.set(device, (limits = { trigger, high, max, capacity }));
+  }
+  return limits;
+}
+
+/** The root device that a device shares its memory with. */
+export function rootOf(device: Device): Id {
+  const id = idOf(device, 'device');
+  native.usage(id);
+  return native.rootDevices(id)[0];
+}
+
+/** Told of each device whose limits have changed. */
+export const limitChanges = { notify: (_device: Id): void => {} };
+
+/**
+ * Sets the limits of one device, or of all. Those left out stay as they are. The limits are this thread's, and are
+ * compared with what all threads of the process hold on the device.
+ */
+export function setMemoryLimits(limits: MemoryLimits, device?: Device): void {
+  begin('setMemoryLimits');
+  options(limits, 'limits', NAMES);
+  const changes: Amounts = {};
+  for (const name of NAMES) {
+    const limit = limits[name];
+    if (limit !== undefined) changes[name] = parseAmount(limit, name);
+  }
+  const roots = device == null ? native.rootDevices(0) : [rootOf(device)];
+  if (device == null) Object.assign(forAll, changes);
+  resolved.clear();
+  for (const root of roots) {
+    forDevice.set(root, { ...forDevice.get(root), ...changes });
+    limitChanges.notify(root);
+  }
+}

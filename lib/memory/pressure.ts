@@ -1,0 +1,127 @@
+// Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
+
+import { clearInterval, setInterval } from 'node:timers';
+import { hooks, native } from '../lifetime/addon.js';
+import { stalls } from '../lifetime/deliveries.js';
+import type { Id } from '../lifetime/natives.js';
+import { settings } from '../lifetime/settings.js';
+import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
+import { world } from './collector.js';
+import { climb, exhausted } from './ladder.js';
+import { limitChanges, limitsOf } from './limits.js';
+import { Limiter, Pacer, STEP } from './policy.js';
+
+const QUIET_MS = 1000;
+/** A last collection that costs more than this must have a step's worth of growth to look for. */
+const QUIET_BUDGET_MS = 20;
+const DRAIN_TIMEOUT_MS = 2000;
+
+let pacer: Pacer | undefined;
+const limiters = new Map<Id, Limiter>();
+
+function getPacer(): Pacer {
+  return (pacer ??= new Pacer(world));
+}
+
+function mayCollect(): boolean {
+  return settings.autoCollect && settings.release === 'immediate';
+}
+
+export function collectFully(): void {
+  getPacer().full();
+}
+
+/** Sends the next create to the policy, with whatever settings then hold. */
+export function reconsider(): void {
+  native.armGauge(0, 0, 0);
+  for (const device of limiters.keys()) native.armAccount(device, 0, 0);
+  resting = true;
+}
+
+/** The gauge goes off at the next create, however small, to start the watch for the end of a burst. */
+let resting = true;
+let restingWeight = 0;
+let quietTimer: NodeJS.Timeout | undefined;
+
+function watchForQuiet(): void {
+  let seen = -1;
+  quietTimer ??= setInterval(() => {
+    const [weight, , serial] = native.gauge();
+    if (serial !== seen) return void (seen = serial);
+    clearInterval(quietTimer);
+    quietTimer = undefined;
+    const growth = weight - Math.min(restingWeight, weight);
+    const worthIt = getPacer().fullMs <= QUIET_BUDGET_MS ? weight > 0 : growth >= STEP / 2;
+    if (worthIt && mayCollect()) collectFully();
+    restingWeight = worthIt ? world.weight() : weight - growth;
+    reconsider();
+  }, QUIET_MS).unref();
+}
+
+let undrained = 0;
+let lastFence = 0;
+
+/**
+ * A released buffer stays in the driver until its commands have run, so a loop that never waits could get any
+ * distance ahead of the device. After each `allowance` of collected bytes it waits for the work before the previous one.
+ */
+function letDeviceCatchUp(freed: number, allowance: number): void {
+  undrained += freed;
+  if (undrained < allowance) return;
+  undrained = 0;
+  native.waitForFence(lastFence, DRAIN_TIMEOUT_MS);
+  lastFence = native.fence();
+}
+
+function admit(context: Id, bytes: number): void {
+  const [weight, floor, , inUse] = native.gauge();
+  const devices = context === 0 ? [] : native.rootDevices(context);
+  if (!mayCollect()) {
+    native.armGauge(Infinity, Infinity, 0);
+  } else if (weight - floor >= STEP) {
+    const { step, ceiling, delayMs } = getPacer().onGrowth(weight - floor);
+    native.armGauge(step, ceiling, delayMs);
+  } else if (resting) {
+    native.armGauge(STEP, 0, 0);
+  }
+  if (mayCollect()) watchForQuiet();
+  restingWeight = Math.min(restingWeight, floor);
+  resting = false;
+  if (bytes > 0) for (const device of devices) applyLimits(device, bytes);
+  const capacity = Math.min(...devices.map((device) => limitsOf(device).capacity));
+  letDeviceCatchUp(inUse - native.gauge()[3], capacity / 64);
+}
+
+function applyLimits(device: Id, bytes: number): void {
+  const limits = limitsOf(device);
+  const used = (): number => native.processBytes(device);
+  let limiter = limiters.get(device);
+  if (!limiter) limiters.set(device, (limiter = new Limiter(world, getPacer(), used)));
+  if (mayCollect()) limiter.onRequest(bytes, limits);
+  const [above, below] = mayCollect() ? limiter.thresholds(limits) : [limits.max, 0];
+  native.armAccount(device, above, below);
+  for (let rung = 0; used() + bytes > limits.max; rung++) {
+    if (bytes > limits.max || !climb(rung, mayCollect() ? collectFully : undefined)) {
+      throw exhausted(MEM_OBJECT_ALLOCATION_FAILURE, bytes, [device], limits.max);
+    }
+  }
+}
+
+hooks.recover = (status, failures, context, bytes) => {
+  if (status === 0) admit(context, bytes);
+  else if (!climb(failures, mayCollect() ? collectFully : undefined)) {
+    throw exhausted(status, bytes, native.rootDevices(context));
+  }
+  return true;
+};
+
+limitChanges.notify = (device) => {
+  limiters.delete(device);
+  native.armAccount(device, 0, 0);
+};
+
+// A promise that waits for a user event whose handle was dropped ends only when that handle is collected, and an
+// idle process never collects. So look after 1.6 s, 3.2 s, 6.4 s and so on.
+stalls.onTick = (ticks) => {
+  if (ticks >= 16 && (ticks & (ticks - 1)) === 0 && mayCollect()) collectFully();
+};

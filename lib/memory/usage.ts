@@ -1,0 +1,30 @@
+import { native } from '../lifetime/addon.js';
+import type { Id } from '../lifetime/natives.js';
+
+/** An amount of device memory. Images, pipes and SVM allocations count as buffers. */
+export interface MemoryAmount {
+  bytes: number;
+  buffers: number;
+}
+
+/** The device memory that this thread holds. */
+export interface MemoryUsage {
+  /** Held by handles, or by what the driver still needs for them. */
+  inUse: MemoryAmount;
+  /** Idle in pools. */
+  cached: MemoryAmount;
+  /** All that the driver has been asked for and not given back. */
+  allocated: MemoryAmount;
+  /** The most that was ever allocated. */
+  peakBytes: number;
+}
+
+export function usageOf(device?: Id): MemoryUsage {
+  const [usedBytes, used, cachedBytes, cached, withheldBytes, withheld, peakBytes] = native.usage(device);
+  return {
+    inUse: { bytes: usedBytes, buffers: used },
+    cached: { bytes: cachedBytes, buffers: cached },
+    allocated: { bytes: usedBytes + cachedBytes + withheldBytes, buffers: used + cached + withheld },
+    peakBytes,
+  };
+}

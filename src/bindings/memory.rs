@@ -1,0 +1,140 @@
+//! Buffers and pipes, and what all memory objects share.
+
+use super::*;
+use crate::driver::memory;
+use crate::lifetime::entry::{Form, MemData};
+
+pub fn register(exports: &Exports<Engine>) -> Result<()> {
+    exports.add(c"createBuffer", create_buffer)?;
+    exports.add(c"createBufferFrom", create_buffer_from)?;
+    exports.add(c"createSubBuffer", create_sub_buffer)?;
+    exports.add(c"createPipe", create_pipe)?;
+    exports.add(c"lease", lease)?;
+    exports.add(c"migrate", migrate)
+}
+
+/// A live plain buffer in the context of `near`, which has `size` bytes at `offset`.
+#[inline(always)]
+pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -> Result<Slot> {
+    let slot = engine.live_beside(id, Kind::Mem, near)?;
+    let (entry, mem) = (&engine.table[slot], engine.table[slot].as_mem());
+    ensure!(matches!(mem.form, Form::Buffer), CL_INVALID_MEM_OBJECT, "{entry} is an image or a pipe, not a buffer");
+    ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
+    let fits = offset.saturating_add(size) <= mem.size;
+    ensure!(
+        fits,
+        CL_INVALID_VALUE,
+        "{size} bytes at offset {offset} run past the end of {entry}, which has {}",
+        mem.size
+    );
+    Ok(slot)
+}
+
+#[inline(always)]
+pub fn check_host_flags(flags: u64, has_host: bool) -> Result<()> {
+    let wants_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
+    ensure!(
+        wants_host || !has_host,
+        CL_INVALID_HOST_PTR,
+        "host data needs MEM_COPY_HOST_PTR or MEM_USE_HOST_PTR in the flags"
+    );
+    ensure!(has_host || !wants_host, CL_INVALID_HOST_PTR, "MEM_COPY_HOST_PTR and MEM_USE_HOST_PTR need host data");
+    Ok(())
+}
+
+pub fn hold_if_used(engine: &mut Engine, id: Id, flags: u64, host: Option<Host>) -> Result<Id> {
+    host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(Ok(()), |host| engine.hold_host(id, &host)).map(|()| id)
+}
+
+fn create_buffer(engine: &mut Engine, handle: Value, context: Id, flags: u64, size: usize) -> Result<Id> {
+    new_buffer(engine, handle, engine.live(context, Kind::Context)?, flags, size, None, false)
+}
+
+fn create_buffer_from(
+    engine: &mut Engine,
+    handle: Value,
+    context: Id,
+    flags: u64,
+    size: usize,
+    host: Option<Host>,
+    with_properties: bool,
+) -> Result<Id> {
+    let context = capable(engine, context, Kind::Context, if with_properties { Features::V3_0 } else { ANY })?;
+    let id = new_buffer(engine, handle, context, flags, size, host, with_properties)?;
+    hold_if_used(engine, id, flags, host)
+}
+
+#[inline(always)]
+fn new_buffer(
+    engine: &mut Engine,
+    handle: Value,
+    context: Slot,
+    flags: u64,
+    size: usize,
+    host: Option<Host>,
+    with_properties: bool,
+) -> Result<Id> {
+    check_host_flags(flags, host.is_some())?;
+    check_size(engine, context, size, CL_INVALID_BUFFER_SIZE)?;
+    let (raw, data) = (engine.raw(context), Data::Mem(MemData { size, ..Default::default() }));
+    let make = || memory::create_buffer(raw, flags, size, host.map(|host| host.span), with_properties);
+    engine.create(handle, New::of(Kind::Mem, context, data).owning(size), make)
+}
+
+/// A size that no device could ever hold is a mistake, which freeing memory would not cure.
+#[inline(always)]
+pub fn check_size(engine: &Engine, near: Slot, size: usize, status: i32) -> Result<()> {
+    let most = engine.context_of(near).largest_allocation;
+    ensure!(
+        (1..=most).contains(&(size as u64)),
+        status,
+        "the size must be from 1 to {most} bytes on this device, got {size}"
+    );
+    Ok(())
+}
+
+fn create_sub_buffer(engine: &mut Engine, handle: Value, id: Id, flags: u64, origin: usize, size: usize) -> Result<Id> {
+    let parent = engine.live(id, Kind::Mem)?;
+    let is_whole = engine.table[parent].parent == engine.table[parent].context;
+    ensure!(
+        is_whole,
+        CL_INVALID_MEM_OBJECT,
+        "{} is a part of another; use that, with the origins added",
+        engine.table[parent]
+    );
+    ensure!(size > 0, CL_INVALID_BUFFER_SIZE, "size must not be 0");
+    let (raw, data) = (engine.raw(buffer(engine, id, parent, origin, size)?), MemData { size, ..Default::default() });
+    engine.create(handle, New::of(Kind::Mem, parent, Data::Mem(data)), || {
+        memory::create_sub_buffer(raw, flags, origin, size)
+    })
+}
+
+fn create_pipe(
+    engine: &mut Engine,
+    handle: Value,
+    context: Id,
+    flags: u64,
+    packet_size: u32,
+    packets: u32,
+) -> Result<Id> {
+    let context = capable(engine, context, Kind::Context, Features::PIPES)?;
+    let (raw, size) = (engine.raw(context), packet_size as usize * packets as usize);
+    check_size(engine, context, size, CL_INVALID_PIPE_SIZE)?;
+    let new = New::of(Kind::Mem, context, Data::Mem(MemData { size, form: Form::Pipe, pool: None })).owning(size);
+    engine.create(handle, new, || memory::create_pipe(raw, flags, packet_size, packets))
+}
+
+fn lease(engine: &mut Engine, handle: Value, queue: Id, size: usize) -> Result<Id> {
+    let queue = engine.live(queue, Kind::Queue)?;
+    engine.live(engine.table.id(engine.table[queue].context_slot()), Kind::Context)?;
+    check_size(engine, queue, size, CL_INVALID_BUFFER_SIZE)?;
+    engine.lease(handle, queue, size)
+}
+
+fn migrate(engine: &mut Engine, on: On, ids: Vec<Id>, flags: u64) -> Event {
+    let target = on.resolve(engine, Features::V1_2)?;
+    ensure!(!ids.is_empty(), CL_INVALID_VALUE, "the list of memory objects is empty");
+    let slots = ids.iter().map(|&id| engine.live_beside(id, Kind::Mem, target.queue)).collect::<Result<Vec<_>>>()?;
+    let objects = engine.raws(&slots);
+    Ok(engine.enqueue(target, Needs::default(), |command| command.migrate(&objects, flags))?.id)
+}

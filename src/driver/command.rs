@@ -1,0 +1,261 @@
+//! The `clEnqueue*` family. Every length is checked against the host memory that it covers.
+
+use super::layout::{ImageShape, Placement, Triple};
+use super::*;
+
+/// What every command has: its queue, its wait list, and a place for its event if one is wanted.
+pub struct Command<'a> {
+    queue: Raw,
+    waits: &'a [Raw],
+    event: Option<Raw>,
+}
+
+/// Calls a `clEnqueue*` function with the command's queue first and its wait list and event last.
+macro_rules! enqueue {
+    ($command:ident, $name:ident($($argument:expr),*) $(, $status:expr)?) => {{
+        let event = $command.event.as_mut().map_or(ptr::null_mut(), |event| &raw mut event.0);
+        let (queue, waits) = ($command.queue.0, $command.waits);
+        #[allow(clippy::macro_metavars_in_unsafe)]
+        // SAFETY: the module's promises; host pointers come from `Span::holding`, with the bytes the command covers.
+        unsafe { cl!($name(queue, $($argument,)* count(waits), objects(waits), event $(, $status)?)) }
+    }};
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Read,
+    Write,
+}
+
+/// A part of an image, known to lie within it.
+#[derive(Clone, Copy)]
+pub struct ImagePart {
+    image: Raw,
+    pub shape: ImageShape,
+    origin: Triple,
+    region: Triple,
+}
+
+impl ImagePart {
+    pub fn new(image: Raw, shape: ImageShape, origin: Triple, region: Triple) -> Result<Self> {
+        shape.check(origin, region)?;
+        Ok(Self { image, shape, origin, region })
+    }
+
+    pub fn packed_bytes(&self) -> Result<usize> {
+        self.shape.extent(self.region, 0, 0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Mapped {
+    pub span: Span,
+    pub row_pitch: usize,
+    pub slice_pitch: usize,
+}
+
+/// The sizes of a launch. Only the first `dimensions` of each count.
+pub struct Range {
+    pub dimensions: u32,
+    pub offset: Option<Triple>,
+    pub global: Triple,
+    pub local: Option<Triple>,
+}
+
+impl<'a> Command<'a> {
+    pub fn new(queue: Raw, waits: &'a [Raw], wants_event: bool) -> Self {
+        Self { queue, waits, event: wants_event.then_some(Raw::NULL) }
+    }
+
+    /// The event of a command that was enqueued, with one reference.
+    pub fn event(&self) -> Option<Raw> {
+        self.event.filter(|&event| event != Raw::NULL)
+    }
+
+    pub fn transfer(
+        &mut self,
+        way: Direction,
+        buffer: Raw,
+        blocking: bool,
+        offset: usize,
+        size: usize,
+        host: Span,
+    ) -> Result<()> {
+        let (blocking, host) = (blocking.into(), host.holding(size)?);
+        check(match way {
+            Direction::Read => enqueue!(self, clEnqueueReadBuffer(buffer.0, blocking, offset, size, host)),
+            Direction::Write => enqueue!(self, clEnqueueWriteBuffer(buffer.0, blocking, offset, size, host)),
+        })
+    }
+
+    pub fn transfer_rect(
+        &mut self,
+        way: Direction,
+        buffer: Raw,
+        blocking: bool,
+        inside: Placement,
+        outside: Placement,
+        region: Triple,
+        host: Span,
+    ) -> Result<()> {
+        let (blocking, host) = (blocking.into(), host.holding(outside.end(region)?)?);
+        let (from, to, region) = (inside.origin.as_ptr(), outside.origin.as_ptr(), region.as_ptr());
+        let [a, b, c, d] = [inside.row_pitch, inside.slice_pitch, outside.row_pitch, outside.slice_pitch];
+        check(match way {
+            Direction::Read => {
+                enqueue!(self, clEnqueueReadBufferRect(buffer.0, blocking, from, to, region, a, b, c, d, host))
+            }
+            Direction::Write => {
+                enqueue!(self, clEnqueueWriteBufferRect(buffer.0, blocking, from, to, region, a, b, c, d, host))
+            }
+        })
+    }
+
+    pub fn transfer_image(
+        &mut self,
+        way: Direction,
+        part: ImagePart,
+        blocking: bool,
+        row: usize,
+        slice: usize,
+        host: Span,
+    ) -> Result<()> {
+        let (blocking, host) = (blocking.into(), host.holding(part.shape.extent(part.region, row, slice)?)?);
+        let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
+        check(match way {
+            Direction::Read => enqueue!(self, clEnqueueReadImage(image, blocking, origin, region, row, slice, host)),
+            Direction::Write => enqueue!(self, clEnqueueWriteImage(image, blocking, origin, region, row, slice, host)),
+        })
+    }
+
+    pub fn fill_buffer(&mut self, buffer: Raw, pattern: Span, offset: usize, size: usize) -> Result<()> {
+        check(enqueue!(self, clEnqueueFillBuffer(buffer.0, pattern.start, pattern.len, offset, size)))
+    }
+
+    pub fn fill_image(&mut self, part: ImagePart, color: Span) -> Result<()> {
+        let color = color.holding(16)?;
+        check(enqueue!(self, clEnqueueFillImage(part.image.0, color, part.origin.as_ptr(), part.region.as_ptr())))
+    }
+
+    pub fn copy_buffer(&mut self, source: Raw, target: Raw, from: usize, to: usize, size: usize) -> Result<()> {
+        check(enqueue!(self, clEnqueueCopyBuffer(source.0, target.0, from, to, size)))
+    }
+
+    pub fn copy_rect(
+        &mut self,
+        source: Raw,
+        target: Raw,
+        from: Placement,
+        to: Placement,
+        region: Triple,
+    ) -> Result<()> {
+        let [a, b, c, d] = [from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch];
+        let (from, to, region) = (from.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr());
+        check(enqueue!(self, clEnqueueCopyBufferRect(source.0, target.0, from, to, region, a, b, c, d)))
+    }
+
+    pub fn copy_image(&mut self, source: ImagePart, target: ImagePart) -> Result<()> {
+        let (from, to, region) = (source.origin.as_ptr(), target.origin.as_ptr(), source.region.as_ptr());
+        check(enqueue!(self, clEnqueueCopyImage(source.image.0, target.image.0, from, to, region)))
+    }
+
+    /// Copies between an image and a buffer: `Read` is out of the image.
+    pub fn copy_image_buffer(&mut self, way: Direction, part: ImagePart, buffer: Raw, offset: usize) -> Result<()> {
+        let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
+        check(match way {
+            Direction::Read => enqueue!(self, clEnqueueCopyImageToBuffer(image, buffer.0, origin, region, offset)),
+            Direction::Write => enqueue!(self, clEnqueueCopyBufferToImage(buffer.0, image, offset, origin, region)),
+        })
+    }
+
+    pub fn map_buffer(
+        &mut self,
+        buffer: Raw,
+        blocking: bool,
+        flags: u64,
+        offset: usize,
+        size: usize,
+    ) -> Result<Mapped> {
+        let start = created(|status| {
+            Ok(enqueue!(self, clEnqueueMapBuffer(buffer.0, blocking.into(), flags, offset, size), status))
+        })?;
+        Ok(Mapped { span: Span { start: start.0, len: size }, row_pitch: 0, slice_pitch: 0 })
+    }
+
+    pub fn map_image(&mut self, part: ImagePart, blocking: bool, flags: u64) -> Result<Mapped> {
+        let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
+        let (mut row_pitch, mut slice_pitch) = (0, 0);
+        let (row, slice, blocking) = (&raw mut row_pitch, &raw mut slice_pitch, blocking.into());
+        let start = created(|status| {
+            Ok(enqueue!(self, clEnqueueMapImage(image, blocking, flags, origin, region, row, slice), status))
+        })?;
+        // The image is mapped by now, so pitches that make no sense give an empty view, which can still be unmapped.
+        let len = part.shape.extent(part.region, row_pitch, slice_pitch).unwrap_or(0);
+        Ok(Mapped { span: Span { start: start.0, len }, row_pitch, slice_pitch })
+    }
+
+    pub fn unmap(&mut self, object: Raw, mapping: Raw) -> Result<()> {
+        check(enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)))
+    }
+
+    pub fn migrate(&mut self, list: &[Raw], flags: u64) -> Result<()> {
+        check(enqueue!(self, clEnqueueMigrateMemObjects(count(list), objects(list), flags)))
+    }
+
+    #[inline]
+    pub fn launch(&mut self, kernel: Raw, range: &Range) -> Result<()> {
+        let sizes = |sizes: &Option<Triple>| sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr());
+        let (dimensions, offset, local) = (range.dimensions.min(3), sizes(&range.offset), sizes(&range.local));
+        check(enqueue!(self, clEnqueueNDRangeKernel(kernel.0, dimensions, offset, range.global.as_ptr(), local)))
+    }
+
+    pub fn task(&mut self, kernel: Raw) -> Result<()> {
+        check(enqueue!(self, clEnqueueTask(kernel.0)))
+    }
+
+    pub fn marker(&mut self) -> Result<()> {
+        check(enqueue!(self, clEnqueueMarkerWithWaitList()))
+    }
+
+    pub fn barrier(&mut self) -> Result<()> {
+        check(enqueue!(self, clEnqueueBarrierWithWaitList()))
+    }
+
+    pub fn svm_copy(&mut self, blocking: bool, target: Span, source: Span, size: usize) -> Result<()> {
+        let (target, source) = (target.holding(size)?, source.holding(size)?);
+        check(enqueue!(self, clEnqueueSVMMemcpy(blocking.into(), target, source, size)))
+    }
+
+    pub fn svm_fill(&mut self, target: Span, pattern: Span, size: usize) -> Result<()> {
+        let target = target.holding(size)?;
+        check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start, pattern.len, size)))
+    }
+
+    pub fn svm_map(&mut self, blocking: bool, flags: u64, target: Span, size: usize) -> Result<()> {
+        let target = target.holding(size)?;
+        check(enqueue!(self, clEnqueueSVMMap(blocking.into(), flags, target, size)))
+    }
+
+    pub fn svm_unmap(&mut self, target: Span) -> Result<()> {
+        check(enqueue!(self, clEnqueueSVMUnmap(target.start)))
+    }
+
+    /// A size of zero stands for the whole allocation.
+    pub fn svm_migrate(&mut self, parts: &[(Span, usize)], flags: u64) -> Result<()> {
+        let mut starts =
+            parts.iter().map(|&(span, size)| Ok(span.holding(size)?.cast_const())).collect::<Result<Vec<_>>>()?;
+        let sizes: Vec<usize> = parts.iter().map(|&(_, size)| size).collect();
+        let starts = starts.as_mut_ptr();
+        check(enqueue!(self, clEnqueueSVMMigrateMem(count(parts), starts, first(&sizes), flags)))
+    }
+}
+
+pub fn flush(queue: Raw) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clFlush(queue.0)) })
+}
+
+pub fn finish(queue: Raw) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clFinish(queue.0)) })
+}

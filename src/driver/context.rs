@@ -1,0 +1,83 @@
+//! Contexts, and the queues and samplers made in them.
+
+use super::notice::{Ticket, on_context_error, on_destroyed};
+use super::*;
+use opencl_sys::{CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_PLATFORM};
+
+/// The context properties of core OpenCL. Those of extensions hold pointers, which cannot be checked.
+pub struct Properties {
+    pub platform: Option<Raw>,
+    pub interop_user_sync: Option<bool>,
+}
+
+pub enum Devices<'a> {
+    These(&'a [Raw]),
+    OfType(u64),
+}
+
+pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>) -> Result<Raw> {
+    let mut list = Vec::new();
+    if let Some(platform) = properties.platform {
+        list.extend([CL_CONTEXT_PLATFORM as isize, platform.address() as isize]);
+    }
+    if let Some(sync) = properties.interop_user_sync {
+        list.extend([CL_CONTEXT_INTEROP_USER_SYNC as isize, sync.into()]);
+    }
+    if !list.is_empty() {
+        list.push(0);
+    }
+    let notify = errors.map(|_| on_context_error as _);
+    let ticket = errors.unwrap_or(0) as *mut c_void;
+    created(|status| {
+        // SAFETY: the module's promises; the properties are terminated or null.
+        Ok(unsafe {
+            match devices {
+                Devices::These(these) => {
+                    cl!(clCreateContext(first(&list), count(these), objects(these), notify, ticket, status))
+                }
+                Devices::OfType(bits) => cl!(clCreateContextFromType(first(&list), bits, notify, ticket, status)),
+            }
+        })
+    })
+}
+
+/// Asks for a notice when the driver destroys a context, a memory object or a program.
+pub fn on_destruction(kind: Kind, object: Raw, ticket: Ticket) -> Result<()> {
+    let ticket = ticket as *mut c_void;
+    // SAFETY: the module's promises; the ticket is never read as a pointer.
+    check(unsafe {
+        match kind {
+            Kind::Context => cl!(clSetContextDestructorCallback(object.0, Some(on_destroyed), ticket)),
+            Kind::Mem => cl!(clSetMemObjectDestructorCallback(object.0, Some(on_destroyed), ticket)),
+            Kind::Program => cl!(clSetProgramReleaseCallback(object.0, Some(on_destroyed), ticket)),
+            _ => CL_INVALID_OPERATION,
+        }
+    })
+}
+
+pub fn create_queue(context: Raw, device: Raw, bits: u64) -> Result<Raw> {
+    // SAFETY: the module's promises.
+    created(|status| Ok(unsafe { cl!(clCreateCommandQueue(context.0, device.0, bits, status)) }))
+}
+
+pub fn create_queue_with_properties(context: Raw, device: Raw, pairs: &[u64]) -> Result<Raw> {
+    let list = if pairs.is_empty() { Vec::new() } else { terminated(pairs) };
+    // SAFETY: the module's promises; the properties are terminated or null.
+    created(|status| Ok(unsafe { cl!(clCreateCommandQueueWithProperties(context.0, device.0, first(&list), status)) }))
+}
+
+pub fn set_default_device_queue(context: Raw, device: Raw, queue: Raw) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clSetDefaultDeviceCommandQueue(context.0, device.0, queue.0)) })
+}
+
+pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u32) -> Result<Raw> {
+    // SAFETY: the module's promises.
+    created(|status| Ok(unsafe { cl!(clCreateSampler(context.0, normalized.into(), addressing, filter, status)) }))
+}
+
+pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Raw> {
+    let list = terminated(pairs);
+    // SAFETY: the module's promises; the properties are terminated.
+    created(|status| Ok(unsafe { cl!(clCreateSamplerWithProperties(context.0, list.as_ptr(), status)) }))
+}

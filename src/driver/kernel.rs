@@ -1,0 +1,115 @@
+//! Kernels and their arguments.
+
+use super::info::Query;
+use super::*;
+use opencl_sys::*;
+use std::ffi::CStr;
+
+pub fn create(program: Raw, name: &CStr) -> Result<Raw> {
+    // SAFETY: the module's promises.
+    created(|status| Ok(unsafe { cl!(clCreateKernel(program.0, name.as_ptr(), status)) }))
+}
+
+pub fn create_all(program: Raw) -> Result<Vec<Raw>> {
+    // SAFETY: the module's promises; `listed` passes room for `length` items.
+    listed(|length, items, found| Ok(unsafe { cl!(clCreateKernelsInProgram(program.0, length, items, found)) }))
+}
+
+pub fn clone(kernel: Raw) -> Result<Raw> {
+    // SAFETY: the module's promises, which cover the objects set as its arguments.
+    created(|status| Ok(unsafe { cl!(clCloneKernel(kernel.0, status)) }))
+}
+
+/// What a parameter takes. A driver reads the bytes given for an object as its address, so a number must never
+/// reach a parameter that takes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Takes {
+    Value,
+    Buffer,
+    Local,
+    Image,
+    Pipe,
+    Sampler,
+    Queue,
+    /// The driver says neither what the parameter is nor what it is not: a buffer or local memory.
+    Pointer,
+    /// Likewise: an image, a sampler, or a value of a pointer's size.
+    Word,
+}
+
+pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
+    let query = Query::Argument { kernel, index };
+    let described = || -> Result<Takes> {
+        let space = query.scalar(CL_KERNEL_ARG_ADDRESS_QUALIFIER, 4)? as u32;
+        let access = query.scalar(CL_KERNEL_ARG_ACCESS_QUALIFIER, 4)? as u32;
+        let qualifiers = query.scalar(CL_KERNEL_ARG_TYPE_QUALIFIER, 8)?;
+        Ok(match query.text(CL_KERNEL_ARG_TYPE_NAME)?.as_str() {
+            _ if qualifiers & u64::from(CL_KERNEL_ARG_TYPE_PIPE) != 0 => Takes::Pipe,
+            _ if space == CL_KERNEL_ARG_ADDRESS_LOCAL => Takes::Local,
+            name if name.ends_with('*') => Takes::Buffer,
+            "sampler_t" => Takes::Sampler,
+            "queue_t" => Takes::Queue,
+            _ if access != CL_KERNEL_ARG_ACCESS_NONE => Takes::Image,
+            _ if space != CL_KERNEL_ARG_ADDRESS_PRIVATE => Takes::Buffer,
+            _ => Takes::Value,
+        })
+    };
+    match described() {
+        Err(error) if error.status() == Some(opencl_sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => probe(kernel, index),
+        answer => answer,
+    }
+}
+
+/// Tells parameters apart by which null values the driver accepts. This overwrites the argument.
+fn probe(kernel: Raw, index: u32) -> Result<Takes> {
+    let word = size_of::<Raw>();
+    let zero = set_object(kernel, index, Raw::NULL).map_err(|error| error.status());
+    Ok(match (set(kernel, index, word, ptr::null()), zero) {
+        (Ok(()), Ok(())) => Takes::Pointer,
+        (Ok(()), Err(_)) => Takes::Local,
+        (Err(_), Ok(())) => Takes::Word,
+        (Err(_), Err(Some(opencl_sys::CL_INVALID_MEM_OBJECT))) => Takes::Image,
+        (Err(_), Err(Some(opencl_sys::CL_INVALID_SAMPLER))) => Takes::Sampler,
+        (Err(_), Err(Some(opencl_sys::CL_INVALID_ARG_SIZE))) => Takes::Value,
+        (Err(error), Err(_)) => return Err(error),
+    })
+}
+
+#[inline]
+fn set(kernel: Raw, index: u32, size: usize, value: *const c_void) -> Result<()> {
+    // SAFETY: the module's promises; `value` is null or has `size` bytes, and fits what the parameter takes.
+    check(unsafe { cl!(clSetKernelArg(kernel.0, index, size, value)) })
+}
+
+#[inline]
+pub fn set_value(kernel: Raw, index: u32, value: Span) -> Result<()> {
+    set(kernel, index, value.len, value.start)
+}
+
+#[inline]
+pub fn set_object(kernel: Raw, index: u32, object: Raw) -> Result<()> {
+    set(kernel, index, size_of::<Raw>(), (&raw const object).cast())
+}
+
+pub fn set_local(kernel: Raw, index: u32, bytes: usize) -> Result<()> {
+    set(kernel, index, bytes, ptr::null())
+}
+
+pub fn set_svm_pointer(kernel: Raw, index: u32, pointer: Span) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clSetKernelArgSVMPointer(kernel.0, index, pointer.start)) })
+}
+
+pub fn set_indirect_svm(kernel: Raw, spans: &[Span]) -> Result<()> {
+    let pointers: Vec<_> = spans.iter().map(|span| span.start).collect();
+    set_exec_info(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, &pointers)
+}
+
+pub fn set_system_svm(kernel: Raw, used: bool) -> Result<()> {
+    set_exec_info(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, &[cl_bool::from(used)])
+}
+
+fn set_exec_info<T>(kernel: Raw, name: u32, values: &[T]) -> Result<()> {
+    // SAFETY: the module's promises; the size is that of `values`.
+    check(unsafe { cl!(clSetKernelExecInfo(kernel.0, name, size_of_val(values), first(values).cast())) })
+}

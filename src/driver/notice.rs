@@ -1,0 +1,132 @@
+//! Carries the driver's callbacks, which come on any thread and at any time, to the engine that asked for them.
+//!
+//! The driver is given a ticket, never a pointer. A callback that comes late finds no mailbox, and one that never
+//! comes leaks nothing.
+
+use super::Raw;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The mailbox's number above `TICKET_BITS`, and a serial number below.
+pub type Ticket = u64;
+const TICKET_BITS: u32 = 42;
+const MAILBOX_NUMBERS: u64 = 1 << (u64::BITS - TICKET_BITS);
+
+pub enum News {
+    /// An event reached the status asked for, or an object was destroyed.
+    Happened,
+    ContextError(String),
+    /// A build ended. A link brings its program, with one reference.
+    Built {
+        status: i32,
+        linked: Option<Raw>,
+    },
+}
+
+struct Inbox {
+    notices: Vec<(Ticket, News)>,
+    wake: Box<dyn Fn() + Send>,
+}
+
+struct Office {
+    inboxes: BTreeMap<u64, Inbox>,
+    last_number: u64,
+}
+
+fn office() -> MutexGuard<'static, Office> {
+    static OFFICE: Mutex<Office> = Mutex::new(Office { inboxes: BTreeMap::new(), last_number: 0 });
+    OFFICE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One engine's address. Once it is closed, `wake` is never called again.
+pub struct Mailbox {
+    number: u64,
+    issued: u64,
+}
+
+impl Mailbox {
+    pub fn open(wake: impl Fn() + Send + 'static) -> Self {
+        let mut office = office();
+        let mut number = (office.last_number + 1) % MAILBOX_NUMBERS;
+        while office.inboxes.contains_key(&number) {
+            number = (number + 1) % MAILBOX_NUMBERS;
+        }
+        office.last_number = number;
+        office.inboxes.insert(number, Inbox { notices: Vec::new(), wake: Box::new(wake) });
+        Self { number, issued: 0 }
+    }
+
+    pub fn ticket(&mut self) -> Ticket {
+        self.issued += 1;
+        self.number << TICKET_BITS | self.issued
+    }
+
+    pub fn take(&self) -> Vec<(Ticket, News)> {
+        office().inboxes.get_mut(&self.number).map(|inbox| std::mem::take(&mut inbox.notices)).unwrap_or_default()
+    }
+
+    pub fn wake(&self) {
+        if let Some(inbox) = office().inboxes.get(&self.number) {
+            (inbox.wake)();
+        }
+    }
+
+    pub fn close(&self) {
+        office().inboxes.remove(&self.number);
+    }
+}
+
+/// The part of a ticket that JavaScript sees, small enough for a number.
+pub fn serial(ticket: Ticket) -> u64 {
+    ticket & ((1 << TICKET_BITS) - 1)
+}
+
+pub fn post(ticket: Ticket, news: News) {
+    if let Some(inbox) = office().inboxes.get_mut(&(ticket >> TICKET_BITS)) {
+        inbox.notices.push((ticket, news));
+        if inbox.notices.len() == 1 {
+            (inbox.wake)();
+        }
+    }
+}
+
+fn post_from_driver(ticket: *mut c_void, news: impl FnOnce() -> News + std::panic::UnwindSafe) {
+    let _ = std::panic::catch_unwind(|| post(ticket as Ticket, news()));
+}
+
+pub(super) extern "C" fn on_event(_event: *mut c_void, _status: i32, ticket: *mut c_void) {
+    post_from_driver(ticket, || News::Happened);
+}
+
+pub(super) extern "C" fn on_destroyed(_object: *mut c_void, ticket: *mut c_void) {
+    post_from_driver(ticket, || News::Happened);
+}
+
+pub(super) unsafe extern "C" fn on_context_error(text: *const c_char, _: *const c_void, _: usize, ticket: *mut c_void) {
+    // SAFETY: the driver passes a NUL-terminated string that lives through the callback.
+    let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
+    post_from_driver(ticket, || News::ContextError(text.to_string_lossy().into_owned()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    #[test]
+    fn a_batch_of_notices_wakes_its_own_mailbox_once_and_a_closed_one_never() {
+        let wakes = Arc::new(AtomicU32::new(0));
+        let counter = wakes.clone();
+        let mut mine = Mailbox::open(move || _ = counter.fetch_add(1, Relaxed));
+        let other = Mailbox::open(|| ());
+        post(mine.ticket(), News::Happened);
+        post(mine.ticket(), News::Happened);
+        assert_eq!((mine.take().len(), other.take().len(), wakes.load(Relaxed)), (2, 0, 1));
+
+        mine.close();
+        post(mine.ticket(), News::Happened);
+        assert_eq!((mine.take().len(), wakes.load(Relaxed)), (0, 1));
+    }
+}

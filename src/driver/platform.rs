@@ -1,0 +1,40 @@
+//! Platforms and devices.
+
+use super::*;
+
+pub fn platforms() -> Result<Vec<Raw>> {
+    // The loader and the drivers set themselves up in the first call, and PoCL cannot do that on two threads at once.
+    let _one_at_a_time = DISCOVERY.lock();
+    // SAFETY: `listed` passes room for `length` items.
+    listed(|length, items, found| Ok(unsafe { cl!(clGetPlatformIDs(length, items, found)) }))
+}
+
+pub fn devices(platform: Raw, device_type: u64) -> Result<Vec<Raw>> {
+    let _one_at_a_time = DISCOVERY.lock();
+    // SAFETY: the module's promises; `listed` passes room for `length` items.
+    listed(|length, items, found| Ok(unsafe { cl!(clGetDeviceIDs(platform.0, device_type, length, items, found)) }))
+}
+
+static DISCOVERY: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Raw>> {
+    // Enough zeros to end a scheme that lacks its value, a list of counts, and the properties.
+    let properties: Vec<isize> = properties.iter().map(|&value| value as isize).chain([0; 3]).collect();
+    listed(|length, items, found| {
+        // SAFETY: the module's promises; the properties are terminated; `listed` passes room for `length` items.
+        Ok(unsafe { cl!(clCreateSubDevices(device.0, properties.as_ptr(), length, items, found)) })
+    })
+}
+
+pub fn device_and_host_timer(device: Raw) -> Result<[u64; 2]> {
+    Ok(cl3::device::get_device_and_host_timer(device.0)?)
+}
+
+pub fn host_timer(device: Raw) -> Result<u64> {
+    Ok(cl3::device::get_host_timer(device.0)?)
+}
+
+pub fn unload_compiler(platform: Raw) -> Result<()> {
+    // SAFETY: the module's promises.
+    Ok(unsafe { opencl3::program::unload_platform_compiler(platform.0) }?)
+}

@@ -1,0 +1,120 @@
+//! Programs and builds.
+
+use super::info::Query;
+use super::*;
+use opencl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES};
+use std::ffi::{CStr, CString};
+
+pub fn create_with_source(context: Raw, source: &CStr) -> Result<Raw> {
+    let mut text = source.as_ptr();
+    // SAFETY: the module's promises; one NUL-terminated string.
+    created(|status| Ok(unsafe { cl!(clCreateProgramWithSource(context.0, 1, &raw mut text, ptr::null(), status)) }))
+}
+
+pub fn create_with_binaries(context: Raw, binaries: &[(Raw, Span)]) -> Result<Raw> {
+    let devices: Vec<Raw> = binaries.iter().map(|&(device, _)| device).collect();
+    let sizes: Vec<usize> = binaries.iter().map(|(_, span)| span.len).collect();
+    let mut starts: Vec<*const u8> = binaries.iter().map(|(_, span)| span.start.cast_const().cast()).collect();
+    let (length, starts) = (count(&devices), starts.as_mut_ptr());
+    created(|status| {
+        // SAFETY: the module's promises; the three lists have one length.
+        Ok(unsafe {
+            cl!(clCreateProgramWithBinary(
+                context.0,
+                length,
+                objects(&devices),
+                first(&sizes),
+                starts,
+                ptr::null_mut(),
+                status
+            ))
+        })
+    })
+}
+
+pub fn create_with_built_in_kernels(context: Raw, devices: &[Raw], names: &CStr) -> Result<Raw> {
+    created(|status| {
+        // SAFETY: the module's promises.
+        Ok(unsafe {
+            cl!(clCreateProgramWithBuiltInKernels(context.0, count(devices), objects(devices), names.as_ptr(), status))
+        })
+    })
+}
+
+pub fn create_with_il(context: Raw, il: Span) -> Result<Raw> {
+    // SAFETY: the module's promises.
+    created(|status| Ok(unsafe { cl!(clCreateProgramWithIL(context.0, il.start, il.len, status)) }))
+}
+
+pub fn set_specialization_constant(program: Raw, id: u32, value: Span) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clSetProgramSpecializationConstant(program.0, id, value.len, value.start)) })
+}
+
+/// One binary for each of the program's devices.
+pub fn binaries(program: Raw) -> Result<Vec<Vec<u8>>> {
+    let sizes = Query::of(Kind::Program, program).words(CL_PROGRAM_BINARY_SIZES)?;
+    let mut binaries: Vec<Vec<u8>> = sizes.iter().map(|&size| vec![0; size]).collect();
+    if sizes.iter().any(|&size| size > 0) {
+        let mut targets: Vec<*mut u8> = binaries
+            .iter_mut()
+            .map(|bytes| if bytes.is_empty() { ptr::null_mut() } else { bytes.as_mut_ptr() })
+            .collect();
+        let (room, out) = (size_of_val(targets.as_slice()), targets.as_mut_ptr().cast());
+        // SAFETY: the module's promises; each target has the size that the driver gave, and no build runs meanwhile.
+        check(unsafe { cl!(clGetProgramInfo(program.0, CL_PROGRAM_BINARIES, room, out, ptr::null_mut())) })?;
+    }
+    Ok(binaries)
+}
+
+pub enum Step {
+    Build { program: Raw },
+    Compile { program: Raw, headers: Vec<(Raw, CString)> },
+    Link { context: Raw, inputs: Vec<Raw> },
+}
+
+/// A run of the compiler, for this thread or another.
+pub struct Job {
+    pub step: Step,
+    pub devices: Vec<Raw>,
+    pub options: Option<CString>,
+}
+
+impl Job {
+    /// The status and, from a link, the new program. A failed link may give one too, which holds the log.
+    pub fn run(&self) -> (i32, Option<Raw>) {
+        self.call().unwrap_or((CL_INVALID_OPERATION, None))
+    }
+
+    fn call(&self) -> Result<(i32, Option<Raw>)> {
+        let (n, devices) = (count(&self.devices), objects(&self.devices));
+        let options = self.options.as_ref().map_or(ptr::null(), |options| options.as_ptr());
+        let none = ptr::null_mut();
+        Ok(match &self.step {
+            // SAFETY: the module's promises.
+            Step::Build { program } => {
+                (unsafe { cl!(clBuildProgram(program.0, n, devices, options, None, none)) }, None)
+            }
+            Step::Compile { program, headers } => {
+                let sources: Vec<Raw> = headers.iter().map(|&(source, _)| source).collect();
+                let names: Vec<_> = headers.iter().map(|(_, name)| name.as_ptr()).collect();
+                let (length, sources, names) = (count(headers), objects(&sources), first(&names).cast_mut());
+                // SAFETY: the module's promises; both lists have `length` items.
+                (
+                    unsafe {
+                        cl!(clCompileProgram(program.0, n, devices, options, length, sources, names, None, none))
+                    },
+                    None,
+                )
+            }
+            Step::Link { context, inputs } => {
+                let (mut status, length, inputs) = (CL_SUCCESS, count(inputs), objects(inputs));
+                // SAFETY: the module's promises.
+                let linked = unsafe {
+                    cl!(clLinkProgram(context.0, n, devices, options, length, inputs, None, none, &mut status))
+                };
+                (status, (!linked.is_null()).then_some(Raw(linked)))
+            }
+        })
+    }
+}

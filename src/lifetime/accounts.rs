@@ -1,0 +1,148 @@
+//! Device memory, counted for each root device. An object counts against every device of its context, since the
+//! driver may keep a copy on each, and once in the total.
+
+use crate::driver::Raw;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Clone, Copy)]
+pub enum Pot {
+    /// Owned by a handle, or kept by a child or a command.
+    InUse,
+    /// Idle in a pool.
+    Cached,
+    /// Released by the program, but not yet at the driver.
+    Withheld,
+}
+
+#[derive(Clone, Copy, Default, Debug, PartialEq)]
+pub struct Tally {
+    pub bytes: u64,
+    pub buffers: u64,
+}
+
+#[derive(Default)]
+pub struct Usage {
+    pub pots: [Tally; 3],
+    pub peak: u64,
+}
+
+impl Usage {
+    #[inline(always)]
+    fn book(&mut self, bytes: u64, from: Option<Pot>, to: Option<Pot>) {
+        if let Some(pot) = from {
+            let tally = &mut self.pots[pot as usize];
+            *tally = Tally { bytes: tally.bytes - bytes, buffers: tally.buffers - 1 };
+        }
+        if let Some(pot) = to {
+            let tally = &mut self.pots[pot as usize];
+            *tally = Tally { bytes: tally.bytes + bytes, buffers: tally.buffers + 1 };
+            self.peak = self.peak.max(self.allocated());
+        }
+    }
+
+    #[inline(always)]
+    fn allocated(&self) -> u64 {
+        self.pots.iter().map(|tally| tally.bytes).sum()
+    }
+}
+
+pub struct Account {
+    pub device: Raw,
+    pub usage: Usage,
+    pub largest_allocation: u64,
+    /// The bytes that all threads of the process hold on the device.
+    pub process_bytes: &'static AtomicU64,
+    /// A request that would take `process_bytes` past this goes to the policy first.
+    pub ask_above: u64,
+    /// Falling below this sends the next request to the policy.
+    pub ask_below: u64,
+}
+
+#[derive(Default)]
+pub struct Accounts {
+    pub devices: Vec<Account>,
+    pub total: Usage,
+}
+
+impl Accounts {
+    pub fn open(&mut self, device: Raw) -> usize {
+        static PROCESS: Mutex<BTreeMap<usize, &'static AtomicU64>> = Mutex::new(BTreeMap::new());
+        let mut process = PROCESS.lock().unwrap_or_else(PoisonError::into_inner);
+        let process_bytes = *process.entry(device.address()).or_insert_with(|| Box::leak(Box::default()));
+        self.devices.push(Account {
+            device,
+            usage: Usage::default(),
+            largest_allocation: 0,
+            process_bytes,
+            ask_above: 0,
+            ask_below: 0,
+        });
+        self.devices.len() - 1
+    }
+
+    #[inline(always)]
+    pub fn must_ask(&self, accounts: &[usize], bytes: u64) -> bool {
+        let over = |account: &Account| account.process_bytes.load(Relaxed).saturating_add(bytes) > account.ask_above;
+        accounts.iter().any(|&index| over(&self.devices[index]))
+    }
+
+    /// Moves one object's bytes. `None` is the driver.
+    #[inline(always)]
+    pub fn book(&mut self, accounts: &[usize], bytes: u64, from: Option<Pot>, to: Option<Pot>) {
+        self.total.book(bytes, from, to);
+        for &index in accounts {
+            let account = &mut self.devices[index];
+            account.usage.book(bytes, from, to);
+            if from.is_none() {
+                account.process_bytes.fetch_add(bytes, Relaxed);
+            } else if to.is_none() && account.process_bytes.fetch_sub(bytes, Relaxed) - bytes < account.ask_below {
+                account.ask_above = 0;
+            }
+        }
+    }
+
+    /// The withheld releases have reached the driver.
+    pub fn clear_withheld(&mut self) {
+        self.total.pots[Pot::Withheld as usize] = Tally::default();
+        for account in &mut self.devices {
+            let withheld = std::mem::take(&mut account.usage.pots[Pot::Withheld as usize]);
+            account.process_bytes.fetch_sub(withheld.bytes, Relaxed);
+            account.ask_above = 0;
+        }
+    }
+}
+
+/// What an ended thread could not free must not count against the others for ever.
+impl Drop for Account {
+    fn drop(&mut self) {
+        self.process_bytes.fetch_sub(self.usage.allocated(), Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_object_counts_on_each_device_and_once_in_the_total() {
+        let mut accounts = Accounts::default();
+        let both = [accounts.open(Raw::from_address(1)), accounts.open(Raw::from_address(2))];
+        accounts.book(&both, 100, None, Some(Pot::InUse));
+        accounts.book(&both, 100, Some(Pot::InUse), Some(Pot::Cached));
+        assert_eq!((accounts.total.allocated(), accounts.total.peak), (100, 100));
+        assert!(accounts.devices.iter().all(|account| account.usage.pots[1] == Tally { bytes: 100, buffers: 1 }));
+    }
+
+    #[test]
+    fn threads_see_each_others_bytes_until_they_end() {
+        let (mut mine, mut theirs) = (Accounts::default(), Accounts::default());
+        let (a, b) = (mine.open(Raw::from_address(3)), theirs.open(Raw::from_address(3)));
+        mine.devices[a].ask_above = 100;
+        theirs.book(&[b], 90, None, Some(Pot::InUse));
+        assert!(mine.must_ask(&[a], 20));
+        drop(theirs);
+        assert!(!mine.must_ask(&[a], 20));
+    }
+}

@@ -1,0 +1,231 @@
+//! What each kernel argument is set to. No driver tried retains an argument, so the kernel uses it here, and a
+//! launch checks that none has been released.
+
+use super::enqueue::{Needs, Target};
+use super::entry::Form;
+use super::*;
+use crate::driver::Span;
+use crate::driver::command::Command;
+use crate::driver::info::Query;
+use crate::driver::kernel::{self, Takes};
+use opencl_sys::*;
+
+#[derive(Clone)]
+pub struct KernelData {
+    parameters: Vec<Parameter>,
+    /// SVM allocations that the kernel reaches through pointers.
+    indirect: Vec<Id>,
+}
+
+#[derive(Clone, Copy)]
+struct Parameter {
+    /// Asked of the driver when first needed.
+    takes: Option<Takes>,
+    bound: Bound,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    Nothing,
+    Plain,
+    Object(Id, Kind),
+}
+
+pub enum Argument {
+    Value(Span),
+    Local(usize),
+    Null,
+    Object(Id, Kind),
+    Svm(Slot, Span),
+}
+
+impl KernelData {
+    pub fn new(kernel: Raw) -> Result<Box<Self>> {
+        Self::with(kernel, Bound::Nothing)
+    }
+
+    /// Foreign code may have set any argument, so whether one is missing is left to the driver.
+    pub fn foreign(kernel: Raw) -> Result<Box<Self>> {
+        Self::with(kernel, Bound::Plain)
+    }
+
+    fn with(kernel: Raw, bound: Bound) -> Result<Box<Self>> {
+        let count = Query::of(Kind::Kernel, kernel).scalar(CL_KERNEL_NUM_ARGS, 4)? as usize;
+        Ok(Box::new(Self { parameters: vec![Parameter { takes: None, bound }; count], indirect: Vec::new() }))
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = Id> {
+        let bound = self.parameters.iter().filter_map(|parameter| match parameter.bound {
+            Bound::Object(id, _) => Some(id),
+            _ => None,
+        });
+        bound.chain(self.indirect.iter().copied())
+    }
+}
+
+#[cold]
+fn mismatch(index: u32, takes: Takes, given: Takes) -> Error {
+    let words = |takes| match takes {
+        Takes::Value => "a value",
+        Takes::Buffer => "a buffer, SVM or null",
+        Takes::Local => "a size of local memory",
+        Takes::Image => "an image",
+        Takes::Pipe => "a pipe",
+        Takes::Sampler => "a sampler",
+        Takes::Queue => "an on-device queue",
+        Takes::Pointer => "a buffer or a size of local memory",
+        Takes::Word => "an image, a sampler or a 64-bit value",
+    };
+    let status = match takes {
+        Takes::Buffer | Takes::Image | Takes::Pipe if given != Takes::Local => CL_INVALID_MEM_OBJECT,
+        Takes::Sampler => CL_INVALID_SAMPLER,
+        _ => CL_INVALID_ARG_VALUE,
+    };
+    refused(status, format!("argument {index} takes {}, not {}", words(takes), words(given)))
+}
+
+impl Engine {
+    #[inline(always)]
+    pub fn set_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<()> {
+        let raw = self.raw(slot);
+        let (takes, before) = self.parameter(slot, index)?;
+        let accept = |given: Takes| match (takes, given) {
+            _ if takes == given => Ok(()),
+            (Takes::Pointer, Takes::Buffer | Takes::Local) => Ok(()),
+            (Takes::Word, Takes::Value | Takes::Image | Takes::Pipe | Takes::Sampler | Takes::Queue) => Ok(()),
+            _ => Err(mismatch(index, takes, given)),
+        };
+        let bound = match argument {
+            Argument::Value(value) => {
+                accept(Takes::Value).and_then(|()| kernel::set_value(raw, index, value)).map(|()| Bound::Plain)
+            }
+            Argument::Local(bytes) => {
+                accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
+            }
+            Argument::Null => {
+                accept(Takes::Buffer).and_then(|()| kernel::set_object(raw, index, Raw::NULL)).map(|()| Bound::Plain)
+            }
+            Argument::Object(id, kind) => {
+                let object = &self.table[self.live_beside(id, kind, slot)?];
+                accept(match kind {
+                    Kind::Mem => match object.as_mem().form {
+                        Form::Buffer => Takes::Buffer,
+                        Form::Image(_) => Takes::Image,
+                        Form::Pipe => Takes::Pipe,
+                    },
+                    Kind::Sampler => Takes::Sampler,
+                    Kind::Queue => Takes::Queue,
+                    _ => return Err(internal("no argument is of this kind")),
+                })?;
+                kernel::set_object(raw, index, object.raw).map(|()| Bound::Object(id, kind))
+            }
+            Argument::Svm(region, pointer) => {
+                self.check_same_context(region, slot)?;
+                accept(Takes::Buffer)?;
+                kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
+            }
+        }?;
+        if bound != before {
+            self.bind(slot, index as usize, bound);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn parameter(&mut self, slot: Slot, index: u32) -> Result<(Takes, Bound)> {
+        match self.table[slot].as_kernel().parameters.get(index as usize) {
+            Some(&Parameter { takes: Some(takes), bound }) => Ok((takes, bound)),
+            _ => self.learn_parameter(slot, index),
+        }
+    }
+
+    #[cold]
+    fn learn_parameter(&mut self, slot: Slot, index: u32) -> Result<(Takes, Bound)> {
+        self.check_index(slot, index)?;
+        let takes = kernel::parameter(self.raw(slot), index)?;
+        self.bind(slot, index as usize, Bound::Nothing);
+        self.table[slot].as_kernel_mut().parameters[index as usize].takes = Some(takes);
+        Ok((takes, Bound::Nothing))
+    }
+
+    pub fn check_index(&self, slot: Slot, index: u32) -> Result<()> {
+        let (entry, count) = (&self.table[slot], self.table[slot].as_kernel().parameters.len());
+        ensure!(
+            (index as usize) < count,
+            CL_INVALID_ARG_INDEX,
+            "{entry} has {count} arguments, so there is none at index {index}"
+        );
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn bind(&mut self, slot: Slot, index: usize, bound: Bound) {
+        let before = std::mem::replace(&mut self.table[slot].as_kernel_mut().parameters[index].bound, bound);
+        if let Bound::Object(id, _) = bound {
+            self.start_using(id);
+        }
+        if let Bound::Object(id, _) = before {
+            self.stop_using(id);
+        }
+    }
+
+    pub fn set_indirect(&mut self, slot: Slot, regions: Vec<Id>) {
+        regions.iter().for_each(|&id| self.start_using(id));
+        let before = std::mem::replace(&mut self.table[slot].as_kernel_mut().indirect, regions);
+        before.into_iter().for_each(|id| self.stop_using(id));
+    }
+
+    /// Lets go of every argument. The next launch must set them all again.
+    pub fn unbind_all(&mut self, slot: Slot) {
+        for index in 0..self.table[slot].as_kernel().parameters.len() {
+            self.bind(slot, index, Bound::Nothing);
+        }
+        self.set_indirect(slot, Vec::new());
+    }
+
+    /// Makes a clone use the arguments that it was born with.
+    pub fn use_arguments(&mut self, slot: Slot) {
+        self.table[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
+    }
+
+    /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
+    #[inline(always)]
+    pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Vec<Slot>> {
+        let entry = &self.table[slot];
+        let mut samplers = Vec::new();
+        for (index, parameter) in entry.as_kernel().parameters.iter().enumerate() {
+            match parameter.bound {
+                Bound::Plain => {}
+                Bound::Nothing => {
+                    ensure!(
+                        !must_be_set,
+                        CL_INVALID_KERNEL_ARGS,
+                        "argument {index} of {entry} is not set; call setKernelArg"
+                    );
+                }
+                Bound::Object(id, kind) => {
+                    let object = self.alive(id).ok_or_else(|| dead(id, kind, &format!(" set as argument {index}")))?;
+                    if kind == Kind::Sampler {
+                        samplers.push(object);
+                    }
+                }
+            }
+        }
+        match entry.as_kernel().indirect.iter().find(|&&id| self.alive(id).is_none()) {
+            Some(&id) => Err(dead(id, Kind::Svm, " given to setKernelExecInfo")),
+            None => Ok(samplers),
+        }
+    }
+
+    #[inline(always)]
+    pub fn launch(
+        &mut self,
+        target: Target,
+        kernel: Slot,
+        call: impl FnOnce(&mut Command, Raw) -> Result<()>,
+    ) -> Result<Option<Id>> {
+        // A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
+        let (samplers, raw) = (self.check_arguments(kernel, true)?, self.raw(kernel));
+        Ok(self.enqueue(target, Needs { guards: &samplers, ..Default::default() }, |command| call(command, raw))?.id)
+    }
+}

@@ -1,0 +1,90 @@
+//! The weight of all live handles, and the point at which the policy in `lib/` wants to be asked again.
+
+use crate::driver::Kind;
+use std::time::{Duration, Instant};
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+
+/// What an object weighs beyond its bytes of device memory: a stand-in for the driver memory that nobody can measure.
+#[inline(always)]
+pub fn weight_of(kind: Kind) -> u64 {
+    match kind {
+        Kind::Context => 24 * MIB,
+        Kind::Program => 3 * MIB,
+        Kind::Queue | Kind::Device => MIB,
+        Kind::Mapping => 256 * KIB,
+        _ => 20 * KIB,
+    }
+}
+
+/// The policy is due once the weight has risen by `step` from its lowest since the last time, though not before
+/// `not_before` unless the weight has reached `ceiling`. At first it is due at once.
+#[derive(Default)]
+pub struct Gauge {
+    pub weight: u64,
+    pub floor: u64,
+    step: u64,
+    ceiling: u64,
+    not_before: Option<Instant>,
+}
+
+impl Gauge {
+    #[inline(always)]
+    pub fn add(&mut self, weight: u64) {
+        self.weight += weight;
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, weight: u64) {
+        self.weight -= weight;
+        self.floor = self.floor.min(self.weight);
+    }
+
+    pub fn arm(&mut self, step: u64, ceiling: u64, delay: Duration) {
+        (self.step, self.ceiling, self.not_before) = (step, ceiling, Instant::now().checked_add(delay));
+    }
+
+    #[inline(always)]
+    pub fn is_due(&mut self) -> bool {
+        self.weight - self.floor >= self.step && self.is_due_by(Instant::now())
+    }
+
+    #[cold]
+    fn is_due_by(&mut self, now: Instant) -> bool {
+        let due = self.weight >= self.ceiling || self.not_before.is_none_or(|time| now >= time);
+        if !due {
+            // Reading the clock at every create would show, so look again a little further on.
+            self.floor = (self.weight - self.step + MIB).min(self.weight);
+        }
+        due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn explicit_releases_keep_it_from_falling_due() {
+        let mut gauge = Gauge::default();
+        gauge.arm(32 * MIB, 0, Duration::ZERO);
+        for _ in 0..10 {
+            assert!(!gauge.is_due());
+            gauge.add(64 * MIB);
+            gauge.remove(64 * MIB);
+        }
+        gauge.add(64 * MIB);
+        assert!(gauge.is_due());
+    }
+
+    #[test]
+    fn a_delay_holds_only_below_the_ceiling() {
+        let mut gauge = Gauge::default();
+        gauge.arm(32 * MIB, 100 * MIB, Duration::from_secs(3600));
+        gauge.add(64 * MIB);
+        assert!(!gauge.is_due());
+        gauge.add(64 * MIB);
+        assert!(gauge.is_due());
+    }
+}

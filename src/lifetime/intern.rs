@@ -1,0 +1,134 @@
+//! Finds the entry of an address that the driver or foreign code gave, and makes one if there is none.
+
+use super::arguments::KernelData;
+use super::create::New;
+use super::entry::*;
+use super::*;
+use crate::driver::features::Features;
+use crate::driver::info::Query;
+use crate::driver::layout::ImageShape;
+use opencl_sys::*;
+
+impl Engine {
+    /// `near` is an entry that the object is likely to be an ancestor of. A new entry is dead unless it is
+    /// immortal, and the caller gives it a reference or a child.
+    pub fn intern(&mut self, kind: Kind, raw: Raw, near: Option<Slot>) -> Result<Slot> {
+        let ancestors = std::iter::successors(near, |&slot| self.table[slot].parent);
+        let known =
+            ancestors.chain(self.all(kind)).find(|&slot| self.table[slot].kind == kind && self.raw(slot) == raw);
+        known.map_or_else(|| self.enter_foreign(kind, raw), Ok)
+    }
+
+    fn enter_foreign(&mut self, kind: Kind, raw: Raw) -> Result<Slot> {
+        let query = Query::of(kind, raw);
+        let (parent, data) = match kind {
+            Kind::Platform => {
+                let features = Features::of_platform(raw)?;
+                return Ok(self.enter_immortal(raw, New { kind, parent: None, bytes: 0, data: Data::None }, features));
+            }
+            Kind::Device => return self.enter_foreign_device(raw),
+            Kind::Context => (None, self.describe_context(raw)?),
+            Kind::Queue => {
+                let bits = query.scalar(CL_QUEUE_PROPERTIES, 8)?;
+                (self.related(query, CL_QUEUE_CONTEXT, Kind::Context)?, Data::Queue(QueueData::with(bits)))
+            }
+            Kind::Mem => {
+                let data = Data::Mem(describe_mem(raw)?);
+                (self.parent_of(query, (CL_MEM_ASSOCIATED_MEMOBJECT, Kind::Mem), CL_MEM_CONTEXT)?, data)
+            }
+            Kind::Sampler => (self.related(query, CL_SAMPLER_CONTEXT, Kind::Context)?, Data::None),
+            Kind::Program => {
+                (self.related(query, CL_PROGRAM_CONTEXT, Kind::Context)?, Data::Program(Default::default()))
+            }
+            Kind::Kernel => {
+                let data = Data::Kernel(KernelData::foreign(raw)?);
+                (self.related(query, CL_KERNEL_PROGRAM, Kind::Program)?, data)
+            }
+            Kind::Event => (
+                self.parent_of(query, (CL_EVENT_COMMAND_QUEUE, Kind::Queue), CL_EVENT_CONTEXT)?,
+                Data::Event(Default::default()),
+            ),
+            Kind::Mapping | Kind::Svm => {
+                return Err(refused(CL_INVALID_VALUE, "an SVM allocation has no count to share"));
+            }
+        };
+        ensure!(parent.is_some() || kind == Kind::Context, kind.invalid(), "the driver names no owner for the object");
+        let slot = self.enter(raw, New { kind, parent, bytes: 0, data }, 0);
+        self.table[slot].shared = true;
+        Ok(slot)
+    }
+
+    fn related(&mut self, query: Query, name: u32, kind: Kind) -> Result<Option<Slot>> {
+        query.objects(name)?.first().map(|&raw| self.intern(kind, raw, None)).transpose()
+    }
+
+    fn parent_of(&mut self, query: Query, (name, kind): (u32, Kind), context_name: u32) -> Result<Option<Slot>> {
+        match self.related(query, name, kind)? {
+            None => self.related(query, context_name, Kind::Context),
+            parent => Ok(parent),
+        }
+    }
+
+    fn enter_immortal(&mut self, raw: Raw, new: New, features: Features) -> Slot {
+        let slot = self.enter(raw, new, 1);
+        let entry = &mut self.table[slot];
+        // A weight that is already set never reaches the gauge.
+        (entry.immortal, entry.features, entry.weight) = (true, features, 1);
+        slot
+    }
+
+    fn enter_foreign_device(&mut self, raw: Raw) -> Result<Slot> {
+        let query = Query::of(Kind::Device, raw);
+        let platform = self.related(query, CL_DEVICE_PLATFORM, Kind::Platform)?.ok_or(CL_INVALID_DEVICE)?;
+        let features = Features::of_device(raw, self.table[platform].features)?;
+        if features.contains(Features::V1_2)
+            && let Some(parent) = self.related(query, CL_DEVICE_PARENT_DEVICE, Kind::Device)?
+        {
+            return Ok(self.enter(raw, self.sub_device_of(parent), 0));
+        }
+        // NVIDIA allocates well past the largest size that it declares, so only the device's whole memory is certain.
+        let largest = query.scalar(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?.max(query.scalar(CL_DEVICE_GLOBAL_MEM_SIZE, 8)?);
+        let account = self.accounts.open(raw);
+        self.accounts.devices[account].largest_allocation = largest;
+        Ok(self.enter_immortal(raw, New::of(Kind::Device, platform, Data::Device(account)), features))
+    }
+
+    /// A sub-device shares its root's memory, and so its account.
+    pub fn sub_device_of(&self, parent: Slot) -> New {
+        New::of(Kind::Device, parent, Data::Device(self.table[parent].account()))
+    }
+
+    pub fn describe_context(&mut self, raw: Raw) -> Result<Data> {
+        let devices = Query::of(Kind::Context, raw).objects(CL_CONTEXT_DEVICES)?;
+        let devices =
+            devices.into_iter().map(|device| self.intern(Kind::Device, device, None)).collect::<Result<_>>()?;
+        Ok(Data::Context(Box::new(ContextData { devices, ..Default::default() })))
+    }
+}
+
+impl QueueData {
+    pub fn with(bits: u64) -> Box<Self> {
+        let (out_of_order, on_device) =
+            (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0, bits & CL_QUEUE_ON_DEVICE != 0);
+        Box::new(Self { out_of_order, on_device, ..Default::default() })
+    }
+}
+
+fn describe_mem(raw: Raw) -> Result<MemData> {
+    let query = Query::of(Kind::Mem, raw);
+    let side = |name| Query::Image(raw).scalar(name, 8).map(|value| value as usize);
+    let form = match query.scalar(CL_MEM_TYPE, 4)? as u32 {
+        CL_MEM_OBJECT_BUFFER => Form::Buffer,
+        CL_MEM_OBJECT_PIPE => Form::Pipe,
+        image_type => {
+            let sides = [side(CL_IMAGE_WIDTH)?, side(CL_IMAGE_HEIGHT)?, side(CL_IMAGE_DEPTH)?];
+            Form::Image(Box::new(ImageShape::new(
+                image_type,
+                side(CL_IMAGE_ELEMENT_SIZE)?,
+                sides,
+                side(CL_IMAGE_ARRAY_SIZE)?,
+            )?))
+        }
+    };
+    Ok(MemData { size: query.scalar(CL_MEM_SIZE, 8)? as usize, form, pool: None })
+}

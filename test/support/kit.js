@@ -1,0 +1,141 @@
+// What tests build with, in the test process and in its children alike.
+
+const assert = require('node:assert/strict');
+const v8 = require('node:v8');
+const vm = require('node:vm');
+const cl = require('opencl-napi');
+
+const MIB = 2 ** 20;
+const RW = cl.MEM_READ_WRITE;
+
+const SOURCE = `
+kernel void scale(global float* x, float k) { x[get_global_id(0)] *= k; }
+kernel void add(global const int* from, global int* to) { to[get_global_id(0)] += from[get_global_id(0)]; }
+kernel void spin(global float* x, uint rounds) {
+  float a = x[0];
+  for (uint i = 0; i < rounds; i++) a = a * 0.999f + 1.0f;
+  x[0] = a;
+}`;
+
+let chosen;
+
+/** The device under test: the best one, or the one that OPENCL_NAPI_DEVICE names. */
+function device() {
+  if (chosen) return chosen;
+  const wanted = process.env.OPENCL_NAPI_DEVICE?.toLowerCase() ?? '';
+  const platforms = cl
+    .getPlatformIDs()
+    .filter((it) => cl.getPlatformInfo(it, cl.PLATFORM_NAME).toLowerCase().includes(wanted));
+  return (chosen = platforms.length === 1 ? cl.getDeviceIDs(platforms[0])[0] : cl.scope(() => cl.open().device));
+}
+
+const info = (name) => cl.getDeviceInfo(device(), name);
+const platformName = () => cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_NAME);
+const version = () => Number(info(cl.DEVICE_VERSION).split(' ')[1]);
+
+const FEATURES = {
+  'OpenCL 2.0': () => version() >= 2,
+  'OpenCL 2.1': () => version() >= 2.1,
+  'OpenCL 3.0': () => version() >= 3,
+  images: () => info(cl.DEVICE_IMAGE_SUPPORT),
+  doubles: () => info(cl.DEVICE_DOUBLE_FP_CONFIG) !== 0,
+  SVM: () => version() >= 2 && info(cl.DEVICE_SVM_CAPABILITIES) !== 0,
+  pipes: () => version() >= 2 && info(cl.DEVICE_MAX_PIPE_ARGS) > 0,
+  'SPIR-V': () => version() >= 2.1 && info(cl.DEVICE_IL_VERSION).includes('SPIR-V'),
+  'sub-groups': () => version() >= 2.1 && info(cl.DEVICE_MAX_NUM_SUB_GROUPS) > 0,
+  'on-device queues': () => version() >= 2 && info(cl.DEVICE_MAX_ON_DEVICE_QUEUES) > 0,
+  'a host timer': () =>
+    version() >= 2.1 && cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_HOST_TIMER_RESOLUTION) > 0,
+  'sub-devices': () =>
+    info(cl.DEVICE_PARTITION_PROPERTIES).includes(cl.DEVICE_PARTITION_EQUALLY) && info(cl.DEVICE_MAX_COMPUTE_UNITS) > 1,
+  'built-in kernels': () => info(cl.DEVICE_BUILT_IN_KERNELS).includes('pocl.add.i8'),
+  'buffers over 4 GiB': () => info(cl.DEVICE_MAX_MEM_ALLOC_SIZE) > 4100 * MIB,
+  'a GiB of memory': () => info(cl.DEVICE_GLOBAL_MEM_SIZE) >= 1024 * MIB,
+  // Oclgrind runs a command on the thread that flushes or waits for it.
+  'commands that run in the background': () => platformName() !== 'Oclgrind',
+  'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
+  'queues that reorder': () => /Portable|Intel/.test(platformName()),
+};
+
+const has = (feature) => FEATURES[feature]();
+
+/** A context, a queue, and a built program with its three kernels. */
+function rig(properties = 0) {
+  const context = cl.createContext(null, [device()]);
+  const queue = cl.createCommandQueue(context, device(), properties);
+  const program = build(context, SOURCE);
+  const [scale, add, spin] = ['scale', 'add', 'spin'].map((name) => cl.createKernel(program, name));
+  return { context, queue, program, scale, add, spin };
+}
+
+function build(context, source, options) {
+  const program = cl.createProgramWithSource(context, source);
+  cl.buildProgram(program, null, options);
+  return program;
+}
+
+const upload = (context, data) => cl.createBuffer(context, RW | cl.MEM_COPY_HOST_PTR, data.byteLength, data);
+
+function download(queue, buffer, Type, length = cl.getMemObjectInfo(buffer, cl.MEM_SIZE) / Type.BYTES_PER_ELEMENT) {
+  const data = new Type(length);
+  cl.enqueueReadBuffer(queue, buffer, true, 0, data.byteLength, data);
+  return [...data];
+}
+
+/** Starts a kernel that runs for roughly `ms` on one core, and returns its event. */
+function spinFor({ context, queue, spin }, ms, waitList) {
+  const cell = upload(context, new Float32Array(1));
+  cl.setKernelArg(spin, 0, 'float*', cell);
+  cl.setKernelArg(spin, 1, 'uint', Math.min(ms * 400_000, 2 ** 32 - 1));
+  const event = cl.enqueueNDRangeKernel(queue, spin, 1, null, [1], null, waitList, true);
+  cl.flush(queue);
+  cell.release();
+  return event;
+}
+
+/** One maker for each counted kind that the device has. */
+function makers({ context, program }) {
+  return {
+    event: () => cl.createUserEvent(context),
+    kernel: () => cl.createKernel(program, 'scale'),
+    program: () => cl.createProgramWithSource(context, SOURCE),
+    ...(has('images') && { sampler: () => cl.createSampler(context, false, cl.ADDRESS_NONE, cl.FILTER_NEAREST) }),
+    mem: () => cl.createBuffer(context, RW, 256),
+    ...(has('SVM') && { svm: () => cl.SVMAlloc(context, RW, 256) }),
+    queue: () => cl.createCommandQueue(context, device()),
+    context: () => cl.createContext(null, [device()]),
+    ...(has('sub-devices') && { device: () => subDevices()[0] }),
+  };
+}
+
+const subDevices = () => cl.createSubDevices(device(), [cl.DEVICE_PARTITION_BY_COUNTS, 1]);
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+let gc;
+
+/** A full collection that the library knows nothing of, and time for the finalizers. */
+async function collect() {
+  if (!gc && !globalThis.Bun) v8.setFlagsFromString('--expose-gc');
+  gc ??= globalThis.Bun ? () => globalThis.Bun.gc(true) : vm.runInNewContext('gc');
+  for (let round = 0; round < 3; round++) {
+    await sleep(1);
+    gc();
+  }
+  await sleep(5);
+}
+
+/** Waits for something that must come true, and fails if it takes very long. */
+async function eventually(condition, between = () => sleep(10)) {
+  for (const deadline = Date.now() + 20_000; !condition(); await between()) {
+    assert.ok(Date.now() < deadline, `never came true: ${condition}`);
+  }
+}
+
+function throwsCode(action, code, message = /./) {
+  assert.throws(action, { name: 'OpenCLError', code: `CL_${code}`, status: cl[code], message });
+}
+
+module.exports = {
+  ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
+  ...{ spinFor, makers, subDevices, sleep, collect, eventually, throwsCode },
+};

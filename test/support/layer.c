@@ -1,0 +1,198 @@
+// An OpenCL loader layer for the tests. It records what reaches the driver, and can make calls fail.
+//
+//   LAYER_LOG=file          gets a line for each create, retain, release and destroy: "verb kind address bytes"
+//   LAYER_CALLS=1           adds "call name" for every call
+//   LAYER_FAIL="name skip times status"
+//                           after `skip` calls of `name` (or of any, for *), fails `times` of them; read at each call
+//   LAYER_CAPACITY=bytes    fails a buffer that would take the total past this
+//   LAYER_LAZY=1            fails fills and launches instead, while the total is past it, as NVIDIA does
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Every parameter of OpenCL is an integer or a pointer, so on 64-bit Linux one signature can stand for them all.
+typedef intptr_t word;
+#define PARAMETERS word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, \
+                   word a10, word a11, word a12, word a13
+#define ARGUMENTS a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13
+typedef word (*function)(PARAMETERS);
+
+static cl_icd_dispatch layer;
+static const cl_icd_dispatch *driver;
+static int log_file = -1, log_calls, lazy;
+static long capacity;
+static atomic_long allocated;
+
+static void note(const char *verb, const char *kind, word address, long bytes) {
+  if (log_file >= 0) dprintf(log_file, "%s %s %lx %ld\n", verb, kind, (long)address, bytes);
+}
+
+static int injected(const char *name) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static char plan[128], target[128];
+  static int skip, times, status;
+  if (log_calls) note("call", name, 0, 0);
+  const char *wanted = getenv("LAYER_FAIL") ?: "";
+  pthread_mutex_lock(&lock);
+  if (strcmp(wanted, plan) != 0) {
+    snprintf(plan, sizeof plan, "%s", wanted);
+    if (sscanf(plan, "%127s %d %d %d", target, &skip, &times, &status) != 4) times = 0;
+  }
+  int fails = times > 0 && (strcmp(target, name) == 0 || strcmp(target, "*") == 0) && skip-- <= 0;
+  times -= fails;
+  pthread_mutex_unlock(&lock);
+  if (fails) note("fail", name, 0, 0);
+  if (fails) return status;
+  int uses_memory = strcmp(name, "clEnqueueFillBuffer") == 0 || strcmp(name, "clEnqueueNDRangeKernel") == 0;
+  return lazy && uses_memory && allocated > capacity ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
+}
+
+static void CL_CALLBACK destroyed(cl_mem buffer, void *bytes) {
+  allocated -= (long)bytes;
+  note("destroy", "mem", (word)buffer, (long)bytes);
+}
+
+// Forwards a call that returns an object, and reports its status through `status`.
+static word create(const char *name, function call, const char *kind, cl_int *status, long bytes, PARAMETERS) {
+  int failure = injected(name);
+  if (!failure && capacity && !lazy && bytes && allocated + bytes > capacity) failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (failure && status) *status = failure;
+  word object = failure ? 0 : call(ARGUMENTS);
+  if (object) note("create", kind, object, bytes);
+  if (object && bytes && strcmp(kind, "mem") == 0) {
+    allocated += bytes;
+    driver->clSetMemObjectDestructorCallback((cl_mem)object, destroyed, (void *)bytes);
+  }
+  return object;
+}
+
+static void note_event(word place) {
+  if (place) note("create", "event", *(word *)place, 0);
+}
+
+#define REAL(name) ((function)driver->name)
+#define PLAIN(name) \
+  static word on_##name(PARAMETERS) { return injected(#name) ?: REAL(name)(ARGUMENTS); }
+#define CREATE(name, kind, status, bytes) \
+  static word on_##name(PARAMETERS) { return create(#name, REAL(name), kind, (cl_int *)status, bytes, ARGUMENTS); }
+#define CREATE_MANY(name, kind, count, items) \
+  static word on_##name(PARAMETERS) { \
+    cl_int status = injected(#name) ?: REAL(name)(ARGUMENTS); \
+    for (cl_uint i = 0; !status && items && i < (cl_uint)count; i++) note("create", kind, ((word *)items)[i], 0); \
+    return status; \
+  }
+#define ENQUEUE(name, event) \
+  static word on_##name(PARAMETERS) { \
+    cl_int status = injected(#name) ?: REAL(name)(ARGUMENTS); \
+    if (!status) note_event(event); \
+    return status; \
+  }
+#define MAP(name, event, status) \
+  static word on_##name(PARAMETERS) { \
+    word pointer = create(#name, REAL(name), "mapping", (cl_int *)status, 0, ARGUMENTS); \
+    if (pointer) note_event(event); \
+    return pointer; \
+  }
+// A release is noted first, because another thread may get the same address as soon as it is made.
+#define COUNTED(name, kind) \
+  static word on_clRetain##name(PARAMETERS) { \
+    cl_int status = injected("clRetain" #name) ?: REAL(clRetain##name)(ARGUMENTS); \
+    if (!status) note("retain", kind, a0, 0); \
+    return status; \
+  } \
+  static word on_clRelease##name(PARAMETERS) { \
+    note("release", kind, a0, 0); \
+    return REAL(clRelease##name)(ARGUMENTS); \
+  }
+
+#define FUNCTIONS \
+  COUNTED(Device, "device") COUNTED(Context, "context") COUNTED(CommandQueue, "queue") COUNTED(MemObject, "mem") \
+  COUNTED(Sampler, "sampler") COUNTED(Program, "program") COUNTED(Kernel, "kernel") COUNTED(Event, "event") \
+  CREATE(clCreateContext, "context", a5, 0) CREATE(clCreateContextFromType, "context", a4, 0) \
+  CREATE(clCreateCommandQueue, "queue", a3, 0) CREATE(clCreateCommandQueueWithProperties, "queue", a3, 0) \
+  CREATE(clCreateBuffer, "mem", a4, a2) CREATE(clCreateBufferWithProperties, "mem", a5, a3) \
+  CREATE(clCreateSubBuffer, "mem", a4, 0) CREATE(clCreateImage, "mem", a5, 0) CREATE(clCreatePipe, "mem", a5, 0) \
+  CREATE(clCreateImageWithProperties, "mem", a6, 0) CREATE(clSVMAlloc, "svm", 0, a2) \
+  CREATE(clCreateSampler, "sampler", a4, 0) CREATE(clCreateSamplerWithProperties, "sampler", a2, 0) \
+  CREATE(clCreateProgramWithSource, "program", a4, 0) CREATE(clCreateProgramWithBinary, "program", a6, 0) \
+  CREATE(clCreateProgramWithBuiltInKernels, "program", a4, 0) CREATE(clCreateProgramWithIL, "program", a3, 0) \
+  CREATE(clLinkProgram, "program", a8, 0) CREATE(clCreateKernel, "kernel", a2, 0) \
+  CREATE(clCloneKernel, "kernel", a1, 0) CREATE(clCreateUserEvent, "event", a1, 0) \
+  CREATE_MANY(clCreateSubDevices, "device", a2, a3) CREATE_MANY(clCreateKernelsInProgram, "kernel", a1, a2) \
+  MAP(clEnqueueMapBuffer, a8, a9) MAP(clEnqueueMapImage, a10, a11) \
+  ENQUEUE(clEnqueueReadBuffer, a8) ENQUEUE(clEnqueueWriteBuffer, a8) ENQUEUE(clEnqueueReadBufferRect, a13) \
+  ENQUEUE(clEnqueueWriteBufferRect, a13) ENQUEUE(clEnqueueFillBuffer, a8) ENQUEUE(clEnqueueCopyBuffer, a8) \
+  ENQUEUE(clEnqueueCopyBufferRect, a12) ENQUEUE(clEnqueueReadImage, a10) ENQUEUE(clEnqueueWriteImage, a10) \
+  ENQUEUE(clEnqueueFillImage, a7) ENQUEUE(clEnqueueCopyImage, a8) ENQUEUE(clEnqueueCopyImageToBuffer, a8) \
+  ENQUEUE(clEnqueueCopyBufferToImage, a8) ENQUEUE(clEnqueueMigrateMemObjects, a6) \
+  ENQUEUE(clEnqueueNDRangeKernel, a8) ENQUEUE(clEnqueueTask, a4) ENQUEUE(clEnqueueMarkerWithWaitList, a3) \
+  ENQUEUE(clEnqueueBarrierWithWaitList, a3) ENQUEUE(clEnqueueSVMMemcpy, a7) ENQUEUE(clEnqueueSVMMemFill, a7) \
+  ENQUEUE(clEnqueueSVMMap, a7) ENQUEUE(clEnqueueSVMUnmap, a4) ENQUEUE(clEnqueueSVMMigrateMem, a7) \
+  PLAIN(clGetPlatformInfo) PLAIN(clGetDeviceIDs) PLAIN(clGetDeviceInfo) PLAIN(clGetContextInfo) \
+  PLAIN(clGetCommandQueueInfo) PLAIN(clGetMemObjectInfo) PLAIN(clGetImageInfo) PLAIN(clGetProgramInfo) \
+  PLAIN(clGetProgramBuildInfo) PLAIN(clGetKernelInfo) PLAIN(clGetKernelArgInfo) PLAIN(clGetEventInfo) \
+  PLAIN(clBuildProgram) PLAIN(clCompileProgram) PLAIN(clSetKernelArg) PLAIN(clSetKernelArgSVMPointer) \
+  PLAIN(clSetMemObjectDestructorCallback) PLAIN(clSetEventCallback) PLAIN(clSetUserEventStatus) \
+  PLAIN(clWaitForEvents) PLAIN(clFlush) PLAIN(clFinish) PLAIN(clUnloadPlatformCompiler)
+
+FUNCTIONS
+
+static word on_clEnqueueUnmapMemObject(PARAMETERS) {
+  cl_int status = injected("clEnqueueUnmapMemObject") ?: REAL(clEnqueueUnmapMemObject)(ARGUMENTS);
+  if (!status) note("release", "mapping", a2, 0);
+  if (!status) note_event(a5);
+  return status;
+}
+
+static word on_clSVMFree(PARAMETERS) {
+  note("release", "svm", a1, 0);
+  return REAL(clSVMFree)(ARGUMENTS);
+}
+
+// No driver at hand reports a context error on demand, so one is made up for each context that asks for them.
+static word on_clCreateContext_and_complain(PARAMETERS) {
+  word context = on_clCreateContext(ARGUMENTS);
+  if (context && a3) ((void (*)(const char *, const void *, size_t, void *))a3)("a complaint", NULL, 0, (void *)a4);
+  return context;
+}
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
+  if (name != CL_LAYER_API_VERSION || (value && room < sizeof(cl_layer_api_version))) return CL_INVALID_VALUE;
+  if (value) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
+  if (size) *size = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count, const cl_icd_dispatch **table) {
+  if (entries < sizeof layer / sizeof(void *)) return CL_INVALID_VALUE;
+  driver = next;
+  if (getenv("LAYER_LOG")) log_file = open(getenv("LAYER_LOG"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+  log_calls = getenv("LAYER_CALLS") != NULL;
+  lazy = getenv("LAYER_LAZY") != NULL;
+  capacity = atol(getenv("LAYER_CAPACITY") ?: "0");
+
+#define INSTALL(name) layer.name = (void *)on_##name;
+#undef PLAIN
+#undef CREATE
+#undef CREATE_MANY
+#undef ENQUEUE
+#undef MAP
+#undef COUNTED
+#define PLAIN INSTALL
+#define CREATE(name, ...) INSTALL(name)
+#define CREATE_MANY CREATE
+#define ENQUEUE CREATE
+#define MAP CREATE
+#define COUNTED(name, kind) INSTALL(clRetain##name) INSTALL(clRelease##name)
+  FUNCTIONS INSTALL(clEnqueueUnmapMemObject) INSTALL(clSVMFree)
+  layer.clCreateContext = (void *)on_clCreateContext_and_complain;
+  *count = sizeof layer / sizeof(void *);
+  *table = &layer;
+  return CL_SUCCESS;
+}
