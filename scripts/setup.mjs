@@ -10,7 +10,11 @@ const age = (path) => (fs.existsSync(path) ? fs.statSync(path).mtimeMs : 0);
 const onPath = (name) => succeeds('sh', ['-c', `command -v ${name}`]);
 
 const MANAGERS = {
-  'apt-get': { refresh: ['update', '-qq'], install: ['install', '-y', '-qq', '--no-install-recommends'], pocl: 'pocl-opencl-icd' },
+  'apt-get': {
+    refresh: ['update', '-qq'],
+    install: ['install', '-y', '-qq', '--no-install-recommends'],
+    pocl: 'pocl-opencl-icd',
+  },
   dnf: { install: ['install', '-y'], pocl: 'pocl' },
   pacman: { install: ['-S', '--needed', '--noconfirm'], pocl: 'pocl' },
 };

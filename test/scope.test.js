@@ -12,7 +12,8 @@ describe('scope', () => {
       let start;
       const kinds = cl.scope(() => {
         const all = makers(rig());
-        for (let round = 0; round < 2; round++) Object.values(all).forEach((make) => make());
+        globalThis.kept = Object.values(all).flatMap((make) => [make(), make()]);
+        cl.reclaim();
         start = driver.lines.length;
         return Object.keys(all);
       });

@@ -133,7 +133,9 @@ export function kernelFunction(
   kernel: Kernel,
   resolveAliases: (type: string) => string,
 ): KernelFunction {
-  const [id, name] = [idOf(kernel, 'kernel'), getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME)];
+  const id = idOf(kernel, 'kernel');
+  // PoCL renames a kernel that has the name of a built-in function, such as `step` or `mix`.
+  const name = getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME).replace(/^_cl_/, '');
   const declared = Array.from({ length: getKernelInfo(kernel, cl.KERNEL_NUM_ARGS) }, (_, index) => ({
     name: getKernelArgInfo(kernel, index, cl.KERNEL_ARG_NAME),
     type: declaredType(kernel, index),

@@ -65,7 +65,12 @@ export function onDelivery(ticket: Ticket, listener: Listener): void {
   listeners.set(ticket, (...news) => process.nextTick(inCallersContext, ...news));
   if (hasLastLook) return;
   hasLastLook = true;
-  process.on('beforeExit', () => deliver(true));
+  process.on('beforeExit', lastLook);
+}
+
+/** The driver's news does not keep the event loop alive, so some may have come just as the loop ran dry. */
+function lastLook(): void {
+  deliver(true);
 }
 
 /** Settles with what `finish` returns or throws, once all tickets are in or as soon as one fails. */

@@ -104,7 +104,7 @@ fn transfer_image(
     let part = part(engine, id, target.queue, &place.origin, &region)?;
     let (needs, row, slice) =
         (Needs { blocking, hosts: &[host], ..Default::default() }, place.row_pitch, place.slice_pitch);
-    Ok(engine.enqueue(target, needs, |command| command.transfer_image(way, part, blocking, row, slice, host.span))?.id)
+    Ok(engine.enqueue(target, needs, |command| command.transfer_image(way, part, row, slice, host.span))?.id)
 }
 
 fn fill_image(engine: &mut Engine, on: On, id: Id, color: Host, origin: Vec<usize>, region: Vec<usize>) -> Event {
@@ -160,5 +160,5 @@ fn map_image(
 ) -> Result<Mapping> {
     let target = on.resolve(engine, ANY)?;
     let part = part(engine, id, target.queue, &origin, &region)?;
-    map(engine, target, engine.live(id, Kind::Mem)?, blocking, |command| command.map_image(part, blocking, flags))
+    map(engine, target, engine.live(id, Kind::Mem)?, blocking, |command| command.map_image(part, flags))
 }

@@ -92,7 +92,7 @@ fn svm_copy(engine: &mut Engine, on: On, blocking: bool, to: Host, from: Host, s
         "the source and the destination overlap"
     );
     let needs = Needs { blocking, hosts: &[to, from], ..Default::default() };
-    Ok(engine.enqueue(target, needs, |command| command.svm_copy(blocking, to.span, from.span, size))?.id)
+    Ok(engine.enqueue(target, needs, |command| command.svm_copy(to.span, from.span, size))?.id)
 }
 
 fn resolve(engine: &mut Engine, on: &On, host: &Host) -> Result<Target> {
@@ -112,7 +112,7 @@ fn svm_map(engine: &mut Engine, on: On, blocking: bool, flags: u64, host: Host, 
     let target = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     let needs = Needs { blocking, ..Default::default() };
-    Ok(engine.enqueue(target, needs, |command| command.svm_map(blocking, flags, host.span, size))?.id)
+    Ok(engine.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id)
 }
 
 fn svm_unmap(engine: &mut Engine, on: On, host: Host) -> Event {

@@ -48,7 +48,7 @@ fn transfer(
     let target = on.resolve(engine, ANY)?;
     let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
     let needs = Needs { blocking, hosts: &[host], ..Default::default() };
-    Ok(engine.enqueue(target, needs, |command| command.transfer(way, raw, blocking, offset, size, host.span))?.id)
+    Ok(engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.id)
 }
 
 /// Smaller transfers are over sooner than a hand-off would be.
@@ -59,8 +59,7 @@ fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset:
     let (target, size) = (on.resolve(engine, ANY)?, host.span.len);
     let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
     let needs = Needs { hosts: &[host], hand_off: size >= HAND_OFF_BYTES, ..Default::default() };
-    let event =
-        engine.enqueue(target, needs, |command| command.transfer(way, raw, false, offset, size, host.span))?.event;
+    let event = engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.event;
     engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE).map(notice::serial)
 }
 
@@ -78,11 +77,7 @@ fn transfer_rect(
     let (target, region) = (on.resolve(engine, ANY)?, triple(&region)?);
     let raw = engine.raw(buffer(engine, id, target.queue, 0, inside.end(region)?)?);
     let needs = Needs { blocking, hosts: &[host], ..Default::default() };
-    Ok(engine
-        .enqueue(target, needs, |command| {
-            command.transfer_rect(way, raw, blocking, inside, outside, region, host.span)
-        })?
-        .id)
+    Ok(engine.enqueue(target, needs, |command| command.transfer_rect(way, raw, inside, outside, region, host.span))?.id)
 }
 
 pub fn check_pattern(pattern: usize, offset: usize, size: usize) -> Result<()> {
@@ -153,7 +148,7 @@ fn map_buffer(
     let target = on.resolve(engine, ANY)?;
     let slot = buffer(engine, id, target.queue, offset, size)?;
     let raw = engine.raw(slot);
-    map(engine, target, slot, blocking, |command| command.map_buffer(raw, blocking, flags, offset, size))
+    map(engine, target, slot, blocking, |command| command.map_buffer(raw, flags, offset, size))
 }
 
 fn unmap(engine: &mut Engine, on: On, id: Id, mapping: Host) -> Event {

@@ -3,10 +3,11 @@
 use super::layout::{ImageShape, Placement, Triple};
 use super::*;
 
-/// What every command has: its queue, its wait list, and a place for its event if one is wanted.
+/// What every command has: its queue, its wait list, whether it blocks if it can, and a place for its event if one is wanted.
 pub struct Command<'a> {
     queue: Raw,
     waits: &'a [Raw],
+    blocking: u32,
     event: Option<Raw>,
 }
 
@@ -63,8 +64,8 @@ pub struct Range {
 }
 
 impl<'a> Command<'a> {
-    pub fn new(queue: Raw, waits: &'a [Raw], wants_event: bool) -> Self {
-        Self { queue, waits, event: wants_event.then_some(Raw::NULL) }
+    pub fn new(queue: Raw, waits: &'a [Raw], blocking: bool, wants_event: bool) -> Self {
+        Self { queue, waits, blocking: blocking.into(), event: wants_event.then_some(Raw::NULL) }
     }
 
     /// The event of a command that was enqueued, with one reference.
@@ -72,16 +73,8 @@ impl<'a> Command<'a> {
         self.event.filter(|&event| event != Raw::NULL)
     }
 
-    pub fn transfer(
-        &mut self,
-        way: Direction,
-        buffer: Raw,
-        blocking: bool,
-        offset: usize,
-        size: usize,
-        host: Span,
-    ) -> Result<()> {
-        let (blocking, host) = (blocking.into(), host.holding(size)?);
+    pub fn transfer(&mut self, way: Direction, buffer: Raw, offset: usize, size: usize, host: Span) -> Result<()> {
+        let (blocking, host) = (self.blocking, host.holding(size)?);
         check(match way {
             Direction::Read => enqueue!(self, clEnqueueReadBuffer(buffer.0, blocking, offset, size, host)),
             Direction::Write => enqueue!(self, clEnqueueWriteBuffer(buffer.0, blocking, offset, size, host)),
@@ -92,13 +85,12 @@ impl<'a> Command<'a> {
         &mut self,
         way: Direction,
         buffer: Raw,
-        blocking: bool,
         inside: Placement,
         outside: Placement,
         region: Triple,
         host: Span,
     ) -> Result<()> {
-        let (blocking, host) = (blocking.into(), host.holding(outside.end(region)?)?);
+        let (blocking, host) = (self.blocking, host.holding(outside.end(region)?)?);
         let (from, to, region) = (inside.origin.as_ptr(), outside.origin.as_ptr(), region.as_ptr());
         let [a, b, c, d] = [inside.row_pitch, inside.slice_pitch, outside.row_pitch, outside.slice_pitch];
         check(match way {
@@ -115,12 +107,11 @@ impl<'a> Command<'a> {
         &mut self,
         way: Direction,
         part: ImagePart,
-        blocking: bool,
         row: usize,
         slice: usize,
         host: Span,
     ) -> Result<()> {
-        let (blocking, host) = (blocking.into(), host.holding(part.shape.extent(part.region, row, slice)?)?);
+        let (blocking, host) = (self.blocking, host.holding(part.shape.extent(part.region, row, slice)?)?);
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         check(match way {
             Direction::Read => enqueue!(self, clEnqueueReadImage(image, blocking, origin, region, row, slice, host)),
@@ -168,24 +159,17 @@ impl<'a> Command<'a> {
         })
     }
 
-    pub fn map_buffer(
-        &mut self,
-        buffer: Raw,
-        blocking: bool,
-        flags: u64,
-        offset: usize,
-        size: usize,
-    ) -> Result<Mapped> {
+    pub fn map_buffer(&mut self, buffer: Raw, flags: u64, offset: usize, size: usize) -> Result<Mapped> {
         let start = created(|status| {
-            Ok(enqueue!(self, clEnqueueMapBuffer(buffer.0, blocking.into(), flags, offset, size), status))
+            Ok(enqueue!(self, clEnqueueMapBuffer(buffer.0, self.blocking, flags, offset, size), status))
         })?;
         Ok(Mapped { span: Span { start: start.0, len: size }, row_pitch: 0, slice_pitch: 0 })
     }
 
-    pub fn map_image(&mut self, part: ImagePart, blocking: bool, flags: u64) -> Result<Mapped> {
+    pub fn map_image(&mut self, part: ImagePart, flags: u64) -> Result<Mapped> {
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         let (mut row_pitch, mut slice_pitch) = (0, 0);
-        let (row, slice, blocking) = (&raw mut row_pitch, &raw mut slice_pitch, blocking.into());
+        let (row, slice, blocking) = (&raw mut row_pitch, &raw mut slice_pitch, self.blocking);
         let start = created(|status| {
             Ok(enqueue!(self, clEnqueueMapImage(image, blocking, flags, origin, region, row, slice), status))
         })?;
@@ -221,9 +205,9 @@ impl<'a> Command<'a> {
         check(enqueue!(self, clEnqueueBarrierWithWaitList()))
     }
 
-    pub fn svm_copy(&mut self, blocking: bool, target: Span, source: Span, size: usize) -> Result<()> {
+    pub fn svm_copy(&mut self, target: Span, source: Span, size: usize) -> Result<()> {
         let (target, source) = (target.holding(size)?, source.holding(size)?);
-        check(enqueue!(self, clEnqueueSVMMemcpy(blocking.into(), target, source, size)))
+        check(enqueue!(self, clEnqueueSVMMemcpy(self.blocking, target, source, size)))
     }
 
     pub fn svm_fill(&mut self, target: Span, pattern: Span, size: usize) -> Result<()> {
@@ -231,9 +215,9 @@ impl<'a> Command<'a> {
         check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start, pattern.len, size)))
     }
 
-    pub fn svm_map(&mut self, blocking: bool, flags: u64, target: Span, size: usize) -> Result<()> {
+    pub fn svm_map(&mut self, flags: u64, target: Span, size: usize) -> Result<()> {
         let target = target.holding(size)?;
-        check(enqueue!(self, clEnqueueSVMMap(blocking.into(), flags, target, size)))
+        check(enqueue!(self, clEnqueueSVMMap(self.blocking, flags, target, size)))
     }
 
     pub fn svm_unmap(&mut self, target: Span) -> Result<()> {

@@ -109,7 +109,10 @@ impl Engine {
         let gate = if hand_off { self.private_gate(queue) } else { None };
         raw_waits.extend(gate.map(|gate| self.raw(gate)));
 
-        let mut command = Command::new(self.raw(queue), &raw_waits, tracked || handle.is_some());
+        // PoCL's blocking calls wait for the whole queue, so one that passes a blocked command waits for its own event.
+        let waits_itself = gated && needs.blocking && !self.table[queue].as_queue().blocked.is_empty();
+        let wants_event = tracked || waits_itself || handle.is_some();
+        let mut command = Command::new(self.raw(queue), &raw_waits, needs.blocking && !waits_itself, wants_event);
         let result = call(&mut command);
         if let Some(gate) = gate {
             self.open_private_gate(gate);
@@ -118,16 +121,18 @@ impl Engine {
 
         let new = || New::of(Kind::Event, queue, Data::Event(EventData::default()));
         let event = command.event().map(|raw| self.enter_created(raw, new()));
+        let waited = event.filter(|_| waits_itself).map_or(Ok(()), |event| event::wait(&[self.raw(event)]));
         self.note_command(&target, &needs, event, tracked);
         if let Some(event) = event {
             if tracked {
                 self.block(event, &blockers, needs.role);
                 self.track(event, holds);
             }
-            if handle.is_none() {
+            if handle.is_none() || waited.is_err() {
                 self.disown(event);
             }
         }
+        waited?;
         let id = event.zip(handle).map(|(event, handle)| self.attach(event, handle)).transpose()?;
         Ok(Enqueued { output, event, id })
     }

@@ -183,7 +183,9 @@ impl Entry {
 
     #[inline(always)]
     pub fn needs_loan(&self) -> bool {
-        self.guards > 0 || (self.children > 0 && !self.features.contains(Features::KEEPS_PARENTS))
+        // PoCL keeps every parent but a sub-device.
+        let driver_keeps = || self.features.contains(Features::KEEPS_PARENTS) && self.kind != Kind::Device;
+        self.guards > 0 || (self.children > 0 && !driver_keeps())
     }
 
     pub fn is_unset_user_event(&self) -> bool {

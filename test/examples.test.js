@@ -1,0 +1,112 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { spawnSync } = require('node:child_process');
+const { assert, cl, ROOT, info, version, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('./support');
+
+function run(args, options) {
+  const result = node(args, options);
+  assert.equal(result.status, 0, result.stdout + result.stderr);
+  assert.deepEqual(result.driver.balance, {});
+  return result;
+}
+
+const FAST = 'commands that run in the background';
+
+describe('the examples', () => {
+  itWith(FAST, 'demo.js checks every round, and ends on the balance', () => {
+    assert.match(run(['examples/demo.js', '2']).stdout, /round 2\/2[^]*matches the CPU[^]*live/);
+  });
+
+  itWith('images', 'blur.js spreads one bright pixel over its neighbours', () => {
+    const { PNG } = require('pngjs');
+    const [input, output] = ['in.png', 'out.png'].map((name) => path.join(tempFolder(), name));
+    const png = new PNG({ width: 5, height: 3 });
+    png.data.set([90, 180, 0, 225], 4 * 7);
+    fs.writeFileSync(input, PNG.sync.write(png));
+    run(['examples/blur.js', input, output, '1']);
+    const row = [0, 1, 1, 1, 0].flatMap((lit) => [10 * lit, 20 * lit, 0, 25 * lit]);
+    assert.deepEqual([...PNG.sync.read(fs.readFileSync(output)).data], [...row, ...row, ...row]);
+  });
+
+  it('fft.js is right at each size, and holds nothing afterwards', () => {
+    assert.match(run(['examples/fft.js', '6']).stdout, /64 points: right.*\nAfter reclaim\(\): 0 programs and 0 bytes/);
+  });
+
+  itWith(FAST, 'split.js counts primes in parts', () => {
+    assert.match(run(['examples/split.js', '300000']).stdout, /25997 primes below 300000, from \d (workers|devices)/);
+  });
+
+  const clblast = {
+    name: 'CLBlast',
+    missing: spawnSync('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']).status !== 0 && !process.env.TEST_CLBLAST,
+  };
+  itWith([clblast, FAST], "clblast.js computes on our buffers, and CLBlast's cache keeps no context", () => {
+    const body = () => {
+      const { covariance } = require('../../examples/clblast');
+      const { randomMatrix, onCpu, check } = require('../../examples/covariance');
+      const data = randomMatrix(256, 16);
+      for (let round = 0; round < 3; round++) check(covariance(data, 256, 16), onCpu(data, 256, 16));
+      assert.ok(driver.live('program') >= 3);
+      cl.reclaim();
+      assert.deepEqual([driver.balance, driver.count('create', 'context')], [{}, 3]);
+    };
+    inChild(body, { timeout: 170_000 });
+  });
+});
+
+describe('the command line', () => {
+  const cli = (args, env) => node(['dist/cli.js', ...args], { env });
+
+  it('lists each device with a result', () => {
+    assert.match(
+      run(['dist/cli.js']).stdout,
+      /\(default\)\n {2}(cpu|gpu), [\d.]+ [GM]iB, OpenCL \d\.\d.*\n {2}test kernel: ok/,
+    );
+    const listed = JSON.parse(run(['dist/cli.js', '--json']).stdout).devices.find(
+      ({ name }) => name === info(cl.DEVICE_NAME).trim(),
+    );
+    assert.deepEqual([listed.ok, listed.version], [true, `OpenCL ${version().toFixed(1)}`]);
+  });
+
+  it('has an exit code for each outcome', () => {
+    const failed = cli(['--json'], { LAYER_FAIL: 'clBuildProgram 0 9 -11' });
+    assert.deepEqual([failed.status, JSON.parse(failed.stdout).devices[0].ok], [1, false]);
+    assert.deepEqual([cli(['--help']).status, cli(['--jsno']).status], [0, 2]);
+    const none = cli([], onlyDriver());
+    assert.deepEqual([none.status, /apt install pocl-opencl-icd/.test(none.stderr)], [3, true]);
+    assert.deepEqual(JSON.parse(cli(['--json'], onlyDriver()).stdout).devices, []);
+  });
+});
+
+describe("the manual's programs", () => {
+  const pages = [
+    'README.md',
+    ...fs
+      .readdirSync(path.join(ROOT, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  for (const page of pages) {
+    const text = fs.readFileSync(path.join(ROOT, page), 'utf8');
+    for (const [index, [, code]] of [...text.matchAll(/^```js\n([^]*?)^```/gm)].entries()) {
+      it(`${page}, program ${index + 1}, runs and prints what its comments say`, () => {
+        // Within the package, so that it can import the package by name.
+        const file = path.join(ROOT, 'build', `manual-${process.pid}.${/^import /m.test(code) ? 'mjs' : 'cjs'}`);
+        fs.writeFileSync(file, code);
+        try {
+          const isSpec = /^\s*it\(/m.test(code);
+          const result = node(
+            isSpec
+              ? [require.resolve('mocha/bin/mocha.js'), '--no-config', '-t', '60000', '-r', './dist/mocha.js', file]
+              : [file],
+          );
+          assert.equal(result.status, code.match(/\/\/ fails/g)?.length ?? 0, result.stdout + result.stderr);
+          for (const [, printed] of code.matchAll(/console\.log\(.*\/\/ (.*)/g))
+            assert.ok(result.stdout.includes(printed), `${printed} is not in ${result.stdout}`);
+        } finally {
+          fs.rmSync(file);
+        }
+      });
+    }
+  }
+});
