@@ -1,0 +1,142 @@
+// The benchmark: `npm run bench -- [suite...]`. It prints Markdown tables. OPENCL_NAPI_DEVICE chooses the device.
+
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const cl = require('opencl-napi');
+const chart = require('./chart');
+const { ROOT, device, platform, peers, workload, interleave, median, round, summary, ratio, table } = require('./tools');
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
+
+/** Times an operation on each peer, after a round to warm up. */
+async function compare(running, name, count, rounds = ROUNDS) {
+  const measures = running.map((peer) => () => peer.time(name, count));
+  await interleave(2, measures);
+  return interleave(rounds, measures);
+}
+
+async function using(running, action) {
+  try {
+    return await action(running);
+  } finally {
+    running.forEach((peer) => peer.stop());
+  }
+}
+
+const CALLS = {
+  scalarArgument: 'setKernelArg, scalar',
+  bufferArgument: 'setKernelArg, buffer',
+  retainRelease: 'retain + release',
+  createBuffer: 'createBuffer + release',
+  createUserEvent: 'createUserEvent + release',
+  sizeQuery: 'MEM_SIZE query',
+};
+
+const JOBS = [
+  ['launch', 'Kernel call with four arguments', 500],
+  ['launchAndAwait', 'Launch and await', 200],
+  ['simulation', 'Simulation of 10,000 launches, per launch', 10_000],
+  ['covariance', 'Covariance of 8192 x 256', 2],
+  ['write', 'Write 256 MiB, ordinary', 1],
+  ['read', 'Read 256 MiB, ordinary', 1],
+  ['writePinned', 'Write 256 MiB, pinned', 2],
+  ['readPinned', 'Read 256 MiB, pinned', 2],
+];
+
+const SUITES = {
+  calls: () =>
+    using([peers.c(), peers.node(), peers.pyopencl()], async (running) => {
+      const rows = [];
+      for (const [name, title] of Object.entries(CALLS)) {
+        const [c, ours, python] = await compare(running, name, 100_000);
+        rows.push([title, summary(c), summary(ours), summary(python), ratio(ours, c), ratio(python, c)]);
+      }
+      table('Calls, in ns', ['Operation', 'C', 'opencl-napi', 'pyopencl', 'opencl-napi / C', 'pyopencl / C'], rows);
+    }),
+
+  jobs: () =>
+    using([peers.c(), peers.node()], async (running) => {
+      const rows = [];
+      for (const [name, title, count] of JOBS) {
+        // Enough launches for V8 to have optimized them.
+        if (name.startsWith('launch')) for (const peer of running) await peer.time(name, 10_000);
+        const [c, ours] = await compare(running, name, count, name.startsWith('launch') ? 3 * ROUNDS : ROUNDS);
+        rows.push([title, summary(c, 1e3), summary(ours, 1e3), ratio(ours, c)]);
+      }
+      table('Jobs, in µs', ['Operation', 'C', 'opencl-napi', 'opencl-napi / C'], rows);
+
+      const own = (name, count) => () => running[1].time(name, count);
+      const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
+      const stalls = await interleave(ROUNDS, [own('writeStall', 1), own('readStall', 1)]);
+      const [write, read] = stalls.map((samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`);
+      table('The compute layer', ['Measure', 'Result'], [
+        ['Allocate, fill and release 16 MiB', `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`],
+        ['Longest pause of the event loop in a 256 MiB write', write],
+        ['The same in a 256 MiB read into a new array', read],
+      ]);
+    }),
+
+  tracing: () =>
+    using([peers.node(), peers.node({ OPENCL_NAPI_TRACE: path.join(ROOT, 'build', 'bench-trace.json') })], async (running) => {
+      const rows = [];
+      for (const name of ['scalarArgument', 'retainRelease', 'createBuffer']) {
+        rows.push([CALLS[name], ...(await compare(running, name, name === 'scalarArgument' ? 100_000 : 5000, 9)).map((samples) => summary(samples))]);
+      }
+      table('Tracing, in ns', ['Operation', 'Off', 'On'], rows);
+    }),
+
+  async memory() {
+    const loop = (settings) => () => workload('loop', settings).ns;
+    const off = { autoCollect: false };
+    const small = { bytes: 2 ** 16, rounds: 20_000 };
+    const rows = [];
+    for (const [title, measured, base] of [
+      ['Dropping 64 MiB buffers, against releasing them', { fate: 'drop' }, { fate: 'release' }],
+      ['The same beside 3 million live objects', { fate: 'drop', heap: 3e6 }, { fate: 'release', heap: 3e6 }],
+      ['Releasing them, against that with the policy off', { fate: 'release' }, { fate: 'release', ...off }],
+      ['Keeping them, against that with the policy off', { fate: 'keep' }, { fate: 'keep', ...off }],
+      ['Keeping 20,000 of 64 KiB, against that with the policy off', { fate: 'keep', ...small }, { fate: 'keep', ...small, ...off }],
+    ]) {
+      rows.push([title, ratio(...(await interleave(5, [loop(measured), loop(base)])))]);
+    }
+    const [on, without] = [{}, off].map((settings) => workload('loop', { fate: 'drop', ...settings }).growth);
+    const [contexts, events] = [workload('contexts'), workload('events')];
+    table('The memory policy', ['Measure', 'Result'], [
+      ...rows,
+      ['Growth over 60 dropped buffers of 64 MiB', `${Math.max(...on)} MiB; ${Math.max(...without)} with the policy off`],
+      ['100 dropped contexts with 128 MiB each', `${round(contexts.peakMib)} MiB of buffers at most`],
+      ['100,000 launches whose events are dropped', `${events.peak} live at most; the last tenth takes ${round(events.last / events.second)}x the second`],
+    ]);
+    const series = [{ name: 'policy off', colour: '#c2477a', growth: without }, { name: 'default', colour: '#2a6fbb', growth: on }];
+    fs.writeFileSync(path.join(ROOT, 'build', 'memory.svg'), chart(series));
+  },
+
+  async scale() {
+    const [few, many] = await interleave(3, [10_000, 1_000_000].map((live) => () => workload('scale', { live })));
+    const rows = Object.keys(few[0]).map((name) => {
+      const [a, b] = [few, many].map((samples) => samples.map((sample) => sample[name]));
+      return [name, summary(a), summary(b), ratio(b, a)];
+    });
+    table('Scale, in ns for each object', ['Operation', '10,000 live', '1,000,000 live', 'Ratio'], rows);
+    console.log(`\nLoading the package takes ${summary((await interleave(ROUNDS, [() => workload('load')]))[0])} ms.`);
+  },
+
+  builds() {
+    const rows = ['kernel first', 'program first', 'neither'].map((order) => [order, round(workload('builds', { order, rounds: 5000 }))]);
+    table('5,000 builds, each with its kernel', ['Released', 'Growth in MiB'], rows);
+  },
+
+  card: () => table("The card's used memory, from nvidia-smi", ['When', 'MiB'], Object.entries(workload('card'))),
+};
+
+async function main(names) {
+  const unknown = names.filter((name) => !Object.hasOwn(SUITES, name));
+  if (unknown.length > 0) throw new Error(`no suite is named ${unknown[0]}; there are ${Object.keys(SUITES).join(', ')}`);
+  const driver = `${platform} ${cl.getDeviceInfo(device, cl.DRIVER_VERSION)}`;
+  console.log(`${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`);
+  const usual = platform.includes('NVIDIA') ? ['jobs', 'card'] : ['calls', 'tracing', 'memory', 'scale'];
+  for (const name of names.length > 0 ? names : usual) await SUITES[name]();
+}
+
+main(process.argv.slice(2));
