@@ -1,7 +1,6 @@
 """The benchmark's calls in pyopencl. Reads "name count" lines, and answers each with the nanoseconds per operation."""
 
 import os
-import struct
 import sys
 import time
 from collections.abc import Callable
@@ -11,15 +10,24 @@ import pyopencl as cl
 
 platform = next(it for it in cl.get_platforms() if it.name == os.environ["BENCH_PLATFORM"])
 context = cl.Context(platform.get_devices()[:1])
-advance = cl.Kernel(cl.Program(context, os.environ["BENCH_SOURCE"]).build(), "advance")
+program = cl.Program(context, os.environ["BENCH_SOURCE"]).build()
+advance, single = cl.Kernel(program, "advance"), cl.Kernel(program, "single")
+single.set_scalar_arg_dtypes([numpy.float32])
 FLAGS = cl.mem_flags.READ_WRITE
 pair = [cl.Buffer(context, FLAGS, 4096) for _ in range(2)]
 
 
-def set_arguments(index: int, values: list) -> None:
+def set_buffers(values: list) -> None:
     set_arg = advance.set_arg
     for value in values:
-        set_arg(index, value)
+        set_arg(0, value)
+
+
+def set_declared_scalars(values: list) -> None:
+    # With its type declared beforehand, a scalar takes a path many times faster than set_arg's.
+    set_args = single.set_args
+    for value in values:
+        set_args(value)
 
 
 def retain_release(addresses: list) -> None:
@@ -47,17 +55,14 @@ def query_sizes(buffers: list) -> None:
         assert buffer.get_info(name) == 4096
 
 
-# Each way is a loop and the two values that it alternates between. The faster way counts.
-WAYS: dict[str, list[tuple[Callable[[list], None], list]]] = {
-    "scalarArgument": [
-        (lambda values: set_arguments(2, values), [numpy.float32(1), numpy.float32(2)]),
-        (lambda values: set_arguments(2, values), [struct.pack("f", 1), struct.pack("f", 2)]),
-    ],
-    "bufferArgument": [(lambda values: set_arguments(0, values), pair)],
-    "retainRelease": [(retain_release, [buffer.int_ptr for buffer in pair])],
-    "createBuffer": [(create_buffers, [1024, 1025])],
-    "createUserEvent": [(create_events, [context, context])],
-    "sizeQuery": [(query_sizes, pair)],
+# Each operation's loop, and the two values that it alternates between.
+OPERATIONS: dict[str, tuple[Callable[[list], None], list]] = {
+    "scalarArgument": (set_declared_scalars, [1.0, 2.0]),
+    "bufferArgument": (set_buffers, pair),
+    "retainRelease": (retain_release, [buffer.int_ptr for buffer in pair]),
+    "createBuffer": (create_buffers, [1024, 1025]),
+    "createUserEvent": (create_events, [context, context]),
+    "sizeQuery": (query_sizes, pair),
 }
 
 
@@ -69,5 +74,6 @@ def measure(loop: Callable[[list], None], values: list) -> float:
 
 for line in sys.stdin:
     name, count = line.split()
-    print(min(measure(loop, two * (int(count) // 2)) for loop, two in WAYS[name]), flush=True)
+    loop, two = OPERATIONS[name]
+    print(measure(loop, two * (int(count) // 2)), flush=True)
     assert all(buffer.reference_count == 1 for buffer in pair)

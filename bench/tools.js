@@ -6,10 +6,12 @@ const path = require('node:path');
 const { createInterface } = require('node:readline');
 const cl = require('opencl-napi');
 
+// Some loaders cut OCL_ICD_FILENAMES short as they read it, so children get the environment from before that.
+const inherited = { ...process.env };
 const ROOT = path.join(__dirname, '..');
 const device = cl.scope(() => cl.open().device);
 const platform = cl.getPlatformInfo(cl.getDeviceInfo(device, cl.DEVICE_PLATFORM), cl.PLATFORM_NAME);
-const env = { ...process.env, BENCH_PLATFORM: platform, BENCH_SOURCE: require('./kernels') };
+const env = { ...inherited, BENCH_PLATFORM: platform, BENCH_SOURCE: require('./kernels') };
 
 /** Starts a program that answers "name count" with the nanoseconds per operation. */
 function startPeer(command, args, more) {

@@ -19,6 +19,7 @@ import { bytesOf, isHostData, type HostData } from './host.js';
 import { getKernelArgInfo } from './kernel.js';
 import { pointerOf, type SvmPointer } from './svm.js';
 import { valueType, type ValueType } from './values.js';
+import { setMemArgument, setValueArgument } from '../lifetime/quick.js';
 
 /** What a kernel argument can be. Which of these fits depends on the parameter's type. */
 export type KernelArgument =
@@ -58,13 +59,20 @@ export function declaredType(kernel: Kernel, index: number): string {
 const MOST_TYPES = 1024;
 const types = new Map<unknown, ParameterType>();
 
-function learnType(kernel: Kernel, index: number, given: unknown): ParameterType {
-  const name = given == null ? declaredType(kernel, index) : text(given, 'type', 1024);
+/** A loop names the same type at the same index again and again, and comparing is quicker than looking up. */
+const recentNames: string[] = new Array<string>(16).fill('int');
+const recentTypes = recentNames.map(parseType);
+
+function lookUpType(kernel: Kernel, index: number, given: unknown): ParameterType {
+  const name = given == null ? declaredType(kernel, index) : (given as string);
   begin('setKernelArg');
-  if (types.size >= MOST_TYPES) types.clear();
-  const type = types.get(name) ?? parseType(name);
-  types.set(name, type);
-  return type;
+  let type = types.get(name);
+  if (!type) {
+    if (types.size >= MOST_TYPES) types.clear();
+    types.set(name, (type = parseType(text(name, 'type', 1024))));
+  }
+  recentNames[index & 15] = name;
+  return (recentTypes[index & 15] = type);
 }
 
 /**
@@ -77,13 +85,14 @@ export function setKernelArg(kernel: Kernel, index: number, type: string | null,
   begin('setKernelArg');
   const id = idOf(kernel, 'kernel');
   uint(index, 'index');
-  const parsed = types.get(type) ?? learnType(kernel, index, type);
+  const recent = index & 15;
+  const parsed = recentNames[recent] === type ? recentTypes[recent] : lookUpType(kernel, index, type);
   if (parsed.form === 'value') {
     const encoding = parsed.value as ValueType;
     encoding.write(value, 0, 'value');
-    native.setValueArgument(id, index, encoding.size);
+    setValueArgument(id, index, encoding.size);
   } else if (parsed.form === 'pointer' && isKind(value, 'mem')) {
-    native.setMemArgument(id, index, idOf(value, 'mem', 'value'));
+    setMemArgument(id, index, idOf(value, 'mem', 'value'));
   } else {
     setOtherArgument(id, index, type, parsed.form, value);
   }

@@ -17,6 +17,7 @@ import {
 import { lentBytesOf, stagePattern, type HostData } from './host.js';
 import { initialBytes, mapped, type Mapping } from './memory.js';
 import { expectNoProperties } from './properties.js';
+import { newBuffer } from '../lifetime/quick.js';
 
 function bufferFrom(context: Context, flags: number, size: number, host: unknown, withProperties: boolean): Mem {
   const [buffer, id] = [shell('mem'), idOf(context, 'context')];
@@ -31,7 +32,7 @@ export function createBuffer(context: Context, flags: number, size: number, host
   const buffer = shell('mem');
   return created(
     buffer,
-    native.createBuffer(buffer, idOf(context, 'context'), checkSize(flags, 'flags'), checkSize(size, 'size')),
+    newBuffer(buffer, context, idOf(context, 'context'), checkSize(flags, 'flags'), checkSize(size, 'size')),
   );
 }
 

@@ -7,6 +7,7 @@ import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../lif
 import { idsOf, issued, on, type EventIf, type On, type WaitList } from './command.js';
 import * as cl from './constants.js';
 import { object, objectOrNull, queries, timestamp, u32, type Decoder, type Results } from './info.js';
+import { newUserEvent } from '../lifetime/quick.js';
 
 /** The command types of events whose command reached the driver as another. */
 export const disguised = new WeakMap<object, number>();
@@ -58,7 +59,7 @@ export function getEventProfilingInfo<Name extends keyof EventProfilingInfo>(
 export function createUserEvent(context: Context): Event {
   begin('createUserEvent');
   const event = shell('event');
-  return created(event, native.createUserEvent(event, idOf(context, 'context')));
+  return created(event, newUserEvent(event, context, idOf(context, 'context')));
 }
 
 /** `clSetUserEventStatus`: `cl.COMPLETE`, or a negative number to fail the commands behind it. */

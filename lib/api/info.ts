@@ -6,6 +6,7 @@ import { failure } from '../lifetime/errors.js';
 import { borrowed, KINDS, type Handle, type Kind } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
 import { INVALID_VALUE } from '../lifetime/status.js';
+import { infoNumber } from '../lifetime/quick.js';
 
 /** Asks the addon for one parameter. `extra` is a device or an argument's index. */
 export type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;
@@ -52,9 +53,9 @@ export function decoded<T>(decode: (bytes: Buffer) => T): Decoder<T> {
   return (family, id, extra, name) => decode(native.infoBytes(family, id, extra, name));
 }
 
-export const u32: Decoder<number> = (family, id, extra, name) => native.infoNumber(family, id, extra, name, 4);
+export const u32: Decoder<number> = (family, id, extra, name) => infoNumber(family, id, extra, name, 4);
 /** A size or a set of flags. */
-export const u64: Decoder<number> = (family, id, extra, name) => native.infoNumber(family, id, extra, name, 8);
+export const u64: Decoder<number> = (family, id, extra, name) => infoNumber(family, id, extra, name, 8);
 export const bool: Decoder<boolean> = (family, id, extra, name) => u32(family, id, extra, name) !== 0;
 export const timestamp: Decoder<bigint> = decoded((bytes) => bytes.readBigUInt64LE());
 export const string: Decoder<string> = decoded(cString);

@@ -7,6 +7,7 @@ import { claimed, DISPOSE, shell } from '../lifetime/handle.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
+import { newBuffer } from '../lifetime/quick.js';
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
 export type PinnedArray<T extends TypedArray = TypedArray> = T & {
@@ -20,7 +21,7 @@ export type PinnedArray<T extends TypedArray = TypedArray> = T & {
 export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): PinnedArray<T> {
   const bytes = integer(length, 'length', 0, 2 ** 48) * type.BYTES_PER_ELEMENT;
   const [queue, buffer] = [home.queueId, shell('mem')];
-  const id = native.createBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
+  const id = newBuffer(buffer, home.context, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
   const claim = new Claim(id).partOf(home.parts);
   claimed(buffer, claim);
   try {

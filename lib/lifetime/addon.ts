@@ -38,7 +38,8 @@ function load(): Natives {
   });
 }
 
-export const native: Natives = load();
+/** Copied, because the addon's own object is a hash table to V8, and this one has a fixed shape. */
+export const native: Natives = Object.freeze({ ...load() });
 
 /** Who gives a reference back, as the addon numbers them. */
 export const RELEASERS = ['program', 'scope', 'collector', 'exit', 'library'] as const;

@@ -5,6 +5,7 @@ import { begin, failure, whereReleased, type OpenCLError } from './errors.js';
 import type { Id } from './natives.js';
 import { observer } from './observer.js';
 import * as status from './status.js';
+import { DEAD, LIVE, releaseById, retainById } from './quick.js';
 
 /** The kinds of object whose references are counted. */
 export type CountedKind = 'event' | 'kernel' | 'program' | 'sampler' | 'mem' | 'svm' | 'queue' | 'context' | 'device';
@@ -177,9 +178,9 @@ class AnyHandle {
 
   /** Returns false if the handle was dead already. */
   static giveBack(handle: AnyHandle, id: Id): boolean {
-    const outcome = native.release(id);
-    if (outcome !== 0) handle.#id = -id;
-    if (outcome < 0) return false;
+    const outcome = releaseById(id);
+    if (outcome !== LIVE) handle.#id = -id;
+    if (outcome === DEAD) return false;
     observer?.released(id);
     return true;
   }
@@ -233,7 +234,7 @@ export function adopted<K extends Kind>(kind: K, id: Id): Handle<K> {
 
 export function retain(handle: unknown, kind: Kind): void {
   const id = idOf(handle, kind);
-  if (!native.retain(id)) throw AnyHandle.invalid(handle, kind);
+  if (retainById(id) === DEAD) throw AnyHandle.invalid(handle, kind);
   if (observer && !immortals.has(id)) observer.retained(id, kind);
 }
 

@@ -27,6 +27,15 @@ export type BuildRequest = [
 type Numbers = readonly number[];
 
 export interface Natives {
+  // These take their numbers in registers: call them through `quick.ts`.
+  retain(): void;
+  release(): void;
+  infoNumber(): void;
+  createUserEvent(shell: Shell, keepAlive: object): void;
+  createBuffer(shell: Shell, keepAlive: object): void;
+  setValueArgument(): void;
+  setMemArgument(): void;
+
   kinds(): string[];
   configure(withholding: boolean, exitTimeoutMs: number): void;
   counts(): [created: number, retained: number, releasedBy: number[]][];
@@ -49,8 +58,6 @@ export interface Natives {
   releaseAll(by: number): [released: number[], timedOut: boolean];
   exitWithWorkRunning(mainThreadCode: number | undefined): void;
 
-  retain(id: Id): boolean;
-  release(id: Id): -1 | 0 | 1;
   releaseEach(ids: readonly Id[], by: number): void;
   isLive(id: Id): boolean;
   isImmortal(id: Id): boolean;
@@ -63,7 +70,6 @@ export interface Natives {
   watchDestruction(id: Id, kind: number): Ticket;
 
   infoBytes(family: number, id: Id, extra: number, name: number): Buffer;
-  infoNumber(family: number, id: Id, extra: number, name: number, size: number): number;
   infoObjects(family: number, id: Id, name: number): Id[];
   subGroupInfo(kernel: Id, device: Id, name: number, input: Numbers, count: number): Buffer;
 
@@ -91,7 +97,6 @@ export interface Natives {
   createSampler(shell: Shell, context: Id, normalized: boolean, addressing: number, filter: number): Id;
   createSamplerWithProperties(shell: Shell, context: Id, pairs: Numbers): Id;
 
-  createUserEvent(shell: Shell, context: Id): Id;
   setUserEventStatus(event: Id, status: number): void;
   eventStatus(event: Id): number;
   waitForEvents(events: readonly Id[]): void;
@@ -99,7 +104,6 @@ export interface Natives {
   watchQueue(queue: Id): Ticket;
   marker: Command<[barrier: boolean]>;
 
-  createBuffer(shell: Shell, context: Id, flags: number, size: number): Id;
   createBufferFrom(
     shell: Shell,
     context: Id,
@@ -165,9 +169,7 @@ export interface Natives {
   createKernel(shell: Shell, program: Id, name: string): Id;
   createKernels(program: Id): Id[];
   cloneKernel(shell: Shell, kernel: Id): Id;
-  setValueArgument(kernel: Id, index: number, size: number): void;
   setBytesArgument(kernel: Id, index: number, bytes: Uint8Array): void;
-  setMemArgument(kernel: Id, index: number, object: Id): void;
   setArgument(kernel: Id, index: number, tag: number, number: number): void;
   setSvmArgument(kernel: Id, index: number, pointer: Uint8Array): void;
   setIndirectSvm(kernel: Id, pointers: readonly Uint8Array[]): void;

@@ -1,6 +1,6 @@
 // The caches that hold device memory: the pools, the program caches, and those of other libraries.
 
-import { native, scratch } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { callable, options, text } from '../lifetime/check.js';
 import { begin, current } from '../lifetime/errors.js';
 
@@ -41,8 +41,8 @@ export function registerCache(cache: ExternalCache): () => void {
 export function clearOtherCaches(): void {
   programCaches.trim(0);
   if (clearing || externalCaches.size === 0) return;
-  // A cache may call this library, in the middle of a call that is to be run again.
-  const [call, values] = [current.call, scratch.slice()];
+  // A cache may call this library, in the middle of another call.
+  const { call } = current;
   clearing = true;
   for (const { name, clear } of [...externalCaches]) {
     try {
@@ -54,5 +54,4 @@ export function clearOtherCaches(): void {
   }
   clearing = false;
   current.call = call;
-  scratch.set(values);
 }

@@ -8,6 +8,7 @@ import { idOf, KINDS, type Device } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
 import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
 import type { Limits } from './policy.js';
+import { infoNumber } from '../lifetime/quick.js';
 
 /** The limits of `setMemoryLimits`. Each counts the request that is being made. */
 export interface MemoryLimits {
@@ -49,7 +50,7 @@ export function limitsOf(device: Id): Limits & { capacity: number } {
   let limits = resolved.get(device);
   if (!limits) {
     const info = (name: number, size: number): number =>
-      native.infoNumber(KINDS.indexOf('device'), device, 0, name, size);
+      infoNumber(KINDS.indexOf('device'), device, 0, name, size);
     const unified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
     const capacity = unified ? hostMemory() : info(DEVICE_GLOBAL_MEM_SIZE, 8);
     const [trigger, high, max] = NAMES.map((name) => {

@@ -1,7 +1,7 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
 import { clearInterval, setInterval } from 'node:timers';
-import { hooks, native } from '../lifetime/addon.js';
+import { hooks, native, scratch } from '../lifetime/addon.js';
 import { stalls } from '../lifetime/deliveries.js';
 import type { Id } from '../lifetime/natives.js';
 import { settings } from '../lifetime/settings.js';
@@ -11,6 +11,8 @@ import { climb, exhausted } from './ladder.js';
 import { limitChanges, limitsOf } from './limits.js';
 import { Limiter, Pacer, STEP } from './policy.js';
 
+/** All of the scratch array that a call can be using when it asks the policy: a range, a pattern and the registers. */
+const SMALL_CALL_BYTES = 256;
 const QUIET_MS = 1000;
 /** A last collection that costs more than this must have a step's worth of growth to look for. */
 const QUIET_BUDGET_MS = 20;
@@ -108,10 +110,13 @@ function applyLimits(device: Id, bytes: number): void {
 }
 
 hooks.recover = (status, failures, context, bytes) => {
+  // The call is run again with what it left in the scratch array, which any call from here may overwrite.
+  const staged = scratch.slice(0, status === 0 ? SMALL_CALL_BYTES : undefined);
   if (status === 0) admit(context, bytes);
   else if (!climb(failures, mayCollect() ? collectFully : undefined)) {
     throw exhausted(status, bytes, native.rootDevices(context));
   }
+  scratch.set(staged);
   return true;
 };
 

@@ -15,13 +15,15 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"marker", marker)
 }
 
-fn create_user_event(engine: &mut Engine, handle: Value, context: Id) -> Result<Id> {
-    let context = engine.live(context, Kind::Context)?;
+/// In registers: the context. The answer is the id.
+fn create_user_event(engine: &mut Engine, handle: Value) -> Result<()> {
+    let [context] = engine.scratch.registers()?;
+    let context = engine.live(Id(context), Kind::Context)?;
     let (raw, data) = (engine.raw(context), EventData { user: true, blockers: 1, ..Default::default() });
     let raw = engine.allocate(Some(context), 0, || event::create_user(raw))?;
     let slot = engine.enter_created(raw, New::of(Kind::Event, context, Data::Event(data)));
     engine.table[context].as_context_mut().unset_user_events += 1;
-    engine.attach(slot, handle)
+    engine.attach(slot, handle).map(|id| engine.scratch.answer(id.0))
 }
 
 fn set_user_event_status(engine: &mut Engine, event: Id, status: i32) -> Result<()> {

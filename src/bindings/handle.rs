@@ -18,14 +18,22 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"adopt", adopt)
 }
 
-/// Returns false if the handle is dead.
-fn retain(engine: &mut Engine, id: Id) -> Result<bool> {
-    engine.alive(id).map_or(Ok(false), |slot| engine.add_reference(slot).map(|()| true))
+/// In registers: the id. The answer is 0 if the handle is dead.
+fn retain(engine: &mut Engine) -> Result<()> {
+    let [id] = engine.scratch.registers()?;
+    let outcome = engine.alive(Id(id)).map_or(Ok(0), |slot| engine.add_reference(slot).map(|()| 1))?;
+    engine.scratch.answer(outcome);
+    Ok(())
 }
 
-/// Returns -1 if the handle was dead, 1 if it is now, and 0 if it lives on.
-fn release(engine: &mut Engine, id: Id) -> Result<i32> {
-    engine.alive(id).map_or(Ok(-1), |slot| engine.release(slot, Releaser::Program).map(i32::from))
+/// In registers: the id. The answer is 0 if the handle was dead, 1 if it lives on, and 2 if it has died.
+fn release(engine: &mut Engine) -> Result<()> {
+    let [id] = engine.scratch.registers()?;
+    let slot = engine.alive(Id(id));
+    let release = |slot| engine.release(slot, Releaser::Program).map(|died| 1 + u64::from(died));
+    let outcome = slot.map_or(Ok(0), release)?;
+    engine.scratch.answer(outcome);
+    Ok(())
 }
 
 fn release_each(engine: &mut Engine, ids: Vec<Id>, by: usize) -> Result<()> {

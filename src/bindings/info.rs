@@ -66,7 +66,14 @@ fn info_bytes(engine: &mut Engine, family: usize, id: Id, extra: Id, name: u32) 
     query.bytes(name).map(Bytes)
 }
 
-fn info_number(engine: &mut Engine, family: usize, id: Id, extra: Id, name: u32, size: usize) -> Result<u64> {
+/// In registers: the arguments of `number`. The answer is the number.
+fn info_number(engine: &mut Engine) -> Result<()> {
+    let [family, id, extra, name, size] = engine.scratch.registers()?;
+    number(engine, family as usize, Id(id), Id(extra), name as u32, size as usize).map(|it| engine.scratch.answer(it))
+}
+
+#[inline(always)]
+fn number(engine: &Engine, family: usize, id: Id, extra: Id, name: u32, size: usize) -> Result<u64> {
     let query = query(engine, family, id, extra)?;
     if let (Query::Object(Kind::Mem, _), CL_MEM_SIZE) = (query, name) {
         // A pool's block may be larger than the lease.

@@ -77,9 +77,10 @@ fn set(engine: &mut Engine, kernel: Id, index: u32, argument: Argument) -> Resul
     engine.set_argument(engine.live(kernel, Kind::Kernel)?, index, argument)
 }
 
-/// The value is at the start of the scratch array.
-fn set_value(engine: &mut Engine, kernel: Id, index: u32, size: usize) -> Result<()> {
-    set(engine, kernel, index, Argument::Value(engine.scratch.span(0, size)?))
+/// In registers: the kernel, the index and the size. The value is at the start of the scratch array.
+fn set_value(engine: &mut Engine) -> Result<()> {
+    let [kernel, index, size] = engine.scratch.registers()?;
+    set(engine, Id(kernel), index as u32, Argument::Value(engine.scratch.span(0, size as usize)?))
 }
 
 fn set_bytes(engine: &mut Engine, kernel: Id, index: u32, bytes: Host) -> Result<()> {
@@ -87,8 +88,10 @@ fn set_bytes(engine: &mut Engine, kernel: Id, index: u32, bytes: Host) -> Result
     set(engine, kernel, index, Argument::Value(bytes.span))
 }
 
-fn set_mem(engine: &mut Engine, kernel: Id, index: u32, mem: Id) -> Result<()> {
-    set(engine, kernel, index, Argument::Object(mem, Kind::Mem))
+/// In registers: the kernel, the index and the memory object.
+fn set_mem(engine: &mut Engine) -> Result<()> {
+    let [kernel, index, mem] = engine.scratch.registers()?;
+    set(engine, Id(kernel), index as u32, Argument::Object(Id(mem), Kind::Mem))
 }
 
 /// Reads an argument as `lib/api/arguments.ts` describes it: a tag and a number.
@@ -138,7 +141,7 @@ fn set_system_svm(engine: &mut Engine, kernel: Id, used: bool) -> Result<()> {
 const RANGE_NUMBERS: usize = 10;
 
 #[inline(always)]
-fn range(engine: &Engine) -> Result<Range> {
+fn range(engine: &Engine, queue: Slot) -> Result<Range> {
     let sizes = |at: usize| -> Result<Option<Triple>> {
         let numbers = [engine.scratch.number(at)?, engine.scratch.number(at + 1)?, engine.scratch.number(at + 2)?];
         Ok((numbers[0] >= 0.0).then(|| numbers.map(|number| number as usize)))
@@ -150,11 +153,24 @@ fn range(engine: &Engine) -> Result<Range> {
         CL_INVALID_GLOBAL_WORK_SIZE,
         "the global size {global:?} has more items than can be counted"
     );
-    Ok(Range { dimensions: engine.scratch.number(0)? as u32, global, local: sizes(4)?, offset: sizes(7)? })
+    let local = sizes(4)?;
+    if items > Some(u32::MAX as usize) && engine.table[queue].features.contains(Features::BRITTLE) {
+        // Left to itself, PoCL finds at least the factors of two.
+        let group = local.map_or(1 << global[0].trailing_zeros().min(12), |local| {
+            local.iter().fold(1, |all: usize, &size| all.saturating_mul(size))
+        });
+        ensure!(
+            items.unwrap_or(0) / group.max(1) <= u32::MAX as usize,
+            CL_INVALID_GLOBAL_WORK_SIZE,
+            "this driver runs fewer than 2^32 work-groups in a launch"
+        );
+    }
+    Ok(Range { dimensions: engine.scratch.number(0)? as u32, global, local, offset: sizes(7)? })
 }
 
 fn launch(engine: &mut Engine, on: On, kernel: Id) -> Event {
-    let (target, range) = (on.resolve(engine, ANY)?, range(engine)?);
+    let target = on.resolve(engine, ANY)?;
+    let range = range(engine, target.queue)?;
     let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
     engine.launch(target, kernel, |command, kernel| command.launch(kernel, &range))
 }
@@ -169,13 +185,14 @@ fn task(engine: &mut Engine, on: On, kernel: Id) -> Event {
 /// the scratch array. An error about one of them leaves -1 less its index at the start of that array.
 fn invoke(engine: &mut Engine, queue: Id, kernel: Id, count: u32) -> Result<()> {
     engine.settle_some(queue);
-    let (target, range) = (engine.target(queue, &[], None)?, range(engine)?);
+    let target = engine.target(queue, &[], None)?;
+    let range = range(engine, target.queue)?;
     let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
     let set_all = (0..count).try_for_each(|index| {
         let at = RANGE_NUMBERS + 2 * index as usize;
         let (tag, number) = (engine.scratch.number(at)? as i32, engine.scratch.number(at + 1)? as i64 as u64);
         let set = argument(engine, tag, number).and_then(|argument| engine.set_argument(kernel, index, argument));
-        set.inspect_err(|_| engine.scratch.report(-1.0 - f64::from(index)))
+        set.inspect_err(|_| engine.scratch.report(0, -1.0 - f64::from(index)))
     });
     let result = set_all.and_then(|()| engine.launch(target, kernel, |command, kernel| command.launch(kernel, &range)));
     engine.unbind_all(kernel);

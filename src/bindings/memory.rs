@@ -46,8 +46,12 @@ pub fn hold_if_used(engine: &mut Engine, id: Id, flags: u64, host: Option<Host>)
     host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(Ok(()), |host| engine.hold_host(id, &host)).map(|()| id)
 }
 
-fn create_buffer(engine: &mut Engine, handle: Value, context: Id, flags: u64, size: usize) -> Result<Id> {
-    new_buffer(engine, handle, engine.live(context, Kind::Context)?, flags, size, None, false)
+/// In registers: the context, the flags and the size. The answer is the id.
+fn create_buffer(engine: &mut Engine, handle: Value) -> Result<()> {
+    let [context, flags, size] = engine.scratch.registers()?;
+    let id = new_buffer(engine, handle, engine.live(Id(context), Kind::Context)?, flags, size as usize, None, false)?;
+    engine.scratch.answer(id.0);
+    Ok(())
 }
 
 fn create_buffer_from(

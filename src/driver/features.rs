@@ -27,6 +27,8 @@ bitflags::bitflags! {
         const REORDERS = 1 << 13;
         /// The device works in the host's memory, so transfers need no staging and releases do not wait for it.
         const SHARES_HOST = 1 << 14;
+        /// PoCL aborts on some things that it should refuse or survive, which are kept from it.
+        const BRITTLE = 1 << 15;
     }
 }
 
@@ -65,7 +67,7 @@ impl Features {
         }
         Ok(features
             | match query.text(CL_PLATFORM_NAME)?.as_str() {
-                "Portable Computing Language" => Self::KEEPS_PARENTS | Self::REORDERS,
+                "Portable Computing Language" => Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE,
                 "NVIDIA CUDA" => Self::KEEPS_PARENTS,
                 "Intel(R) OpenCL" => Self::REORDERS,
                 _ => Self::empty(),
@@ -75,7 +77,8 @@ impl Features {
     pub fn of_device(device: Raw, platform: Self) -> Result<Self> {
         let query = Query::of(Kind::Device, device);
         let versions = Self::versions(&query.text(CL_DEVICE_VERSION)?) & platform;
-        let mut features = versions | (platform & (Self::HOST_TIMER | Self::KEEPS_PARENTS | Self::REORDERS));
+        let mut features =
+            versions | (platform & (Self::HOST_TIMER | Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE));
         for (feature, since, name, size) in [
             (Self::IMAGES, Self::empty(), CL_DEVICE_IMAGE_SUPPORT, 4),
             (Self::SHARES_HOST, Self::empty(), CL_DEVICE_HOST_UNIFIED_MEMORY, 4),

@@ -51,13 +51,30 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
             "queue_t" => Takes::Queue,
             _ if access != CL_KERNEL_ARG_ACCESS_NONE => Takes::Image,
             _ if space != CL_KERNEL_ARG_ADDRESS_PRIVATE => Takes::Buffer,
-            _ => Takes::Value,
+            name if is_built_in(name) => Takes::Value,
+            // The driver reports a typedef by its alias, which may hide a sampler.
+            _ => probe(kernel, index)
+                .ok()
+                .filter(|takes| matches!(takes, Takes::Sampler | Takes::Word))
+                .unwrap_or(Takes::Value),
         })
     };
     match described() {
         Err(error) if error.status() == Some(opencl_sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => probe(kernel, index),
         answer => answer,
     }
+}
+
+fn is_built_in(name: &str) -> bool {
+    let scalar = name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_start_matches('u');
+    matches!(scalar, "char" | "short" | "int" | "long" | "half" | "float" | "double")
+}
+
+/// The local memory that the kernel needs with its arguments as they are, and what the queue's device has.
+pub fn local_memory(kernel: Raw, queue: Raw) -> Result<(u64, u64)> {
+    let device = Raw::from_address(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as usize);
+    let needed = Query::WorkGroup { kernel, device }.scalar(CL_KERNEL_LOCAL_MEM_SIZE, 8)?;
+    Ok((needed, Query::of(Kind::Device, device).scalar(CL_DEVICE_LOCAL_MEM_SIZE, 8)?))
 }
 
 /// Tells parameters apart by which null values the driver accepts. This overwrites the argument.

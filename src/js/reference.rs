@@ -3,6 +3,9 @@
 use super::*;
 use std::ffi::c_void;
 
+/// The first of the numbers that `lib/` knows as `registers`. The largest vector fits before them.
+const REGISTERS: usize = 16;
+
 struct Reference(Env, sys::napi_ref);
 
 impl Reference {
@@ -80,9 +83,24 @@ impl Scratch {
         Ok(Span { start: self.span.start.wrapping_byte_add(offset), len })
     }
 
-    /// Writes the first element, seen as a `Float64Array`.
-    pub fn report(&self, number: f64) {
-        if let Ok(span) = self.span(0, size_of::<f64>()) {
+    /// The numbers of a call that is too short to afford reading them as arguments.
+    #[inline(always)]
+    pub fn registers<const N: usize>(&self) -> Result<[u64; N]> {
+        let span = self.span(REGISTERS * size_of::<f64>(), size_of::<[f64; N]>())?;
+        // SAFETY: as in `number`.
+        Ok(unsafe { span.start.cast::<[f64; N]>().read_unaligned() }.map(|number| number as i64 as u64))
+    }
+
+    /// The result of such a call.
+    #[inline(always)]
+    pub fn answer(&self, number: u64) {
+        self.report(REGISTERS, number as i64 as f64);
+    }
+
+    /// Writes the element at `index`, seen as a `Float64Array`.
+    #[inline(always)]
+    pub fn report(&self, index: usize, number: f64) {
+        if let Ok(span) = self.span(index * size_of::<f64>(), size_of::<f64>()) {
             // SAFETY: as in `number`; JavaScript is not running, so nothing else touches the array.
             unsafe { span.start.cast::<f64>().write_unaligned(number) };
         }

@@ -15,6 +15,8 @@ pub struct KernelData {
     parameters: Vec<Parameter>,
     /// SVM allocations that the kernel reaches through pointers.
     indirect: Vec<Id>,
+    /// The queue whose device is known to have the local memory that the kernel now needs.
+    fits_on: Option<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +53,11 @@ impl KernelData {
 
     fn with(kernel: Raw, bound: Bound) -> Result<Box<Self>> {
         let count = Query::of(Kind::Kernel, kernel).scalar(CL_KERNEL_NUM_ARGS, 4)? as usize;
-        Ok(Box::new(Self { parameters: vec![Parameter { takes: None, bound }; count], indirect: Vec::new() }))
+        Ok(Box::new(Self {
+            parameters: vec![Parameter { takes: None, bound }; count],
+            indirect: Vec::new(),
+            fits_on: None,
+        }))
     }
 
     pub(super) fn objects(&self) -> impl Iterator<Item = Id> {
@@ -100,6 +106,7 @@ impl Engine {
                 accept(Takes::Value).and_then(|()| kernel::set_value(raw, index, value)).map(|()| Bound::Plain)
             }
             Argument::Local(bytes) => {
+                self.table[slot].as_kernel_mut().fits_on = None;
                 accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
             }
             Argument::Null => {
@@ -188,6 +195,18 @@ impl Engine {
         self.table[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
     }
 
+    /// PoCL aborts on too much, and NVIDIA's refusal would be taken for a lack of device memory.
+    #[cold]
+    fn check_local_memory(&self, slot: Slot, queue: Slot) -> Result<()> {
+        let (entry, (needed, offered)) = (&self.table[slot], kernel::local_memory(self.raw(slot), self.raw(queue))?);
+        ensure!(
+            needed <= offered,
+            CL_OUT_OF_RESOURCES,
+            "{entry} needs {needed} bytes of local memory, and the device has {offered}"
+        );
+        Ok(())
+    }
+
     /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
     #[inline(always)]
     pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Vec<Slot>> {
@@ -224,6 +243,11 @@ impl Engine {
         kernel: Slot,
         call: impl FnOnce(&mut Command, Raw) -> Result<()>,
     ) -> Result<Option<Id>> {
+        let queue = Some(self.table.id(target.queue));
+        if self.table[kernel].as_kernel().fits_on != queue {
+            self.check_local_memory(kernel, target.queue)?;
+            self.table[kernel].as_kernel_mut().fits_on = queue;
+        }
         // A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
         let (samplers, raw) = (self.check_arguments(kernel, true)?, self.raw(kernel));
         Ok(self.enqueue(target, Needs { guards: &samplers, ..Default::default() }, |command| call(command, raw))?.id)

@@ -74,7 +74,10 @@ impl Engine {
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status must be COMPLETE or negative, got {status}");
         let ours = entry.as_event().user;
         ensure!(!ours || entry.is_unset_user_event(), CL_INVALID_OPERATION, "{entry} has been set already");
-        event::set_user_status(entry.raw, status)?;
+        if status < 0 {
+            self.prepare_failure(slot);
+        }
+        event::set_user_status(self.raw(slot), status)?;
         if ours {
             self.unblock(slot, status);
         }
@@ -94,8 +97,20 @@ impl Engine {
     }
 
     pub(super) fn fail_user_event(&mut self, slot: Slot) {
+        self.prepare_failure(slot);
         let _ = event::set_user_status(self.raw(slot), ABANDONED);
         self.unblock(slot, ABANDONED);
+    }
+
+    /// PoCL crashes if a command is failed just as another that it waits for ends. Short work is let finish first.
+    /// Long work is not waited for, and is unlikely to end in the same few microseconds.
+    fn prepare_failure(&mut self, gate: Slot) {
+        let entry = &self.table[gate];
+        if entry.features.contains(Features::BRITTLE) && !entry.as_event().dependants.is_empty() {
+            let context = entry.context;
+            self.linger(|_, queue| queue.context == context);
+            self.pending.let_driver_rest();
+        }
     }
 
     fn unblock(&mut self, gate: Slot, status: i32) {

@@ -56,6 +56,8 @@ pub struct Engine {
     pending: pending::Pending,
     /// Mappings and SVM allocations, by the address of their ArrayBuffer.
     regions: BTreeSet<(usize, Slot)>,
+    /// The live mappings, by their memory object.
+    mappings: BTreeSet<(Slot, Slot)>,
     mailbox: Mailbox,
     expected: BTreeMap<Ticket, notices::Expected>,
     outbox: Vec<notices::Delivery>,
@@ -156,6 +158,7 @@ impl State for Engine {
             pool_limit: 0,
             pending: Default::default(),
             regions: BTreeSet::new(),
+            mappings: BTreeSet::new(),
             mailbox: Mailbox::open(move || waker.wake()),
             expected: BTreeMap::new(),
             outbox: Vec::new(),

@@ -5,11 +5,13 @@
 
 use super::enqueue::{Needs, Role, Target};
 use super::*;
+use crate::driver::features::Features;
 use crate::driver::{command, event};
 use crate::js::{Host, Strong};
 use std::time::{Duration, Instant};
 
 const LINGER: Duration = Duration::from_millis(100);
+const REST: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 pub struct Holds {
@@ -43,11 +45,18 @@ pub(super) struct Pending {
     pub commands: BTreeMap<(Slot, u64), Tracked>,
     /// The number left by the last look at all of them.
     survivors: usize,
+    /// When a command was last seen to be complete.
+    last_end: Option<Instant>,
 }
 
 impl Pending {
     fn of(&self, context: Slot) -> impl Iterator<Item = (u64, &Tracked)> {
         self.commands.range((context, 0)..=(context, u64::MAX)).map(|(&(_, serial), tracked)| (serial, tracked))
+    }
+
+    /// PoCL shows a command as complete before it has told those that wait for it, and gives no sign of when it has.
+    pub fn let_driver_rest(&self) {
+        std::thread::sleep(self.last_end.map_or(Duration::ZERO, |end| REST.saturating_sub(end.elapsed())));
     }
 
     pub fn oldest_in(&self, context: Slot) -> Option<u64> {
@@ -115,11 +124,17 @@ impl Engine {
 
     pub(super) fn settle_front(&mut self, context: Slot) {
         loop {
-            let ended = |(_, tracked): &(u64, &Tracked)| {
-                matches!(self.progress(tracked), Progress::Complete | Progress::Trailing)
+            let Some((serial, progress)) =
+                self.pending.of(context).next().map(|(serial, it)| (serial, self.progress(it)))
+            else {
+                return;
             };
-            let Some((serial, _)) = self.pending.of(context).next().filter(ended) else { return };
-            self.retire((context, serial));
+            match progress {
+                Progress::Complete => self.pending.last_end = Some(Instant::now()),
+                Progress::Trailing => {}
+                _ => return,
+            }
+            self.retire((context, serial), &progress);
         }
     }
 
@@ -139,17 +154,25 @@ impl Engine {
         let mut ended = Vec::new();
         for (&key, tracked) in &self.pending.commands {
             match self.progress(tracked) {
-                Progress::Complete => ended.push(key),
-                Progress::Trailing if waiting_in != Some(key.0) => ended.push(key),
+                Progress::Complete => ended.push((key, Progress::Complete)),
+                Progress::Trailing if waiting_in != Some(key.0) => ended.push((key, Progress::Trailing)),
                 _ => waiting_in = Some(key.0),
             }
         }
-        ended.into_iter().rev().for_each(|key| self.retire(key));
+        if ended.iter().any(|(_, progress)| *progress == Progress::Complete) {
+            self.pending.last_end = Some(Instant::now());
+        }
+        ended.into_iter().rev().for_each(|(key, progress)| self.retire(key, &progress));
         self.pending.survivors = self.pending.commands.len();
     }
 
-    fn retire(&mut self, key: (Slot, u64)) {
+    fn retire(&mut self, key: (Slot, u64), progress: &Progress) {
         if let Some(Tracked { event, holds }) = self.pending.commands.remove(&key) {
+            if *progress == Progress::Trailing
+                && event.is_some_and(|it| self.table[it].features.contains(Features::BRITTLE))
+            {
+                self.pending.let_driver_rest();
+            }
             event.into_iter().for_each(|event| self.unguard(event));
             self.end_holds(holds);
             self.pending.survivors = self.pending.survivors.min(self.pending.commands.len());
@@ -171,7 +194,7 @@ impl Engine {
     /// Enqueues a tracked marker, and starts it.
     pub fn mark(&mut self, queue: Slot) -> Result<Slot> {
         let needs = Needs { role: Role::Marker, tracked: true, ..Default::default() };
-        self.table[queue].features.require(crate::driver::features::Features::V1_2)?;
+        self.table[queue].features.require(Features::V1_2)?;
         // Cleared first, so that a blocked marker does not ask for a fence in its turn.
         let was_loose = std::mem::take(&mut self.table[queue].as_queue_mut().loose);
         let marker = self.enqueue(Target::on(queue), needs, |command| command.marker());

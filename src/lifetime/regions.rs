@@ -76,6 +76,7 @@ impl Engine {
         self.guard(queue);
         let slot = self
             .enter_created(Raw::from_address(span.start as usize), New::of(Kind::Mapping, mem, region(Some(queue))));
+        self.mappings.insert((mem, slot));
         if let Some(event) = enqueued.event.filter(|_| !blocking) {
             self.track(event, Holds { hosts: Vec::new(), guards: vec![slot] });
         }
@@ -113,8 +114,8 @@ impl Engine {
 
     /// Kills the mappings of a memory object that is being released.
     pub(super) fn unmap_all_of(&mut self, mem: Slot) {
-        let mappings = self.all(Kind::Mapping).filter(|&slot| self.table[slot].parent == Some(mem));
-        let ids: Vec<Id> = mappings.take(self.table[mem].guards as usize).map(|slot| self.table.id(slot)).collect();
+        let mappings = self.mappings.range((mem, Slot::MIN)..=(mem, Slot::MAX));
+        let ids = mappings.map(|&(_, slot)| self.table.id(slot)).collect();
         self.release_each(ids, Releaser::Library);
     }
 
@@ -122,6 +123,7 @@ impl Engine {
     pub(super) fn close_region(&mut self, slot: Slot) {
         let (env, entry) = (self.env(), &mut self.table[slot]);
         self.regions.remove(&(entry.raw.address(), slot));
+        self.mappings.remove(&(entry.parent.unwrap_or(slot), slot));
         let weak = entry.as_region_mut().array_buffer.take();
         // Node detaches every external buffer itself as the environment ends.
         let escaped =

@@ -59,7 +59,7 @@ impl Engine {
         (entry.handle, entry.collected) = (None, true);
         // Nobody can set it now, and whatever holds it is waiting for just that.
         if entry.is_unset_user_event() && entry.is_held() {
-            self.abandon_user_event(slot);
+            self.fail_user_event(slot);
         }
         self.tidy(slot);
     }
