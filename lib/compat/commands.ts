@@ -4,6 +4,7 @@ import * as api from '../index.js';
 import { isHostData, type HostData } from '../api/host.js';
 import { ownerOf } from '../api/svm.js';
 import { legacyError } from './errors.js';
+import { padding } from './padding.js';
 import {
   adapt,
   amount,
@@ -20,6 +21,7 @@ import {
   nullable,
   optional,
   queue,
+  transferred,
   truthy,
   user,
   word,
@@ -29,7 +31,7 @@ import {
 import { unwrap, wrap } from './wrappers.js';
 
 const pattern: Reader<HostData | number> = (value, position) => {
-  if (typeof value !== 'number') return hostData(value, position);
+  if (typeof value !== 'number') return transferred(value, position);
   return (value | 0) === value ? value : Float64Array.of(value);
 };
 
@@ -77,9 +79,10 @@ function command<A extends unknown[]>(readers: Reader<unknown>[], call: (...args
   return adapt([queue, ...readers, ...EVENTS] as { [I in keyof A]: Reader<A[I]> }, call);
 }
 
-const LINEAR = [mem, truthy, amount, amount, hostData];
+const LINEAR = [mem, truthy, amount, amount, transferred];
 const RECTANGLE = [coordinates, coordinates, coordinates, amount, amount, amount, amount];
-const PIXELS = [mem, truthy, coordinates, coordinates, amount, amount, hostData];
+const RECTANGULAR = [mem, truthy, ...RECTANGLE, transferred];
+const PIXELS = [mem, truthy, coordinates, coordinates, amount, amount, transferred];
 
 export const commands = {
   flush: adapt([queue], api.flush),
@@ -88,19 +91,19 @@ export const commands = {
   waitForEvents: adapt([arrayOf(event)], api.waitForEvents),
   setEventCallback: adapt([anything, word, anything, user], (wrapper, wanted, given, data) => {
     const done = callback(given ?? 0, 2) as LegacyFunction;
-    api.setEventCallback(unwrap(wrapper, 'event'), wanted | 0, (_, reached) => done(data, reached, wrapper));
+    api.setEventCallback(unwrap(wrapper, 'event'), wanted | 0, (_, reached) => done(data, reached >>> 0, wrapper));
   }),
 
   enqueueReadBuffer: command(LINEAR, api.enqueueReadBuffer),
-  enqueueWriteBuffer: command(LINEAR, api.enqueueWriteBuffer),
-  enqueueReadBufferRect: command([mem, truthy, ...RECTANGLE, hostData], api.enqueueReadBufferRect),
-  enqueueWriteBufferRect: command([mem, truthy, ...RECTANGLE, hostData], api.enqueueWriteBufferRect),
+  enqueueWriteBuffer: command(LINEAR, padding(5, api.enqueueWriteBuffer)),
+  enqueueReadBufferRect: command(RECTANGULAR, api.enqueueReadBufferRect),
+  enqueueWriteBufferRect: command(RECTANGULAR, padding(10, api.enqueueWriteBufferRect)),
   enqueueFillBuffer: command([mem, pattern, amount, amount], api.enqueueFillBuffer),
   enqueueCopyBuffer: command([mem, mem, amount, amount, amount], api.enqueueCopyBuffer),
   enqueueCopyBufferRect: command([mem, mem, ...RECTANGLE], api.enqueueCopyBufferRect),
   enqueueReadImage: command(PIXELS, api.enqueueReadImage),
-  enqueueWriteImage: command(PIXELS, api.enqueueWriteImage),
-  enqueueFillImage: command([mem, hostData, coordinates, coordinates], api.enqueueFillImage),
+  enqueueWriteImage: command(PIXELS, padding(7, api.enqueueWriteImage)),
+  enqueueFillImage: command([mem, transferred, coordinates, coordinates], padding(2, api.enqueueFillImage)),
   enqueueCopyImage: command([mem, mem, coordinates, coordinates, coordinates], api.enqueueCopyImage),
   enqueueCopyImageToBuffer: command([mem, mem, coordinates, coordinates, amount], api.enqueueCopyImageToBuffer),
   enqueueCopyBufferToImage: command([mem, mem, amount, coordinates, coordinates], api.enqueueCopyBufferToImage),

@@ -4,6 +4,7 @@ import * as api from '../index.js';
 import { native } from '../lifetime/addon.js';
 import { idOf, type Handle, type Kind } from '../lifetime/handle.js';
 import { legacyError } from './errors.js';
+import { padding } from './padding.js';
 import {
   adapt,
   amount,
@@ -45,8 +46,14 @@ const contextProperties: Reader<api.ContextProperties> = (value, position) => {
   );
 };
 
+/** Property lists are the one place where node-opencl checks a number instead of coercing it. */
+const property: Reader<number> = (value, position) => {
+  if (typeof value !== 'number') throw legacyError(api.INVALID_VALUE);
+  return word(value, position);
+};
+
 const queueProperties: Reader<number[]> = (value, position) => {
-  const pairs = arrayOf(word)(value, position);
+  const pairs = arrayOf(property)(value, position);
   const unknown = pairs.some((key, at) => at % 2 === 0 && key !== api.QUEUE_PROPERTIES && key !== api.QUEUE_SIZE);
   if (unknown) throw legacyError(api.INVALID_QUEUE_PROPERTIES);
   return pairs;
@@ -55,9 +62,26 @@ const queueProperties: Reader<number[]> = (value, position) => {
 const samplerProperties: Reader<number[]> = (value, position) =>
   arrayOf(anything)(value, position).map((item, at, items) => {
     const needsBoolean = at % 2 === 1 && items[at - 1] === api.SAMPLER_NORMALIZED_COORDS;
-    if (needsBoolean && typeof item !== 'boolean') throw legacyError(api.INVALID_VALUE);
-    return word(item, at);
+    if (!needsBoolean) return property(item, position);
+    if (typeof item !== 'boolean') throw legacyError(api.INVALID_VALUE);
+    return Number(item);
   });
+
+/** No two flags of a row go together. */
+const EXCLUSIVE_FLAGS = [
+  [api.MEM_READ_WRITE, api.MEM_WRITE_ONLY, api.MEM_READ_ONLY],
+  [api.MEM_HOST_WRITE_ONLY, api.MEM_HOST_READ_ONLY, api.MEM_HOST_NO_ACCESS],
+  [api.MEM_USE_HOST_PTR, api.MEM_ALLOC_HOST_PTR],
+  [api.MEM_USE_HOST_PTR, api.MEM_COPY_HOST_PTR],
+];
+
+/** Drivers report contradictory flags first, while the main API first compares the flags with the host data. */
+const memFlags: Reader<number> = (value, position) => {
+  const flags = word(value, position);
+  const clash = EXCLUSIVE_FLAGS.some((row) => row.filter((flag) => flags & flag).length > 1);
+  if (clash) throw legacyError(api.INVALID_VALUE);
+  return flags;
+};
 
 function fields(value: unknown): Record<string, unknown> {
   return Object(value) as Record<string, unknown>;
@@ -108,14 +132,15 @@ export const objects = {
     }
     return api.createCommandQueue(owner, target, pairs[1]);
   }),
-  createBuffer: adapt([context, word, amount, optional(hostData)], (...args) => api.createBuffer(...args)),
+  createBuffer: adapt([context, memFlags, amount, optional(hostData)], padding(3, api.createBuffer)),
   createSubBuffer: adapt([mem, word, word, fields], (parent, flags, type, { origin, size }) => {
     if (type !== api.BUFFER_CREATE_TYPE_REGION) throw legacyError(api.INVALID_VALUE);
     return api.createSubBuffer(parent, flags, amount(origin, 3), amount(size, 3));
   }),
-  createImage: adapt([context, word, format, description, optional(hostData)], (...args) => api.createImage(...args)),
-  createImage2D: adapt([context, word, format, amount, amount, amount, optional(hostData)], (...args) =>
-    api.createImage2D(...args),
+  createImage: adapt([context, memFlags, format, description, optional(hostData)], padding(4, api.createImage)),
+  createImage2D: adapt(
+    [context, memFlags, format, amount, amount, amount, optional(hostData)],
+    padding(6, api.createImage2D),
   ),
   getSupportedImageFormats: adapt([context, word, word], api.getSupportedImageFormats),
   createPipe: adapt([context, word, word, word, anything], (owner, flags, packetSize, packets, properties) => {

@@ -5,7 +5,7 @@ import { declaredType, parseType } from '../api/arguments.js';
 import type { HostData } from '../api/host.js';
 import { OpenCLError } from '../lifetime/errors.js';
 import { legacyError } from './errors.js';
-import { ProgramBinary } from './queries.js';
+import { givenSources, ProgramBinary } from './queries.js';
 import {
   adapt,
   amount,
@@ -79,7 +79,11 @@ function setKernelArg(target: api.Kernel, index: number, given: unknown, value: 
 }
 
 export const programs = {
-  createProgramWithSource: adapt([context, stringOr()], (owner, source) => api.createProgramWithSource(owner, source)),
+  createProgramWithSource: adapt([context, stringOr()], (owner, source) => {
+    const made = api.createProgramWithSource(owner, source);
+    givenSources.set(made, source);
+    return made;
+  }),
   createProgramWithBinary: adapt(
     [context, devices, arrayOf(amount), arrayOf(binary)],
     (owner, targets, sizes, binaries) => {

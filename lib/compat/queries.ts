@@ -1,7 +1,8 @@
 // node-opencl's info queries, which differ from the main API's in a few results.
 
 import * as api from '../index.js';
-import { isHandle } from '../lifetime/handle.js';
+import { queries as asking, string, u32 } from '../api/info.js';
+import { idOf, isHandle } from '../lifetime/handle.js';
 import { legacyError } from './errors.js';
 import {
   adapt,
@@ -35,9 +36,43 @@ const HIGH_AND_LOW = new Set<number>([
 export class ProgramBinary {
   constructor(readonly buffer: Uint8Array) {}
 
-  get [Symbol.toStringTag](): string {
-    return 'CLProgramBinary';
+  toString(): string {
+    return '[object CLProgramBinary]';
   }
+}
+
+/** The main API tidies line ends before the driver sees a source, and programs expect their own text back. */
+export const givenSources = new WeakMap<api.Program, string>();
+
+const NVIDIA = {
+  DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: 0x4000,
+  DEVICE_COMPUTE_CAPABILITY_MINOR_NV: 0x4001,
+  DEVICE_REGISTERS_PER_BLOCK_NV: 0x4002,
+  DEVICE_WARP_SIZE_NV: 0x4003,
+  DEVICE_GPU_OVERLAP_NV: 0x4004,
+  DEVICE_KERNEL_EXEC_TIMEOUT_NV: 0x4005,
+  DEVICE_INTEGRATED_MEMORY_NV: 0x4006,
+};
+
+/** The parameters of extensions that node-opencl has and the main API does not. */
+export const extensionConstants = { ...NVIDIA, PLATFORM_ICD_SUFFIX_KHR: 0x0920 };
+
+const NVIDIA_INFO = Object.fromEntries(Object.values(NVIDIA).map((name) => [name, u32]));
+const askNvidia = asking('device', NVIDIA_INFO);
+const askLoader = asking('platform', { [extensionConstants.PLATFORM_ICD_SUFFIX_KHR]: string });
+
+function platformInfo(subject: api.Platform, name: keyof api.PlatformInfo): unknown {
+  const isSuffix = name === extensionConstants.PLATFORM_ICD_SUFFIX_KHR;
+  return isSuffix ? askLoader(idOf(subject, 'platform'), name) : api.getPlatformInfo(subject, name);
+}
+
+function deviceInfo(subject: api.Device, name: keyof api.DeviceInfo): unknown {
+  return name in NVIDIA_INFO ? askNvidia(idOf(subject, 'device'), name) : api.getDeviceInfo(subject, name);
+}
+
+function programInfo(subject: api.Program, name: keyof api.ProgramInfo): unknown {
+  const result = api.getProgramInfo(subject, name);
+  return name === api.PROGRAM_SOURCE ? (givenSources.get(subject) ?? result) : result;
 }
 
 function convert(name: number, result: unknown): unknown {
@@ -67,15 +102,15 @@ function query(ask: (...args: never[]) => unknown, ...subject: Reader<unknown>[]
 }
 
 export const queries = {
-  getPlatformInfo: query(api.getPlatformInfo, platform),
-  getDeviceInfo: query(api.getDeviceInfo, device),
+  getPlatformInfo: query(platformInfo, platform),
+  getDeviceInfo: query(deviceInfo, device),
   getContextInfo: query(api.getContextInfo, context),
   getCommandQueueInfo: query(api.getCommandQueueInfo, queue),
   getMemObjectInfo: query(api.getMemObjectInfo, mem),
   getImageInfo: query(api.getImageInfo, mem),
   getPipeInfo: query(api.getPipeInfo, mem),
   getSamplerInfo: query(api.getSamplerInfo, handle('sampler')),
-  getProgramInfo: query(api.getProgramInfo, program),
+  getProgramInfo: query(programInfo, program),
   getProgramBuildInfo: query(api.getProgramBuildInfo, program, device),
   getKernelInfo: query(api.getKernelInfo, kernel),
   getKernelArgInfo: query(api.getKernelArgInfo, kernel, word),

@@ -72,9 +72,14 @@ export const amount: Reader<number> = (value) =>
 export const coordinates: Reader<number[]> = (value, position) => arrayOf(amount)(value, position).slice(0, 3);
 
 export const hostData: Reader<HostData> = (value) => {
-  if (value == null) throw legacyError(status.INVALID_VALUE);
   if ((isAnyArrayBuffer(value) || viewName(value)) && (value as HostData).byteLength > 0) return value as HostData;
   throw new TypeError("Unsupported type of buffer. Use node's Buffer or JS' ArrayBuffer");
+};
+
+/** The host's side of a transfer, where null has an error of its own. */
+export const transferred: Reader<HostData> = (value, position) => {
+  if (value == null) throw legacyError(status.INVALID_VALUE);
+  return hostData(value, position);
 };
 
 export const callback = optional((value, position) => {

@@ -39,13 +39,14 @@ export class Wrapper {
     if (!wrapper.#handle.released) wrapper.#handle.release();
   }
 
-  get [Symbol.toStringTag](): string {
+  /** Not `Symbol.toStringTag`, by which type checks such as chai's would no longer see a plain object. */
+  toString(): string {
     const handle = this.#handle;
-    return `${CLASS_NAMES[handle.kind]}@0x${handle.released ? 0 : nativeHandle(handle).toString(16)}`;
+    return `[object ${CLASS_NAMES[handle.kind]}@0x${handle.released ? 0 : nativeHandle(handle).toString(16)}]`;
   }
 
   [INSPECT](): string {
-    return `[object ${this[Symbol.toStringTag]}]`;
+    return this.toString();
   }
 }
 
@@ -58,7 +59,8 @@ export function unwrap<K extends Kind>(value: unknown, kind: K): Handle<K> {
 
 /** Wraps what a create returned. */
 export function wrap(result: unknown): unknown {
-  if (Array.isArray(result)) return result.map(wrap);
+  // Other arrays stay as they are, because an image format is one with named fields.
+  if (Array.isArray(result) && result.some(isHandle)) return result.map(wrap);
   return isHandle(result) ? new Wrapper(result) : result;
 }
 
