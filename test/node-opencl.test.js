@@ -1,6 +1,6 @@
 const { inspect } = require('node:util');
 const old = require('opencl-napi/node-opencl');
-const { assert, cl, SOURCE, device, platformName, itWith, inChild, collect, eventually, driver } = require('./support');
+const { assert, cl, SOURCE, device, platformName, collect, eventually, inChild, itWith, driver } = require('./support');
 
 const UNSUPPORTED = { name: 'TypeError', message: "Unsupported type of buffer. Use node's Buffer or JS' ArrayBuffer" };
 const PIXELS = { channel_order: old.RGBA, channel_data_type: old.UNSIGNED_INT8 };

@@ -1,0 +1,70 @@
+// Runs the suite on each driver and each runtime, with the one binary: `npm run test:matrix -- [name...] [-- mocha flags]`.
+// Drivers come from conda-forge (with micromamba) and runtimes from npm, into .cache/.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { root, run, succeeds } from './run.mjs';
+
+const cache = (...parts) => join(root, '.cache', ...parts);
+
+function condaDriver(name, ...packages) {
+  const vendors = cache(name, 'etc/OpenCL/vendors');
+  if (!fs.existsSync(vendors)) run('micromamba', ['create', '-y', '-q', '-p', cache(name), '-c', 'conda-forge', ...packages]);
+  // Node loads the system's C++ library first, and these drivers need their own, newer one.
+  return { OCL_ICD_VENDORS: vendors, LD_PRELOAD: cache(name, 'lib/libstdc++.so.6') };
+}
+
+function npmRuntime(name, spec, program) {
+  const path = cache(name, 'node_modules', spec.replace(/(?!^)@.*/, ''), program);
+  if (!fs.existsSync(path)) run('npm', ['install', '--silent', '--no-save', '--ignore-scripts', '--prefix', cache(name), spec]);
+  return path;
+}
+
+function oclgrind() {
+  fs.mkdirSync(cache('oclgrind'), { recursive: true });
+  fs.writeFileSync(cache('oclgrind', 'oclgrind.icd'), '/usr/lib/oclgrind/liboclgrind-rt-icd.so');
+  return { OCL_ICD_VENDORS: cache('oclgrind') };
+}
+
+/** Mocha stays on Node, and the lifetime tests run their child processes on the other runtime. */
+const inChildren = (...command) => ({
+  env: { TEST_RUNTIME: JSON.stringify(command) },
+  only: ['references', 'scope', 'user-events', 'host-memory', 'promises', 'exit'],
+});
+
+function remote() {
+  const env = condaDriver('pocl-remote', 'pocl-cpu=6.0', 'pocl-remote=6.0');
+  // pocld listens on every interface whatever it is told, so it only ever runs in a network namespace of its own.
+  const script = 'ip link set lo up && exec "$@"';
+  const command = ['unshare', '--map-root-user', '--net', 'sh', '-c', script, 'sh', process.execPath];
+  return { env: { ...env, TEST_POCLD: cache('pocl-remote', 'bin/pocld') }, command, only: ['remote'] };
+}
+
+const node = (major) => () => ({ command: [npmRuntime(`node${major}`, `node-linux-${process.arch}@${major}`, 'bin/node')] });
+
+const TARGETS = {
+  default: () => ({}),
+  oclgrind: () => ({ env: oclgrind() }),
+  intel: () => ({ env: condaDriver('intel', 'intel-opencl-rt') }),
+  pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
+  remote,
+  ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
+  bun: () => inChildren(npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')),
+  deno: () => inChildren(npmRuntime('deno', '@deno/linux-x64-glibc', 'deno'), 'run', '--allow-all'),
+};
+
+const words = process.argv.slice(2);
+const split = words.includes('--') ? words.indexOf('--') : words.length;
+const names = split > 0 ? words.slice(0, split) : Object.keys(TARGETS);
+const unknown = names.find((name) => !Object.hasOwn(TARGETS, name));
+if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.keys(TARGETS).join(', ')}`);
+
+const failed = names.filter((name) => {
+  console.log(`\n== ${name}`);
+  const { env, only, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
+  const files = only?.map((file) => `test/${file}.test.js`) ?? [];
+  const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...words.slice(split + 1)];
+  return !succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
+});
+console.log(failed.length > 0 ? `\nFailed: ${failed.join(', ')}` : `\nPassed: ${names.join(', ')}`);
+process.exitCode = failed.length > 0 ? 1 : 0;

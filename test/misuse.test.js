@@ -1,0 +1,223 @@
+const {
+  assert,
+  cl,
+  MIB,
+  RW,
+  device,
+  platformName,
+  has,
+  rig,
+  build,
+  download,
+  makers,
+  throwsCode,
+  inChild,
+  itWith,
+  scoped,
+  driver,
+} = require('./support');
+
+describe('misuse', function () {
+  this.timeout(0);
+
+  it('of any argument of any function gives a clear error or a result, and leaks nothing', () => {
+    const body = async () => {
+      const [{ context, program }, other] = [rig(), rig()];
+      const calls = require('./calls').callsIn(context, program);
+      const untried = Object.keys(cl).filter((name) => typeof cl[name] === 'function' && !calls[name]);
+      assert.deepEqual(untried.sort(), ['OpenCLError', 'fromNativeHandle', 'releaseAll']);
+
+      const [dead, foreign] = [0, 1].map(() =>
+        Object.fromEntries(Object.entries(makers(other)).map(([kind, make]) => [kind, make()])),
+      );
+      Object.values(dead).forEach((handle) => handle.release());
+      cl.setUserEventStatus(foreign.event, cl.COMPLETE);
+      const detached = new Uint8Array(64);
+      structuredClone(detached.buffer, { transfer: [detached.buffer] });
+      const oddities = [undefined, null, Symbol('odd'), {}, 1n, 'a\0b'];
+      const numbers = [NaN, -1, 0, 1, 3, 0.5, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2 ** 53 - 1, Infinity];
+      const memory = [
+        detached,
+        detached.buffer,
+        new Uint8Array(0),
+        new Uint8Array(1),
+        new ArrayBuffer(64, { maxByteLength: 128 }),
+      ];
+
+      /** Wrong values for one that is right, each a function of the right arguments. */
+      function* spoil(right) {
+        const constants = (values) => values.map((value) => () => value);
+        yield* constants(oddities);
+        if (typeof right === 'number') yield* constants(numbers);
+        if (ArrayBuffer.isView(right) || right instanceof ArrayBuffer) yield* constants(memory);
+        if (right?.kind)
+          yield* [
+            () => dead[right.kind],
+            () => foreign[right.kind]?.retain(),
+            () => Object.create(right),
+            () => dead.program,
+          ];
+        if (
+          right?.kind ||
+          typeof right !== 'object' ||
+          right === null ||
+          ArrayBuffer.isView(right) ||
+          right instanceof ArrayBuffer
+        )
+          return;
+        if (Array.isArray(right)) yield* constants([[], new Array(3), new Array(2 ** 32 - 1)]);
+        const copy = (value) => (Array.isArray(value) ? [...value] : { ...value });
+        const releaseThem = (args) => args.flat().forEach((value) => value?.kind && value[Symbol.dispose]());
+        for (const key of Object.keys(right)) {
+          yield (args, own) =>
+            Object.defineProperty(copy(own), key, { get: () => (releaseThem(args.splice(0)), own[key]) });
+          if (!Object.isFrozen(right))
+            for (const wrong of spoil(right[key]))
+              yield (args, own) => Object.assign(copy(own), { [key]: wrong([], own[key]) });
+        }
+      }
+
+      for (const [name, argumentsFor] of Object.entries(calls)) {
+        // A build that is let through takes a while, and the checks before it are the same for each way of asking.
+        process.env.LAYER_FAIL = /^build/.test(name)
+          ? 'clBuildProgram 0 9999 -11'
+          : /^compile/.test(name)
+            ? 'clCompileProgram 0 9999 -15'
+            : '';
+        for (const [index, right] of argumentsFor().entries()) {
+          for (const wrong of spoil(right)) {
+            await cl.scope(async () => {
+              const args = argumentsFor();
+              args[index] = wrong([...args], args[index]);
+              if (process.env.MISUSE_LOG)
+                require('node:fs').writeSync(1, `${name} ${index} ${require('node:util').inspect(args[index])}\n`);
+              try {
+                await cl[name](...args);
+              } catch (error) {
+                const named = error.message.startsWith(`${name}: `) || name === 'unloadCompiler';
+                if (!named || ![cl.OpenCLError, TypeError, RangeError].includes(error.constructor)) throw error;
+              }
+            });
+          }
+        }
+      }
+    };
+    inChild(body, { timeout: 600_000 });
+  });
+
+  it('by a driver, at each call in turn, gives an error or the right result, and leaks nothing', () => {
+    const body = async () => {
+      const binaries = cl.scope(() => cl.getProgramInfo(rig().program, cl.PROGRAM_BINARIES));
+      const job = async () => {
+        const gpu = cl.open({ device: device() });
+        const { context, queue } = gpu;
+        const program = cl.createProgramWithBinary(context, [device()], binaries);
+        await cl.buildProgramAsync(program);
+        const add = cl
+          .createKernelsInProgram(program)
+          .find((kernel) => cl.getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME) === 'add');
+        const [x, gate] = [gpu.array(Int32Array.of(1)), cl.createUserEvent(context)];
+        const lent = cl.createBuffer(context, cl.MEM_USE_HOST_PTR, 4, Int32Array.of(2));
+        cl.setKernelArg(add, 0, 'int*', cl.createSubBuffer(lent, 0, 0, 4));
+        cl.setKernelArg(add, 1, 'int*', x.buffer);
+        const done = cl.enqueueTask(queue, add, [gate], true);
+        if (has('SVM')) cl.enqueueSVMMemFill(queue, cl.SVMAlloc(context, RW, 4), 0, 4);
+        cl.setUserEventStatus(gate, cl.COMPLETE);
+        await cl.waitForEventsAsync([done]);
+        assert.equal(new Int32Array(cl.enqueueMapBuffer(queue, x.buffer, true, cl.MAP_READ, 0, 4).buffer)[0], 3);
+        assert.deepEqual(await x.read(gpu.pinned(Int32Array, 1)).then(([value]) => value), 3);
+      };
+      let errors = 0;
+      for (const status of [cl.INVALID_VALUE, cl.OUT_OF_HOST_MEMORY]) {
+        for (let skip = 0; ; skip++) {
+          const before = driver.lines.length;
+          process.env.LAYER_FAIL = `* ${skip} 1 ${status}`;
+          await cl.scope(job).catch((error) => {
+            if (!(error instanceof cl.OpenCLError)) throw error;
+            errors++;
+          });
+          process.env.LAYER_FAIL = '';
+          cl.releaseAll();
+          const failed = driver.lines.slice(before).find(({ verb }) => verb === 'fail');
+          assert.deepEqual(driver.balance, {}, `after ${failed?.kind} failed`);
+          if (!failed) break;
+        }
+      }
+      assert.ok(errors > 40, `${errors} errors`);
+    };
+    inChild(body, { timeout: 600_000 });
+  });
+
+  it(
+    'refuses a launch that needs more local memory than there is',
+    scoped(({ context, queue }) => {
+      const kernel = cl.createKernel(
+        build(
+          context,
+          'kernel void k(local int* a, global int* b) { a[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); *b = a[0]; }',
+        ),
+        'k',
+      );
+      const out = cl.createBuffer(context, RW, 4);
+      cl.setKernelArg(kernel, 1, 'int*', out);
+      cl.setKernelArg(kernel, 0, 'local', 2 ** 30);
+      throwsCode(() => cl.enqueueTask(queue, kernel), 'OUT_OF_RESOURCES', /bytes of local memory/);
+      cl.setKernelArg(kernel, 0, 'local', 4);
+      cl.enqueueTask(queue, kernel);
+      assert.deepEqual(download(queue, out, Int32Array), [1]);
+    }),
+  );
+
+  const pocl = { name: 'PoCL', missing: !platformName().startsWith('Portable') };
+  itWith(
+    pocl,
+    'refuses more work-groups than the driver can count',
+    scoped(({ queue, scale }) => {
+      throwsCode(
+        () => cl.enqueueNDRangeKernel(queue, scale, 2, null, [2 ** 16, 2 ** 16], [1, 1]),
+        'INVALID_GLOBAL_WORK_SIZE',
+        /work-groups/,
+      );
+    }),
+  );
+
+  it('does not hang behind a user event that is collected in the middle of the call', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const waits = Object.defineProperty([0], 0, { get: () => cl.createUserEvent(context) });
+      process.env.LAYER_FAIL = 'clEnqueueMarkerWithWaitList 0 3 -6';
+      throwsCode(() => cl.enqueueMarkerWithWaitList(queue, waits), 'EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST');
+      cl.finish(queue);
+    });
+  });
+
+  it('survives user events that fail just as the command ahead ends', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const [large, small] = [MIB, 64].map((size) => cl.createBuffer(context, RW, size));
+      for (let round = 0; round < 200; round++) {
+        cl.scope(() => {
+          const [gate, ahead] = [
+            cl.createUserEvent(context),
+            cl.enqueueFillBuffer(queue, large, 1, 0, MIB / 4, null, true),
+          ];
+          cl.enqueueFillBuffer(queue, small, 1, 0, 64, [gate]);
+          cl.flush(queue);
+          for (let look = 0; look < 1000 && cl.getEventInfo(ahead, cl.EVENT_COMMAND_EXECUTION_STATUS) > 0; look++);
+          cl.setUserEventStatus(gate, -1);
+        });
+      }
+    });
+  });
+
+  it(
+    'refuses enormous lists and texts at once',
+    scoped(({ context, queue }) => {
+      assert.throws(
+        () => cl.enqueueMarkerWithWaitList(queue, new Array(2 ** 20 + 1)),
+        /waitList must be at most 1048576 items/,
+      );
+      assert.throws(() => cl.createProgramWithSource(context, 'x'.repeat(2 ** 28 + 1)), /at most 268435456 characters/);
+    }),
+  );
+});

@@ -1,0 +1,48 @@
+// Compiled, never run. Each `@ts-expect-error` is a mistake that the typings must catch.
+
+import cl, { createBuffer, type DeviceArray, type Event, type Mem, type Platform } from 'opencl-napi';
+import { allowLeaks } from 'opencl-napi/mocha';
+import { assertNoLeaks } from 'opencl-napi/testing';
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+declare function typeOf<Actual>(value: Actual): { is<Expected>(same: Same<Actual, Expected>): void };
+
+using gpu = cl.open({ device: 'cpu' });
+const { device, context, queue } = gpu;
+using buffer = createBuffer(context, cl.MEM_READ_WRITE, 4);
+const event = cl.enqueueMarkerWithWaitList(queue);
+
+typeOf(cl.getDeviceInfo(device, cl.DEVICE_NAME)).is<string>(true);
+typeOf(cl.getDeviceInfo(device, cl.DEVICE_GLOBAL_MEM_SIZE)).is<number>(true);
+typeOf(cl.getDeviceInfo(device, cl.DEVICE_AVAILABLE)).is<boolean>(true);
+typeOf(cl.getDeviceInfo(device, cl.DEVICE_MAX_WORK_ITEM_SIZES)).is<number[]>(true);
+typeOf(cl.getDeviceInfo(device, cl.DEVICE_PLATFORM)).is<Platform>(true);
+typeOf(cl.getMemObjectInfo(buffer, cl.MEM_ASSOCIATED_MEMOBJECT)).is<Mem | null>(true);
+typeOf(cl.getEventProfilingInfo(event, cl.PROFILING_COMMAND_END)).is<bigint>(true);
+typeOf(cl.enqueueFillBuffer(queue, buffer, 0, 0, 4)).is<undefined>(true);
+typeOf(cl.enqueueFillBuffer(queue, buffer, 0, 0, 4, null, true)).is<Event>(true);
+typeOf(cl.enqueueMapBuffer(queue, buffer, cl.TRUE, cl.MAP_READ, 0, 4).event).is<null>(true);
+typeOf(buffer.retain()).is<Mem>(true);
+typeOf(cl.scope(async () => 1)).is<Promise<number>>(true);
+typeOf(assertNoLeaks(allowLeaks)).is<void>(true);
+
+const floats: DeviceArray<Float32Array> = gpu.zeros(Float32Array, 4);
+const copied: Float32Array = await gpu.array(new Float32Array(4)).read();
+await floats.write(copied);
+await floats.read(gpu.pinned(Float32Array, 4));
+gpu.zeros(BigInt64Array, 1).fill(1n);
+const { kernels } = await gpu.compile<'scale'>('');
+kernels.scale({ global: [2, 2] }, 2, floats, buffer);
+
+// @ts-expect-error: a queue is not a context
+cl.createBuffer(queue, 0, 4);
+// @ts-expect-error: a handle cannot be written by hand
+cl.releaseMemObject({ kind: 'mem', released: false });
+// @ts-expect-error: this is a parameter of another query
+cl.getDeviceInfo(device, cl.MEM_SIZE);
+// @ts-expect-error: a plain array is not host data
+cl.enqueueWriteBuffer(queue, buffer, true, 0, 4, [1]);
+// @ts-expect-error: the elements differ
+await floats.write(new Int32Array(4));
+// @ts-expect-error: no such kernel was declared
+kernels.other({ global: 1 });
