@@ -44,6 +44,8 @@ describe('misuse', function () {
         new ArrayBuffer(64, { maxByteLength: 128 }),
       ];
 
+      let interrupted;
+
       /** Wrong values for one that is right, each a function of the right arguments. */
       function* spoil(right) {
         const constants = (values) => values.map((value) => () => value);
@@ -67,7 +69,10 @@ describe('misuse', function () {
           return;
         if (Array.isArray(right)) yield* constants([[], new Array(3), new Array(2 ** 32 - 1)]);
         const copy = (value) => (Array.isArray(value) ? [...value] : { ...value });
-        const releaseThem = (args) => args.flat().forEach((value) => value?.kind && value[Symbol.dispose]());
+        const releaseThem = (args) => {
+          interrupted = true;
+          args.flat().forEach((value) => value?.kind && value[Symbol.dispose]());
+        };
         for (const key of Object.keys(right)) {
           yield (args, own) =>
             Object.defineProperty(copy(own), key, { get: () => (releaseThem(args.splice(0)), own[key]) });
@@ -88,13 +93,19 @@ describe('misuse', function () {
           for (const wrong of spoil(right)) {
             await cl.scope(async () => {
               const args = argumentsFor();
+              interrupted = false;
               args[index] = wrong([...args], args[index]);
               if (process.env.MISUSE_LOG)
-                require('node:fs').writeSync(1, `${name} ${index} ${require('node:util').inspect(args[index])}\n`);
+                require('node:fs').writeSync(
+                  1,
+                  `${name} ${index} ${require('node:util').inspect(args[index], { customInspect: false, breakLength: Infinity })}\n`,
+                );
               try {
                 await cl[name](...args);
               } catch (error) {
-                const named = error.message.startsWith(`${name}: `) || name === 'unloadCompiler';
+                // A getter that calls the library leaves that call's name behind.
+                const named =
+                  error.message.startsWith(`${name}: `) || (interrupted && error.message.startsWith('release: '));
                 if (!named || ![cl.OpenCLError, TypeError, RangeError].includes(error.constructor)) throw error;
               }
             });

@@ -162,8 +162,13 @@ impl Engine {
             Some(queue) => {
                 if !settled {
                     // No fence reaches a released queue.
-                    let needs = Needs { tracked: self.table[queue].references == 0, ..Default::default() };
-                    let _ = self.enqueue(Target::on(queue), needs, |command| command.unmap(object, owed.raw));
+                    let tracked = self.table[queue].references == 0;
+                    let mut unmap = || {
+                        let needs = Needs { tracked, ..Default::default() };
+                        self.enqueue(Target::on(queue), needs, |command| command.unmap(object, owed.raw))
+                    };
+                    // Nobody is there to hear of a failure, and a driver never destroys a buffer that stays mapped.
+                    let _ = unmap().or_else(|_| unmap());
                     let _ = command::flush(self.raw(queue));
                 }
                 self.count_released(owed);

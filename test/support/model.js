@@ -132,7 +132,7 @@ const STEPS = {
     });
   },
   unmap(model, numbers) {
-    const mapping = model.mappings.find(({ unmapped, owner }) => !unmapped && owner.handle);
+    const mapping = model.mappings.find(({ unmapped, owner }) => !unmapped && owner.references > 0);
     model.command(numbers, [mapping?.owner], (queue, waits, wanted, memory) => {
       const event = cl.enqueueUnmapMemObject(queue, memory, mapping.buffer, waits, wanted);
       mapping.unmapped = true;
