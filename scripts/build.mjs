@@ -32,53 +32,47 @@ function buildAddon() {
   write(at('prebuilds', `${process.platform}-${process.arch}`, 'opencl-napi.node'), fs.readFileSync(built), 0o755);
 }
 
-async function bundle(input, plugins, output) {
+async function bundle(options, output) {
   const { rollup } = await import('rollup');
   const onwarn = (warning) => {
     throw new Error(warning.message);
   };
-  const build = await rollup({ input, plugins, onwarn, external: (id) => id.startsWith('node:') });
+  const build = await rollup({ ...options, onwarn, external: (id) => id.startsWith('node:') });
   return (await build.generate(output)).output;
 }
 
-/** An object with hundreds of properties starts as a hash table. Being used as a prototype gives it a fixed shape. */
-const FAST_EXPORTS = `
-function Shaped() {}
-Shaped.prototype = exports;
-for (let warm = 0; warm < 12; warm++) void new Shaped().open;
-`;
-
-async function buildJavaScript() {
-  fs.rmSync(at('build/lib'), { recursive: true, force: true });
-  run(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: ['ignore', 2, 2] });
-  const entries = ['index', 'testing', 'mocha', 'node-opencl', 'cli'];
-  const input = Object.fromEntries(entries.map((name) => [name, at('build/lib', `${name}.js`)]));
-  const output = {
-    format: 'cjs',
-    generatedCode: { preset: 'es2015', symbols: false },
-    chunkFileNames: 'shared-[name].js',
-  };
-  const chunks = await bundle(input, [], output);
-  for (const { fileName, code } of chunks) {
-    write(
-      at('dist', fileName),
-      fileName === 'index.js' ? code + FAST_EXPORTS : code,
-      fileName === 'cli.js' ? 0o755 : 0o644,
-    );
-  }
-  for (const name of fs.readdirSync(at('dist'))) {
-    if (name.startsWith('shared-') && !chunks.some(({ fileName }) => fileName === name)) fs.rmSync(at('dist', name));
-  }
-
-  // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
-  const names = chunks.find(({ fileName }) => fileName === 'index.js').exports.join(', ');
-  const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
-  write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names} } = cl;\n`);
+/**
+ * Every entry point shares core.js, whose exports are the internals that they need and, as their prototype, the public
+ * API. One literal loads much faster than hundreds of assignments, and the loop makes V8 give it a fixed shape.
+ */
+function withPublicPrototype(code, names) {
+  const members = [];
+  const rest = code.replace(/^exports\.(\w+) = ([\w$]+);\n/gm, (line, name, local) => {
+    if (names.includes(name)) members.push(name === local ? name : `${name}: ${local}`);
+    return names.includes(name) ? '' : line;
+  });
+  if (members.length !== names.length) throw new Error('the bundle and the typings export different names');
+  const footer = `Object.setPrototypeOf(exports, { ${members.join(', ')} });\nfor (const name in exports) break;\n`;
+  return rest.replace(/^ *\/\*\*[^]*?\*\/\n/gm, '') + footer;
 }
 
+async function buildJavaScript(names) {
+  const entries = { core: 'index', testing: 'testing', mocha: 'mocha', 'node-opencl': 'node-opencl', cli: 'cli' };
+  const input = Object.fromEntries(Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]));
+  const output = { format: 'cjs', generatedCode: { preset: 'es2015', symbols: false } };
+  for (const { fileName, code } of await bundle({ input, preserveEntrySignatures: 'allow-extension' }, output)) {
+    write(at('dist', fileName), fileName === 'core.js' ? withPublicPrototype(code, names) : code, fileName === 'cli.js' ? 0o755 : 0o644);
+  }
+  write(at('dist/index.js'), `'use strict';\nmodule.exports = Object.getPrototypeOf(require('./core.js'));\n`);
+  // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
+  const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
+  write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names.join(', ')} } = cl;\n`);
+}
+
+/** Returns the names that the package exports at run time. */
 async function buildTypings() {
   const { dts } = await import('rollup-plugin-dts');
-  const typings = async (name) => (await bundle(at('build/lib', `${name}.d.ts`), [dts()], { format: 'es' }))[0].code;
+  const typings = async (name) => (await bundle({ input: at('build/lib', `${name}.d.ts`), plugins: [dts()] }, { format: 'es' }))[0].code;
   for (const name of ['testing', 'mocha']) write(at('dist', `${name}.d.ts`), await typings(name));
   write(
     at('dist/node-opencl.d.ts'),
@@ -95,14 +89,17 @@ async function buildTypings() {
     (_, start, names) => `${start}\n  ${names.replaceAll(', ', ',\n  ')},\n};`,
   );
   const index = `// Generated from lib/ by \`npm run build\`.\n/// <reference lib="esnext.disposable" />\n/// <reference lib="es2020" />\n\n${listed}`;
-  if (!flags.includes('--check')) return write(at('index.d.ts'), index);
-  if (fs.readFileSync(at('index.d.ts'), 'utf8') === index) return;
-  console.error('index.d.ts is stale: run `npm run build` and commit it');
-  process.exit(1);
+  if (!flags.includes('--check')) write(at('index.d.ts'), index);
+  if (fs.readFileSync(at('index.d.ts'), 'utf8') !== index) {
+    console.error('index.d.ts is stale: run `npm run build` and commit it');
+    process.exit(1);
+  }
+  return /^export \{([^}]*)\}/m.exec(index)[1].match(/\w+/g);
 }
 
 if (!flags.includes('--js')) buildAddon();
 if (!flags.includes('--addon')) {
-  await buildJavaScript();
-  await buildTypings();
+  fs.rmSync(at('build/lib'), { recursive: true, force: true });
+  run(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: ['ignore', 2, 2] });
+  await buildJavaScript(await buildTypings());
 }
