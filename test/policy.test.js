@@ -20,8 +20,10 @@ describe('the pressure policy, on a fake clock', () => {
       collect(full) {
         heap.time += full ? fullMs : 0.1;
         heap[full ? 'fulls' : 'youngs']++;
+        if (heap.marking && !full) return false;
         heap.young = 0;
-        if (full) heap.old = 0;
+        if (full) [heap.old, heap.marking] = [0, false];
+        return true;
       },
     };
     const pacer = new policy.Pacer(world);
@@ -42,6 +44,12 @@ describe('the pressure policy, on a fake clock', () => {
   it('needs no full collection for garbage that dies young', () => {
     const state = setUp(200);
     assert.deepEqual([grow(state, 'young', 1000, 30), state.heap.fulls], [64, 0]);
+  });
+
+  it('runs one full collection when V8 is marking and young ones find nothing', () => {
+    const state = setUp(200);
+    state.heap.marking = true;
+    assert.deepEqual([grow(state, 'young', 100, 30), state.heap.fulls], [64, 1]);
   });
 
   it('finds promoted garbage at once when full collections are cheap', () => {

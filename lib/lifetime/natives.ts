@@ -41,7 +41,9 @@ export interface Natives {
   counts(): [created: number, retained: number, releasedBy: number[]][];
   objects(): [id: Id, kind: number, references: number, bytes: number, label: string | undefined, heldBy: Id[]][];
   settle(): void;
-  sweep(young: boolean): void;
+  watchCanary(object: object): void;
+  /** Returns whether the canary has been collected. */
+  sweep(young: boolean): boolean;
   takeCollected(keepNoting: boolean): Id[] | undefined;
   gauge(): [weight: number, floor: number, serial: number, bytesInUse: number];
   armGauge(step: number, ceiling: number, delayMs: number): void;

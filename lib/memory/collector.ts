@@ -48,6 +48,11 @@ function now(): number {
   return seconds * 1e3 + nanoseconds / 1e6 - excusedMs;
 }
 
+/** A function of its own, so that no register of the caller's still holds the object. */
+function dropCanary(): void {
+  native.watchCanary({});
+}
+
 export const world: World = {
   now,
   weight: () => native.gauge()[0],
@@ -58,13 +63,15 @@ export const world: World = {
       excusedMs += now() - started;
     }
     observer?.happened(full ? 'full' : 'young');
+    dropCanary();
     collector(full);
     const [sweepStarted, weight] = [now(), world.weight()];
-    native.sweep(!full);
+    const worked = native.sweep(!full);
     if (world.weight() < weight) excusedMs += now() - sweepStarted;
     tally.collections++;
     if (full) tally.fullCollections++;
     observer?.swept();
+    return worked;
   },
   guessFullMs: () => 2 + builtin('node:v8').getHeapStatistics().used_heap_size / 1e6,
 };

@@ -19,8 +19,8 @@ export interface World {
   now(): number;
   /** The bytes of all live handles, with a stand-in for kinds that have no size. */
   weight(): number;
-  /** Collects and sweeps. */
-  collect(full: boolean): void;
+  /** Collects and sweeps. Returns false if the collection missed an object that was known to be garbage. */
+  collect(full: boolean): boolean;
   /** A guess, used until a full collection has been timed. */
   guessFullMs(): number;
 }
@@ -34,6 +34,7 @@ export interface Alarm {
 
 /** Paces collections by the growth of the weight. It knows nothing of devices. */
 export class Pacer {
+  #youngWorked = true;
   #youngMisses = 0;
   #fullMisses = 0;
   #fullMs: number | undefined;
@@ -50,10 +51,12 @@ export class Pacer {
   onGrowth(fresh: number): Alarm {
     const { world } = this;
     const [started, before] = [world.now(), world.weight()];
-    world.collect(false);
+    const worked = world.collect(false);
     const [cost, after] = [world.now() - started, world.weight()];
     this.#lowest = Math.min(this.#lowest, before - fresh, after);
-    if (this.#fullIsDue(after)) this.full();
+    // While V8 is marking the heap, young collections find nothing. A full one ends the marking, once.
+    if (this.#fullIsDue(after) || (!worked && this.#youngWorked)) this.full();
+    this.#youngWorked = worked;
 
     const weight = world.weight();
     this.#youngMisses = before - weight >= Math.min(fresh, STEP) / 4 ? 0 : this.#youngMisses + 1;

@@ -1,6 +1,7 @@
 //! The engine as a whole: counts, sweeps, memory accounts, deliveries and exit.
 
 use super::*;
+use crate::js::Weak;
 use crate::lifetime::accounts::Usage;
 use crate::lifetime::notices::Delivery;
 use crate::lifetime::release::Releaser;
@@ -14,6 +15,7 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"counts", counts)?;
     exports.add(c"objects", objects)?;
     exports.add(c"settle", settle)?;
+    exports.add(c"watchCanary", watch_canary)?;
     exports.add(c"sweep", sweep)?;
     exports.add(c"takeCollected", take_collected)?;
     exports.add(c"gauge", gauge)?;
@@ -86,9 +88,15 @@ fn settle(engine: &mut Engine) -> Result<()> {
     Ok(())
 }
 
-fn sweep(engine: &mut Engine, young: bool) -> Result<()> {
-    engine.sweep(young);
+fn watch_canary(engine: &mut Engine, object: Value) -> Result<()> {
+    engine.canary = Some(Weak::new(engine.env(), object)?);
     Ok(())
+}
+
+/// Returns whether the canary has been collected.
+fn sweep(engine: &mut Engine, young: bool) -> Result<bool> {
+    engine.sweep(young);
+    Ok(engine.canary.take().is_none_or(|canary| canary.get().is_none()))
 }
 
 /// The ids that the collector has released since the last call, and whether to go on noting them.

@@ -24,7 +24,7 @@ mod teardown;
 use crate::driver::notice::{Mailbox, Ticket};
 use crate::driver::{Kind, Raw};
 use crate::error::{Error, Fault, Result, ensure, internal, refused};
-use crate::js::{Env, FromJs, Realm, Scratch, State, ToJs, Value, Waker};
+use crate::js::{Env, FromJs, Realm, Scratch, State, ToJs, Value, Waker, Weak};
 use entry::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use table::{Id, Slot, Table};
@@ -41,6 +41,8 @@ pub struct Engine {
     ripe: Vec<Id>,
     /// The serial at each of the last sweeps. Handles older than the last of these are out of a young collection's reach.
     swept_at: [u64; 3],
+    /// An object that `lib/` has dropped, to see whether a collection finds anything at all.
+    pub canary: Option<Weak>,
     /// The ids that the collector has released, kept only while `lib/` is tracing.
     pub journal: Option<Vec<Id>>,
     /// While set, releases go to the backlog and not to the driver.
@@ -149,6 +151,7 @@ impl State for Engine {
             counts: Default::default(),
             ripe: Vec::new(),
             swept_at: [0; 3],
+            canary: None,
             journal: None,
             withholding: false,
             backlog: Vec::new(),
