@@ -15,13 +15,24 @@ module.exports = function chart(series) {
     text(x(rounds / 2), HEIGHT - 8, 'buffers dropped', 'text-anchor="middle"'),
   ];
   for (let mib = 0; mib <= top; mib += 1024) {
-    parts.push(`<path d="M${x(0)} ${y(mib)}H${x(rounds)}" stroke="#ddd"/>`, text(LEFT - 8, y(mib), `${mib / 1024} GiB`, 'dy="4" text-anchor="end"'));
+    parts.push(
+      `<path d="M${x(0)} ${y(mib)}H${x(rounds)}" stroke="#ddd"/>`,
+      text(LEFT - 8, y(mib), `${mib / 1024} GiB`, 'dy="4" text-anchor="end"'),
+    );
   }
-  for (let round = 0; round <= rounds; round += 10) parts.push(text(x(round), HEIGHT - BOTTOM + 18, round, 'text-anchor="middle"'));
+  for (let round = 0; round <= rounds; round += 10)
+    parts.push(text(x(round), HEIGHT - BOTTOM + 18, round, 'text-anchor="middle"'));
   for (const { name, colour, growth } of series) {
     const points = [0, ...growth].map((mib, round) => `${x(round)},${y(mib)}`).join(' ');
     parts.push(`<polyline points="${points}" fill="none" stroke="${colour}" stroke-width="2.5"/>`);
-    parts.push(text(x(rounds), y(growth.at(-1)), `${name}: ${Math.max(...growth)} MiB`, `dx="8" dy="4" fill="${colour}" font-weight="600"`));
+    parts.push(
+      text(
+        x(rounds),
+        y(growth.at(-1)),
+        `${name}: ${Math.max(...growth)} MiB`,
+        `dx="8" dy="4" fill="${colour}" font-weight="600"`,
+      ),
+    );
   }
   const style = 'font-family="sans-serif" font-size="13" fill="#333"';
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${HEIGHT}" width="${WIDTH}" ${style}>\n${parts.join('\n')}\n</svg>\n`;

@@ -17,7 +17,8 @@ const matrix = Float32Array.from({ length: ROWS * COLUMNS }, (_, at) => (Math.fl
 const result = new Float32Array(COLUMNS * COLUMNS);
 const now = () => performance.now() * 1e6;
 
-const launch = (step) => advance({ global: ITEMS }, arrays[step % 2], arrays[1 - (step % 2)], step % 2, ITEMS + (step % 2));
+const launch = (step) =>
+  advance({ global: ITEMS }, arrays[step % 2], arrays[1 - (step % 2)], step % 2, ITEMS + (step % 2));
 
 /** Times `count` launches, with or without the wait for their result. */
 async function launches(count, loop, wholeJob) {

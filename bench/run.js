@@ -5,7 +5,19 @@ const os = require('node:os');
 const path = require('node:path');
 const cl = require('opencl-napi');
 const chart = require('./chart');
-const { ROOT, device, platform, peers, workload, interleave, median, round, summary, ratio, table } = require('./tools');
+const {
+  ROOT,
+  device,
+  platform,
+  peers,
+  workload,
+  interleave,
+  median,
+  round,
+  summary,
+  ratio,
+  table,
+} = require('./tools');
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
 
@@ -69,22 +81,39 @@ const SUITES = {
       const own = (name, count) => () => running[1].time(name, count);
       const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
       const stalls = await interleave(ROUNDS, [own('writeStall', 1), own('readStall', 1)]);
-      const [write, read] = stalls.map((samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`);
-      table('The compute layer', ['Measure', 'Result'], [
-        ['Allocate, fill and release 16 MiB', `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`],
-        ['Longest pause of the event loop in a 256 MiB write', write],
-        ['The same in a 256 MiB read into a new array', read],
-      ]);
+      const [write, read] = stalls.map(
+        (samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`,
+      );
+      table(
+        'The compute layer',
+        ['Measure', 'Result'],
+        [
+          [
+            'Allocate, fill and release 16 MiB',
+            `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`,
+          ],
+          ['Longest pause of the event loop in a 256 MiB write', write],
+          ['The same in a 256 MiB read into a new array', read],
+        ],
+      );
     }),
 
   tracing: () =>
-    using([peers.node(), peers.node({ OPENCL_NAPI_TRACE: path.join(ROOT, 'build', 'bench-trace.json') })], async (running) => {
-      const rows = [];
-      for (const name of ['scalarArgument', 'retainRelease', 'createBuffer']) {
-        rows.push([CALLS[name], ...(await compare(running, name, name === 'scalarArgument' ? 100_000 : 5000, 9)).map((samples) => summary(samples))]);
-      }
-      table('Tracing, in ns', ['Operation', 'Off', 'On'], rows);
-    }),
+    using(
+      [peers.node(), peers.node({ OPENCL_NAPI_TRACE: path.join(ROOT, 'build', 'bench-trace.json') })],
+      async (running) => {
+        const rows = [];
+        for (const name of ['scalarArgument', 'retainRelease', 'createBuffer']) {
+          rows.push([
+            CALLS[name],
+            ...(await compare(running, name, name === 'scalarArgument' ? 100_000 : 5000, 9)).map((samples) =>
+              summary(samples),
+            ),
+          ]);
+        }
+        table('Tracing, in ns', ['Operation', 'Off', 'On'], rows);
+      },
+    ),
 
   async memory() {
     const loop = (settings) => () => workload('loop', settings).ns;
@@ -96,24 +125,44 @@ const SUITES = {
       ['The same beside 3 million live objects', { fate: 'drop', heap: 3e6 }, { fate: 'release', heap: 3e6 }],
       ['Releasing them, against that with the policy off', { fate: 'release' }, { fate: 'release', ...off }],
       ['Keeping them, against that with the policy off', { fate: 'keep' }, { fate: 'keep', ...off }],
-      ['Keeping 20,000 of 64 KiB, against that with the policy off', { fate: 'keep', ...small }, { fate: 'keep', ...small, ...off }],
+      [
+        'Keeping 20,000 of 64 KiB, against that with the policy off',
+        { fate: 'keep', ...small },
+        { fate: 'keep', ...small, ...off },
+      ],
     ]) {
       rows.push([title, ratio(...(await interleave(5, [loop(measured), loop(base)])))]);
     }
     const [on, without] = [{}, off].map((settings) => workload('loop', { fate: 'drop', ...settings }).growth);
     const [contexts, events] = [workload('contexts'), workload('events')];
-    table('The memory policy', ['Measure', 'Result'], [
-      ...rows,
-      ['Growth over 60 dropped buffers of 64 MiB', `${Math.max(...on)} MiB; ${Math.max(...without)} with the policy off`],
-      ['100 dropped contexts with 128 MiB each', `${round(contexts.peakMib)} MiB of buffers at most`],
-      ['100,000 launches whose events are dropped', `${events.peak} live at most; the last tenth takes ${round(events.last / events.second)}x the second`],
-    ]);
-    const series = [{ name: 'policy off', colour: '#c2477a', growth: without }, { name: 'default', colour: '#2a6fbb', growth: on }];
+    table(
+      'The memory policy',
+      ['Measure', 'Result'],
+      [
+        ...rows,
+        [
+          'Growth over 60 dropped buffers of 64 MiB',
+          `${Math.max(...on)} MiB; ${Math.max(...without)} with the policy off`,
+        ],
+        ['100 dropped contexts with 128 MiB each', `${round(contexts.peakMib)} MiB of buffers at most`],
+        [
+          '100,000 launches whose events are dropped',
+          `${events.peak} live at most; the last tenth takes ${round(events.last / events.second)}x the second`,
+        ],
+      ],
+    );
+    const series = [
+      { name: 'policy off', colour: '#c2477a', growth: without },
+      { name: 'default', colour: '#2a6fbb', growth: on },
+    ];
     fs.writeFileSync(path.join(ROOT, 'build', 'memory.svg'), chart(series));
   },
 
   async scale() {
-    const [few, many] = await interleave(3, [10_000, 1_000_000].map((live) => () => workload('scale', { live })));
+    const [few, many] = await interleave(
+      3,
+      [10_000, 1_000_000].map((live) => () => workload('scale', { live })),
+    );
     const rows = Object.keys(few[0]).map((name) => {
       const [a, b] = [few, many].map((samples) => samples.map((sample) => sample[name]));
       return [name, summary(a), summary(b), ratio(b, a)];
@@ -123,7 +172,10 @@ const SUITES = {
   },
 
   builds() {
-    const rows = ['kernel first', 'program first', 'neither'].map((order) => [order, round(workload('builds', { order, rounds: 5000 }))]);
+    const rows = ['kernel first', 'program first', 'neither'].map((order) => [
+      order,
+      round(workload('builds', { order, rounds: 5000 })),
+    ]);
     table('5,000 builds, each with its kernel', ['Released', 'Growth in MiB'], rows);
   },
 
@@ -132,9 +184,12 @@ const SUITES = {
 
 async function main(names) {
   const unknown = names.filter((name) => !Object.hasOwn(SUITES, name));
-  if (unknown.length > 0) throw new Error(`no suite is named ${unknown[0]}; there are ${Object.keys(SUITES).join(', ')}`);
+  if (unknown.length > 0)
+    throw new Error(`no suite is named ${unknown[0]}; there are ${Object.keys(SUITES).join(', ')}`);
   const driver = `${platform} ${cl.getDeviceInfo(device, cl.DRIVER_VERSION)}`;
-  console.log(`${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`);
+  console.log(
+    `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
+  );
   const usual = platform.includes('NVIDIA') ? ['jobs', 'card'] : ['calls', 'tracing', 'memory', 'scale'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }

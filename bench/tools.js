@@ -33,7 +33,9 @@ const peers = {
   c() {
     const program = path.join(ROOT, 'build', 'peer');
     fs.mkdirSync(path.dirname(program), { recursive: true });
-    execFileSync('cc', ['-O2', '-o', program, path.join(__dirname, 'peer.c'), '-l:libOpenCL.so.1', '-lpthread'], { stdio: 'inherit' });
+    execFileSync('cc', ['-O2', '-o', program, path.join(__dirname, 'peer.c'), '-l:libOpenCL.so.1', '-lpthread'], {
+      stdio: 'inherit',
+    });
     return startPeer(program, []);
   },
   pyopencl() {
@@ -45,14 +47,18 @@ const peers = {
       fs.writeFileSync(path.join(home, 'ready'), '');
     }
     // The wheel has a loader of its own, which looks beside itself unless it is told otherwise.
-    return startPeer(python, [path.join(__dirname, 'peer.py')], { OCL_ICD_VENDORS: process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors' });
+    return startPeer(python, [path.join(__dirname, 'peer.py')], {
+      OCL_ICD_VENDORS: process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors',
+    });
   },
 };
 
 /** Runs one of `workloads.js` in a new process, and returns its result. */
 function workload(name, settings = {}) {
   const args = [path.join(__dirname, 'workloads.js'), name, JSON.stringify(settings)];
-  return JSON.parse(execFileSync(process.execPath, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
+  return JSON.parse(
+    execFileSync(process.execPath, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }),
+  );
 }
 
 /** Takes each measure once a round, so that all meet the same noise. Returns each one's samples. */

@@ -5,7 +5,8 @@ const { execFileSync } = require('node:child_process');
 
 const [MIB, GIB] = [2 ** 20, 2 ** 30];
 const rss = () => process.memoryUsage.rss() / MIB;
-const cardMib = () => parseInt(execFileSync('nvidia-smi', ['--query-gpu=memory.used', '--format=csv,noheader,nounits']));
+const cardMib = () =>
+  parseInt(execFileSync('nvidia-smi', ['--query-gpu=memory.used', '--format=csv,noheader,nounits']));
 
 const loadStarted = performance.now();
 const cl = require('opencl-napi');
@@ -103,7 +104,8 @@ const WORKLOADS = {
     let peak = 0;
     const tenths = Array.from({ length: 10 }, () => {
       const ns = timed(10_000, () => {
-        for (let i = 0; i < 10_000; i++) cl.enqueueNDRangeKernel(gpu.queue, advance.kernel, 1, null, [1], null, null, true);
+        for (let i = 0; i < 10_000; i++)
+          cl.enqueueNDRangeKernel(gpu.queue, advance.kernel, 1, null, [1], null, null, true);
         cl.finish(gpu.queue);
       });
       peak = Math.max(peak, cl.referenceCounts().event.live);
@@ -132,7 +134,12 @@ const WORKLOADS = {
       const idle = timed(live, collect);
       const sweep = timed(live, () => assert.equal(cl.reclaim().buffers, live)) - idle;
       fill();
-      return { create, release, sweep, releaseAll: timed(live, () => assert.equal(cl.releaseAll().mem, handles.length)) };
+      return {
+        create,
+        release,
+        sweep,
+        releaseAll: timed(live, () => assert.equal(cl.releaseAll().mem, handles.length)),
+      };
     };
     // The first pass grows the tables and warms the code.
     measure();
@@ -174,4 +181,6 @@ const WORKLOADS = {
   },
 };
 
-Promise.resolve(WORKLOADS[process.argv[2]](JSON.parse(process.argv[3]))).then((result) => console.log(JSON.stringify(result)));
+Promise.resolve(WORKLOADS[process.argv[2]](JSON.parse(process.argv[3]))).then((result) =>
+  console.log(JSON.stringify(result)),
+);

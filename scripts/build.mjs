@@ -58,10 +58,16 @@ function withPublicPrototype(code, names) {
 
 async function buildJavaScript(names) {
   const entries = { core: 'index', testing: 'testing', mocha: 'mocha', 'node-opencl': 'node-opencl', cli: 'cli' };
-  const input = Object.fromEntries(Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]));
+  const input = Object.fromEntries(
+    Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
+  );
   const output = { format: 'cjs', generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle({ input, preserveEntrySignatures: 'allow-extension' }, output)) {
-    write(at('dist', fileName), fileName === 'core.js' ? withPublicPrototype(code, names) : code, fileName === 'cli.js' ? 0o755 : 0o644);
+    write(
+      at('dist', fileName),
+      fileName === 'core.js' ? withPublicPrototype(code, names) : code,
+      fileName === 'cli.js' ? 0o755 : 0o644,
+    );
   }
   write(at('dist/index.js'), `'use strict';\nmodule.exports = Object.getPrototypeOf(require('./core.js'));\n`);
   // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
@@ -72,7 +78,8 @@ async function buildJavaScript(names) {
 /** Returns the names that the package exports at run time. */
 async function buildTypings() {
   const { dts } = await import('rollup-plugin-dts');
-  const typings = async (name) => (await bundle({ input: at('build/lib', `${name}.d.ts`), plugins: [dts()] }, { format: 'es' }))[0].code;
+  const typings = async (name) =>
+    (await bundle({ input: at('build/lib', `${name}.d.ts`), plugins: [dts()] }, { format: 'es' }))[0].code;
   for (const name of ['testing', 'mocha']) write(at('dist', `${name}.d.ts`), await typings(name));
   write(
     at('dist/node-opencl.d.ts'),

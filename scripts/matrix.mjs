@@ -9,14 +9,16 @@ const cache = (...parts) => join(root, '.cache', ...parts);
 
 function condaDriver(name, ...packages) {
   const vendors = cache(name, 'etc/OpenCL/vendors');
-  if (!fs.existsSync(vendors)) run('micromamba', ['create', '-y', '-q', '-p', cache(name), '-c', 'conda-forge', ...packages]);
+  if (!fs.existsSync(vendors))
+    run('micromamba', ['create', '-y', '-q', '-p', cache(name), '-c', 'conda-forge', ...packages]);
   // Node loads the system's C++ library first, and these drivers need their own, newer one.
   return { OCL_ICD_VENDORS: vendors, LD_PRELOAD: cache(name, 'lib/libstdc++.so.6') };
 }
 
 function npmRuntime(name, spec, program) {
   const path = cache(name, 'node_modules', spec.replace(/(?!^)@.*/, ''), program);
-  if (!fs.existsSync(path)) run('npm', ['install', '--silent', '--no-save', '--ignore-scripts', '--prefix', cache(name), spec]);
+  if (!fs.existsSync(path))
+    run('npm', ['install', '--silent', '--no-save', '--ignore-scripts', '--prefix', cache(name), spec]);
   return path;
 }
 
@@ -40,7 +42,9 @@ function remote() {
   return { env: { ...env, TEST_POCLD: cache('pocl-remote', 'bin/pocld') }, command, only: ['remote'] };
 }
 
-const node = (major) => () => ({ command: [npmRuntime(`node${major}`, `node-linux-${process.arch}@${major}`, 'bin/node')] });
+const node = (major) => () => ({
+  command: [npmRuntime(`node${major}`, `node-linux-${process.arch}@${major}`, 'bin/node')],
+});
 
 const TARGETS = {
   default: () => ({}),

@@ -62,8 +62,12 @@ async function main(minutes) {
   clearInterval(sampler);
   cl.reclaim();
   const third = Math.floor(samples.length / 3);
-  const medians = [0, 1, 2].map((part) => samples.slice(part * third, (part + 1) * third).sort((a, b) => a - b)[third >> 1]);
-  console.log(`${requests} requests and ${workers} workers; median MiB in each third: ${medians.map(Math.round).join(', ')}`);
+  const medians = [0, 1, 2].map(
+    (part) => samples.slice(part * third, (part + 1) * third).sort((a, b) => a - b)[third >> 1],
+  );
+  console.log(
+    `${requests} requests and ${workers} workers; median MiB in each third: ${medians.map(Math.round).join(', ')}`,
+  );
   assert.deepEqual(cl.liveObjects(), []);
   assert.ok(medians[2] <= ALLOWED_GROWTH * medians[1], 'memory grew');
 }

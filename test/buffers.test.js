@@ -78,7 +78,7 @@ describe('buffers', () => {
       throwsCode(() => cl.createBuffer(context, RW, 4, new Uint8Array(4)), 'INVALID_HOST_PTR', /MEM_COPY_HOST_PTR/);
       for (const size of [0, 2 ** 52]) throwsCode(() => cl.createBuffer(context, RW, size), 'INVALID_BUFFER_SIZE');
       assert.throws(
-        () => cl.createBuffer(context, RW | cl.MEM_READ_ONLY, 4),
+        () => cl.createBuffer(context, cl.MEM_USE_HOST_PTR, 4),
         (error) => error instanceof cl.OpenCLError && error.call === 'createBuffer',
       );
     }),

@@ -114,8 +114,8 @@ describe('host memory', () => {
         const view = new Uint8Array(cl.enqueueMapBuffer(queue, buffer, true, cl.MAP_WRITE, 0, 64).buffer);
         queue.release();
         buffer.release();
-        assert.deepEqual([view.length, driver.live('mapping'), driver.live('mem'), driver.live('queue')], [0, 0, 0, 0]);
-        await eventually(() => driver.count('destroy', 'mem') === 1);
+        assert.deepEqual([view.length, driver.live('mapping'), driver.live('mem')], [0, 0, 0]);
+        await eventually(() => driver.count('destroy', 'mem') === 1 && driver.live('queue') === 0);
       });
     });
 

@@ -45,24 +45,30 @@ describe('images and samplers', () => {
     );
   });
 
-  itWithImages("makes images with OpenCL 1.1's functions, and answers queries", ({ context, queue }) => {
-    const [flat, deep] = [
-      cl.createImage2D(context, COPY, FORMAT, 2, 2, 12, pixels(6)),
-      cl.createImage3D(context, COPY, FORMAT, 1, 2, 2, 0, 0, pixels(4)),
-    ];
-    assert.deepEqual(
-      [read(queue, flat, [2, 2]), read(queue, deep, [1, 2, 2])],
-      [
-        [0, 1, 3, 4],
-        [0, 1, 2, 3],
-      ],
-    );
-    const answers = [cl.IMAGE_FORMAT, cl.IMAGE_ELEMENT_SIZE, cl.IMAGE_DEPTH].map((name) => cl.getImageInfo(deep, name));
-    assert.deepEqual(answers, [FORMAT, 4, 2]);
-    const formats = cl.getSupportedImageFormats(context, RW, cl.MEM_OBJECT_IMAGE2D);
-    assert.ok(formats.some((format) => JSON.stringify(format) === JSON.stringify(FORMAT)));
-    throwsCode(() => cl.getImageInfo(cl.createBuffer(context, RW, 4), cl.IMAGE_WIDTH), 'INVALID_MEM_OBJECT');
-  });
+  itWithImages(
+    "makes images with OpenCL 1.1's functions, and answers queries",
+    ({ context, queue }) => {
+      const [flat, deep] = [
+        cl.createImage2D(context, COPY, FORMAT, 2, 2, 12, pixels(6)),
+        cl.createImage3D(context, COPY, FORMAT, 1, 2, 2, 0, 0, pixels(4)),
+      ];
+      assert.deepEqual(
+        [read(queue, flat, [2, 2]), read(queue, deep, [1, 2, 2])],
+        [
+          [0, 1, 3, 4],
+          [0, 1, 2, 3],
+        ],
+      );
+      const answers = [cl.IMAGE_FORMAT, cl.IMAGE_ELEMENT_SIZE, cl.IMAGE_DEPTH].map((name) =>
+        cl.getImageInfo(deep, name),
+      );
+      assert.deepEqual(answers, [FORMAT, 4, 2]);
+      const formats = cl.getSupportedImageFormats(context, RW, cl.MEM_OBJECT_IMAGE2D);
+      assert.ok(formats.some((format) => JSON.stringify(format) === JSON.stringify(FORMAT)));
+      throwsCode(() => cl.getImageInfo(cl.createBuffer(context, RW, 4), cl.IMAGE_WIDTH), 'INVALID_MEM_OBJECT');
+    },
+    'row pitches at creation',
+  );
 
   itWithImages(
     'makes an image with an empty list of properties',

@@ -49,8 +49,7 @@ function maxFromEnvironment(): Amount | undefined {
 export function limitsOf(device: Id): Limits & { capacity: number } {
   let limits = resolved.get(device);
   if (!limits) {
-    const info = (name: number, size: number): number =>
-      infoNumber(KINDS.indexOf('device'), device, 0, name, size);
+    const info = (name: number, size: number): number => infoNumber(KINDS.indexOf('device'), device, 0, name, size);
     const unified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
     const capacity = unified ? hostMemory() : info(DEVICE_GLOBAL_MEM_SIZE, 8);
     const [trigger, high, max] = NAMES.map((name) => {

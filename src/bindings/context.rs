@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::driver::context::{self, Devices, Properties};
-use crate::driver::{command, notice};
+use crate::driver::notice;
 use crate::lifetime::entry::QueueData;
 
 pub fn register(exports: &Exports<Engine>) -> Result<()> {
@@ -110,7 +110,7 @@ fn set_default_device_queue(engine: &mut Engine, context: Id, device: Id, queue:
 }
 
 fn flush(engine: &mut Engine, queue: Id) -> Result<()> {
-    command::flush(engine.raw(engine.target(queue, &[], None)?.queue))
+    engine.flush(engine.target(queue, &[], None)?.queue)
 }
 
 fn is_idle(engine: &mut Engine, queue: Id) -> Result<bool> {

@@ -8,7 +8,7 @@ use opencl_sys::*;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Features: u16 {
+    pub struct Features: u32 {
         const V1_2 = 1;
         const V2_0 = 1 << 1;
         const V2_1 = 1 << 2;
@@ -29,6 +29,10 @@ bitflags::bitflags! {
         const SHARES_HOST = 1 << 14;
         /// PoCL aborts on some things that it should refuse or survive, which are kept from it.
         const BRITTLE = 1 << 15;
+        /// Oclgrind runs a queue's commands inside `clFlush`, which never returns if one is blocked.
+        const FLUSH_WAITS = 1 << 16;
+        /// Intel's CPU runtime crashes if a command on an out-of-order queue is failed.
+        const FAILS_ONLY_IN_ORDER = 1 << 17;
     }
 }
 
@@ -69,7 +73,8 @@ impl Features {
             | match query.text(CL_PLATFORM_NAME)?.as_str() {
                 "Portable Computing Language" => Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE,
                 "NVIDIA CUDA" => Self::KEEPS_PARENTS,
-                "Intel(R) OpenCL" => Self::REORDERS,
+                "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER,
+                "Oclgrind" => Self::FLUSH_WAITS,
                 _ => Self::empty(),
             })
     }
@@ -77,8 +82,8 @@ impl Features {
     pub fn of_device(device: Raw, platform: Self) -> Result<Self> {
         let query = Query::of(Kind::Device, device);
         let versions = Self::versions(&query.text(CL_DEVICE_VERSION)?) & platform;
-        let mut features =
-            versions | (platform & (Self::HOST_TIMER | Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE));
+        let all_versions = Self::V1_2 | Self::V2_0 | Self::V2_1 | Self::V2_2 | Self::V3_0;
+        let mut features = versions | (platform - all_versions);
         for (feature, since, name, size) in [
             (Self::IMAGES, Self::empty(), CL_DEVICE_IMAGE_SUPPORT, 4),
             (Self::SHARES_HOST, Self::empty(), CL_DEVICE_HOST_UNIFIED_MEMORY, 4),

@@ -83,7 +83,7 @@ fn mismatch(index: u32, takes: Takes, given: Takes) -> Error {
         Takes::Word => "an image, a sampler or a 64-bit value",
     };
     let status = match takes {
-        Takes::Buffer | Takes::Image | Takes::Pipe if given != Takes::Local => CL_INVALID_MEM_OBJECT,
+        Takes::Buffer | Takes::Pointer | Takes::Image | Takes::Pipe if given != Takes::Local => CL_INVALID_MEM_OBJECT,
         Takes::Sampler => CL_INVALID_SAMPLER,
         _ => CL_INVALID_ARG_VALUE,
     };

@@ -173,8 +173,15 @@ impl Engine {
         let Some(parent) = self.table[event].parent.filter(|&parent| Some(parent) != except) else { return };
         let entry = &self.table[parent];
         if entry.kind == Kind::Queue && (entry.references > 0 || entry.loan) {
-            let _ = command::flush(entry.raw);
+            let _ = self.flush(parent);
         }
+    }
+
+    /// Where a flush would wait for a blocked command, it is left until that is let go.
+    pub fn flush(&self, queue: Slot) -> Result<()> {
+        let entry = &self.table[queue];
+        let would_hang = entry.features.contains(Features::FLUSH_WAITS) && !entry.as_queue().blocked.is_empty();
+        if would_hang { Ok(()) } else { command::flush(entry.raw) }
     }
 
     pub fn finish(&mut self, queue: Slot) -> Result<()> {

@@ -74,10 +74,7 @@ impl Engine {
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status must be COMPLETE or negative, got {status}");
         let ours = entry.as_event().user;
         ensure!(!ours || entry.is_unset_user_event(), CL_INVALID_OPERATION, "{entry} has been set already");
-        if status < 0 {
-            self.prepare_failure(slot);
-        }
-        event::set_user_status(self.raw(slot), status)?;
+        self.tell_driver(slot, status)?;
         if ours {
             self.unblock(slot, status);
         }
@@ -97,20 +94,38 @@ impl Engine {
     }
 
     pub(super) fn fail_user_event(&mut self, slot: Slot) {
-        self.prepare_failure(slot);
-        let _ = event::set_user_status(self.raw(slot), ABANDONED);
+        let _ = self.tell_driver(slot, ABANDONED);
         self.unblock(slot, ABANDONED);
     }
 
-    /// PoCL crashes if a command is failed just as another that it waits for ends. Short work is let finish first.
-    /// Long work is not waited for, and is unlikely to end in the same few microseconds.
-    fn prepare_failure(&mut self, gate: Slot) {
+    fn tell_driver(&mut self, gate: Slot, mut status: i32) -> Result<()> {
         let entry = &self.table[gate];
-        if entry.features.contains(Features::BRITTLE) && !entry.as_event().dependants.is_empty() {
-            let context = entry.context;
-            self.linger(|_, queue| queue.context == context);
-            self.pending.let_driver_rest();
+        if status < 0 && !entry.as_event().dependants.is_empty() {
+            let (features, context) = (entry.features, entry.context);
+            // PoCL crashes if a command is failed just as another that it waits for ends. Short work is let finish
+            // first. Long work is not waited for, and is unlikely to end in the same few microseconds.
+            if features.contains(Features::BRITTLE) {
+                self.linger(|_, queue| queue.context == context);
+                self.pending.let_driver_rest();
+            }
+            // The commands then run, but everything that they use is still held, and their events report the failure.
+            if features.contains(Features::FAILS_ONLY_IN_ORDER) && self.blocks_out_of_order_queue(gate) {
+                status = CL_COMPLETE;
+            }
         }
+        event::set_user_status(self.raw(gate), status)
+    }
+
+    fn blocks_out_of_order_queue(&self, gate: Slot) -> bool {
+        let (mut waiting, mut behind) = (vec![gate], BTreeSet::new());
+        while let Some(event) = waiting.pop() {
+            let commands = self.table[event].as_event().dependants.iter().map(|&(command, _)| command);
+            waiting.extend(commands.filter(|&command| behind.insert(command)));
+        }
+        behind
+            .iter()
+            .filter_map(|&command| self.table[command].parent)
+            .any(|queue| self.table[queue].as_queue().out_of_order)
     }
 
     fn unblock(&mut self, gate: Slot, status: i32) {
@@ -131,6 +146,9 @@ impl Engine {
                     open.push(command);
                 }
             }
+        }
+        if self.table[gate].features.contains(Features::FLUSH_WAITS) {
+            self.flush_tracked();
         }
     }
 

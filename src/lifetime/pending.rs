@@ -199,7 +199,7 @@ impl Engine {
         let was_loose = std::mem::take(&mut self.table[queue].as_queue_mut().loose);
         let marker = self.enqueue(Target::on(queue), needs, |command| command.marker());
         self.table[queue].as_queue_mut().loose = was_loose && marker.is_err();
-        let _ = command::flush(self.raw(queue));
+        let _ = self.flush(queue);
         marker?.event.ok_or_else(|| internal("the driver gave no event for a marker"))
     }
 

@@ -9,7 +9,7 @@ use super::entry::{Data, RegionData};
 use super::pending::Holds;
 use super::release::{Owed, Releaser};
 use super::*;
-use crate::driver::command::{self, Command, Mapped};
+use crate::driver::command::{Command, Mapped};
 use crate::driver::{Span, memory};
 use crate::js::{Host, Weak};
 use opencl_sys::*;
@@ -169,7 +169,7 @@ impl Engine {
                     };
                     // Nobody is there to hear of a failure, and a driver never destroys a buffer that stays mapped.
                     let _ = unmap().or_else(|_| unmap());
-                    let _ = command::flush(self.raw(queue));
+                    let _ = self.flush(queue);
                 }
                 self.count_released(owed);
                 self.unguard(queue);

@@ -54,6 +54,7 @@ const FEATURES = {
   // Oclgrind runs a command on the thread that flushes or waits for it.
   'commands that run in the background': () => platformName() !== 'Oclgrind',
   'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
+  'row pitches at creation': () => platformName() !== 'Oclgrind',
   'queues that reorder': () => /Portable|Intel/.test(platformName()),
 };
 
