@@ -129,7 +129,8 @@ const OPERATIONS = {
   writePinned: (count) => transfers(count, 1, 'write'),
   readPinned: (count) => transfers(count, 1, 'read'),
   writeStall: () => stall((array, host) => array.write(host)),
-  readStall: () => stall((array) => array.read()),
+  readStall: () => stall((array, host) => array.read(host)),
+  newStall: () => stall((array) => array.read()),
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),
 };

@@ -80,8 +80,8 @@ const SUITES = {
 
       const own = (name, count) => () => running[1].time(name, count);
       const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
-      const stalls = await interleave(ROUNDS, [own('writeStall', 1), own('readStall', 1)]);
-      const [write, read] = stalls.map(
+      const stalls = await interleave(ROUNDS, [own('writeStall', 1), own('readStall', 1), own('newStall', 1)]);
+      const [write, read, fresh] = stalls.map(
         (samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`,
       );
       table(
@@ -93,7 +93,8 @@ const SUITES = {
             `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`,
           ],
           ['Longest pause of the event loop in a 256 MiB write', write],
-          ['The same in a 256 MiB read into a new array', read],
+          ['The same in a read into an existing array', read],
+          ['The same in a read into a new array', fresh],
         ],
       );
     }),

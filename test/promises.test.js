@@ -95,7 +95,7 @@ describe('promises and callbacks', () => {
   itWith(BACKGROUND, 'lets timers fire during a long kernel and a build', () => {
     const body = async () => {
       const parts = rig();
-      const program = cl.createProgramWithSource(parts.context, `${SOURCE} // ${Math.random()}`);
+      const program = cl.createProgramWithSource(parts.context, SOURCE.replace('0.999', Math.random()));
       for (const start of [() => cl.waitForEventsAsync([spinFor(parts, 300)]), () => cl.buildProgramAsync(program)]) {
         const pending = start();
         assert.equal(await Promise.race([pending, sleep(0).then(() => 'timer')]), 'timer');

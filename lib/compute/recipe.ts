@@ -22,14 +22,14 @@ export interface Recipe {
   texts: string[];
 }
 
-function definition([name, value]: [string, unknown]): string {
+function definition([name, value]: [string, unknown]): [name: string, meaning: string] {
   if (!/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name)) throw outOfRange('each name in defines', 'a C identifier', name);
   const simple =
     typeof value === 'number' ? Number.isFinite(value) : typeof value === 'bigint' || typeof value === 'boolean';
   if (!simple && (typeof value !== 'string' || /[\r\n\0]|\\$/.test(value))) {
     throw wrongType(`defines.${name}`, 'a finite number, a bigint, a boolean or one line of text', value);
   }
-  return `#define ${name} ${typeof value === 'boolean' ? Number(value) : String(value)}\n`;
+  return [name, String(typeof value === 'boolean' ? Number(value) : value)];
 }
 
 function readIfFile(path: string): string | undefined {
@@ -64,10 +64,10 @@ function includedFiles(source: string, flags: string): Map<string, string> | und
 export function recipeOf(given: unknown, settings: CompileOptions = {}): Recipe {
   const { options: flags = '', defines = {} } = options(settings, 'the second argument', ['options', 'defines']);
   const body = sourceOf(given);
-  const prelude = Object.entries(options(defines, 'defines')).map(definition).sort();
+  const macros = Object.entries(options(defines, 'defines')).map(definition).sort();
   const files = includedFiles(body, text(flags, 'options'));
   if (files?.size !== 0) {
-    // Drivers keep caches of their own, and not all of those look into headers. This makes the source differ.
+    // Drivers keep caches of their own, and not all of those look into headers. This makes the build differ.
     const crypto = builtin('node:crypto');
     const digest = files
       ? crypto
@@ -75,10 +75,17 @@ export function recipeOf(given: unknown, settings: CompileOptions = {}): Recipe 
           .update(JSON.stringify([...files]))
           .digest('hex')
       : crypto.randomUUID();
-    prelude.push(`#define OPENCL_NAPI_HEADERS "${digest}"\n`);
+    macros.push(['OPENCL_NAPI_HEADERS', digest]);
   }
-  const source = prelude.length > 0 ? `${prelude.join('')}#line 1\n${body}` : body;
-  return { source, options: flags, key: files && `${flags}\0${source}`, texts: [source, ...(files?.values() ?? [])] };
+  // An option leaves the log's line numbers alone on every driver, but each splits and quotes options in its own way.
+  const isPlain = ([name, meaning]: [string, string]): boolean => /^\w+=[\w.+-]+$/.test(`${name}=${meaning}`);
+  const directives = (list: typeof macros): string =>
+    list.map(([name, meaning]) => `#define ${name} ${meaning}\n`).join('');
+  const prelude = directives(macros.filter((macro) => !isPlain(macro)));
+  const source = prelude ? `${prelude}#line 1\n${body}` : body;
+  const all = [...macros.filter(isPlain).map(([name, meaning]) => `-D${name}=${meaning}`), flags].join(' ');
+  const texts = [directives(macros), body, ...(files?.values() ?? [])];
+  return { source, options: all, key: files && `${all}\0${source}`, texts };
 }
 
 /** Looks through typedefs and macros that have one meaning, since a driver reports a parameter's type by its alias. */

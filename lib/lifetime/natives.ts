@@ -41,6 +41,7 @@ export interface Natives {
   counts(): [created: number, retained: number, releasedBy: number[]][];
   objects(): [id: Id, kind: number, references: number, bytes: number, label: string | undefined, heldBy: Id[]][];
   settle(): void;
+  linger(): void;
   watchCanary(object: object): void;
   /** Returns whether the canary has been collected. */
   sweep(young: boolean): boolean;

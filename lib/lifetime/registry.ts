@@ -40,6 +40,7 @@ export function byKind<T, U>(items: readonly T[], convert: (item: T) => U): Reco
 
 /** The references created, retained and released so far on this thread, for each kind. */
 export function referenceCounts(): Record<CountedKind, ReferenceCount> {
+  native.linger();
   return byKind(native.counts(), ([created, retained, releasedBy]) => {
     const released = releasedBy.reduce((sum, count) => sum + count);
     return { created, retained, released, live: created + retained - released };

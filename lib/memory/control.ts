@@ -59,6 +59,7 @@ export function reclaim(): MemoryAmount {
   const before = usageOf().allocated;
   clearOtherCaches();
   collectFully();
+  native.linger();
   native.emptyPools();
   const after = usageOf().allocated;
   return { bytes: Math.max(0, before.bytes - after.bytes), buffers: Math.max(0, before.buffers - after.buffers) };

@@ -15,6 +15,7 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"counts", counts)?;
     exports.add(c"objects", objects)?;
     exports.add(c"settle", settle)?;
+    exports.add(c"linger", linger)?;
     exports.add(c"watchCanary", watch_canary)?;
     exports.add(c"sweep", sweep)?;
     exports.add(c"takeCollected", take_collected)?;
@@ -49,7 +50,6 @@ fn configure(engine: &mut Engine, withholding: bool, exit_timeout: f64) -> Resul
 }
 
 fn counts(engine: &mut Engine) -> Result<Vec<(u64, u64, Vec<u64>)>> {
-    engine.linger(|_, queue| queue.references == 0);
     Ok(engine.counts.iter().map(|counts| (counts.created, counts.retained, counts.released_by.into())).collect())
 }
 
@@ -81,6 +81,12 @@ fn objects(engine: &mut Engine) -> Result<Vec<Object>> {
         (id, entry.kind as usize, entry.references, entry.bytes, entry.label.as_deref().map(String::from), held_by)
     };
     Ok(listed.into_iter().map(describe).collect())
+}
+
+/// Like `settle`, after a moment for the last commands of released queues.
+fn linger(engine: &mut Engine) -> Result<()> {
+    engine.linger(|_, queue| queue.references == 0);
+    Ok(())
 }
 
 fn settle(engine: &mut Engine) -> Result<()> {

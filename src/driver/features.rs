@@ -33,6 +33,8 @@ bitflags::bitflags! {
         const FLUSH_WAITS = 1 << 16;
         /// Intel's CPU runtime crashes if a command on an out-of-order queue is failed.
         const FAILS_ONLY_IN_ORDER = 1 << 17;
+        /// NVIDIA's event callbacks come late.
+        const LATE_CALLBACKS = 1 << 18;
     }
 }
 
@@ -72,7 +74,7 @@ impl Features {
         Ok(features
             | match query.text(CL_PLATFORM_NAME)?.as_str() {
                 "Portable Computing Language" => Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE,
-                "NVIDIA CUDA" => Self::KEEPS_PARENTS,
+                "NVIDIA CUDA" => Self::KEEPS_PARENTS | Self::LATE_CALLBACKS,
                 "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER,
                 "Oclgrind" => Self::FLUSH_WAITS,
                 _ => Self::empty(),

@@ -22,6 +22,7 @@ pub mod layout;
 pub mod memory;
 pub mod notice;
 pub mod platform;
+pub mod poller;
 pub mod program;
 
 use crate::error::{Error, Result, out_of_range};

@@ -2,7 +2,7 @@
 
 use super::info::Query;
 use super::*;
-use opencl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES};
+use opencl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES};
 use std::ffi::{CStr, CString};
 
 pub fn create_with_source(context: Raw, source: &CStr) -> Result<Raw> {
@@ -83,12 +83,26 @@ pub struct Job {
 impl Job {
     /// The status and, from a link, the new program. A failed link may give one too, which holds the log.
     pub fn run(&self) -> (i32, Option<Raw>) {
-        self.call().unwrap_or((CL_INVALID_OPERATION, None))
+        let attempt = |options| self.call(options).unwrap_or((CL_INVALID_OPERATION, None));
+        let outcome = attempt(self.options.as_deref());
+        // NVIDIA's assembler rejects what its compiler makes of a kernel without parameters under this option.
+        let plain = self.options.as_ref().and_then(|all| all.as_bytes_with_nul().strip_prefix(b"-cl-kernel-arg-info"));
+        match plain.and_then(|rest| CStr::from_bytes_with_nul(rest).ok()) {
+            Some(plain) if outcome.0 == CL_BUILD_PROGRAM_FAILURE && self.failed_in_assembler() => attempt(Some(plain)),
+            _ => outcome,
+        }
     }
 
-    fn call(&self) -> Result<(i32, Option<Raw>)> {
+    fn failed_in_assembler(&self) -> bool {
+        let Step::Build { program } = self.step else { return false };
+        let devices = Query::of(Kind::Program, program).objects(CL_PROGRAM_DEVICES).unwrap_or_default();
+        let log = |device| Query::Build { program, device }.text(CL_PROGRAM_BUILD_LOG);
+        devices.into_iter().any(|device| log(device).is_ok_and(|log| log.contains("ptxas")))
+    }
+
+    fn call(&self, options: Option<&CStr>) -> Result<(i32, Option<Raw>)> {
         let (n, devices) = (count(&self.devices), objects(&self.devices));
-        let options = self.options.as_ref().map_or(ptr::null(), |options| options.as_ptr());
+        let options = options.map_or(ptr::null(), CStr::as_ptr);
         let none = ptr::null_mut();
         Ok(match &self.step {
             // SAFETY: the module's promises.

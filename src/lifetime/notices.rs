@@ -3,8 +3,9 @@
 use super::builds::Parts;
 use super::pending::Holds;
 use super::*;
+use crate::driver::features::Features;
 use crate::driver::notice::{self, News};
-use crate::driver::{context, event};
+use crate::driver::{context, event, poller};
 use crate::js::Host;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +48,10 @@ impl Engine {
         } else {
             self.flush_for(event, None);
             event::on_status(self.raw(event), status, ticket)?;
+            let entry = &self.table[event];
+            if entry.features.contains(Features::LATE_CALLBACKS) && entry.as_event().blockers == 0 {
+                poller::watch(ticket, entry.raw, status);
+            }
         }
         self.guard(event);
         self.expected.insert(ticket, Expected::Status(event, status));
@@ -103,6 +108,7 @@ impl Engine {
         let delivery = match (expected, news) {
             (Expected::HostFreed(holds), _) => return self.end_holds(holds),
             (Expected::Status(event, wanted), _) => {
+                poller::forget(ticket);
                 let status = self.status(event).unwrap_or_else(|error| error.status().unwrap_or(-1));
                 if status == 0 {
                     self.note_complete(event);
