@@ -18,10 +18,10 @@ pub enum Devices<'a> {
 pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>) -> Result<Raw> {
     let mut list = Vec::new();
     if let Some(platform) = properties.platform {
-        list.extend([CL_CONTEXT_PLATFORM as isize, platform.address() as isize]);
+        list.extend([CL_CONTEXT_PLATFORM, platform.address() as isize]);
     }
     if let Some(sync) = properties.interop_user_sync {
-        list.extend([CL_CONTEXT_INTEROP_USER_SYNC as isize, sync.into()]);
+        list.extend([CL_CONTEXT_INTEROP_USER_SYNC, sync.into()]);
     }
     if !list.is_empty() {
         list.push(0);

@@ -27,8 +27,8 @@ pub fn create_buffer(context: Raw, flags: u64, size: usize, host: Option<Span>, 
 pub fn create_sub_buffer(buffer: Raw, flags: u64, origin: usize, size: usize) -> Result<Raw> {
     let region = cl_buffer_region { origin, size };
     let region = (&raw const region).cast();
-    // SAFETY: the module's promises; the region is what this creation type reads.
     created(|status| {
+        // SAFETY: the module's promises; the region is what this creation type reads.
         Ok(unsafe { cl!(clCreateSubBuffer(buffer.0, flags, CL_BUFFER_CREATE_TYPE_REGION, region, status)) })
     })
 }

@@ -105,8 +105,8 @@ impl Job {
         let options = options.map_or(ptr::null(), CStr::as_ptr);
         let none = ptr::null_mut();
         Ok(match &self.step {
-            // SAFETY: the module's promises.
             Step::Build { program } => {
+                // SAFETY: the module's promises.
                 (unsafe { cl!(clBuildProgram(program.0, n, devices, options, None, none)) }, None)
             }
             Step::Compile { program, headers } => {
