@@ -39,7 +39,7 @@ describe('open', () => {
         () => cl.open({ device: 'abacus' }),
         (error) => error.code === 'CL_DEVICE_NOT_FOUND' && error.message.includes(name),
       );
-      assert.throws(() => cl.open('gpu'), /an object with any of device/);
+      assert.throws(() => cl.open('gpu'), /an object such as \{ device: 'cpu' \}/);
       assert.match(
         node(['-e', "require('opencl-napi').open()"], { env: { OPENCL_NAPI_DEVICE: 'abacus' } }).stderr,
         /OPENCL_NAPI_DEVICE="abacus"/,
@@ -159,6 +159,9 @@ describe('device arrays', () => {
       await assert.rejects(x.write(new Float32Array(MIB)), /source must be an Int32Array, got a Float32Array/);
       assert.throws(() => x.readSync(new Int32Array(2), MIB - 1), RangeError);
       assert.throws(() => gpu.array([1, 2]), /Float32Array.from/);
+      assert.throws(() => Array.from(x), /use await x\.read\(\)/);
+      assert.throws(() => (x[0] = 1), /use await x\.write/);
+      assert.throws(() => gpu.compileSync('./scale.cl'), /not a path/);
       assert.throws(() => gpu.zeros(4), /class of a typed array/);
     }),
   );

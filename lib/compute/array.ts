@@ -82,6 +82,15 @@ export class ArrayOnDevice<T extends TypedArray> {
     return typeof value === 'object' && value !== null && #home in value ? value.#home : undefined;
   }
 
+  // The first element is the one that a loop or a trial reaches first, and it must not fail silently.
+  get 0(): never {
+    throw new TypeError('a device array has no elements on the host; use await x.read()');
+  }
+
+  set 0(_value: unknown) {
+    throw new TypeError('a device array has no elements on the host; use await x.write(...) or x.fill(...)');
+  }
+
   get [CLAIMS](): Claim[] {
     return [this.#claim, this.#home.claim];
   }

@@ -154,7 +154,9 @@ function prepared<A extends { release(): void }>(array: A, prepare: (array: A) =
 /** Opens a device for computing, in a context of its own. Dropping the result frees it all, and so does `release()`. */
 export function open(settings: OpenOptions = {}): Gpu {
   begin('open');
-  if (isHandle(settings)) throw wrongType('the argument', 'an object such as { device }', settings.kind);
+  if (isHandle(settings) || typeof settings === 'string') {
+    throw wrongType('the argument', "an object such as { device: 'cpu' }", settings);
+  }
   const device = chooseDevice(options(settings, 'the argument', ['device']).device);
   begin('open');
   return new OpenDevice(new Workspace(device)) as unknown as Gpu;

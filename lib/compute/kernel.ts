@@ -152,6 +152,8 @@ export function kernelFunction(
     begin(name);
     const queue = home.queueId;
     const global = range?.global;
+    if (global === undefined && Object(range) === range && 'global' in range)
+      throw wrongType('global', 'a size', global);
     if (global === undefined) throw wrongType('the first argument', `the range, as in ${usage}`, range);
     if (args.length !== count) {
       const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';

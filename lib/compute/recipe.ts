@@ -64,6 +64,7 @@ function includedFiles(source: string, flags: string): Map<string, string> | und
 export function recipeOf(given: unknown, settings: CompileOptions = {}): Recipe {
   const { options: flags = '', defines = {} } = options(settings, 'the second argument', ['options', 'defines']);
   const body = sourceOf(given);
+  if (/^[^\s;{#]{1,255}\.cl$/.test(body)) throw outOfRange('source', 'OpenCL C, not a path: read the file first', body);
   const macros = Object.entries(options(defines, 'defines')).map(definition).sort();
   const files = includedFiles(body, text(flags, 'options'));
   if (files?.size !== 0) {
