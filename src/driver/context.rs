@@ -28,24 +28,18 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
     }
     let notify = errors.map(|_| on_context_error as _);
     let ticket = errors.unwrap_or(0) as *mut c_void;
-    let mut returned = Raw::NULL;
-    let context = created(|status| {
+    // With no device of the type, PoCL returns a dummy beside its error. Releasing that corrupts its compiler.
+    created(|status| {
         // SAFETY: the module's promises; the properties are terminated or null.
-        returned = Raw(unsafe {
+        Ok(unsafe {
             match devices {
                 Devices::These(these) => {
                     cl!(clCreateContext(first(&list), count(these), objects(these), notify, ticket, status))
                 }
                 Devices::OfType(bits) => cl!(clCreateContextFromType(first(&list), bits, notify, ticket, status)),
             }
-        });
-        Ok(returned.0)
-    });
-    // PoCL returns an empty context beside its error when it has no device of the type.
-    if context.is_err() && returned != Raw::NULL {
-        let _ = release(Kind::Context, returned);
-    }
-    context
+        })
+    })
 }
 
 /// Asks for a notice when the driver destroys a context, a memory object or a program.

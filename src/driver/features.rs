@@ -35,6 +35,8 @@ bitflags::bitflags! {
         const FAILS_ONLY_IN_ORDER = 1 << 17;
         /// NVIDIA's event callbacks come late.
         const LATE_CALLBACKS = 1 << 18;
+        /// A user event that nothing waits for can be released unset.
+        const DROPS_USER_EVENTS = 1 << 19;
     }
 }
 
@@ -73,7 +75,9 @@ impl Features {
         }
         Ok(features
             | match query.text(CL_PLATFORM_NAME)?.as_str() {
-                "Portable Computing Language" => Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE,
+                "Portable Computing Language" => {
+                    Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE | Self::DROPS_USER_EVENTS
+                }
                 "NVIDIA CUDA" => Self::KEEPS_PARENTS | Self::LATE_CALLBACKS,
                 "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER,
                 "Oclgrind" => Self::FLUSH_WAITS,

@@ -81,11 +81,13 @@ impl Engine {
         Ok(())
     }
 
-    /// Fails a user event that nobody can set any more. One that nothing waits for needs no call to the driver.
+    /// Fails a user event that nobody can set any more. On PoCL, one that nothing waits for needs no call to the
+    /// driver. NVIDIA hangs later on if any is released unset.
     #[inline(always)]
     pub(super) fn abandon_user_event(&mut self, slot: Slot) {
         let entry = &self.table[slot];
-        if entry.as_event().dependants.is_empty() && entry.guards == 0 && !entry.shared {
+        let unwatched = entry.as_event().dependants.is_empty() && entry.guards == 0 && !entry.shared;
+        if unwatched && entry.features.contains(Features::DROPS_USER_EVENTS) {
             self.table[slot].as_event_mut().blockers = 0;
             self.context_of_mut(slot).unset_user_events -= 1;
         } else {

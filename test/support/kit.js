@@ -90,7 +90,7 @@ function spinFor({ context, queue, spin }, ms, waitList) {
   cl.setKernelArg(spin, 1, 'uint', Math.min(ms * 400_000, 2 ** 32 - 1));
   const event = cl.enqueueNDRangeKernel(queue, spin, 1, null, [1], null, waitList, true);
   cl.flush(queue);
-  cell.release();
+  // The cell is left to the collector: NVIDIA's release of a buffer in use waits for the kernel.
   return event;
 }
 

@@ -64,7 +64,8 @@ static word create(const char *name, function call, const char *kind, cl_int *st
   if (!failure && capacity && !lazy && bytes && allocated + bytes > capacity) failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (failure && status) *status = failure;
   word object = failure ? 0 : call(ARGUMENTS);
-  if (object) note("create", kind, object, bytes);
+  // What PoCL returns beside CL_DEVICE_NOT_FOUND is no context, and must not be released.
+  if (object && !(status && *status == CL_DEVICE_NOT_FOUND)) note("create", kind, object, bytes);
   if (object && bytes && strcmp(kind, "mem") == 0) {
     allocated += bytes;
     driver->clSetMemObjectDestructorCallback((cl_mem)object, destroyed, (void *)bytes);
