@@ -9,14 +9,15 @@ const at = (...parts) => join(root, ...parts);
 const age = (path) => (fs.existsSync(path) ? fs.statSync(path).mtimeMs : 0);
 const onPath = (name) => succeeds('sh', ['-c', `command -v ${name}`]);
 
+// PoCL's package need not bring the loader, libOpenCL.so.1, so each list names that too.
 const MANAGERS = {
   'apt-get': {
     refresh: ['update', '-qq'],
     install: ['install', '-y', '-qq', '--no-install-recommends'],
-    pocl: 'pocl-opencl-icd',
+    pocl: ['pocl-opencl-icd', 'ocl-icd-libopencl1'],
   },
-  dnf: { install: ['install', '-y'], pocl: 'pocl' },
-  pacman: { install: ['-S', '--needed', '--noconfirm'], pocl: 'pocl' },
+  dnf: { install: ['install', '-y'], pocl: ['pocl', 'ocl-icd'] },
+  pacman: { install: ['-S', '--needed', '--noconfirm'], pocl: ['pocl', 'ocl-icd'] },
 };
 const managerName = process.platform === 'linux' ? Object.keys(MANAGERS).find(onPath) : undefined;
 let refreshed = false;
@@ -38,9 +39,9 @@ function ensurePlatform() {
   const hasPlatform = () => succeeds(process.execPath, ['-e', "require('./dist').getPlatformIDs()"]);
   if (hasPlatform()) return;
   const pocl = MANAGERS[managerName]?.pocl;
-  console.log(`No OpenCL platform was found.${pocl ? ` Installing PoCL (${pocl}) with ${managerName}.` : ''}`);
+  console.log(`No OpenCL platform was found.${pocl ? ` Installing PoCL (${pocl.join(', ')}) with ${managerName}.` : ''}`);
   // The command line says what to install, and fails.
-  if (!install([pocl]) || !hasPlatform()) run(process.execPath, ['dist/cli.js']);
+  if (!install(pocl) || !hasPlatform()) run(process.execPath, ['dist/cli.js']);
 }
 
 function prepareTests() {

@@ -72,7 +72,7 @@ describe('installing', () => {
       env: onlyDriver(),
     });
     assert.deepEqual(
-      [stdout, /no OpenCL driver was found.*apt install pocl-opencl-icd/.test(stderr)],
+      [stdout, /no OpenCL driver was found.*apt install pocl-opencl-icd ocl-icd-libopencl1/.test(stderr)],
       ['imported\n', true],
     );
     fs.rmSync(path.join(app, 'node_modules/opencl-napi/prebuilds'), { recursive: true });
