@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { createInterface } = require('node:readline');
+const { setTimeout } = require('node:timers/promises');
 const cl = require('opencl-napi');
 
 const [ITEMS, ROWS, COLUMNS, LARGE] = [1024, 8192, 256, 2 ** 28];
@@ -51,7 +52,7 @@ function largeArrays() {
 
 async function transfers(count, pinned, way) {
   const { hosts, array } = largeArrays();
-  hosts[pinned][LARGE - 1] = way === 'read' ? 0 : 7;
+  hosts[pinned][LARGE - 1] = way.startsWith('read') ? 0 : 7;
   cl.finish(queue);
   const started = now();
   for (let i = 0; i < count; i++) await array[way](hosts[pinned]);
@@ -128,9 +129,14 @@ const OPERATIONS = {
   read: (count) => transfers(count, 0, 'read'),
   writePinned: (count) => transfers(count, 1, 'write'),
   readPinned: (count) => transfers(count, 1, 'read'),
+  writeSync: (count) => transfers(count, 0, 'writeSync'),
+  readSync: (count) => transfers(count, 0, 'readSync'),
+  writePinnedSync: (count) => transfers(count, 1, 'writeSync'),
+  readPinnedSync: (count) => transfers(count, 1, 'readSync'),
   writeStall: () => stall((array, host) => array.write(host)),
   readStall: () => stall((array, host) => array.read(host)),
   newStall: () => stall((array) => array.read()),
+  allocationStall: () => stall(() => setTimeout(40, new Uint8Array(LARGE))),
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),
 };

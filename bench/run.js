@@ -50,10 +50,14 @@ const JOBS = [
   ['launchAndAwait', 'Launch and await', 200],
   ['simulation', 'Simulation of 10,000 launches, per launch', 10_000],
   ['covariance', 'Covariance of 8192 x 256', 2],
-  ['write', 'Write 256 MiB, ordinary', 1],
-  ['read', 'Read 256 MiB, ordinary', 1],
-  ['writePinned', 'Write 256 MiB, pinned', 2],
-  ['readPinned', 'Read 256 MiB, pinned', 2],
+  ['writeSync', 'Write 256 MiB, ordinary', 1],
+  ['readSync', 'Read 256 MiB, ordinary', 1],
+  ['writePinnedSync', 'Write 256 MiB, pinned', 2],
+  ['readPinnedSync', 'Read 256 MiB, pinned', 2],
+  ['write', 'Write 256 MiB, ordinary, awaited', 1],
+  ['read', 'Read 256 MiB, ordinary, awaited', 1],
+  ['writePinned', 'Write 256 MiB, pinned, awaited', 2],
+  ['readPinned', 'Read 256 MiB, pinned, awaited', 2],
 ];
 
 const SUITES = {
@@ -80,8 +84,10 @@ const SUITES = {
 
       const own = (name, count) => () => running[1].time(name, count);
       const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
-      const stalls = await interleave(ROUNDS, [own('writeStall', 1), own('readStall', 1), own('newStall', 1)]);
-      const [write, read, fresh] = stalls.map(
+      const stalls = [];
+      for (const name of ['writeStall', 'readStall', 'newStall', 'allocationStall'])
+        stalls.push(...(await interleave(ROUNDS, [own(name, 1)])));
+      const [write, read, fresh, allocation] = stalls.map(
         (samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`,
       );
       table(
@@ -95,6 +101,7 @@ const SUITES = {
           ['Longest pause of the event loop in a 256 MiB write', write],
           ['The same in a read into an existing array', read],
           ['The same in a read into a new array', fresh],
+          ['The same with no read, when the program only makes such an array', allocation],
         ],
       );
     }),

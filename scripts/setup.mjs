@@ -39,7 +39,9 @@ function ensurePlatform() {
   const hasPlatform = () => succeeds(process.execPath, ['-e', "require('./dist').getPlatformIDs()"]);
   if (hasPlatform()) return;
   const pocl = MANAGERS[managerName]?.pocl;
-  console.log(`No OpenCL platform was found.${pocl ? ` Installing PoCL (${pocl.join(', ')}) with ${managerName}.` : ''}`);
+  console.log(
+    `No OpenCL platform was found.${pocl ? ` Installing PoCL (${pocl.join(', ')}) with ${managerName}.` : ''}`,
+  );
   // The command line says what to install, and fails.
   if (!install(pocl) || !hasPlatform()) run(process.execPath, ['dist/cli.js']);
 }

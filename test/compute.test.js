@@ -186,6 +186,17 @@ describe('device arrays', () => {
 
 describe('kernel functions', () => {
   it(
+    'say that await is missing, and give the numbers of a local size that is refused',
+    opened(async (gpu) => {
+      const pending = gpu.compile(SOURCE);
+      assert.throws(() => pending.kernels, /write `await gpu\.compile/);
+      const [{ scale }, x] = [(await pending).kernels, gpu.zeros(Float32Array, 2 ** 20)];
+      assert.throws(() => scale({ global: 10, local: 4 }, x, 1), /size \[4\] does not divide the global size \[10\]/);
+      assert.throws(() => scale({ global: x.length, local: x.length }, x, 1), /1048576 work-items.*can have \d+/);
+    }),
+  );
+
+  it(
     'take numbers, device arrays and flat handles',
     opened(async (gpu) => {
       const { kernels } = await gpu.compile(SAXPY);

@@ -9,6 +9,7 @@ const {
   upload,
   download,
   spinFor,
+  readLater,
   makers,
   collect,
   eventually,
@@ -62,7 +63,7 @@ describe('releaseAll', () => {
         spinFor(parts, 1500);
         const target = (() => {
           const host = new Int32Array(4 * MIB);
-          cl.enqueueReadBuffer(parts.queue, buffer, false, 0, host.byteLength, host);
+          readLater(parts, buffer, host);
           return new WeakRef(host.buffer);
         })();
         cl.releaseAll();
@@ -133,8 +134,9 @@ describe('exit', () => {
       const prepare = () => {
         cl.configure({ exitTimeoutMs: 20 });
         const parts = rig();
-        for (let i = 0; i < 50; i++) spinFor(parts, 10_000);
-        cl.enqueueReadBuffer(parts.queue, cl.createBuffer(parts.context, RW, MIB), false, 0, MIB, new Uint8Array(MIB));
+        spinFor(parts, 10_000);
+        for (let i = 0; i < 50; i++) cl.enqueueTask(parts.queue, parts.spin);
+        readLater(parts, cl.createBuffer(parts.context, RW, MIB), new Uint8Array(MIB));
       };
       // A driver that blocks the release of an object in use is left with it.
       ended(ending, prepare, {
@@ -211,7 +213,7 @@ describe('workers', () => {
           const parts = rig();
           const [buffer, host] = [upload(parts.context, new Int32Array(MIB).fill(6)), new Int32Array(MIB)];
           spinFor(parts, 300);
-          cl.enqueueReadBuffer(parts.queue, buffer, false, 0, host.byteLength, host);
+          readLater(parts, buffer, host);
           if (doomed) parentPort.postMessage('running');
           await cl.finishAsync(parts.queue);
           parentPort.postMessage(host.at(-1));

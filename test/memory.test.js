@@ -42,6 +42,24 @@ describe('a synchronous loop that drops everything', () => {
     });
   }
 
+  for (const layer of ['flat', 'compute']) {
+    itWith(LARGE, `frees the large buffers of the ${layer} API while they are young`, () => {
+      const body = (layer) => {
+        const gpu = cl.open({ device: device() });
+        const make = () =>
+          layer === 'flat' ? cl.createBuffer(gpu.context, RW, 64 * MIB) : gpu.empty(Int8Array, 64 * MIB);
+        for (let i = 0; i < 40; i++) {
+          const made = make();
+          assert.equal(made.released, false);
+        }
+        // One may end V8's own marking.
+        assert.ok(cl.memoryInfo().fullCollections <= 1, `${cl.memoryInfo().fullCollections} full collections`);
+      };
+      // A pooled buffer has the pool's reference beside its array's.
+      assert.ok(inChild(body, { data: layer }).driver.peak('mem') <= 3 * (layer === 'flat' ? 1 : 2));
+    });
+  }
+
   for (const [kind, rounds, most] of [
     ['context', 60, 8],
     ['program', 500, 64],
@@ -193,7 +211,7 @@ describe('running out of memory', () => {
     limit: { OPENCL_NAPI_MEMORY_MAX: ' 10 mib ' },
   })) {
     it(`names the largest holders when the ${cause} says no, and lets the program go on`, () => {
-      const body = () => {
+      const body = async () => {
         const context = cl.createContext(null, [device()]);
         const held = [2, 6].map((size) =>
           Object.assign(cl.createBuffer(context, RW, size * MIB), { label: `${size} of them` }),
@@ -201,6 +219,7 @@ describe('running out of memory', () => {
         const expected = /4 MiB.*In use: 8 MiB in 2 buffers[^]*6 MiB mem "6 of them"\s+2 MiB mem "2 of them"/;
         throwsCode(() => cl.createBuffer(context, RW, 4 * MIB), 'MEM_OBJECT_ALLOCATION_FAILURE', expected);
         held[0].release();
+        await eventually(() => driver.count('destroy', 'mem') === 1);
         assert.equal(cl.createBuffer(context, RW, 4 * MIB).released, held[1].released);
       };
       assert.equal(inChild(body, { env }).driver.peak('bytes'), 10 * MIB);

@@ -179,6 +179,25 @@ describe('misuse', function () {
     }),
   );
 
+  itWith(
+    ['images', 'OpenCL 2.0'],
+    'refuses a sampler mode that does not exist',
+    scoped(({ context }) => {
+      for (const name of ['SAMPLER_NORMALIZED_COORDS', 'SAMPLER_ADDRESSING_MODE', 'SAMPLER_FILTER_MODE'])
+        throwsCode(() => cl.createSamplerWithProperties(context, [cl[name], 3]), 'INVALID_VALUE', new RegExp(name));
+    }),
+  );
+
+  it('unmaps each of two mappings at one address', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const lent = cl.createBuffer(context, RW | cl.MEM_USE_HOST_PTR, 256, new Uint8Array(256));
+      const twins = [0, 1].map(() => cl.enqueueMapBuffer(queue, lent, true, cl.MAP_READ, 0, 64).buffer);
+      cl.waitForEvents(twins.map((twin) => cl.enqueueUnmapMemObject(queue, lent, twin, null, true)));
+      assert.deepEqual([twins.map(({ byteLength }) => byteLength), driver.live('mapping')], [[0, 0], 0]);
+    });
+  });
+
   const pocl = { name: 'PoCL', missing: !platformName().startsWith('Portable') };
   itWith(
     pocl,

@@ -2,7 +2,9 @@ import { native } from '../lifetime/addon.js';
 import { boolean, outOfRange, size as checkSize } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { created, idOf, shell, type Context, type Mem, type Queue } from '../lifetime/handle.js';
+import { newBuffer } from '../lifetime/quick.js';
 import * as status from '../lifetime/status.js';
+import { makeRoom } from '../memory/pressure.js';
 import {
   issued,
   on,
@@ -17,23 +19,24 @@ import {
 import { lentBytesOf, stagePattern, type HostData } from './host.js';
 import { initialBytes, mapped, type Mapping } from './memory.js';
 import { expectNoProperties } from './properties.js';
-import { newBuffer } from '../lifetime/quick.js';
 
 function bufferFrom(context: Context, flags: number, size: number, host: unknown, withProperties: boolean): Mem {
-  const [buffer, id] = [shell('mem'), idOf(context, 'context')];
+  const id = idOf(context, 'context');
   const bytes = initialBytes(host, checkSize(flags, 'flags'));
-  return created(buffer, native.createBufferFrom(buffer, id, flags, checkSize(size, 'size'), bytes, withProperties));
+  makeRoom(id, checkSize(size, 'size'));
+  const buffer = shell('mem');
+  return created(buffer, native.createBufferFrom(buffer, id, flags, size, bytes, withProperties));
 }
 
 /** `clCreateBuffer`. With `MEM_USE_HOST_PTR`, `host` is kept alive for as long as the driver may touch it. */
 export function createBuffer(context: Context, flags: number, size: number, host?: HostData | null): Mem {
   begin('createBuffer');
   if (host != null) return bufferFrom(context, flags, size, host, false);
+  const id = idOf(context, 'context');
+  checkSize(flags, 'flags');
+  makeRoom(id, checkSize(size, 'size'));
   const buffer = shell('mem');
-  return created(
-    buffer,
-    newBuffer(buffer, context, idOf(context, 'context'), checkSize(flags, 'flags'), checkSize(size, 'size')),
-  );
+  return created(buffer, newBuffer(buffer, context, id, flags, size));
 }
 
 /** `clCreateBufferWithProperties`. Core OpenCL defines no property, so `properties` must be empty. */

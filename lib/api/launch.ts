@@ -38,6 +38,16 @@ function stageSizes(at: number, name: keyof typeof WRONG_LENGTH, sizes: unknown,
 }
 
 export function stageRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
+  if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) {
+    scratchNumbers[RANGE.dimensions] = scratchNumbers[RANGE.global + 1] = scratchNumbers[RANGE.global + 2] = 1;
+    scratchNumbers[RANGE.global] = size(global, 'global');
+    scratchNumbers[RANGE.local] = scratchNumbers[RANGE.offset] = -1;
+  } else {
+    stageLists(dimensions, offset, global, local);
+  }
+}
+
+function stageLists(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
   if (!(dimensions >= 1 && dimensions <= 3)) {
     throw failure(status.INVALID_WORK_DIMENSION, `a launch has 1, 2 or 3 dimensions, got ${dimensions}`);
   }

@@ -10,6 +10,7 @@ import { claimed, DISPOSE, INSPECT, shell, type Mem } from '../lifetime/handle.j
 import type { Id } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import * as status from '../lifetime/status.js';
+import { makeRoom } from '../memory/pressure.js';
 import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
 
@@ -49,6 +50,8 @@ export interface DeviceArray<T extends TypedArray = TypedArray> {
 const MOST_STAGED = 64 * 2 ** 20;
 /** What a small copy counts as, which bounds their number. */
 const LEAST_STAGED = 2 ** 16;
+/** The allocator gives an array of this size pages of its own, so advice about them touches nothing else. */
+const LEAST_HUGE = 32 * 2 ** 20;
 
 export class ArrayOnDevice<T extends TypedArray> {
   readonly buffer: Mem = shell('mem');
@@ -57,17 +60,23 @@ export class ArrayOnDevice<T extends TypedArray> {
   readonly #claim: Claim;
   readonly #element: string;
 
-  constructor(
+  private constructor(
     home: Workspace,
     readonly type: TypedArrayClass<T>,
     readonly length: number,
   ) {
     this.#home = home;
     this.#element = elementOf(type.name) as string;
-    this.byteLength = size(size(length, 'length') * type.BYTES_PER_ELEMENT, 'the length in bytes');
+    this.byteLength = length * type.BYTES_PER_ELEMENT;
     // OpenCL has no empty buffer.
     this.#claim = new Claim(native.lease(this.buffer, home.queueId, this.byteLength || 1)).partOf(home.parts);
     claimed(this.buffer, this.#claim);
+  }
+
+  static make<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
+    const bytes = size(size(length, 'length') * type.BYTES_PER_ELEMENT, 'the length in bytes');
+    makeRoom(home.queueId, bytes);
+    return new ArrayOnDevice(home, type, length);
   }
 
   /** The id to pass for a pointer to `element`, or undefined if `value` is not such an array of `home`. */
@@ -164,13 +173,19 @@ export class ArrayOnDevice<T extends TypedArray> {
     home.staged += cost;
   }
 
-  async read(into: T = new this.type(this.length), offset?: number): Promise<T> {
+  #newHost(): T {
+    const host = new this.type(this.length);
+    if (this.byteLength >= LEAST_HUGE) native.preferHugePages(bytesOf(host, 'type'));
+    return host;
+  }
+
+  async read(into: T = this.#newHost(), offset?: number): Promise<T> {
     begin('read');
     await this.#transfer(true, into, offset);
     return into;
   }
 
-  readSync(into: T = new this.type(this.length), offset?: number): T {
+  readSync(into: T = this.#newHost(), offset?: number): T {
     begin('readSync');
     this.#transferSync(true, into, offset);
     return into;

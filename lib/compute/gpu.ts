@@ -88,7 +88,11 @@ class OpenDevice {
     return !this.#home.claim.open || this.context.released;
   }
 
-  async compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
+  compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
+    return Object.defineProperty(this.#compile(source, options), 'kernels', { get: missingAwait });
+  }
+
+  async #compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
     begin('compile');
     return this.#programs.compile(recipeOf(source, options));
   }
@@ -103,17 +107,17 @@ class OpenDevice {
     const type = builtInClass<T>(viewName(source));
     if (!type) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
     const length = bytesOf(source, 'source').length / type.BYTES_PER_ELEMENT;
-    return prepared(new ArrayOnDevice(this.#home, type, length), (array) => array.load(source));
+    return prepared(ArrayOnDevice.make(this.#home, type, length), (array) => array.load(source));
   }
 
   zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
     begin('zeros');
-    return prepared(new ArrayOnDevice(this.#home, checkClass(type), length), (array) => array.fill(0));
+    return prepared(ArrayOnDevice.make(this.#home, checkClass(type), length), (array) => array.fill(0));
   }
 
   empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
     begin('empty');
-    return new ArrayOnDevice(this.#home, checkClass(type), length);
+    return ArrayOnDevice.make(this.#home, checkClass(type), length);
   }
 
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
@@ -138,6 +142,10 @@ class OpenDevice {
   [INSPECT](): string {
     return `[Gpu${this.released ? ', released' : ` ${this.name}`}]`;
   }
+}
+
+function missingAwait(): never {
+  throw new TypeError('compile: the result is a promise; write `await gpu.compile(...)`, or use compileSync');
 }
 
 /** The caller never sees an array whose first contents failed, so it is released here. */

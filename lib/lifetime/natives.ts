@@ -53,6 +53,7 @@ export interface Natives {
   processBytes(device: Id): number;
   armAccount(device: Id, askAbove: number, askBelow: number): void;
   setPoolLimit(bytes: number): void;
+  admit(near: Id): void;
   emptyPools(): void;
   fence(): number;
   waitForFence(fence: number, timeoutMs: number): boolean;
@@ -121,6 +122,7 @@ export interface Natives {
   migrate: Command<[objects: readonly Id[], flags: number]>;
   transfer: Command<[read: boolean, buffer: Id, blocking: boolean, offset: number, size: number, host: Uint8Array]>;
   transferWatched: Command<[read: boolean, buffer: Id, offset: number, host: Uint8Array], Ticket>;
+  preferHugePages(host: Uint8Array): void;
   transferRect: Command<
     [read: boolean, buffer: Id, blocking: boolean, inside: Numbers, outside: Numbers, region: Numbers, host: Uint8Array]
   >;

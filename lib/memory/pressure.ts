@@ -33,6 +33,14 @@ export function collectFully(): void {
   getPacer().full();
 }
 
+/**
+ * Runs any collection that is due before a large object's handle is made. A handle that met the collection of its own
+ * create would be promoted by the next, since the loop's variable still holds it then, and only a full one would free it.
+ */
+export function makeRoom(near: Id, bytes: number): void {
+  if (bytes >= STEP) native.admit(near);
+}
+
 /** Sends the next create to the policy, with whatever settings then hold. */
 export function reconsider(): void {
   native.armGauge(0, 0, 0);

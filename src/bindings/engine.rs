@@ -21,6 +21,7 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"takeCollected", take_collected)?;
     exports.add(c"gauge", gauge)?;
     exports.add(c"armGauge", arm_gauge)?;
+    exports.add(c"admit", admit)?;
     exports.add(c"usage", usage)?;
     exports.add(c"rootDevices", root_devices)?;
     exports.add(c"processBytes", process_bytes)?;
@@ -119,6 +120,11 @@ fn arm_gauge(engine: &mut Engine, step: f64, ceiling: f64, delay: f64) -> Result
     engine.gauge.floor = engine.gauge.weight;
     engine.gauge.arm(step as u64, ceiling as u64, milliseconds(delay));
     Ok(())
+}
+
+/// Asks the policy now, if the next create beside this object would.
+fn admit(engine: &mut Engine, near: Id) -> Result<()> {
+    engine.admit(engine.alive(near).filter(|&slot| engine.table[slot].context.is_some()), 0)
 }
 
 fn account_of(engine: &Engine, device: Id) -> Result<usize> {

@@ -4,12 +4,13 @@ use super::memory::buffer;
 use super::*;
 use crate::driver::command::{Command, Direction, Mapped};
 use crate::driver::layout::Placement;
-use crate::driver::notice;
+use crate::driver::{notice, pages};
 use crate::js::{Env, FromJs};
 
 pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"transfer", transfer)?;
     exports.add(c"transferWatched", transfer_watched)?;
+    exports.add(c"preferHugePages", prefer_huge_pages)?;
     exports.add(c"transferRect", transfer_rect)?;
     exports.add(c"fillBuffer", fill_buffer)?;
     exports.add(c"copyBuffer", copy_buffer)?;
@@ -61,6 +62,11 @@ fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset:
     let needs = Needs { hosts: &[host], hand_off: size >= HAND_OFF_BYTES, ..Default::default() };
     let event = engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.event;
     engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE).map(notice::serial)
+}
+
+fn prefer_huge_pages(_: &mut Engine, host: Host) -> Result<()> {
+    pages::prefer_huge(host.span);
+    Ok(())
 }
 
 fn transfer_rect(

@@ -1,7 +1,9 @@
 //! The `clEnqueue*` family. Every length is checked against the host memory that it covers.
 
+use super::info::Query;
 use super::layout::{ImageShape, Placement, Triple};
 use super::*;
+use opencl_sys::CL_MEM_MAP_COUNT;
 
 /// What every command has: its queue, its wait list, whether it blocks if it can, and a place for its event if one is wanted.
 pub struct Command<'a> {
@@ -179,7 +181,13 @@ impl<'a> Command<'a> {
     }
 
     pub fn unmap(&mut self, object: Raw, mapping: Raw) -> Result<()> {
-        check(enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)))
+        match enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)) {
+            // NVIDIA counts mappings at one address as one, so the first unmap leaves nothing for the others to do.
+            CL_INVALID_VALUE if Query::of(Kind::Mem, object).scalar(CL_MEM_MAP_COUNT, 4).ok() == Some(0) => {
+                self.marker()
+            }
+            status => check(status),
+        }
     }
 
     pub fn migrate(&mut self, list: &[Raw], flags: u64) -> Result<()> {
@@ -191,6 +199,7 @@ impl<'a> Command<'a> {
         let sizes = |sizes: &Option<Triple>| sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr());
         let (dimensions, offset, local) = (range.dimensions.min(3), sizes(&range.offset), sizes(&range.local));
         check(enqueue!(self, clEnqueueNDRangeKernel(kernel.0, dimensions, offset, range.global.as_ptr(), local)))
+            .map_err(|error| kernel::explain_refusal(error, kernel, self.queue, range))
     }
 
     pub fn task(&mut self, kernel: Raw) -> Result<()> {

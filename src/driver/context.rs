@@ -2,7 +2,8 @@
 
 use super::notice::{Ticket, on_context_error, on_destroyed};
 use super::*;
-use opencl_sys::{CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_PLATFORM};
+use crate::error::ensure;
+use opencl_sys::*;
 
 /// The context properties of core OpenCL. Those of extensions hold pointers, which cannot be checked.
 pub struct Properties {
@@ -78,6 +79,25 @@ pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u
 }
 
 pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Raw> {
+    // NVIDIA crashes on a mode that it does not know.
+    for pair in pairs.chunks_exact(2) {
+        let (rule, known) = match u32::try_from(pair[0]) {
+            Ok(CL_SAMPLER_NORMALIZED_COORDS) => ("SAMPLER_NORMALIZED_COORDS must be a boolean", CL_FALSE..=CL_TRUE),
+            Ok(CL_SAMPLER_ADDRESSING_MODE) => {
+                ("SAMPLER_ADDRESSING_MODE must be an ADDRESS_* constant", CL_ADDRESS_NONE..=CL_ADDRESS_MIRRORED_REPEAT)
+            }
+            Ok(CL_SAMPLER_FILTER_MODE) => {
+                ("SAMPLER_FILTER_MODE must be a FILTER_* constant", CL_FILTER_NEAREST..=CL_FILTER_LINEAR)
+            }
+            _ => continue,
+        };
+        ensure!(
+            u32::try_from(pair[1]).is_ok_and(|it| known.contains(&it)),
+            CL_INVALID_VALUE,
+            "{rule}, got {}",
+            pair[1]
+        );
+    }
     let list = terminated(pairs);
     // SAFETY: the module's promises; the properties are terminated.
     created(|status| Ok(unsafe { cl!(clCreateSamplerWithProperties(context.0, list.as_ptr(), status)) }))

@@ -1,7 +1,9 @@
 //! Kernels and their arguments.
 
+use super::command::Range;
 use super::info::Query;
 use super::*;
+use crate::error::{Error, refused};
 use opencl_sys::*;
 use std::ffi::CStr;
 
@@ -70,9 +72,35 @@ fn is_built_in(name: &str) -> bool {
     matches!(scalar, "char" | "short" | "int" | "long" | "half" | "float" | "double")
 }
 
+fn device_of(queue: Raw) -> Result<Raw> {
+    Ok(Raw::from_address(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as usize))
+}
+
+/// Puts the numbers into a driver's refusal of a local size, where they show what is wrong.
+#[cold]
+pub fn explain_refusal(error: Error, kernel: Raw, queue: Raw, range: &Range) -> Error {
+    let (Some(status @ (CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE)), Some(local)) =
+        (error.status(), &range.local)
+    else {
+        return error;
+    };
+    let [global, local] = [&range.global, local].map(|sizes| &sizes[..range.dimensions.min(3) as usize]);
+    let items = local.iter().fold(1u64, |items, &size| items.saturating_mul(size as u64));
+    let most =
+        device_of(queue).and_then(|device| Query::WorkGroup { kernel, device }.scalar(CL_KERNEL_WORK_GROUP_SIZE, 8));
+    let fault = match most {
+        Ok(most) if items > most => format!("has {items} work-items, and this kernel can have {most}; make it smaller"),
+        _ if global.iter().zip(local).any(|(all, &group)| !all.is_multiple_of(group)) => {
+            format!("does not divide the global size {global:?}; round that up and check the id in the kernel")
+        }
+        _ => return error,
+    };
+    refused(status, format!("the local size {local:?} {fault}, or leave it out to let the driver choose"))
+}
+
 /// The local memory that the kernel needs with its arguments as they are, and what the queue's device has.
 pub fn local_memory(kernel: Raw, queue: Raw) -> Result<(u64, u64)> {
-    let device = Raw::from_address(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as usize);
+    let device = device_of(queue)?;
     let needed = Query::WorkGroup { kernel, device }.scalar(CL_KERNEL_LOCAL_MEM_SIZE, 8)?;
     Ok((needed, Query::of(Kind::Device, device).scalar(CL_DEVICE_LOCAL_MEM_SIZE, 8)?))
 }

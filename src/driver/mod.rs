@@ -21,6 +21,7 @@ pub mod kernel;
 pub mod layout;
 pub mod memory;
 pub mod notice;
+pub mod pages;
 pub mod platform;
 pub mod poller;
 pub mod program;

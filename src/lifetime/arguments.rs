@@ -33,6 +33,8 @@ enum Bound {
     Object(Id, Kind),
 }
 
+/// A whole word for the tag keeps the fields aligned. Otherwise each copy stalls the processor, which shows in a launch.
+#[repr(u64)]
 pub enum Argument {
     Value(Span),
     Local(usize),
@@ -187,7 +189,9 @@ impl Engine {
         for index in 0..self.table[slot].as_kernel().parameters.len() {
             self.bind(slot, index, Bound::Nothing);
         }
-        self.set_indirect(slot, Vec::new());
+        if !self.table[slot].as_kernel().indirect.is_empty() {
+            self.set_indirect(slot, Vec::new());
+        }
     }
 
     /// Makes a clone use the arguments that it was born with.

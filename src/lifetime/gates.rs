@@ -82,7 +82,7 @@ impl Engine {
     }
 
     /// Fails a user event that nobody can set any more. On PoCL, one that nothing waits for needs no call to the
-    /// driver. Other drivers are always told, since NVIDIA seems to hang if not.
+    /// driver. Other drivers are always told: after an unset one, NVIDIA's release of the context never returns.
     #[inline(always)]
     pub(super) fn abandon_user_event(&mut self, slot: Slot) {
         let entry = &self.table[slot];

@@ -9,6 +9,7 @@ pub mod builds;
 pub mod create;
 pub mod enqueue;
 pub mod entry;
+mod fences;
 mod gates;
 pub mod gauge;
 mod intern;

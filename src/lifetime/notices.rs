@@ -128,7 +128,7 @@ impl Engine {
         self.outbox.push(delivery);
     }
 
-    /// Finds the watched events whose callback will never come, or that have `ended` whatever their status.
+    /// Ends the watches whose event has got there, since a callback may never come. With `force`, ends them all.
     pub(super) fn check_watches(&mut self, force: bool) {
         let is_over = |event, wanted| force || self.status(event).ok().is_none_or(|status| status <= wanted);
         let over = self

@@ -94,6 +94,14 @@ function spinFor({ context, queue, spin }, ms, waitList) {
   return event;
 }
 
+/** Enqueues a read and returns at once. NVIDIA makes the caller wait for it, unless it is held up at first. */
+function readLater({ context, queue }, buffer, host) {
+  const gate = cl.createUserEvent(context);
+  cl.enqueueReadBuffer(queue, buffer, false, 0, host.byteLength, host, [gate]);
+  cl.setUserEventStatus(gate, cl.COMPLETE);
+  gate.release();
+}
+
 /** One maker for each counted kind that the device has. */
 function makers({ context, program }) {
   return {
@@ -138,5 +146,5 @@ function throwsCode(action, code, message = /./) {
 
 module.exports = {
   ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
-  ...{ spinFor, makers, subDevices, sleep, collect, eventually, throwsCode },
+  ...{ spinFor, readLater, makers, subDevices, sleep, collect, eventually, throwsCode },
 };
