@@ -85,9 +85,10 @@ export function valueType(spelling: string): ValueType | undefined {
     .replace(/^(un)?signed$/, '$& int')
     .replace(/^unsigned /, 'u')
     .replace(/^signed /, '');
-  const [, element = '', count = '1'] = /^([a-z]+)(2|3|4|8|16)?$/.exec(canonical) ?? [];
-  const scalar = SCALARS.get(element);
-  if (!scalar) return undefined;
+  const [, word, count = '1'] = /^([a-z]+)(2|3|4|8|16)?$/.exec(canonical) ?? [];
+  // The table's own string, which V8 compares by address at each launch.
+  const [element, scalar] = [...SCALARS].find(([name]) => name === word) ?? [];
+  if (!element || !scalar) return undefined;
   const [[stride, writeLane], lanes] = [scalar, Number(count)];
   if (lanes === 1) return { element, lanes, size: stride, write: writeLane };
   // A vector of three takes the room of four.

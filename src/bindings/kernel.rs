@@ -191,7 +191,7 @@ fn invoke(engine: &mut Engine, queue: Id, kernel: Id, count: u32) -> Result<()> 
     let set_all = (0..count).try_for_each(|index| {
         let at = RANGE_NUMBERS + 2 * index as usize;
         let (tag, number) = (engine.scratch.number(at)? as i32, engine.scratch.number(at + 1)? as i64 as u64);
-        let set = (|| engine.set_argument(kernel, index, argument(engine, tag, number)?))();
+        let set = argument(engine, tag, number).and_then(|argument| engine.set_argument(kernel, index, argument));
         set.inspect_err(|_| engine.scratch.report(0, -1.0 - f64::from(index)))
     });
     let result = set_all.and_then(|()| engine.launch(target, kernel, |command, kernel| command.launch(kernel, &range)));

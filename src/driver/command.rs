@@ -3,7 +3,7 @@
 use super::info::Query;
 use super::layout::{ImageShape, Placement, Triple};
 use super::*;
-use opencl_sys::CL_MEM_MAP_COUNT;
+use opencl_sys::{CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR};
 
 /// What every command has: its queue, its wait list, whether it blocks if it can, and a place for its event if one is wanted.
 pub struct Command<'a> {
@@ -181,11 +181,11 @@ impl<'a> Command<'a> {
     }
 
     pub fn unmap(&mut self, object: Raw, mapping: Raw) -> Result<()> {
+        let is_lent =
+            || Query::of(Kind::Mem, object).scalar(CL_MEM_FLAGS, 8).is_ok_and(|it| it & CL_MEM_USE_HOST_PTR != 0);
         match enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)) {
-            // NVIDIA counts mappings at one address as one, so the first unmap leaves nothing for the others to do.
-            CL_INVALID_VALUE if Query::of(Kind::Mem, object).scalar(CL_MEM_MAP_COUNT, 4).ok() == Some(0) => {
-                self.marker()
-            }
+            // Mappings of lent memory can share an address. NVIDIA counts those as one, which the first unmap ends.
+            CL_INVALID_VALUE if is_lent() => self.marker(),
             status => check(status),
         }
     }

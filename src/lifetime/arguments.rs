@@ -26,15 +26,13 @@ struct Parameter {
     bound: Bound,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Bound {
     Nothing,
     Plain,
     Object(Id, Kind),
 }
 
-/// A whole word for the tag keeps the fields aligned. Otherwise each copy stalls the processor, which shows in a launch.
-#[repr(u64)]
 pub enum Argument {
     Value(Span),
     Local(usize),
@@ -96,7 +94,10 @@ impl Engine {
     #[inline(always)]
     pub fn set_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<()> {
         let raw = self.raw(slot);
-        let (takes, before) = self.parameter(slot, index)?;
+        let takes = match self.table[slot].as_kernel().parameters.get(index as usize) {
+            Some(&Parameter { takes: Some(takes), .. }) => takes,
+            _ => self.learn_parameter(slot, index)?,
+        };
         let accept = |given: Takes| match (takes, given) {
             _ if takes == given => Ok(()),
             (Takes::Pointer, Takes::Buffer | Takes::Local) => Ok(()),
@@ -134,27 +135,17 @@ impl Engine {
                 kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
             }
         }?;
-        if bound != before {
-            self.bind(slot, index as usize, bound);
-        }
+        self.bind(slot, index as usize, bound);
         Ok(())
     }
 
-    #[inline(always)]
-    fn parameter(&mut self, slot: Slot, index: u32) -> Result<(Takes, Bound)> {
-        match self.table[slot].as_kernel().parameters.get(index as usize) {
-            Some(&Parameter { takes: Some(takes), bound }) => Ok((takes, bound)),
-            _ => self.learn_parameter(slot, index),
-        }
-    }
-
     #[cold]
-    fn learn_parameter(&mut self, slot: Slot, index: u32) -> Result<(Takes, Bound)> {
+    fn learn_parameter(&mut self, slot: Slot, index: u32) -> Result<Takes> {
         self.check_index(slot, index)?;
         let takes = kernel::parameter(self.raw(slot), index)?;
         self.bind(slot, index as usize, Bound::Nothing);
         self.table[slot].as_kernel_mut().parameters[index as usize].takes = Some(takes);
-        Ok((takes, Bound::Nothing))
+        Ok(takes)
     }
 
     pub fn check_index(&self, slot: Slot, index: u32) -> Result<()> {

@@ -81,18 +81,19 @@ impl Engine {
         Ok(())
     }
 
-    /// Fails a user event that nobody can set any more. On PoCL, one that nothing waits for needs no call to the
-    /// driver. Other drivers are always told: after an unset one, NVIDIA's release of the context never returns.
+    /// Ends a user event that nobody can set any more, and fails whatever waits for it.
     #[inline(always)]
     pub(super) fn abandon_user_event(&mut self, slot: Slot) {
         let entry = &self.table[slot];
-        let unwatched = entry.as_event().dependants.is_empty() && entry.guards == 0 && !entry.shared;
-        if unwatched && entry.features.contains(Features::DROPS_USER_EVENTS) {
-            self.table[slot].as_event_mut().blockers = 0;
-            self.context_of_mut(slot).unset_user_events -= 1;
-        } else {
-            self.fail_user_event(slot);
+        if !entry.as_event().dependants.is_empty() || entry.guards > 0 || entry.shared {
+            return self.fail_user_event(slot);
         }
+        // After one that was released unset, NVIDIA's release of the context never returns.
+        if !entry.features.contains(Features::DROPS_USER_EVENTS) {
+            let _ = event::set_user_status(entry.raw, CL_COMPLETE);
+        }
+        self.table[slot].as_event_mut().blockers = 0;
+        self.context_of_mut(slot).unset_user_events -= 1;
     }
 
     pub(super) fn fail_user_event(&mut self, slot: Slot) {

@@ -146,10 +146,10 @@ FUNCTIONS
 
 static word on_clEnqueueUnmapMemObject(PARAMETERS) {
   cl_int status = injected("clEnqueueUnmapMemObject") ?: REAL(clEnqueueUnmapMemObject)(ARGUMENTS);
-  // NVIDIA counts mappings at one address as one. Once it has none left, the others are over too.
-  cl_uint left = 1;
-  if (status == CL_INVALID_VALUE) driver->clGetMemObjectInfo((cl_mem)a1, CL_MEM_MAP_COUNT, sizeof left, &left, NULL);
-  if (!status || !left) note("release", "mapping", a2, 0);
+  // NVIDIA counts the mappings of lent memory at one address as one, and refuses to unmap the others.
+  cl_mem_flags flags = 0;
+  if (status == CL_INVALID_VALUE) driver->clGetMemObjectInfo((cl_mem)a1, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  if (!status || flags & CL_MEM_USE_HOST_PTR) note("release", "mapping", a2, 0);
   if (!status) note_event(a5);
   return status;
 }
