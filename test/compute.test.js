@@ -417,6 +417,7 @@ describe('the pool', () => {
       x.release();
       const [y, late] = [gpu.empty(Float32Array, 1), cl.createCommandQueue(gpu.context, device())];
       cl.enqueueWriteBuffer(late, y.buffer, true, 0, 4, Float32Array.of(-1));
+      cl.finish(late);
       assert.equal(y.readSync()[0], -1);
     }),
   );

@@ -68,7 +68,11 @@ describe('a synchronous loop that drops everything', () => {
     it(`has at most ${most} of ${rounds} ${kind}s`, () => {
       const body = ([kind, rounds]) => {
         const make = makers(rig())[kind];
-        for (let i = 0; i < rounds; i++) make();
+        for (let i = 0; i < rounds; i++) {
+          const made = make();
+          // NVIDIA slows to a crawl beside thousands of unset user events.
+          if (kind === 'event' && i % 100 > 0) cl.setUserEventStatus(made, cl.COMPLETE);
+        }
       };
       const { driver } = inChild(body, { data: [kind, rounds] });
       assert.ok(driver.count('create', kind) >= rounds && driver.peak(kind) <= most, `peaked at ${driver.peak(kind)}`);
@@ -119,7 +123,9 @@ describe('a synchronous loop that drops everything', () => {
         }
       };
       const { driver } = inChild(body, { data: order });
-      assert.ok(Math.max(driver.peak('program'), driver.peak('kernel')) <= (order === 'neither' ? 64 : 1));
+      // Where the driver would not keep the program for its kernel, the library takes a reference first.
+      const lent = order === 'program first' && !has('parents that outlive their last release');
+      assert.ok(Math.max(driver.peak('program') - lent, driver.peak('kernel')) <= (order === 'neither' ? 64 : 1));
     });
   }
 
@@ -255,7 +261,7 @@ describe('the memory policy', () => {
       const context = cl.createContext(null, [device()]);
       for (let i = 0; i < 100; i++) cl.createBuffer(context, RW, MIB);
     });
-    assert.ok(driver.peak('bytes') <= 5 * MIB);
+    assert.ok(driver.peak('mem') <= 5);
   });
 
   it('runs few full collections for a live set above the trigger and high', () => {

@@ -3,6 +3,7 @@ const {
   cl,
   MIB,
   RW,
+  SOURCE,
   device,
   platformName,
   has,
@@ -187,6 +188,31 @@ describe('misuse', function () {
         throwsCode(() => cl.createSamplerWithProperties(context, [cl[name], 3]), 'INVALID_VALUE', new RegExp(name));
     }),
   );
+
+  it(
+    'refuses a built-in kernel that no device has',
+    scoped(({ context }) => {
+      throwsCode(() => cl.createProgramWithBuiltInKernels(context, [device()], 'none'), 'INVALID_VALUE', /"none"/);
+    }),
+  );
+
+  it(
+    'refuses to link a program that has not been compiled',
+    scoped(({ context }) => {
+      const link = () => cl.linkProgram(context, null, null, [cl.createProgramWithSource(context, SOURCE)]);
+      throwsCode(link, 'INVALID_OPERATION', /call compileProgram first/);
+    }),
+  );
+
+  itWith('SVM', 'keeps the unmap of an SVM pointer that is not mapped from the driver', () => {
+    const body = () => {
+      const { context, queue } = rig();
+      const svm = cl.SVMAlloc(context, RW, 64);
+      cl.enqueueSVMMap(queue, true, cl.MAP_READ, svm, 64);
+      cl.waitForEvents([0, 1].map(() => cl.enqueueSVMUnmap(queue, svm, null, true)));
+    };
+    assert.equal(inChild(body, { env: { LAYER_CALLS: '1' } }).driver.count('call', 'clEnqueueSVMUnmap'), 1);
+  });
 
   it('unmaps each of two mappings at one address', () => {
     inChild(() => {

@@ -110,7 +110,7 @@ describe('programs', () => {
     );
   }
 
-  it('leaves nothing behind from a failed link', () => {
+  itWith('a linker that reports duplicate symbols', 'leaves nothing behind from a failed link', () => {
     inChild(async () => {
       const context = cl.createContext(null, [device()]);
       const twins = [0, 1].map(() =>

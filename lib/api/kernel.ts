@@ -128,8 +128,16 @@ export function createKernel(program: Program, name: string): Kernel {
     return created(kernel, native.createKernel(kernel, idOf(program, 'program'), text(name, 'name', 1024)));
   } catch (error) {
     if (!(error instanceof OpenCLError) || error.status !== status.INVALID_KERNEL_NAME) throw error;
-    const names = getProgramInfo(program, cl.PROGRAM_KERNEL_NAMES).replaceAll(';', ', ') || 'none';
-    throw new OpenCLError('createKernel', error.status, `the program has no kernel ${describe(name)}; it has ${names}`);
+    const why = `the program has no kernel ${describe(name)}; it has ${kernelNames(program) || 'none'}`;
+    throw new OpenCLError('createKernel', error.status, why);
+  }
+}
+
+function kernelNames(program: Program): string {
+  try {
+    return getProgramInfo(program, cl.PROGRAM_KERNEL_NAMES).replaceAll(';', ', ');
+  } catch {
+    return 'none until it has been built';
   }
 }
 

@@ -3,10 +3,10 @@ import { asIs, boolean, callable, list, size as checkSize, uint } from '../lifet
 import { onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin } from '../lifetime/errors.js';
 import {
+  checkLive,
   created,
   idOf,
   isHandle,
-  KINDS,
   release,
   shell,
   type Context,
@@ -32,7 +32,7 @@ export function ownerOf(buffer: ArrayBufferLike): Svm | undefined {
 
 export function pointerOf(value: unknown, name: string, keeps = false): Uint8Array {
   if (!isHandle(value)) return lentBytesOf(value, name, keeps);
-  native.addressOf(idOf(value, 'svm', name), KINDS.indexOf('svm'));
+  checkLive(value, 'svm', name);
   return bytesOf((value as Svm).arrayBuffer, name);
 }
 

@@ -232,6 +232,11 @@ export function adopted<K extends Kind>(kind: K, id: Id): Handle<K> {
   return created(borrowed(kind, id), id);
 }
 
+/** For a handle whose id will not reach the addon, which would otherwise find that it is dead. */
+export function checkLive(handle: unknown, kind: Kind, name?: string): void {
+  if (!native.isLive(idOf(handle, kind, name))) throw AnyHandle.invalid(handle, kind);
+}
+
 export function retain(handle: unknown, kind: Kind): void {
   const id = idOf(handle, kind);
   if (retainById(id) === DEAD) throw AnyHandle.invalid(handle, kind);

@@ -1,6 +1,7 @@
 //! Programs and builds.
 
 use super::*;
+use crate::driver::info::Query;
 use crate::driver::notice;
 use crate::driver::program::{self, Job, Step};
 use crate::js::Bytes;
@@ -43,6 +44,13 @@ fn from_built_ins(engine: &mut Engine, handle: Value, context: Id, devices: Vec<
     let context = capable(engine, context, Kind::Context, Features::V1_2)?;
     let devices = engine.raws(&devices_in(engine, &devices, context)?);
     ensure!(!devices.is_empty() && !names.is_empty(), CL_INVALID_VALUE, "there must be devices and kernel names");
+    // Intel's CPU runtime crashes on a name that it lacks.
+    let offers = devices.iter().map(|&device| Query::of(Kind::Device, device).text(CL_DEVICE_BUILT_IN_KERNELS));
+    let offered = offers.collect::<Result<Vec<_>>>()?.join(";");
+    for name in names.to_string_lossy().split_terminator(';') {
+        let known = !name.is_empty() && offered.split(';').any(|it| it == name);
+        ensure!(known, CL_INVALID_VALUE, "no device has the built-in kernel {name:?}; see DEVICE_BUILT_IN_KERNELS");
+    }
     new_program(engine, handle, context, |context| program::create_with_built_in_kernels(context, &devices, &names))
 }
 

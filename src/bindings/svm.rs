@@ -3,6 +3,7 @@
 use super::memory::check_size;
 use super::transfer::check_pattern;
 use super::*;
+use crate::driver::command::Command;
 use crate::error::refused;
 use crate::lifetime::enqueue::Role;
 use crate::lifetime::release::Releaser;
@@ -95,13 +96,13 @@ fn svm_copy(engine: &mut Engine, on: On, blocking: bool, to: Host, from: Host, s
     Ok(engine.enqueue(target, needs, |command| command.svm_copy(to.span, from.span, size))?.id)
 }
 
-fn resolve(engine: &mut Engine, on: &On, host: &Host) -> Result<Target> {
+fn resolve(engine: &mut Engine, on: &On, host: &Host) -> Result<(Target, Slot)> {
     let target = on.resolve(engine, Features::SVM)?;
-    allocation(engine, host, target.queue).map(|_| target)
+    allocation(engine, host, target.queue).map(|slot| (target, slot))
 }
 
 fn svm_fill(engine: &mut Engine, on: On, host: Host, pattern_size: usize, size: usize) -> Event {
-    let target = resolve(engine, &on, &host)?;
+    let (target, _) = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     check_pattern(pattern_size, host.span.start as usize, size)?;
     let pattern = engine.scratch.span(0, pattern_size)?;
@@ -109,15 +110,28 @@ fn svm_fill(engine: &mut Engine, on: On, host: Host, pattern_size: usize, size: 
 }
 
 fn svm_map(engine: &mut Engine, on: On, blocking: bool, flags: u64, host: Host, size: usize) -> Event {
-    let target = resolve(engine, &on, &host)?;
+    let (target, slot) = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     let needs = Needs { blocking, ..Default::default() };
-    Ok(engine.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id)
+    let event = engine.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id;
+    *engine.table[slot].as_region_mut().maps.entry(host.span.start.addr()).or_default() += 1;
+    Ok(event)
 }
 
+/// PoCL 7 crashes on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
 fn svm_unmap(engine: &mut Engine, on: On, host: Host) -> Event {
-    let target = resolve(engine, &on, &host)?;
-    Ok(engine.enqueue(target, Needs::default(), |command| command.svm_unmap(host.span))?.id)
+    let (target, slot) = resolve(engine, &on, &host)?;
+    let (entry, address) = (&engine.table[slot], host.span.start.addr());
+    let maps = entry.as_region().maps.get(&address).copied();
+    let mapped = maps.is_some() || entry.shared;
+    let unmap = |command: &mut Command| if mapped { command.svm_unmap(host.span) } else { command.marker() };
+    let event = engine.enqueue(target, Needs::default(), unmap)?.id;
+    let all = &mut engine.table[slot].as_region_mut().maps;
+    match maps {
+        Some(count @ 2..) => all.insert(address, count - 1),
+        _ => all.remove(&address),
+    };
+    Ok(event)
 }
 
 fn svm_migrate(engine: &mut Engine, on: On, hosts: Vec<Host>, sizes: Vec<usize>, flags: u64) -> Event {

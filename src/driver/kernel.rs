@@ -55,14 +55,15 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
             _ if space != CL_KERNEL_ARG_ADDRESS_PRIVATE => Takes::Buffer,
             name if is_built_in(name) => Takes::Value,
             // The driver reports a typedef by its alias, which may hide a sampler.
-            _ => probe(kernel, index)
-                .ok()
-                .filter(|takes| matches!(takes, Takes::Sampler | Takes::Word))
-                .unwrap_or(Takes::Value),
+            _ => match set_object(kernel, index, Raw::NULL).map_err(|error| error.status()) {
+                Ok(()) => Takes::Word,
+                Err(Some(CL_INVALID_SAMPLER)) => Takes::Sampler,
+                Err(_) => Takes::Value,
+            },
         })
     };
     match described() {
-        Err(error) if error.status() == Some(opencl_sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => probe(kernel, index),
+        Err(error) if error.status() == Some(CL_KERNEL_ARG_INFO_NOT_AVAILABLE) => probe(kernel, index),
         answer => answer,
     }
 }
@@ -113,9 +114,9 @@ fn probe(kernel: Raw, index: u32) -> Result<Takes> {
         (Ok(()), Ok(())) => Takes::Pointer,
         (Ok(()), Err(_)) => Takes::Local,
         (Err(_), Ok(())) => Takes::Word,
-        (Err(_), Err(Some(opencl_sys::CL_INVALID_MEM_OBJECT))) => Takes::Image,
-        (Err(_), Err(Some(opencl_sys::CL_INVALID_SAMPLER))) => Takes::Sampler,
-        (Err(_), Err(Some(opencl_sys::CL_INVALID_ARG_SIZE))) => Takes::Value,
+        (Err(_), Err(Some(CL_INVALID_MEM_OBJECT))) => Takes::Image,
+        (Err(_), Err(Some(CL_INVALID_SAMPLER))) => Takes::Sampler,
+        (Err(_), Err(Some(CL_INVALID_ARG_SIZE))) => Takes::Value,
         (Err(error), Err(_)) => return Err(error),
     })
 }

@@ -2,7 +2,7 @@
 
 use super::info::Query;
 use super::*;
-use opencl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_DEVICES};
+use opencl_sys::*;
 use std::ffi::{CStr, CString};
 
 pub fn create_with_source(context: Raw, source: &CStr) -> Result<Raw> {
@@ -65,6 +65,15 @@ pub fn binaries(program: Raw) -> Result<Vec<Vec<u8>>> {
         check(unsafe { cl!(clGetProgramInfo(program.0, CL_PROGRAM_BINARIES, room, out, ptr::null_mut())) })?;
     }
     Ok(binaries)
+}
+
+/// Whether the program has source that has been compiled for no device. Oclgrind's binary type does not tell.
+pub fn is_only_source(program: Raw) -> bool {
+    let query = Query::of(Kind::Program, program);
+    let status = |device| Query::Build { program, device }.scalar(CL_PROGRAM_BUILD_STATUS, 4);
+    let is_bare = |device| status(device).is_ok_and(|status| status as i32 != CL_BUILD_SUCCESS);
+    query.objects(CL_PROGRAM_DEVICES).is_ok_and(|devices| devices.into_iter().all(is_bare))
+        && query.text(CL_PROGRAM_SOURCE).is_ok_and(|source| !source.is_empty())
 }
 
 pub enum Step {

@@ -5,7 +5,7 @@ use super::entry::Data;
 use super::notices::{Expected, Waiter};
 use super::*;
 use crate::driver::notice::{self, News};
-use crate::driver::program::Job;
+use crate::driver::program::{self, Job};
 use opencl_sys::CL_INVALID_OPERATION;
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -65,7 +65,14 @@ impl Engine {
         for &program in parts.inputs.iter().chain(&parts.output) {
             self.check_not_building(program, CL_INVALID_OPERATION)?;
         }
-        let Some(output) = parts.output else { return self.admit(Some(parts.context), 0) };
+        let Some(output) = parts.output else {
+            // Oclgrind crashes on an input that has no code.
+            for entry in parts.inputs.iter().map(|&input| &self.table[input]) {
+                let why = "has not been compiled; call compileProgram first";
+                ensure!(!program::is_only_source(entry.raw), CL_INVALID_OPERATION, "{entry} {why}");
+            }
+            return self.admit(Some(parts.context), 0);
+        };
         let entry = &self.table[output];
         ensure!(
             entry.children == 0,

@@ -137,6 +137,8 @@ pub struct RegionData {
     pub settled: bool,
     /// Who released it. The memory may go much later.
     pub releaser: Releaser,
+    /// How often each address of an SVM allocation is mapped.
+    pub maps: std::collections::BTreeMap<usize, u64>,
 }
 
 macro_rules! views {

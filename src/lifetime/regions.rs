@@ -15,7 +15,8 @@ use crate::js::{Host, Weak};
 use opencl_sys::*;
 
 fn region(queue: Option<Slot>) -> Data {
-    Data::Region(Box::new(RegionData { array_buffer: None, queue, settled: false, releaser: Releaser::Library }))
+    let (releaser, maps) = (Releaser::Library, BTreeMap::new());
+    Data::Region(Box::new(RegionData { array_buffer: None, queue, settled: false, releaser, maps }))
 }
 
 impl Engine {

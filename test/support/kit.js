@@ -54,6 +54,8 @@ const FEATURES = {
   // Oclgrind runs a command on the thread that flushes or waits for it.
   'commands that run in the background': () => platformName() !== 'Oclgrind',
   'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
+  // Oclgrind's linker ends the process.
+  'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   'queues that reorder': () => /Portable|Intel/.test(platformName()),
 };
