@@ -29,8 +29,9 @@ function oclgrind() {
 }
 
 /** Mocha stays on Node, and the lifetime tests run their child processes on the other runtime. */
-const inChildren = (...command) => ({
+const inChildren = (command, except) => ({
   env: { TEST_RUNTIME: JSON.stringify(command) },
+  except,
   only: ['references', 'scope', 'user-events', 'host-memory', 'promises', 'exit'],
 });
 
@@ -53,8 +54,17 @@ const TARGETS = {
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
   remote,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
-  bun: () => inChildren(npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')),
-  deno: () => inChildren(npmRuntime('deno', '@deno/linux-x64-glibc', 'deno'), 'run', '--allow-all'),
+  bun: () =>
+    inChildren([npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')], {
+      'throw ending|rejection ending|when one throws': 'Bun runs no hook after an uncaught error',
+      'exitTimeoutMs on a natural': 'Bun ends through the cleanup hook, which waits for transfers',
+      "busy worker's": "Bun runs no worker's cleanup hook at the main thread's exit",
+    }),
+  deno: () =>
+    inChildren([npmRuntime('deno', '@deno/linux-x64-glibc', 'deno'), 'run', '--allow-all'], {
+      'exitTimeoutMs on a throw': 'Deno then ends through the cleanup hook, which waits for transfers',
+      "busy worker's|terminated worker's": 'Deno does not wait for the cleanup hook of a worker that never yields',
+    }),
 };
 
 const words = process.argv.slice(2);
@@ -65,9 +75,11 @@ if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.
 
 const failed = names.filter((name) => {
   console.log(`\n== ${name}`);
-  const { env, only, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
+  const { env, only, except = {}, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
   const files = only?.map((file) => `test/${file}.test.js`) ?? [];
-  const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...words.slice(split + 1)];
+  for (const [titles, reason] of Object.entries(except)) console.log(`Skipping /${titles}/: ${reason}`);
+  const skips = Object.keys(except).length > 0 ? ['--invert', '--grep', Object.keys(except).join('|')] : [];
+  const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...skips, ...words.slice(split + 1)];
   return !succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
 });
 console.log(failed.length > 0 ? `\nFailed: ${failed.join(', ')}` : `\nPassed: ${names.join(', ')}`);

@@ -3,6 +3,7 @@ const {
   cl,
   RW,
   device,
+  has,
   build,
   upload,
   download,
@@ -290,6 +291,23 @@ describe('kernels', () => {
       assert.deepEqual(download(queue, out, Int32Array), [322, 321, 422, 421]);
       throwsCode(() => cl.enqueueNDRangeKernel(queue, kernel, 2, null, [2]), 'INVALID_GLOBAL_WORK_SIZE');
       throwsCode(() => cl.enqueueNDRangeKernel(queue, kernel, 4, null, [1, 1, 1, 1]), 'INVALID_WORK_DIMENSION');
+    }),
+  );
+
+  itWith(
+    'SVM',
+    'takes null after an SVM pointer, and a buffer too or says why not',
+    scoped(({ context, queue }) => {
+      const source = 'kernel void given(global int* x, global int* out) { *out = x ? 1 : 2; }';
+      const [kernel, out] = [cl.createKernel(build(context, source), 'given'), cl.createBuffer(context, RW, 4)];
+      const run = (value) => {
+        [value, out].forEach((argument, index) => cl.setKernelArg(kernel, index, 'int*', argument));
+        cl.enqueueTask(queue, kernel);
+        return download(queue, out, Int32Array)[0];
+      };
+      assert.deepEqual([cl.SVMAlloc(context, RW, 4), null].map(run), [1, 2]);
+      if (has('buffers after SVM in one argument')) assert.equal(run(out), 1);
+      else throwsCode(() => run(out), 'INVALID_KERNEL_ARGS', /use a kernel for each/);
     }),
   );
 

@@ -56,6 +56,7 @@ const FEATURES = {
   'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
   // Oclgrind's linker ends the process.
   'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',
+  'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   'queues that reorder': () => /Portable|Intel/.test(platformName()),
 };

@@ -1,7 +1,7 @@
 // Random sequences of lifetime operations, compared at each step with a simple model and with what the driver saw.
 
 const fc = require('fast-check');
-const { assert, cl, RW, device, rig, makers } = require('./kit');
+const { assert, cl, RW, device, has, rig, makers } = require('./kit');
 
 const KINDS = ['event', 'kernel', 'program', 'sampler', 'mem', 'mem', 'mem', 'svm', 'queue', 'context', 'device'];
 /** A sequence may meet these, which the library raises in place of a hang. */
@@ -104,16 +104,16 @@ const STEPS = {
       cl.enqueueReadBuffer(queue, buffer, numbers[0] % 2 === 0, 0, 256, new Uint8Array(256), waits, wanted),
     ),
   barrier: (model, numbers) => model.command(numbers, [], cl.enqueueBarrierWithWaitList),
-  launch: (model, numbers) =>
-    model.command(
-      numbers,
-      [model.pick(numbers[0], 'kernel'), model.pick(numbers[1], numbers[1] % 4 ? 'mem' : 'svm')],
-      (queue, waits, wanted, kernel, memory) => {
-        cl.setKernelArg(kernel, 0, 'float*', memory);
-        cl.setKernelArg(kernel, 1, 'float', 1);
-        return cl.enqueueNDRangeKernel(queue, kernel, 1, null, [1], [1], waits, wanted);
-      },
-    ),
+  launch(model, numbers) {
+    const entry = model.pick(numbers[0], 'kernel');
+    const kind = entry?.onlySvm || numbers[1] % 4 === 0 ? 'svm' : 'mem';
+    model.command(numbers, [entry, model.pick(numbers[1], kind)], (queue, waits, wanted, kernel, memory) => {
+      cl.setKernelArg(kernel, 0, 'float*', memory);
+      entry.onlySvm = kind === 'svm' && !has('buffers after SVM in one argument');
+      cl.setKernelArg(kernel, 1, 'float', 1);
+      return cl.enqueueNDRangeKernel(queue, kernel, 1, null, [1], [1], waits, wanted);
+    });
+  },
   map(model, numbers) {
     const owner = model.pick(numbers[1], 'mem');
     model.command(numbers, [owner], (queue, waits, wanted, memory) => {
