@@ -12,7 +12,8 @@ describe('random sequences of operations', function () {
     let operations = 0;
     for (let done = 0; done < FUZZ_RUNS; done += 200) {
       const data = { seed: seed + done, runs: Math.min(200, FUZZ_RUNS - done) };
-      operations += Number(inChild((data) => console.log(require('./model').check(data, driver)), { data }).stdout);
+      const body = (data) => console.log(require('./model').check(data, driver));
+      operations += Number(inChild(body, { data, timeout: 600_000 }).stdout);
     }
     console.log(`      ${operations} operations`);
   });

@@ -296,7 +296,7 @@ describe('kernels', () => {
 
   itWith(
     'SVM',
-    'takes null after an SVM pointer, and a buffer too or says why not',
+    'takes null and a buffer after an SVM pointer, or says why not',
     scoped(({ context, queue }) => {
       const source = 'kernel void given(global int* x, global int* out) { *out = x ? 1 : 2; }';
       const [kernel, out] = [cl.createKernel(build(context, source), 'given'), cl.createBuffer(context, RW, 4)];
@@ -305,9 +305,9 @@ describe('kernels', () => {
         cl.enqueueTask(queue, kernel);
         return download(queue, out, Int32Array)[0];
       };
-      assert.deepEqual([cl.SVMAlloc(context, RW, 4), null].map(run), [1, 2]);
-      if (has('buffers after SVM in one argument')) assert.equal(run(out), 1);
-      else throwsCode(() => run(out), 'INVALID_KERNEL_ARGS', /use a kernel for each/);
+      assert.equal(run(cl.SVMAlloc(context, RW, 4)), 1);
+      if (has('buffers after SVM in one argument')) assert.deepEqual([null, out].map(run), [2, 1]);
+      else for (const value of [null, out]) throwsCode(() => run(value), 'INVALID_KERNEL_ARGS', /a kernel for each/);
     }),
   );
 

@@ -70,7 +70,7 @@ const ADVICE: Readonly<Record<number, string>> = {
   [statuses.INVALID_PROGRAM_EXECUTABLE]: 'the program has not been built for this device; call buildProgram first',
   [statuses.INVALID_ARG_SIZE]: "the size of the value does not match the kernel's parameter; check its type",
   [statuses.INVALID_KERNEL_ARGS]:
-    "the driver finds an argument unset. NVIDIA's does when a buffer follows an SVM pointer; use a kernel for each",
+    "the driver finds an argument unset. NVIDIA's does when a buffer or null follows SVM; use a kernel for each",
   [statuses.INVALID_WORK_GROUP_SIZE]:
     'the local size must divide the global size, stay within KERNEL_WORK_GROUP_SIZE and match any ' +
     'reqd_work_group_size; leave it out to let the driver choose',

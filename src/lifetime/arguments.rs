@@ -24,8 +24,6 @@ struct Parameter {
     /// Asked of the driver when first needed.
     takes: Option<Takes>,
     bound: Bound,
-    /// NVIDIA takes nothing but SVM pointers from then on, so null must be given as one.
-    has_had_svm: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +54,7 @@ impl KernelData {
     fn with(kernel: Raw, bound: Bound) -> Result<Box<Self>> {
         let count = Query::of(Kind::Kernel, kernel).scalar(CL_KERNEL_NUM_ARGS, 4)? as usize;
         Ok(Box::new(Self {
-            parameters: vec![Parameter { takes: None, bound, has_had_svm: false }; count],
+            parameters: vec![Parameter { takes: None, bound }; count],
             indirect: Vec::new(),
             fits_on: None,
         }))
@@ -114,9 +112,6 @@ impl Engine {
                 self.table[slot].as_kernel_mut().fits_on = None;
                 accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
             }
-            Argument::Null if self.table[slot].as_kernel().parameters[index as usize].has_had_svm => {
-                kernel::set_svm_pointer(raw, index, Span { start: std::ptr::null_mut(), len: 0 }).map(|()| Bound::Plain)
-            }
             Argument::Null => {
                 accept(Takes::Buffer).and_then(|()| kernel::set_object(raw, index, Raw::NULL)).map(|()| Bound::Plain)
             }
@@ -137,9 +132,7 @@ impl Engine {
             Argument::Svm(region, pointer) => {
                 self.check_same_context(region, slot)?;
                 accept(Takes::Buffer)?;
-                kernel::set_svm_pointer(raw, index, pointer)?;
-                self.table[slot].as_kernel_mut().parameters[index as usize].has_had_svm = true;
-                Ok(Bound::Object(self.table.id(region), Kind::Svm))
+                kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
             }
         }?;
         self.bind(slot, index as usize, bound);
