@@ -1781,8 +1781,8 @@ interface DeviceArray<T extends TypedArray = TypedArray> {
     write(source: T, offset?: number): Promise<void>;
     /** Like `write`, but blocks the thread. */
     writeSync(source: T, offset?: number): void;
-    /** Sets every element. It returns at once. */
-    fill(value: T[number]): this;
+    /** Sets every element, or those from `start` to `end` as a typed array would. It returns at once. */
+    fill(value: T[number], start?: number, end?: number): this;
     /** Gives the memory back. Commands that are already enqueued still run. A second call does nothing. */
     release(): void;
     /** The same as `release()`. */

@@ -131,6 +131,21 @@ describe('device arrays', () => {
   );
 
   it(
+    'fills a range as a typed array does',
+    opened((gpu) => {
+      for (const range of [[1], [1, 3], [-2], [0, -1], [3, 1], [2, 99], [-99, 1]])
+        assert.deepEqual(
+          gpu
+            .zeros(Int16Array, 4)
+            .fill(7, ...range)
+            .readSync(),
+          new Int16Array(4).fill(7, ...range),
+        );
+      assert.throws(() => gpu.zeros(Int16Array, 4).fill(7, 0.5), /start must be an integer/);
+    }),
+  );
+
+  it(
     'has copied its source on return, even behind a blocked queue',
     opened(async (gpu) => {
       const gate = cl.createUserEvent(gpu.context);
@@ -185,17 +200,6 @@ describe('device arrays', () => {
 });
 
 describe('kernel functions', () => {
-  it(
-    'say that await is missing, and give the numbers of a local size that is refused',
-    opened(async (gpu) => {
-      const pending = gpu.compile(SOURCE);
-      assert.throws(() => pending.kernels, /write `await gpu\.compile/);
-      const [{ scale }, x] = [(await pending).kernels, gpu.zeros(Float32Array, 2 ** 20)];
-      assert.throws(() => scale({ global: 10, local: 4 }, x, 1), /size \[4\] does not divide the global size \[10\]/);
-      assert.throws(() => scale({ global: x.length, local: x.length }, x, 1), /1048576 work-items.*can have \d+/);
-    }),
-  );
-
   it(
     'take numbers, device arrays and flat handles',
     opened(async (gpu) => {

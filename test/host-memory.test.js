@@ -107,6 +107,29 @@ describe('host memory', () => {
       }),
     );
 
+    for (const how of ['unmapped', 'collected']) {
+      it(`survives a mapping that is ${how} while an earlier map of its address still waits`, () => {
+        const body = async (how) => {
+          const { context, queue } = rig();
+          const [other, gate] = [cl.createCommandQueue(context, device()), cl.createUserEvent(context)];
+          const buffer = upload(context, Int32Array.of(5));
+          const first = cl.enqueueMapBuffer(queue, buffer, false, cl.MAP_READ, 0, 4, [gate]);
+          (() => {
+            const second = cl.enqueueMapBuffer(other, buffer, true, cl.MAP_READ, 0, 4);
+            if (how === 'unmapped') cl.enqueueUnmapMemObject(other, buffer, second.buffer);
+          })();
+          cl.flush(other);
+          await collect();
+          cl.setUserEventStatus(gate, cl.COMPLETE);
+          cl.finish(queue);
+          assert.equal(new Int32Array(first.buffer)[0], 5);
+          await eventually(() => driver.live('mapping') === 1);
+        };
+        // Freed memory is overwritten, so that a use of it shows.
+        inChild(body, { data: how, env: { MALLOC_PERTURB_: '165', GLIBC_TUNABLES: 'glibc.malloc.tcache_count=0' } });
+      });
+    }
+
     it('unmaps when the buffer is released, even after its queue', () => {
       inChild(async () => {
         const { context, queue } = rig();

@@ -40,7 +40,7 @@ function cString(bytes: Buffer): string {
   return bytes.toString('utf8', 0, end < 0 ? bytes.length : end);
 }
 
-export function chunks<T>(bytes: Buffer, size: number, decode: (chunk: Buffer) => T): T[] {
+function chunks<T>(bytes: Buffer, size: number, decode: (chunk: Buffer) => T): T[] {
   const length = Math.floor(bytes.length / size);
   return Array.from({ length }, (_, index) => decode(bytes.subarray(index * size, (index + 1) * size)));
 }

@@ -95,7 +95,7 @@ export const [platform, device, context, queue] = [
 ];
 export const [mem, program, kernel, event] = [handle('mem'), handle('program'), handle('kernel'), handle('event')];
 
-export const waitList = optional(arrayOf(event));
+const waitList = optional(arrayOf(event));
 /** The wait list and the flag that end a command. */
 export const EVENTS = [waitList, optional(truthy)] as const;
 /** The data for a callback, passed on exactly as it came. */

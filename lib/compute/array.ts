@@ -2,7 +2,7 @@ import { throwIfFailed } from '../api/event.js';
 import { bytesOf, lentBytesOf } from '../api/host.js';
 import { valueType, type ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
-import { outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
+import { integer, outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { Claim, settle } from '../lifetime/claims.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
@@ -38,8 +38,8 @@ export interface DeviceArray<T extends TypedArray = TypedArray> {
   write(source: T, offset?: number): Promise<void>;
   /** Like `write`, but blocks the thread. */
   writeSync(source: T, offset?: number): void;
-  /** Sets every element. It returns at once. */
-  fill(value: T[number]): this;
+  /** Sets every element, or those from `start` to `end` as a typed array would. It returns at once. */
+  fill(value: T[number], start?: number, end?: number): this;
   /** Gives the memory back. Commands that are already enqueued still run. A second call does nothing. */
   release(): void;
   /** The same as `release()`. */
@@ -201,12 +201,18 @@ export class ArrayOnDevice<T extends TypedArray> {
     this.#transferSync(false, source, offset);
   }
 
-  fill(value: number | bigint): this {
+  #place(index: number, name: string): number {
+    integer(index, name, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+    return index < 0 ? Math.max(this.length + index, 0) : Math.min(index, this.length);
+  }
+
+  fill(value: number | bigint, start = 0, end = this.length): this {
     begin('fill');
     const [id, encoding] = [this.#id(), scalarType(this.#element)];
     encoding.write(value, 0, 'value');
-    if (this.length > 0)
-      native.fillBuffer(this.#home.queueId, undefined, undefined, id, encoding.size, 0, this.byteLength);
+    const [from, to, each] = [this.#place(start, 'start'), this.#place(end, 'end'), encoding.size];
+    if (from < to)
+      native.fillBuffer(this.#home.queueId, undefined, undefined, id, each, from * each, (to - from) * each);
     return this;
   }
 

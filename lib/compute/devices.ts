@@ -32,7 +32,7 @@ export function typeOf(device: Device): string {
   return [...TYPES].find(([, type]) => bits & type)?.[0] ?? 'custom';
 }
 
-export function fullName(device: Device): string {
+function fullName(device: Device): string {
   const platform = getPlatformInfo(getDeviceInfo(device, cl.DEVICE_PLATFORM), cl.PLATFORM_NAME);
   return `${getDeviceInfo(device, cl.DEVICE_NAME).trim()} (${platform})`;
 }

@@ -13,7 +13,7 @@ import { getKernelArgInfo, getKernelInfo } from '../api/kernel.js';
 import { RANGE, stageRange } from '../api/launch.js';
 import type { ValueType } from '../api/values.js';
 import { native, scratch, scratchNumbers } from '../lifetime/addon.js';
-import { describe, options, outOfRange, withArticle, wrongType } from '../lifetime/check.js';
+import { describe, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
 import { CLAIMS } from '../lifetime/scope.js';
@@ -124,6 +124,21 @@ function withParameter(error: unknown, parameters: readonly Parameter[]): unknow
   return failure(error.status, `${parameter.title}: ${error.message.slice(`${error.call}: ${error.code}: `.length)}`);
 }
 
+const RANGE_KEYS = ['global', 'local', 'offset'];
+
+/** Says why the first argument has no global size. */
+function badRange(range: unknown, usage: string): Error {
+  const isPlain = Object(range) === range && Object.getPrototypeOf(range) === Object.prototype;
+  if (isPlain && 'global' in options(range as object, 'the range', RANGE_KEYS))
+    return wrongType('global', 'a size', undefined);
+  return wrongType('the first argument', `the range, as in ${usage}`, range);
+}
+
+function dimensionsOf(global: unknown): number {
+  if (Array.isArray(global) || viewName(global)) return (global as ArrayLike<number>).length;
+  throw wrongType('global', 'a count such as x.length, or an array of up to three', global);
+}
+
 function isEmpty(): boolean {
   return scratchNumbers[RANGE.global] * scratchNumbers[RANGE.global + 1] * scratchNumbers[RANGE.global + 2] === 0;
 }
@@ -152,9 +167,7 @@ export function kernelFunction(
     begin(name);
     const queue = home.queueId;
     const global = range?.global;
-    if (global === undefined && Object(range) === range && 'global' in range)
-      throw wrongType('global', 'a size', global);
-    if (global === undefined) throw wrongType('the first argument', `the range, as in ${usage}`, range);
+    if (global === undefined) throw badRange(range, usage);
     if (args.length !== count) {
       const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';
       throw new TypeError(
@@ -162,9 +175,8 @@ export function kernelFunction(
       );
     }
     for (const key in range)
-      if (key !== 'global' && key !== 'local' && key !== 'offset')
-        options(range, 'the range', ['global', 'local', 'offset']);
-    stageRange(typeof global === 'object' && global !== null ? global.length : 1, range.offset, global, range.local);
+      if (key !== 'global' && key !== 'local' && key !== 'offset') options(range, 'the range', RANGE_KEYS);
+    stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), range.offset, global, range.local);
     let at = 8 * (RANGE.length + 2 * count);
     for (let index = 0; index < count; index++)
       at += stage(args[index], parameters[index], home, RANGE.length + 2 * index, at);

@@ -1,9 +1,11 @@
 // Checks of plain arguments. Each returns what it checked, copied where user code could change it afterwards.
 
+import { isPromise } from 'node:util/types';
 import { current } from './errors.js';
 
 const MOST_ITEMS = 2 ** 20;
 const LONGEST_TEXT = 2 ** 20;
+const TAKES_CONSTANTS = /^(flags|name|type|status)$|Mode$/;
 
 /** A short description of a value that runs none of its code. */
 export function describe(value: unknown): string {
@@ -12,6 +14,7 @@ export function describe(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   if (ArrayBuffer.isView(value)) return withArticle(viewName(value) ?? 'DataView');
+  if (isPromise(value)) return 'a promise, which needs an await';
   return Array.isArray(value) ? 'an array' : 'an object';
 }
 
@@ -37,7 +40,8 @@ export function outOfRange(name: string, expected: string, value: unknown): Rang
 export function integer(value: unknown, name: string, least: number, most: number): number {
   if (Number.isInteger(value) && (value as number) >= least && (value as number) <= most) return value as number;
   const expected = `an integer from ${least} to ${most === Number.MAX_SAFE_INTEGER ? '2^53-1' : most}`;
-  throw (typeof value === 'number' ? outOfRange : wrongType)(name, expected, value);
+  const hint = value === undefined && TAKES_CONSTANTS.test(name) ? ' (the constants have no CL_ prefix)' : '';
+  throw (typeof value === 'number' ? outOfRange : wrongType)(name, expected + hint, value);
 }
 
 /** A size, an offset or a set of flags. */

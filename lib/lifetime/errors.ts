@@ -61,14 +61,16 @@ const ADVICE: Readonly<Record<number, string>> = {
   [statuses.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST]: 'an event that was waited for has failed',
   [statuses.KERNEL_ARG_INFO_NOT_AVAILABLE]:
     'the driver kept no argument names or types for this program; name the type',
-  [statuses.INVALID_VALUE]: 'the driver refused a flag, a size or a name; compare the arguments with the specification',
+  [statuses.INVALID_VALUE]:
+    'the driver refused a size, a name, or flags that exclude each other or that it does not know',
   [statuses.INVALID_DEVICE_TYPE]: 'use the DEVICE_TYPE_* constants',
   [statuses.INVALID_QUEUE_PROPERTIES]: 'the device does not offer these properties; see DEVICE_QUEUE_PROPERTIES',
   [statuses.INVALID_IMAGE_SIZE]: "the image is larger than the device's DEVICE_IMAGE*_MAX_* limits",
   [statuses.INVALID_BINARY]: 'the binary was not built for this device and driver; build from source again',
   [statuses.INVALID_BUILD_OPTIONS]: 'the compiler does not know one of the options',
   [statuses.INVALID_PROGRAM_EXECUTABLE]: 'the program has not been built for this device; call buildProgram first',
-  [statuses.INVALID_ARG_SIZE]: "the size of the value does not match the kernel's parameter; check its type",
+  [statuses.INVALID_ARG_SIZE]:
+    "the size of the value does not match the kernel's parameter; pass null as the type to use its own",
   [statuses.INVALID_KERNEL_ARGS]:
     "the driver finds an argument unset. NVIDIA's does when a buffer or null follows SVM; use a kernel for each",
   [statuses.INVALID_WORK_GROUP_SIZE]:

@@ -165,7 +165,7 @@ class AnyHandle {
       return failure(INVALID[kind], `the ${kind}${label} has been released${whereReleased(Math.abs(handle.#id))}`);
     }
     const got = handle ? `${withArticle(handle.#kind)} handle${label}` : describe(value);
-    return failure(INVALID[kind], `${name} must be ${withArticle(kind)} handle, got ${got}`);
+    return failure(INVALID[kind], `${name} must be ${withArticle(kind)} handle, got ${got}${hintFor(value, kind)}`);
   }
 
   static setId(this: void, handle: object, id: Id): void {
@@ -184,6 +184,13 @@ class AnyHandle {
     observer?.released(id);
     return true;
   }
+}
+
+/** The two usual reasons for something else in a handle's place. */
+function hintFor(value: unknown, kind: Kind): string {
+  if (kind === 'event' && value === undefined) return '; an enqueue returns its event only if wantEvent is true';
+  const inner: unknown = Object(value) === value && Object.getOwnPropertyDescriptor(value, 'buffer')?.value;
+  return kind === 'mem' && AnyHandle.isHandle(inner) ? '; for a device array, pass its .buffer' : '';
 }
 
 // Nothing that a handle leads to can make or read one.

@@ -15,7 +15,7 @@ type Command<Rest extends unknown[], Result = Id | undefined> = (
 ) => Result;
 
 export type NativeMapping = [buffer: ArrayBuffer, event: Id | undefined, rowPitch: number, slicePitch: number];
-export type Delivery = [ticket: Ticket, status: number, linked: Id | undefined, message: string | undefined];
+type Delivery = [ticket: Ticket, status: number, linked: Id | undefined, message: string | undefined];
 export type BuildRequest = [
   step: 0 | 1 | 2,
   subject: Id,

@@ -80,23 +80,27 @@ fn device_of(queue: Raw) -> Result<Raw> {
 /// Puts the numbers into a driver's refusal of a local size, where they show what is wrong.
 #[cold]
 pub fn explain_refusal(error: Error, kernel: Raw, queue: Raw, range: &Range) -> Error {
-    let (Some(status @ (CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE)), Some(local)) =
-        (error.status(), &range.local)
-    else {
-        return error;
-    };
-    let [global, local] = [&range.global, local].map(|sizes| &sizes[..range.dimensions.min(3) as usize]);
+    let Some(status @ (CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE)) = error.status() else { return error };
+    fault_of_local_size(kernel, queue, range).map_or(error, |why| refused(status, why))
+}
+
+fn fault_of_local_size(kernel: Raw, queue: Raw, range: &Range) -> Option<String> {
+    let query = Query::WorkGroup { kernel, device: device_of(queue).ok()? };
+    let required = query.words(CL_KERNEL_COMPILE_WORK_GROUP_SIZE).ok()?;
+    if required.first() > Some(&0) && range.local.is_none_or(|local| local[..] != required) {
+        return Some(format!("the kernel's reqd_work_group_size is {required:?}; give that as the local size"));
+    }
+    let [global, local] = [&range.global, range.local.as_ref()?].map(|it| &it[..range.dimensions.min(3) as usize]);
     let items = local.iter().fold(1u64, |items, &size| items.saturating_mul(size as u64));
-    let most =
-        device_of(queue).and_then(|device| Query::WorkGroup { kernel, device }.scalar(CL_KERNEL_WORK_GROUP_SIZE, 8));
-    let fault = match most {
-        Ok(most) if items > most => format!("has {items} work-items, and this kernel can have {most}; make it smaller"),
-        _ if global.iter().zip(local).any(|(all, &group)| !all.is_multiple_of(group)) => {
-            format!("does not divide the global size {global:?}; round that up and check the id in the kernel")
-        }
-        _ => return error,
-    };
-    refused(status, format!("the local size {local:?} {fault}, or leave it out to let the driver choose"))
+    let most = query.scalar(CL_KERNEL_WORK_GROUP_SIZE, 8).ok()?;
+    if items > most {
+        return Some(format!(
+            "the local size {local:?} has {items} work-items, and this kernel can have {most}; make it smaller"
+        ));
+    }
+    let uneven = global.iter().zip(local).any(|(all, &group)| !all.is_multiple_of(group));
+    let fix = "round that up, and check the id in the kernel";
+    uneven.then(|| format!("the local size {local:?} does not divide the global size {global:?}; {fix}"))
 }
 
 /// The local memory that the kernel needs with its arguments as they are, and what the queue's device has.

@@ -10,6 +10,7 @@ use super::pending::Holds;
 use super::release::{Owed, Releaser};
 use super::*;
 use crate::driver::command::{Command, Mapped};
+use crate::driver::features::Features;
 use crate::driver::{Span, memory};
 use crate::js::{Host, Weak};
 use opencl_sys::*;
@@ -105,12 +106,32 @@ impl Engine {
                 "the mapping is in use by a USE_HOST_PTR object or by a command of another context; let that end first";
             return Err(refused(CL_INVALID_OPERATION, why));
         };
-        target.waits.extend(users);
+        target.waits.extend(users.into_iter().chain(self.commands_on_twins(slot)));
         let (object, mapping) = (self.raw(mem), self.raw(slot));
         let enqueued = self.enqueue(target, Needs::default(), |command| command.unmap(object, mapping))?;
         self.table[slot].as_region_mut().settled = true;
         self.kill(slot, Releaser::Program);
         Ok(enqueued.id)
+    }
+
+    /// The unfinished commands on other mappings at the same address. PoCL unmaps whichever of these is the oldest,
+    /// and crashes if that one's map has yet to run.
+    fn commands_on_twins(&self, mapping: Slot) -> Vec<Slot> {
+        let entry = &self.table[mapping];
+        if entry.kind != Kind::Mapping || entry.as_region().settled || !entry.features.contains(Features::BRITTLE) {
+            return Vec::new();
+        }
+        let is_twin = |&other: &Slot| other != mapping && self.table[other].raw == entry.raw;
+        let commands = self.pending.of(entry.context_slot()).map(|(_, tracked)| tracked);
+        let events = commands.filter(|tracked| tracked.holds.guards.iter().any(is_twin)).filter_map(|it| it.event);
+        events.filter(|&event| self.status(event).is_ok_and(|status| status > 0)).collect()
+    }
+
+    /// Guards a dead mapping for a while longer if it cannot be unmapped yet, and returns whether it did.
+    pub(super) fn wait_for_twins(&mut self, region: Slot) -> bool {
+        let Some(event) = self.commands_on_twins(region).pop() else { return false };
+        self.track(event, Holds { hosts: Vec::new(), guards: vec![region] });
+        true
     }
 
     /// Kills the mappings of a memory object that is being released.

@@ -200,6 +200,9 @@ impl Engine {
 
     #[cold]
     fn repay(&mut self, slot: Slot) {
+        if self.wait_for_twins(slot) {
+            return;
+        }
         self.table[slot].loan = false;
         match self.table[slot].kind {
             Kind::Mapping | Kind::Svm => self.free_region(slot),
