@@ -1,22 +1,4 @@
-const {
-  assert,
-  cl,
-  MIB,
-  RW,
-  SOURCE,
-  device,
-  platformName,
-  has,
-  rig,
-  build,
-  download,
-  makers,
-  throwsCode,
-  inChild,
-  itWith,
-  scoped,
-  driver,
-} = require('./support');
+const { assert, cl, RW, device, has, rig, makers, throwsCode, inChild, scoped, driver } = require('./support');
 
 describe('misuse', function () {
   this.timeout(0);
@@ -160,83 +142,6 @@ describe('misuse', function () {
     inChild(body, { timeout: 600_000 });
   });
 
-  it(
-    'refuses a launch that needs more local memory than there is',
-    scoped(({ context, queue }) => {
-      const kernel = cl.createKernel(
-        build(
-          context,
-          'kernel void k(local int* a, global int* b) { a[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); *b = a[0]; }',
-        ),
-        'k',
-      );
-      const out = cl.createBuffer(context, RW, 4);
-      cl.setKernelArg(kernel, 1, 'int*', out);
-      cl.setKernelArg(kernel, 0, 'local', 2 ** 30);
-      throwsCode(() => cl.enqueueTask(queue, kernel), 'OUT_OF_RESOURCES', /bytes of local memory/);
-      cl.setKernelArg(kernel, 0, 'local', 4);
-      cl.enqueueTask(queue, kernel);
-      assert.deepEqual(download(queue, out, Int32Array), [1]);
-    }),
-  );
-
-  itWith(
-    ['images', 'OpenCL 2.0'],
-    'refuses a sampler mode that does not exist',
-    scoped(({ context }) => {
-      for (const name of ['SAMPLER_NORMALIZED_COORDS', 'SAMPLER_ADDRESSING_MODE', 'SAMPLER_FILTER_MODE'])
-        throwsCode(() => cl.createSamplerWithProperties(context, [cl[name], 3]), 'INVALID_VALUE', new RegExp(name));
-    }),
-  );
-
-  it(
-    'refuses a built-in kernel that no device has',
-    scoped(({ context }) => {
-      throwsCode(() => cl.createProgramWithBuiltInKernels(context, [device()], 'none'), 'INVALID_VALUE', /"none"/);
-    }),
-  );
-
-  it(
-    'refuses to link a program that has not been compiled',
-    scoped(({ context }) => {
-      const link = () => cl.linkProgram(context, null, null, [cl.createProgramWithSource(context, SOURCE)]);
-      throwsCode(link, 'INVALID_OPERATION', /call compileProgram first/);
-    }),
-  );
-
-  itWith('SVM', 'keeps the unmap of an SVM pointer that is not mapped from the driver', () => {
-    const body = () => {
-      const { context, queue } = rig();
-      const svm = cl.SVMAlloc(context, RW, 64);
-      cl.enqueueSVMMap(queue, true, cl.MAP_READ, svm, 64);
-      cl.waitForEvents([0, 1].map(() => cl.enqueueSVMUnmap(queue, svm, null, true)));
-    };
-    assert.equal(inChild(body, { env: { LAYER_CALLS: '1' } }).driver.count('call', 'clEnqueueSVMUnmap'), 1);
-  });
-
-  it('unmaps each of two mappings at one address', () => {
-    inChild(() => {
-      const { context, queue } = rig();
-      const lent = cl.createBuffer(context, RW | cl.MEM_USE_HOST_PTR, 256, new Uint8Array(256));
-      const twins = [0, 1].map(() => cl.enqueueMapBuffer(queue, lent, true, cl.MAP_READ, 0, 64).buffer);
-      cl.waitForEvents(twins.map((twin) => cl.enqueueUnmapMemObject(queue, lent, twin, null, true)));
-      assert.deepEqual([twins.map(({ byteLength }) => byteLength), driver.live('mapping')], [[0, 0], 0]);
-    });
-  });
-
-  const pocl = { name: 'PoCL', missing: !platformName().startsWith('Portable') };
-  itWith(
-    pocl,
-    'refuses more work-groups than the driver can count',
-    scoped(({ queue, scale }) => {
-      throwsCode(
-        () => cl.enqueueNDRangeKernel(queue, scale, 2, null, [2 ** 16, 2 ** 16], [1, 1]),
-        'INVALID_GLOBAL_WORK_SIZE',
-        /work-groups/,
-      );
-    }),
-  );
-
   it('does not hang behind a user event that is collected in the middle of the call', () => {
     inChild(() => {
       const { context, queue } = rig();
@@ -244,25 +149,6 @@ describe('misuse', function () {
       process.env.LAYER_FAIL = 'clEnqueueMarkerWithWaitList 0 3 -6';
       throwsCode(() => cl.enqueueMarkerWithWaitList(queue, waits), 'EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST');
       cl.finish(queue);
-    });
-  });
-
-  it('survives user events that fail just as the command ahead ends', () => {
-    inChild(() => {
-      const { context, queue } = rig();
-      const [large, small] = [MIB, 64].map((size) => cl.createBuffer(context, RW, size));
-      for (let round = 0; round < 200; round++) {
-        cl.scope(() => {
-          const [gate, ahead] = [
-            cl.createUserEvent(context),
-            cl.enqueueFillBuffer(queue, large, 1, 0, MIB / 4, null, true),
-          ];
-          cl.enqueueFillBuffer(queue, small, 1, 0, 64, [gate]);
-          cl.flush(queue);
-          for (let look = 0; look < 1000 && cl.getEventInfo(ahead, cl.EVENT_COMMAND_EXECUTION_STATUS) > 0; look++);
-          cl.setUserEventStatus(gate, -1);
-        });
-      }
     });
   });
 

@@ -4,6 +4,7 @@ use super::memory::{buffer, check_host_flags, check_size, hold_if_used};
 use super::transfer::{Mapping, map};
 use super::*;
 use crate::driver::command::{Direction, ImagePart};
+use crate::driver::info::Query;
 use crate::driver::layout::Placement;
 use crate::driver::memory::{self, ImageRequest};
 use crate::error::{internal, refused};
@@ -62,12 +63,18 @@ fn create_image(
         "a 1D buffer image needs a buffer of {size} bytes, a 2D image may have one, no other can"
     );
 
-    let data = Data::Mem(MemData { size, form: Form::Image(Box::new(shape)), pool: None });
+    let data = Data::Mem(MemData { size, form: Form::Image(Box::new(shape)), ..Default::default() });
     let new = New::of(Kind::Mem, source.unwrap_or(context), data).owning(if source.is_some() { 0 } else { size });
     let raw = engine.raw(context);
     let id = engine.create(handle, new, || {
         memory::create_image(raw, flags, &image, host.map(|host| host.span), with_properties)
     })?;
+    // Drivers disagree on whether the x of `Rx` and its kin takes room, and what a mapping covers depends on that.
+    let slot = engine.live(id, Kind::Mem)?;
+    let pixel = Query::Image(engine.raw(slot)).scalar(CL_IMAGE_ELEMENT_SIZE, 8);
+    if let (Ok(pixel @ 1..), Form::Image(shape)) = (pixel, &mut engine.table[slot].as_mem_mut().form) {
+        shape.pixel = pixel as usize;
+    }
     hold_if_used(engine, id, flags, host)
 }
 
@@ -87,6 +94,16 @@ fn part(engine: &Engine, id: Id, queue: Slot, origin: &[usize], region: &[usize]
         Form::Image(shape) => ImagePart::new(entry.raw, **shape, triple(origin)?, triple(region)?),
         _ => Err(refused(CL_INVALID_MEM_OBJECT, format!("{entry} is not an image"))),
     }
+}
+
+fn check_not_brittle(engine: &Engine, queue: Slot, part: &ImagePart) -> Result<()> {
+    let brittle = engine.table[queue].features.contains(Features::BRITTLE_BUFFER_IMAGES);
+    ensure!(
+        !brittle || part.shape.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        CL_INVALID_OPERATION,
+        "this version of PoCL cannot do that to a 1D buffer image; do it to the image's buffer"
+    );
+    Ok(())
 }
 
 /// `place` has the origin in the image, and the pitches in the host data.
@@ -110,6 +127,7 @@ fn transfer_image(
 fn fill_image(engine: &mut Engine, on: On, id: Id, color: Host, origin: Vec<usize>, region: Vec<usize>) -> Event {
     let target = on.resolve(engine, Features::V1_2)?;
     let part = part(engine, id, target.queue, &origin, &region)?;
+    check_not_brittle(engine, target.queue, &part)?;
     Ok(engine.enqueue(target, Needs::default(), |command| command.fill_image(part, color.span))?.id)
 }
 
@@ -145,6 +163,9 @@ fn copy_image_buffer(
 ) -> Event {
     let target = on.resolve(engine, ANY)?;
     let part = part(engine, image, target.queue, &origin, &region)?;
+    if way == Direction::Read {
+        check_not_brittle(engine, target.queue, &part)?;
+    }
     let raw = engine.raw(buffer(engine, id, target.queue, offset, part.packed_bytes()?)?);
     Ok(engine.enqueue(target, Needs::default(), |command| command.copy_image_buffer(way, part, raw, offset))?.id)
 }

@@ -1,7 +1,9 @@
 //! Buffers and pipes, and what all memory objects share.
 
 use super::*;
+use crate::driver::info::Query;
 use crate::driver::memory;
+use crate::error::refused;
 use crate::lifetime::entry::{Form, MemData};
 
 pub fn register(exports: &Exports<Engine>) -> Result<()> {
@@ -80,7 +82,8 @@ fn new_buffer(
 ) -> Result<Id> {
     check_host_flags(flags, host.is_some())?;
     check_size(engine, context, size, CL_INVALID_BUFFER_SIZE)?;
-    let (raw, data) = (engine.raw(context), Data::Mem(MemData { size, ..Default::default() }));
+    let lent_at = host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(0, |host| host.span.start.addr());
+    let (raw, data) = (engine.raw(context), Data::Mem(MemData { size, lent_at, ..Default::default() }));
     let make = || memory::create_buffer(raw, flags, size, host.map(|host| host.span), with_properties);
     engine.create(handle, New::of(Kind::Mem, context, data).owning(size), make)
 }
@@ -107,7 +110,9 @@ fn create_sub_buffer(engine: &mut Engine, handle: Value, id: Id, flags: u64, ori
         engine.table[parent]
     );
     ensure!(size > 0, CL_INVALID_BUFFER_SIZE, "size must not be 0");
-    let (raw, data) = (engine.raw(buffer(engine, id, parent, origin, size)?), MemData { size, ..Default::default() });
+    let raw = engine.raw(buffer(engine, id, parent, origin, size)?);
+    // A driver takes only origins that keep the alignment.
+    let data = MemData { size, lent_at: engine.table[parent].as_mem().lent_at, ..Default::default() };
     engine.create(handle, New::of(Kind::Mem, parent, Data::Mem(data)), || {
         memory::create_sub_buffer(raw, flags, origin, size)
     })
@@ -124,8 +129,15 @@ fn create_pipe(
     let context = capable(engine, context, Kind::Context, Features::PIPES)?;
     let (raw, size) = (engine.raw(context), packet_size as usize * packets as usize);
     check_size(engine, context, size, CL_INVALID_PIPE_SIZE)?;
-    let new = New::of(Kind::Mem, context, Data::Mem(MemData { size, form: Form::Pipe, pool: None })).owning(size);
-    engine.create(handle, new, || memory::create_pipe(raw, flags, packet_size, packets))
+    let new =
+        New::of(Kind::Mem, context, Data::Mem(MemData { size, form: Form::Pipe, ..Default::default() })).owning(size);
+    engine.create(handle, new, || {
+        let pipe = memory::create_pipe(raw, flags, packet_size, packets)?;
+        // Intel's CPU runtime lets the size wrap round at 32 bits, and then writes past the end.
+        let has_wrapped = Query::of(Kind::Mem, pipe).scalar(CL_MEM_SIZE, 8).is_ok_and(|made| made < size as u64);
+        let refusal = || refused(CL_INVALID_PIPE_SIZE, format!("this driver cannot make a pipe of {size} bytes"));
+        or_release(Kind::Mem, &[pipe], if has_wrapped { Err(refusal()) } else { Ok(pipe) })
+    })
 }
 
 fn lease(engine: &mut Engine, handle: Value, queue: Id, size: usize) -> Result<Id> {

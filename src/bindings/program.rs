@@ -6,7 +6,7 @@ use crate::driver::notice;
 use crate::driver::program::{self, Job, Step};
 use crate::js::Bytes;
 use crate::lifetime::builds::{Build, Parts};
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 
 pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"programFromSource", from_source)?;
@@ -26,9 +26,11 @@ fn new_program(engine: &mut Engine, handle: Value, context: Slot, make: impl FnO
 }
 
 fn from_source(engine: &mut Engine, handle: Value, context: Id, source: CString) -> Result<Id> {
-    new_program(engine, handle, engine.live(context, Kind::Context)?, |context| {
-        program::create_with_source(context, &source)
-    })
+    let context = engine.live(context, Kind::Context)?;
+    let id = new_program(engine, handle, context, |context| program::create_with_source(context, &source))?;
+    let slot = engine.live(id, Kind::Program)?;
+    engine.table[slot].as_program_mut().has_source = true;
+    Ok(id)
 }
 
 fn from_binaries(engine: &mut Engine, handle: Value, context: Id, devices: Vec<Id>, binaries: Vec<Host>) -> Result<Id> {
@@ -116,12 +118,22 @@ impl Request {
         let devices = devices_in(engine, &self.devices, subject)?;
         let inputs =
             self.inputs.iter().map(|&id| engine.live_beside(id, Kind::Program, subject)).collect::<Result<Vec<_>>>()?;
+        // PoCL crashes on an option that lacks its value.
+        let options = self.options.as_deref().map(CStr::to_string_lossy).unwrap_or_default();
+        let dangling = matches!(options.split_whitespace().next_back(), Some("-I" | "-D"));
+        let status =
+            [CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS, CL_INVALID_LINKER_OPTIONS][self.step as usize];
+        ensure!(!dangling, status, "the options end in -I or -D, with nothing after it");
         let (raw, raw_inputs) = (engine.raw(subject), engine.raws(&inputs));
         let step = match self.step {
             0 => Step::Build { program: raw },
             1 => {
                 ensure!(inputs.len() == self.header_names.len(), CL_INVALID_VALUE, "each header needs one name");
                 ensure!(!inputs.contains(&subject), CL_INVALID_VALUE, "a program cannot be its own header");
+                for header in inputs.iter().map(|&input| &engine.table[input]) {
+                    let usable = header.as_program().has_source || header.shared;
+                    ensure!(usable, CL_INVALID_VALUE, "{header} is no header, since it was not made from source");
+                }
                 Step::Compile { program: raw, headers: raw_inputs.into_iter().zip(self.header_names).collect() }
             }
             _ => {

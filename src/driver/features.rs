@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const LATE_CALLBACKS = 1 << 18;
         /// A user event that nothing waits for can be released unset.
         const DROPS_USER_EVENTS = 1 << 19;
+        /// PoCL 3 crashes when it fills a 1D buffer image or copies one to a buffer. PoCL 6 does not.
+        const BRITTLE_BUFFER_IMAGES = 1 << 20;
     }
 }
 
@@ -69,7 +71,10 @@ impl Features {
 
     pub fn of_platform(platform: Raw) -> Result<Self> {
         let query = Query::of(Kind::Platform, platform);
-        let mut features = Self::versions(&query.text(CL_PLATFORM_VERSION)?);
+        let version = query.text(CL_PLATFORM_VERSION)?;
+        let mut features = Self::versions(&version);
+        let pocl_major = version.split_once(" PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+        features.set(Self::BRITTLE_BUFFER_IMAGES, pocl_major.is_some_and(|major| major < 6));
         if features.contains(Self::V2_1) && query.scalar(CL_PLATFORM_HOST_TIMER_RESOLUTION, 8).unwrap_or(0) > 0 {
             features |= Self::HOST_TIMER;
         }

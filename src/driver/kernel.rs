@@ -37,6 +37,8 @@ pub enum Takes {
     Pointer,
     /// Likewise: an image, a sampler, or a value of a pointer's size.
     Word,
+    /// A value of a pointer's size, or a sampler or queue that the driver does not see behind its typedef.
+    Alias,
 }
 
 pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
@@ -53,10 +55,10 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
             "queue_t" => Takes::Queue,
             _ if access != CL_KERNEL_ARG_ACCESS_NONE => Takes::Image,
             _ if space != CL_KERNEL_ARG_ADDRESS_PRIVATE => Takes::Buffer,
-            name if is_built_in(name) => Takes::Value,
+            name if split_type(name).0.is_some() => Takes::Value,
             // The driver reports a typedef by its alias, which may hide a sampler.
             _ => match set_object(kernel, index, Raw::NULL).map_err(|error| error.status()) {
-                Ok(()) => Takes::Word,
+                Ok(()) => Takes::Alias,
                 Err(Some(CL_INVALID_SAMPLER)) => Takes::Sampler,
                 Err(_) => Takes::Value,
             },
@@ -68,9 +70,24 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
     }
 }
 
-fn is_built_in(name: &str) -> bool {
-    let scalar = name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_start_matches('u');
-    matches!(scalar, "char" | "short" | "int" | "long" | "half" | "float" | "double")
+/// The bytes of the vector that a parameter points to, which is also its alignment. For anything else, 1.
+pub fn vector_alignment(kernel: Raw, index: u32) -> usize {
+    let name = Query::Argument { kernel, index }.text(CL_KERNEL_ARG_TYPE_NAME).unwrap_or_default();
+    let Some((scalar, lanes)) = name.strip_suffix('*').map(split_type) else { return 1 };
+    scalar.zip(lanes).map_or(1, |(scalar, lanes)| scalar * lanes.next_power_of_two())
+}
+
+/// The size of a built-in type's scalar, and the number of its lanes if it is a vector.
+fn split_type(name: &str) -> (Option<usize>, Option<usize>) {
+    let scalar = name.trim_end_matches(|character: char| character.is_ascii_digit());
+    let size = match scalar.strip_prefix('u').unwrap_or(scalar) {
+        "char" => Some(1),
+        "short" | "half" => Some(2),
+        "int" | "float" => Some(4),
+        "long" | "double" => Some(8),
+        _ => None,
+    };
+    (size, name[scalar.len()..].parse().ok().filter(|lanes| (2..=16).contains(lanes)))
 }
 
 fn device_of(queue: Raw) -> Result<Raw> {

@@ -67,13 +67,11 @@ pub fn binaries(program: Raw) -> Result<Vec<Vec<u8>>> {
     Ok(binaries)
 }
 
-/// Whether the program has source that has been compiled for no device. Oclgrind's binary type does not tell.
-pub fn is_only_source(program: Raw) -> bool {
-    let query = Query::of(Kind::Program, program);
+/// Whether the driver says that no build has succeeded for any device. Oclgrind's binary type does not tell.
+pub fn is_unbuilt(program: Raw) -> bool {
     let status = |device| Query::Build { program, device }.scalar(CL_PROGRAM_BUILD_STATUS, 4);
     let is_bare = |device| status(device).is_ok_and(|status| status as i32 != CL_BUILD_SUCCESS);
-    query.objects(CL_PROGRAM_DEVICES).is_ok_and(|devices| devices.into_iter().all(is_bare))
-        && query.text(CL_PROGRAM_SOURCE).is_ok_and(|source| !source.is_empty())
+    Query::of(Kind::Program, program).objects(CL_PROGRAM_DEVICES).is_ok_and(|all| all.into_iter().all(is_bare))
 }
 
 pub enum Step {

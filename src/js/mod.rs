@@ -103,6 +103,8 @@ impl Env {
 #[allow(dead_code, reason = "called from JavaScript")]
 fn open<'env>(env: &'env napi::Env, hooks: napi::Unknown<'env>) -> napi::Result<napi::Unknown<'env>> {
     use napi::JsValue;
+    // Node unloads an addon that only workers had loaded, while threads and late callbacks may still run its code.
+    napi::bindgen_prelude::retain_current_module_for_unload_safety();
     let exports = export::open(Env(env.raw()), Value(hooks.raw()), crate::bindings::register)
         .map_err(|error| napi::Error::from_reason(error.to_string()))?;
     // SAFETY: the object was made in this environment, during this call.

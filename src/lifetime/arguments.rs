@@ -6,6 +6,7 @@ use super::entry::Form;
 use super::*;
 use crate::driver::Span;
 use crate::driver::command::Command;
+use crate::driver::features::Features;
 use crate::driver::info::Query;
 use crate::driver::kernel::{self, Takes};
 use opencl_sys::*;
@@ -23,6 +24,8 @@ pub struct KernelData {
 struct Parameter {
     /// Asked of the driver when first needed.
     takes: Option<Takes>,
+    /// What the memory behind a pointer must be aligned to, where the driver would crash otherwise.
+    alignment: u8,
     bound: Bound,
 }
 
@@ -54,7 +57,7 @@ impl KernelData {
     fn with(kernel: Raw, bound: Bound) -> Result<Box<Self>> {
         let count = Query::of(Kind::Kernel, kernel).scalar(CL_KERNEL_NUM_ARGS, 4)? as usize;
         Ok(Box::new(Self {
-            parameters: vec![Parameter { takes: None, bound }; count],
+            parameters: vec![Parameter { takes: None, alignment: 1, bound }; count],
             indirect: Vec::new(),
             fits_on: None,
         }))
@@ -81,6 +84,7 @@ fn mismatch(index: u32, takes: Takes, given: Takes) -> Error {
         Takes::Queue => "an on-device queue",
         Takes::Pointer => "a buffer or a size of local memory",
         Takes::Word => "an image, a sampler or a 64-bit value",
+        Takes::Alias => "a value (for anything else, declare it without the typedef)",
     };
     let status = match takes {
         Takes::Buffer | Takes::Pointer | Takes::Image | Takes::Pipe if given != Takes::Local => CL_INVALID_MEM_OBJECT,
@@ -98,10 +102,14 @@ impl Engine {
             Some(&Parameter { takes: Some(takes), .. }) => takes,
             _ => self.learn_parameter(slot, index)?,
         };
+        let features = self.table[slot].features;
         let accept = |given: Takes| match (takes, given) {
             _ if takes == given => Ok(()),
             (Takes::Pointer, Takes::Buffer | Takes::Local) => Ok(()),
             (Takes::Word, Takes::Value | Takes::Image | Takes::Pipe | Takes::Sampler | Takes::Queue) => Ok(()),
+            (Takes::Alias, Takes::Value) => Ok(()),
+            // PoCL crashes at the launch.
+            (Takes::Alias, Takes::Sampler | Takes::Queue) if !features.contains(Features::BRITTLE) => Ok(()),
             _ => Err(mismatch(index, takes, given)),
         };
         let bound = match argument {
@@ -127,11 +135,15 @@ impl Engine {
                     Kind::Queue => Takes::Queue,
                     _ => return Err(internal("no argument is of this kind")),
                 })?;
+                if kind == Kind::Mem && object.as_mem().lent_at != 0 {
+                    self.check_alignment(slot, index, object.as_mem().lent_at)?;
+                }
                 kernel::set_object(raw, index, object.raw).map(|()| Bound::Object(id, kind))
             }
             Argument::Svm(region, pointer) => {
                 self.check_same_context(region, slot)?;
                 accept(Takes::Buffer)?;
+                self.check_alignment(slot, index, pointer.start.addr())?;
                 kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
             }
         }?;
@@ -144,8 +156,23 @@ impl Engine {
         self.check_index(slot, index)?;
         let takes = kernel::parameter(self.raw(slot), index)?;
         self.bind(slot, index as usize, Bound::Nothing);
-        self.table[slot].as_kernel_mut().parameters[index as usize].takes = Some(takes);
+        let entry = &mut self.table[slot];
+        let brittle = takes == Takes::Buffer && entry.features.contains(Features::BRITTLE);
+        let alignment = if brittle { kernel::vector_alignment(entry.raw, index) as u8 } else { 1 };
+        entry.as_kernel_mut().parameters[index as usize] =
+            Parameter { takes: Some(takes), alignment, bound: Bound::Nothing };
         Ok(takes)
+    }
+
+    fn check_alignment(&self, slot: Slot, index: u32, address: usize) -> Result<()> {
+        let needed = self.table[slot].as_kernel().parameters[index as usize].alignment;
+        ensure!(
+            address.is_multiple_of(needed.into()),
+            CL_INVALID_ARG_VALUE,
+            "argument {index} points to vectors that need an address divisible by {needed}, which this host memory \
+             lacks; copy it with MEM_COPY_HOST_PTR, or take a scalar pointer and use vload"
+        );
+        Ok(())
     }
 
     pub fn check_index(&self, slot: Slot, index: u32) -> Result<()> {

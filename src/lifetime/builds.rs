@@ -69,7 +69,8 @@ impl Engine {
             // Oclgrind crashes on an input that has no code.
             for entry in parts.inputs.iter().map(|&input| &self.table[input]) {
                 let why = "has not been compiled; call compileProgram first";
-                ensure!(!program::is_only_source(entry.raw), CL_INVALID_OPERATION, "{entry} {why}");
+                let is_bare = entry.as_program().has_source && program::is_unbuilt(entry.raw);
+                ensure!(!is_bare, CL_INVALID_OPERATION, "{entry} {why}");
             }
             return self.admit(Some(parts.context), 0);
         };

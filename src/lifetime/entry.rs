@@ -100,6 +100,8 @@ pub struct MemData {
     pub form: Form,
     /// The queue whose pool lent the block.
     pub pool: Option<Id>,
+    /// The address of the host memory that a `USE_HOST_PTR` buffer is made of, or else 0.
+    pub lent_at: usize,
 }
 
 #[derive(Default)]
@@ -112,6 +114,8 @@ pub enum Form {
 
 #[derive(Default)]
 pub struct ProgramData {
+    /// It was made here, from source text.
+    pub has_source: bool,
     pub building: bool,
     /// Background jobs that read it as a header or an input.
     pub readers: u32,

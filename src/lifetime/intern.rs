@@ -130,5 +130,5 @@ fn describe_mem(raw: Raw) -> Result<MemData> {
             )?))
         }
     };
-    Ok(MemData { size: query.scalar(CL_MEM_SIZE, 8)? as usize, form, pool: None })
+    Ok(MemData { size: query.scalar(CL_MEM_SIZE, 8)? as usize, form, ..Default::default() })
 }

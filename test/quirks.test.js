@@ -1,0 +1,213 @@
+// Calls that some driver crashes on. Each must give a result or a clear error on all of them.
+
+const {
+  assert,
+  cl,
+  MIB,
+  RW,
+  SOURCE,
+  device,
+  platformName,
+  info,
+  rig,
+  build,
+  upload,
+  download,
+  throwsCode,
+  inChild,
+  itWith,
+  scoped,
+  driver,
+} = require('./support');
+
+describe("a driver's weak spots", () => {
+  it(
+    'refuses a launch that needs more local memory than there is',
+    scoped(({ context, queue }) => {
+      const kernel = cl.createKernel(
+        build(
+          context,
+          'kernel void k(local int* a, global int* b) { a[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); *b = a[0]; }',
+        ),
+        'k',
+      );
+      const out = cl.createBuffer(context, RW, 4);
+      cl.setKernelArg(kernel, 1, 'int*', out);
+      cl.setKernelArg(kernel, 0, 'local', 2 ** 30);
+      throwsCode(() => cl.enqueueTask(queue, kernel), 'OUT_OF_RESOURCES', /bytes of local memory/);
+      cl.setKernelArg(kernel, 0, 'local', 4);
+      cl.enqueueTask(queue, kernel);
+      assert.deepEqual(download(queue, out, Int32Array), [1]);
+    }),
+  );
+
+  itWith(
+    ['images', 'OpenCL 2.0'],
+    'refuses a sampler mode that does not exist',
+    scoped(({ context }) => {
+      for (const name of ['SAMPLER_NORMALIZED_COORDS', 'SAMPLER_ADDRESSING_MODE', 'SAMPLER_FILTER_MODE'])
+        throwsCode(() => cl.createSamplerWithProperties(context, [cl[name], 3]), 'INVALID_VALUE', new RegExp(name));
+    }),
+  );
+
+  it(
+    'refuses a built-in kernel that no device has',
+    scoped(({ context }) => {
+      throwsCode(() => cl.createProgramWithBuiltInKernels(context, [device()], 'none'), 'INVALID_VALUE', /"none"/);
+    }),
+  );
+
+  it(
+    'refuses to link a program that has not been compiled',
+    scoped(({ context }) => {
+      const link = () => cl.linkProgram(context, null, null, [cl.createProgramWithSource(context, SOURCE)]);
+      throwsCode(link, 'INVALID_OPERATION', /call compileProgram first/);
+    }),
+  );
+
+  itWith('SVM', 'keeps the unmap of an SVM pointer that is not mapped from the driver', () => {
+    const body = () => {
+      const { context, queue } = rig();
+      const svm = cl.SVMAlloc(context, RW, 64);
+      cl.enqueueSVMMap(queue, true, cl.MAP_READ, svm, 64);
+      cl.waitForEvents([0, 1].map(() => cl.enqueueSVMUnmap(queue, svm, null, true)));
+    };
+    assert.equal(inChild(body, { env: { LAYER_CALLS: '1' } }).driver.count('call', 'clEnqueueSVMUnmap'), 1);
+  });
+
+  it('unmaps each of two mappings at one address', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const lent = cl.createBuffer(context, RW | cl.MEM_USE_HOST_PTR, 256, new Uint8Array(256));
+      const twins = [0, 1].map(() => cl.enqueueMapBuffer(queue, lent, true, cl.MAP_READ, 0, 64).buffer);
+      cl.waitForEvents(twins.map((twin) => cl.enqueueUnmapMemObject(queue, lent, twin, null, true)));
+      assert.deepEqual([twins.map(({ byteLength }) => byteLength), driver.live('mapping')], [[0, 0], 0]);
+    });
+  });
+
+  const pocl = { name: 'PoCL', missing: !platformName().startsWith('Portable') };
+  itWith(
+    pocl,
+    'refuses more work-groups than the driver can count',
+    scoped(({ queue, scale }) => {
+      throwsCode(
+        () => cl.enqueueNDRangeKernel(queue, scale, 2, null, [2 ** 16, 2 ** 16], [1, 1]),
+        'INVALID_GLOBAL_WORK_SIZE',
+        /work-groups/,
+      );
+    }),
+  );
+
+  it('survives user events that fail just as the command ahead ends', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const [large, small] = [MIB, 64].map((size) => cl.createBuffer(context, RW, size));
+      for (let round = 0; round < 200; round++) {
+        cl.scope(() => {
+          const [gate, ahead] = [
+            cl.createUserEvent(context),
+            cl.enqueueFillBuffer(queue, large, 1, 0, MIB / 4, null, true),
+          ];
+          cl.enqueueFillBuffer(queue, small, 1, 0, 64, [gate]);
+          cl.flush(queue);
+          for (let look = 0; look < 1000 && cl.getEventInfo(ahead, cl.EVENT_COMMAND_EXECUTION_STATUS) > 0; look++);
+          cl.setUserEventStatus(gate, -1);
+        });
+      }
+    });
+  });
+
+  itWith(
+    pocl,
+    'refuses lent memory that is not aligned for the vectors that a kernel takes',
+    scoped(({ context, queue }) => {
+      const kernel = cl.createKernel(build(context, 'kernel void k(global float16* x) { *x += 1; }'), 'k');
+      const host = new Float32Array(32);
+      const accepted = Array.from({ length: 16 }, (_, start) => start).filter((start) => {
+        const lent = cl.createBuffer(context, RW | cl.MEM_USE_HOST_PTR, 64, host.subarray(start));
+        try {
+          cl.setKernelArg(kernel, 0, null, cl.createSubBuffer(lent, 0, 0, 64));
+        } catch (error) {
+          return assert.match(error.message, /divisible by 64.*MEM_COPY_HOST_PTR/);
+        }
+        cl.enqueueTask(queue, kernel);
+        return download(queue, lent, Float32Array).every((value) => value === 1);
+      });
+      assert.equal(accepted.length, 1);
+    }),
+  );
+
+  itWith(
+    'images',
+    'takes a sampler behind a typedef or refuses it, and never an image',
+    scoped(({ context, queue }) => {
+      const source =
+        'typedef sampler_t S; kernel void k(S s, image2d_t i, global float4* o) { *o = read_imagef(i, s, (int2)0); }';
+      const [kernel, out] = [cl.createKernel(build(context, source), 'k'), cl.createBuffer(context, RW, 16)];
+      const format = { channel_order: cl.RGBA, channel_data_type: cl.FLOAT };
+      const image = cl.createImage2D(context, cl.MEM_COPY_HOST_PTR, format, 1, 1, 0, Float32Array.of(1, 2, 3, 4));
+      const sampler = cl.createSampler(context, false, cl.ADDRESS_CLAMP, cl.FILTER_NEAREST);
+      assert.throws(() => cl.setKernelArg(kernel, 0, null, image), cl.OpenCLError);
+      const launch = () => {
+        [sampler, image, out].forEach((value, index) => cl.setKernelArg(kernel, index, null, value));
+        cl.enqueueTask(queue, kernel);
+        return download(queue, out, Float32Array);
+      };
+      if (pocl.missing) assert.deepEqual(launch(), [1, 2, 3, 4]);
+      else throwsCode(launch, 'INVALID_ARG_VALUE', /without the typedef/);
+    }),
+  );
+
+  itWith(
+    'images',
+    'fills and copies a 1D buffer image, or says that this PoCL cannot',
+    scoped(({ context, queue }) => {
+      const [buffer, out] = [0, 1].map(() => upload(context, new Uint8Array(4)));
+      const format = { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 };
+      const image = cl.createImage(context, RW, format, { type: cl.MEM_OBJECT_IMAGE1D_BUFFER, width: 1, buffer });
+      const steps = [
+        () => cl.enqueueFillImage(queue, image, Uint32Array.of(1, 2, 3, 4), [0], [1]),
+        () => cl.enqueueCopyImageToBuffer(queue, image, out, [0], [1], 0),
+      ];
+      if (/ PoCL [1-5]\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)))
+        return steps.forEach((step) => throwsCode(step, 'INVALID_OPERATION', /the image's buffer/));
+      steps.forEach((step) => step());
+      assert.deepEqual(download(queue, out, Uint8Array), [1, 2, 3, 4]);
+    }),
+  );
+
+  itWith(
+    'images',
+    "maps no more of an image than the driver's own pixels cover",
+    scoped(({ context, queue }) => {
+      const formats = cl.getSupportedImageFormats(context, RW, cl.MEM_OBJECT_IMAGE2D);
+      const narrow = formats.filter(({ channel_order }) => [cl.R, cl.Rx, cl.RGx, cl.RGBA].includes(channel_order));
+      assert.ok(narrow.length > 0);
+      for (const format of narrow) {
+        const image = cl.createImage2D(context, RW, format, 8, 1);
+        const { buffer } = cl.enqueueMapImage(queue, image, true, cl.MAP_READ, [4], [4]);
+        assert.equal(buffer.byteLength, 4 * cl.getImageInfo(image, cl.IMAGE_ELEMENT_SIZE));
+      }
+    }),
+  );
+
+  it(
+    'refuses an option without its value, and a header without source',
+    scoped(({ context, program }) => {
+      const fresh = cl.createProgramWithSource(context, SOURCE);
+      throwsCode(() => cl.buildProgram(fresh, null, '-I'), 'INVALID_BUILD_OPTIONS', /nothing after it/);
+      throwsCode(() => cl.compileProgram(fresh, null, '-w -D '), 'INVALID_COMPILER_OPTIONS', /nothing after it/);
+      const binary = cl.createProgramWithBinary(context, [device()], cl.getProgramInfo(program, cl.PROGRAM_BINARIES));
+      throwsCode(() => cl.compileProgram(fresh, null, '', [binary], ['a.h']), 'INVALID_VALUE', /from source/);
+      cl.compileProgram(fresh, null, '', [cl.createProgramWithSource(context, '')], ['empty.h']);
+    }),
+  );
+
+  itWith(
+    'pipes',
+    'refuses a pipe whose size the driver cannot count',
+    scoped(({ context }) => {
+      throwsCode(() => cl.createPipe(context, 0, 4, 2 ** 30), 'INVALID_PIPE_SIZE');
+    }),
+  );
+});
