@@ -28,7 +28,7 @@ function oclgrind() {
   return { OCL_ICD_VENDORS: cache('oclgrind') };
 }
 
-/** Mocha stays on Node, and the lifetime tests run their child processes on the other runtime. */
+/** Mocha stays on Node, and the lifetime tests start their child processes with `command`. */
 const inChildren = (command, except) => ({
   env: { TEST_RUNTIME: JSON.stringify(command) },
   except,
@@ -47,6 +47,9 @@ const node = (major) => () => ({
   command: [npmRuntime(`node${major}`, `node-linux-${process.arch}@${major}`, 'bin/node')],
 });
 
+// V8 reads stack words that were never written, so only invalid accesses and frees count.
+const VALGRIND = ['-q', '--error-exitcode=99', '--undef-value-errors=no', '--suppressions=test/support/valgrind.supp'];
+
 const TARGETS = {
   default: () => ({}),
   oclgrind: () => ({ env: oclgrind() }),
@@ -54,6 +57,10 @@ const TARGETS = {
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
   remote,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
+  valgrind: () =>
+    inChildren(['valgrind', ...VALGRIND, process.execPath], {
+      'million|10,000|exitTimeoutMs|outlasts|timers fire|polling hard': 'these are too slow there, or depend on speed',
+    }),
   bun: () =>
     inChildren([npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')], {
       'throw ending|rejection ending|when one throws': 'Bun runs no hook after an uncaught error',

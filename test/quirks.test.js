@@ -20,6 +20,8 @@ const {
   driver,
 } = require('./support');
 
+const oldPocl = / PoCL [1-5]\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION));
+
 describe("a driver's weak spots", () => {
   it(
     'refuses a launch that needs more local memory than there is',
@@ -169,8 +171,7 @@ describe("a driver's weak spots", () => {
         () => cl.enqueueFillImage(queue, image, Uint32Array.of(1, 2, 3, 4), [0], [1]),
         () => cl.enqueueCopyImageToBuffer(queue, image, out, [0], [1], 0),
       ];
-      if (/ PoCL [1-5]\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)))
-        return steps.forEach((step) => throwsCode(step, 'INVALID_OPERATION', /the image's buffer/));
+      if (oldPocl) return steps.forEach((step) => throwsCode(step, 'INVALID_OPERATION', /the image's buffer/));
       steps.forEach((step) => step());
       assert.deepEqual(download(queue, out, Uint8Array), [1, 2, 3, 4]);
     }),
@@ -209,5 +210,102 @@ describe("a driver's weak spots", () => {
     scoped(({ context }) => {
       throwsCode(() => cl.createPipe(context, 0, 4, 2 ** 30), 'INVALID_PIPE_SIZE');
     }),
+  );
+
+  itWith(
+    'images',
+    'copies rectangles and images to and from sub-buffers',
+    scoped(({ context, queue }) => {
+      const step = info(cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+      const [a, b, c] = [1, 2, 3].map((at) =>
+        cl.createSubBuffer(upload(context, new Uint8Array(4 * step)), 0, at * step, 8),
+      );
+      const image = cl.createImage2D(
+        context,
+        RW,
+        { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 },
+        1,
+        1,
+      );
+      cl.enqueueWriteBuffer(queue, a, true, 0, 8, Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8));
+      cl.enqueueCopyBufferRect(queue, a, b, [1], [4], [2, 2], 4, 0, 2, 0);
+      cl.enqueueCopyBufferToImage(queue, b, image, 4, [0], [1]);
+      cl.enqueueCopyImageToBuffer(queue, image, c, [0], [1], 4);
+      assert.deepEqual(download(queue, c, Uint8Array), [0, 0, 0, 0, 2, 3, 6, 7]);
+    }),
+  );
+
+  it(
+    'finds no kernels before a build or a link, and builds a binary twice or says that it cannot',
+    scoped(({ context, program }) => {
+      const binary = cl.createProgramWithBinary(context, [device()], cl.getProgramInfo(program, cl.PROGRAM_BINARIES));
+      const object = cl.createProgramWithSource(context, SOURCE);
+      cl.compileProgram(object);
+      const asks = [
+        () => cl.getProgramInfo(binary, cl.PROGRAM_NUM_KERNELS),
+        () => cl.getProgramInfo(binary, cl.PROGRAM_KERNEL_NAMES),
+        () => cl.createKernelsInProgram(object),
+      ];
+      if (/Intel/.test(platformName())) asks.forEach((ask) => throwsCode(ask, 'INVALID_PROGRAM_EXECUTABLE'));
+      cl.buildProgram(binary);
+      if (oldPocl) throwsCode(() => cl.buildProgram(binary), 'INVALID_OPERATION', /only once/);
+      else cl.buildProgram(binary);
+      assert.equal(cl.createKernelsInProgram(binary).length, 3);
+    }),
+  );
+
+  itWith(
+    'OpenCL 2.1',
+    'launches a clone that inherited a null pointer',
+    scoped(({ context, queue }) => {
+      const kernel = cl.createKernel(
+        build(context, 'kernel void k(global int* x, global int* y) { *y = x ? 1 : 2; }'),
+        'k',
+      );
+      const out = cl.createBuffer(context, RW, 4);
+      [null, out].forEach((value, index) => cl.setKernelArg(kernel, index, null, value));
+      cl.enqueueTask(queue, cl.cloneKernel(kernel));
+      assert.deepEqual(download(queue, out, Int32Array), [2]);
+    }),
+  );
+
+  itWith(
+    { name: 'PoCL before 6', missing: !oldPocl },
+    'refuses to run a kernel whose name is too long for a file',
+    scoped(({ context, queue }) => {
+      const [kernel] = cl.createKernelsInProgram(build(context, `kernel void ${'k'.repeat(253)}() {}`));
+      throwsCode(() => cl.enqueueTask(queue, kernel), 'INVALID_KERNEL_NAME', /252/);
+    }),
+  );
+
+  itWith(pocl, 'refuses a launch or a link on a device that the program was not made for', () => {
+    const body = (oldPocl) => {
+      const devices = cl.getDeviceIDs(info(cl.DEVICE_PLATFORM));
+      const context = cl.createContext(null, devices);
+      const [built, half, whole] = [0, 1, 2].map(() => cl.createProgramWithSource(context, 'kernel void k() {}'));
+      cl.buildProgram(built, [devices[1]]);
+      const launch = (on) => cl.enqueueTask(cl.createCommandQueue(context, on), cl.createKernel(built, 'k'));
+      throwsCode(() => launch(devices[0]), oldPocl ? 'INVALID_PROGRAM_EXECUTABLE' : 'INVALID_KERNEL');
+      launch(devices[1]);
+      cl.compileProgram(half, [devices[0]]);
+      throwsCode(() => cl.linkProgram(context, null, null, [half]), 'INVALID_OPERATION', /the link's devices/);
+      cl.compileProgram(whole);
+      if (oldPocl) throwsCode(() => cl.linkProgram(context, [devices[1]], null, [whole]), 'INVALID_OPERATION', /order/);
+      assert.equal(cl.createKernelsInProgram(cl.linkProgram(context, null, null, [whole])).length, 1);
+    };
+    inChild(body, { data: oldPocl, env: { POCL_DEVICES: 'pthread pthread' } });
+  });
+
+  itWith(
+    [pocl, 'SVM'],
+    'keeps an SVM unmap behind its map on an out-of-order queue',
+    scoped(({ context, queue }) => {
+      const [svm, gate] = [cl.SVMAlloc(context, RW, 64), cl.createUserEvent(context)];
+      cl.enqueueSVMMap(queue, false, cl.MAP_READ, svm, 64, [gate]);
+      const unmapped = cl.enqueueSVMUnmap(queue, svm, null, true);
+      throwsCode(() => cl.waitForEvents([unmapped]), 'INVALID_OPERATION', /user event/);
+      cl.setUserEventStatus(gate, cl.COMPLETE);
+      cl.waitForEvents([unmapped]);
+    }, cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
   );
 });

@@ -1,6 +1,6 @@
 //! Images and their commands.
 
-use super::memory::{buffer, check_host_flags, check_size, hold_if_used};
+use super::memory::{buffer, check_host_flags, check_size, for_shaped_copy, hold_if_used};
 use super::transfer::{Mapping, map};
 use super::*;
 use crate::driver::command::{Direction, ImagePart};
@@ -97,7 +97,7 @@ fn part(engine: &Engine, id: Id, queue: Slot, origin: &[usize], region: &[usize]
 }
 
 fn check_not_brittle(engine: &Engine, queue: Slot, part: &ImagePart) -> Result<()> {
-    let brittle = engine.table[queue].features.contains(Features::BRITTLE_BUFFER_IMAGES);
+    let brittle = engine.table[queue].features.contains(Features::OLD_POCL);
     ensure!(
         !brittle || part.shape.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER,
         CL_INVALID_OPERATION,
@@ -166,8 +166,10 @@ fn copy_image_buffer(
     if way == Direction::Read {
         check_not_brittle(engine, target.queue, &part)?;
     }
-    let raw = engine.raw(buffer(engine, id, target.queue, offset, part.packed_bytes()?)?);
-    Ok(engine.enqueue(target, Needs::default(), |command| command.copy_image_buffer(way, part, raw, offset))?.id)
+    let (raw, start) = for_shaped_copy(engine, buffer(engine, id, target.queue, offset, part.packed_bytes()?)?)?;
+    Ok(engine
+        .enqueue(target, Needs::default(), |command| command.copy_image_buffer(way, part, raw, start + offset))?
+        .id)
 }
 
 fn map_image(

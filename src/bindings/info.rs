@@ -58,10 +58,14 @@ fn device(engine: &Engine, id: Id, near: Slot) -> Result<Raw> {
 
 fn info_bytes(engine: &mut Engine, family: usize, id: Id, extra: Id, name: u32) -> Result<Bytes> {
     let query = query(engine, family, id, extra)?;
-    if matches!(query, Query::Object(Kind::Program, _))
-        && matches!(name, CL_PROGRAM_BINARY_SIZES | CL_PROGRAM_KERNEL_NAMES)
-    {
-        engine.check_not_building(engine.live(id, Kind::Program)?, CL_INVALID_PROGRAM_EXECUTABLE)?;
+    match (query, name) {
+        (Query::Object(Kind::Program, _), CL_PROGRAM_BINARY_SIZES) => {
+            engine.check_not_building(engine.live(id, Kind::Program)?, CL_INVALID_PROGRAM_EXECUTABLE)?;
+        }
+        (Query::Object(Kind::Program, _), CL_PROGRAM_KERNEL_NAMES) => {
+            engine.check_has_kernels(engine.live(id, Kind::Program)?)?
+        }
+        _ => {}
     }
     query.bytes(name).map(Bytes)
 }
@@ -81,6 +85,9 @@ fn number(engine: &Engine, family: usize, id: Id, extra: Id, name: u32, size: us
         if mem.pool.is_some() {
             return Ok(mem.size as u64);
         }
+    }
+    if let (Query::Object(Kind::Program, _), CL_PROGRAM_NUM_KERNELS) = (query, name) {
+        engine.check_has_kernels(engine.live(id, Kind::Program)?)?;
     }
     query.scalar(name, size)
 }

@@ -29,7 +29,7 @@ fn built(engine: &mut Engine, program: Id) -> Result<Slot> {
     if engine.table[program].as_program().building {
         engine.settle();
     }
-    engine.check_not_building(program, CL_INVALID_PROGRAM_EXECUTABLE).map(|()| program)
+    engine.check_has_kernels(program).map(|()| program)
 }
 
 fn enter_kernels(engine: &mut Engine, program: Slot, raws: &[Raw]) -> Result<Vec<Slot>> {
@@ -67,6 +67,7 @@ fn clone_kernel(engine: &mut Engine, handle: Value, id: Id) -> Result<Id> {
     };
     let raw = entry.raw;
     let raw = engine.allocate(Some(source), 0, || kernel::clone(raw))?;
+    or_release(Kind::Kernel, &[raw], engine.table[source].as_kernel().repeat_nulls(raw))?;
     let slot = engine.enter_created(raw, new);
     engine.use_arguments(slot);
     engine.attach(slot, handle)

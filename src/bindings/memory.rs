@@ -32,6 +32,16 @@ pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -
     Ok(slot)
 }
 
+/// The buffer to name in a copy of a rectangle or an image, and what to add to the offset. Old PoCL crashes on a
+/// sub-buffer there, so it is given the parent.
+pub fn for_shaped_copy(engine: &Engine, buffer: Slot) -> Result<(Raw, usize)> {
+    let entry = &engine.table[buffer];
+    match entry.parent.filter(|_| entry.parent != entry.context && entry.features.contains(Features::OLD_POCL)) {
+        Some(parent) => Ok((engine.raw(parent), Query::of(Kind::Mem, entry.raw).scalar(CL_MEM_OFFSET, 8)? as usize)),
+        None => Ok((entry.raw, 0)),
+    }
+}
+
 #[inline(always)]
 pub fn check_host_flags(flags: u64, has_host: bool) -> Result<()> {
     let wants_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;

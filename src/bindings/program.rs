@@ -6,6 +6,7 @@ use crate::driver::notice;
 use crate::driver::program::{self, Job, Step};
 use crate::js::Bytes;
 use crate::lifetime::builds::{Build, Parts};
+use crate::lifetime::entry::{Origin, ProgramData};
 use std::ffi::{CStr, CString};
 
 pub fn register(exports: &Exports<Engine>) -> Result<()> {
@@ -20,17 +21,24 @@ pub fn register(exports: &Exports<Engine>) -> Result<()> {
     exports.add(c"buildInBackground", build_in_background)
 }
 
-fn new_program(engine: &mut Engine, handle: Value, context: Slot, make: impl FnOnce(Raw) -> Result<Raw>) -> Result<Id> {
+fn new_program(
+    engine: &mut Engine,
+    handle: Value,
+    context: Slot,
+    origin: Origin,
+    make: impl FnOnce(Raw) -> Result<Raw>,
+) -> Result<Id> {
     let raw = engine.raw(context);
-    engine.create(handle, New::of(Kind::Program, context, Data::Program(Default::default())), || make(raw))
+    engine.create(
+        handle,
+        New::of(Kind::Program, context, Data::Program(ProgramData { origin, ..Default::default() })),
+        || make(raw),
+    )
 }
 
 fn from_source(engine: &mut Engine, handle: Value, context: Id, source: CString) -> Result<Id> {
     let context = engine.live(context, Kind::Context)?;
-    let id = new_program(engine, handle, context, |context| program::create_with_source(context, &source))?;
-    let slot = engine.live(id, Kind::Program)?;
-    engine.table[slot].as_program_mut().has_source = true;
-    Ok(id)
+    new_program(engine, handle, context, Origin::Source, |context| program::create_with_source(context, &source))
 }
 
 fn from_binaries(engine: &mut Engine, handle: Value, context: Id, devices: Vec<Id>, binaries: Vec<Host>) -> Result<Id> {
@@ -39,7 +47,7 @@ fn from_binaries(engine: &mut Engine, handle: Value, context: Id, devices: Vec<I
     let complete = !devices.is_empty() && devices.len() == binaries.len() && binaries.iter().all(|it| it.span.len > 0);
     ensure!(complete, CL_INVALID_VALUE, "there must be devices, and for each a binary that is not empty");
     let pairs: Vec<_> = devices.into_iter().zip(binaries.iter().map(|binary| binary.span)).collect();
-    new_program(engine, handle, context, |context| program::create_with_binaries(context, &pairs))
+    new_program(engine, handle, context, Origin::Binary, |context| program::create_with_binaries(context, &pairs))
 }
 
 fn from_built_ins(engine: &mut Engine, handle: Value, context: Id, devices: Vec<Id>, names: CString) -> Result<Id> {
@@ -53,13 +61,15 @@ fn from_built_ins(engine: &mut Engine, handle: Value, context: Id, devices: Vec<
         let known = !name.is_empty() && offered.split(';').any(|it| it == name);
         ensure!(known, CL_INVALID_VALUE, "no device has the built-in kernel {name:?}; see DEVICE_BUILT_IN_KERNELS");
     }
-    new_program(engine, handle, context, |context| program::create_with_built_in_kernels(context, &devices, &names))
+    new_program(engine, handle, context, Origin::Other, |context| {
+        program::create_with_built_in_kernels(context, &devices, &names)
+    })
 }
 
 fn from_il(engine: &mut Engine, handle: Value, context: Id, il: Host) -> Result<Id> {
     let context = capable(engine, context, Kind::Context, Features::IL)?;
     ensure!(il.span.len >= 20, CL_INVALID_VALUE, "the IL is shorter than a SPIR-V header");
-    new_program(engine, handle, context, |context| program::create_with_il(context, il.span))
+    new_program(engine, handle, context, Origin::Other, |context| program::create_with_il(context, il.span))
 }
 
 fn set_specialization_constant(engine: &mut Engine, program: Id, constant: u32, value: Host) -> Result<()> {
@@ -131,7 +141,7 @@ impl Request {
                 ensure!(inputs.len() == self.header_names.len(), CL_INVALID_VALUE, "each header needs one name");
                 ensure!(!inputs.contains(&subject), CL_INVALID_VALUE, "a program cannot be its own header");
                 for header in inputs.iter().map(|&input| &engine.table[input]) {
-                    let usable = header.as_program().has_source || header.shared;
+                    let usable = header.as_program().origin == Origin::Source || header.shared;
                     ensure!(usable, CL_INVALID_VALUE, "{header} is no header, since it was not made from source");
                 }
                 Step::Compile { program: raw, headers: raw_inputs.into_iter().zip(self.header_names).collect() }

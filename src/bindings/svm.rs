@@ -112,7 +112,7 @@ fn svm_fill(engine: &mut Engine, on: On, host: Host, pattern_size: usize, size: 
 fn svm_map(engine: &mut Engine, on: On, blocking: bool, flags: u64, host: Host, size: usize) -> Event {
     let (target, slot) = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
-    let needs = Needs { blocking, ..Default::default() };
+    let needs = Needs { blocking, guards: &[slot], ..Default::default() };
     let event = engine.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id;
     *engine.table[slot].as_region_mut().maps.entry(host.span.start.addr()).or_default() += 1;
     Ok(event)
@@ -120,8 +120,12 @@ fn svm_map(engine: &mut Engine, on: On, blocking: bool, flags: u64, host: Host, 
 
 /// PoCL 7 crashes on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
 fn svm_unmap(engine: &mut Engine, on: On, host: Host) -> Event {
-    let (target, slot) = resolve(engine, &on, &host)?;
+    let (mut target, slot) = resolve(engine, &on, &host)?;
     let (entry, address) = (&engine.table[slot], host.span.start.addr());
+    // It also crashes if the unmap overtakes the map.
+    if entry.features.contains(Features::BRITTLE) {
+        target.waits.extend(engine.commands_guarding(slot).unwrap_or_default());
+    }
     let maps = entry.as_region().maps.get(&address).copied();
     let mapped = maps.is_some() || entry.shared;
     let unmap = |command: &mut Command| if mapped { command.svm_unmap(host.span) } else { command.marker() };

@@ -1,6 +1,6 @@
 //! Commands on buffers, and mappings.
 
-use super::memory::buffer;
+use super::memory::{buffer, for_shaped_copy};
 use super::*;
 use crate::driver::command::{Command, Direction, Mapped};
 use crate::driver::layout::Placement;
@@ -123,8 +123,12 @@ fn copy_rect(
     region: Vec<usize>,
 ) -> Event {
     let (target, region) = (on.resolve(engine, ANY)?, triple(&region)?);
-    let source = engine.raw(buffer(engine, source, target.queue, 0, from.end(region)?)?);
-    let destination = engine.raw(buffer(engine, destination, target.queue, 0, to.end(region)?)?);
+    let locate = |id, mut place: Placement| -> Result<_> {
+        let (raw, start) = for_shaped_copy(engine, buffer(engine, id, target.queue, 0, place.end(region)?)?)?;
+        place.origin[0] += start;
+        Ok((raw, place))
+    };
+    let ((source, from), (destination, to)) = (locate(source, from)?, locate(destination, to)?);
     Ok(engine.enqueue(target, Needs::default(), |command| command.copy_rect(source, destination, from, to, region))?.id)
 }
 

@@ -37,8 +37,10 @@ bitflags::bitflags! {
         const LATE_CALLBACKS = 1 << 18;
         /// A user event that nothing waits for can be released unset.
         const DROPS_USER_EVENTS = 1 << 19;
-        /// PoCL 3 crashes when it fills a 1D buffer image or copies one to a buffer. PoCL 6 does not.
-        const BRITTLE_BUFFER_IMAGES = 1 << 20;
+        /// PoCL before version 6, which crashes on some valid calls too.
+        const OLD_POCL = 1 << 20;
+        /// Intel's CPU runtime crashes when asked for the kernels of a program that is no executable.
+        const ASSUMES_EXECUTABLE = 1 << 21;
     }
 }
 
@@ -74,7 +76,7 @@ impl Features {
         let version = query.text(CL_PLATFORM_VERSION)?;
         let mut features = Self::versions(&version);
         let pocl_major = version.split_once(" PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-        features.set(Self::BRITTLE_BUFFER_IMAGES, pocl_major.is_some_and(|major| major < 6));
+        features.set(Self::OLD_POCL, pocl_major.is_some_and(|major| major < 6));
         if features.contains(Self::V2_1) && query.scalar(CL_PLATFORM_HOST_TIMER_RESOLUTION, 8).unwrap_or(0) > 0 {
             features |= Self::HOST_TIMER;
         }
@@ -84,7 +86,7 @@ impl Features {
                     Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE | Self::DROPS_USER_EVENTS
                 }
                 "NVIDIA CUDA" => Self::KEEPS_PARENTS | Self::LATE_CALLBACKS,
-                "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER,
+                "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER | Self::ASSUMES_EXECUTABLE,
                 "Oclgrind" => Self::FLUSH_WAITS,
                 _ => Self::empty(),
             })

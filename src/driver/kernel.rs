@@ -90,7 +90,7 @@ fn split_type(name: &str) -> (Option<usize>, Option<usize>) {
     (size, name[scalar.len()..].parse().ok().filter(|lanes| (2..=16).contains(lanes)))
 }
 
-fn device_of(queue: Raw) -> Result<Raw> {
+pub fn device_of(queue: Raw) -> Result<Raw> {
     Ok(Raw::from_address(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as usize))
 }
 
@@ -120,9 +120,8 @@ fn fault_of_local_size(kernel: Raw, queue: Raw, range: &Range) -> Option<String>
     uneven.then(|| format!("the local size {local:?} does not divide the global size {global:?}; {fix}"))
 }
 
-/// The local memory that the kernel needs with its arguments as they are, and what the queue's device has.
-pub fn local_memory(kernel: Raw, queue: Raw) -> Result<(u64, u64)> {
-    let device = device_of(queue)?;
+/// The local memory that the kernel needs with its arguments as they are, and what the device has.
+pub fn local_memory(kernel: Raw, device: Raw) -> Result<(u64, u64)> {
     let needed = Query::WorkGroup { kernel, device }.scalar(CL_KERNEL_LOCAL_MEM_SIZE, 8)?;
     Ok((needed, Query::of(Kind::Device, device).scalar(CL_DEVICE_LOCAL_MEM_SIZE, 8)?))
 }

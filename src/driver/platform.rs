@@ -38,3 +38,9 @@ pub fn unload_compiler(platform: Raw) -> Result<()> {
     // SAFETY: the module's promises.
     Ok(unsafe { opencl3::program::unload_platform_compiler(platform.0) }?)
 }
+
+/// The device itself, or the one that it was split from.
+pub fn root_of(device: Raw) -> Result<Raw> {
+    let parent = info::Query::of(Kind::Device, device).objects(opencl_sys::CL_DEVICE_PARENT_DEVICE)?;
+    parent.first().map_or(Ok(device), |&parent| root_of(parent))
+}

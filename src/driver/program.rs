@@ -67,11 +67,24 @@ pub fn binaries(program: Raw) -> Result<Vec<Vec<u8>>> {
     Ok(binaries)
 }
 
-/// Whether the driver says that no build has succeeded for any device. Oclgrind's binary type does not tell.
-pub fn is_unbuilt(program: Raw) -> bool {
-    let status = |device| Query::Build { program, device }.scalar(CL_PROGRAM_BUILD_STATUS, 4);
-    let is_bare = |device| status(device).is_ok_and(|status| status as i32 != CL_BUILD_SUCCESS);
-    Query::of(Kind::Program, program).objects(CL_PROGRAM_DEVICES).is_ok_and(|all| all.into_iter().all(is_bare))
+pub fn devices(program: Raw) -> Result<Vec<Raw>> {
+    Query::of(Kind::Program, program).objects(CL_PROGRAM_DEVICES)
+}
+
+/// The devices for which the last build, compile or link succeeded.
+pub fn built_for(program: Raw) -> Result<Vec<Raw>> {
+    let mut built = Vec::new();
+    for device in devices(program)? {
+        let status = Query::Build { program, device }.scalar(CL_PROGRAM_BUILD_STATUS, 4)?;
+        built.extend((status as i32 == CL_BUILD_SUCCESS).then_some(device));
+    }
+    Ok(built)
+}
+
+pub fn is_executable(program: Raw) -> Result<bool> {
+    let binary_type = |device| Query::Build { program, device }.scalar(CL_PROGRAM_BINARY_TYPE, 4);
+    let types = built_for(program)?.into_iter().map(binary_type).collect::<Result<Vec<_>>>()?;
+    Ok(types.contains(&CL_PROGRAM_BINARY_TYPE_EXECUTABLE.into()))
 }
 
 pub enum Step {
@@ -102,9 +115,11 @@ impl Job {
 
     fn failed_in_assembler(&self) -> bool {
         let Step::Build { program } = self.step else { return false };
-        let devices = Query::of(Kind::Program, program).objects(CL_PROGRAM_DEVICES).unwrap_or_default();
         let log = |device| Query::Build { program, device }.text(CL_PROGRAM_BUILD_LOG);
-        devices.into_iter().any(|device| log(device).is_ok_and(|log| log.contains("ptxas")))
+        devices(program)
+            .unwrap_or_default()
+            .into_iter()
+            .any(|device| log(device).is_ok_and(|log| log.contains("ptxas")))
     }
 
     fn call(&self, options: Option<&CStr>) -> Result<(i32, Option<Raw>)> {

@@ -16,7 +16,7 @@ pub struct KernelData {
     parameters: Vec<Parameter>,
     /// SVM allocations that the kernel reaches through pointers.
     indirect: Vec<Id>,
-    /// The queue whose device is known to have the local memory that the kernel now needs.
+    /// The queue whose device is known to be able to run the kernel, with the local memory that it now needs.
     fits_on: Option<Id>,
 }
 
@@ -33,6 +33,7 @@ struct Parameter {
 enum Bound {
     Nothing,
     Plain,
+    Null,
     Object(Id, Kind),
 }
 
@@ -61,6 +62,12 @@ impl KernelData {
             indirect: Vec::new(),
             fits_on: None,
         }))
+    }
+
+    /// PoCL's clone crashes on a null pointer that it has inherited.
+    pub fn repeat_nulls(&self, clone: Raw) -> Result<()> {
+        let mut nulls = self.parameters.iter().zip(0..).filter(|(parameter, _)| matches!(parameter.bound, Bound::Null));
+        nulls.try_for_each(|(_, index)| kernel::set_object(clone, index, Raw::NULL))
     }
 
     pub(super) fn objects(&self) -> impl Iterator<Item = Id> {
@@ -121,7 +128,7 @@ impl Engine {
                 accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
             }
             Argument::Null => {
-                accept(Takes::Buffer).and_then(|()| kernel::set_object(raw, index, Raw::NULL)).map(|()| Bound::Plain)
+                accept(Takes::Buffer).and_then(|()| kernel::set_object(raw, index, Raw::NULL)).map(|()| Bound::Null)
             }
             Argument::Object(id, kind) => {
                 let object = &self.table[self.live_beside(id, kind, slot)?];
@@ -217,18 +224,6 @@ impl Engine {
         self.table[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
     }
 
-    /// PoCL aborts on too much, and NVIDIA's refusal would be taken for a lack of device memory.
-    #[cold]
-    fn check_local_memory(&self, slot: Slot, queue: Slot) -> Result<()> {
-        let (entry, (needed, offered)) = (&self.table[slot], kernel::local_memory(self.raw(slot), self.raw(queue))?);
-        ensure!(
-            needed <= offered,
-            CL_OUT_OF_RESOURCES,
-            "{entry} needs {needed} bytes of local memory, and the device has {offered}"
-        );
-        Ok(())
-    }
-
     /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
     #[inline(always)]
     pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Vec<Slot>> {
@@ -236,7 +231,7 @@ impl Engine {
         let mut samplers = Vec::new();
         for (index, parameter) in entry.as_kernel().parameters.iter().enumerate() {
             match parameter.bound {
-                Bound::Plain => {}
+                Bound::Plain | Bound::Null => {}
                 Bound::Nothing => {
                     ensure!(
                         !must_be_set,
@@ -267,7 +262,7 @@ impl Engine {
     ) -> Result<Option<Id>> {
         let queue = Some(self.table.id(target.queue));
         if self.table[kernel].as_kernel().fits_on != queue {
-            self.check_local_memory(kernel, target.queue)?;
+            self.check_can_run(kernel, target.queue)?;
             self.table[kernel].as_kernel_mut().fits_on = queue;
         }
         // A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.

@@ -1,11 +1,11 @@
 //! Runs the compiler, on this thread or on a few of the library's own. libuv's pool is left to the application.
 
 use super::create::New;
-use super::entry::Data;
+use super::entry::{Data, ProgramData};
 use super::notices::{Expected, Waiter};
 use super::*;
 use crate::driver::notice::{self, News};
-use crate::driver::program::{self, Job};
+use crate::driver::program::Job;
 use opencl_sys::CL_INVALID_OPERATION;
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -55,36 +55,15 @@ fn work() {
 }
 
 impl Engine {
-    pub fn check_not_building(&self, program: Slot, status: i32) -> Result<()> {
-        let entry = &self.table[program];
-        ensure!(!entry.as_program().building, status, "{entry} is still being built; await that first");
-        Ok(())
-    }
-
     fn check_parts(&mut self, parts: &Parts) -> Result<()> {
         for &program in parts.inputs.iter().chain(&parts.output) {
             self.check_not_building(program, CL_INVALID_OPERATION)?;
         }
         let Some(output) = parts.output else {
-            // Oclgrind crashes on an input that has no code.
-            for entry in parts.inputs.iter().map(|&input| &self.table[input]) {
-                let why = "has not been compiled; call compileProgram first";
-                let is_bare = entry.as_program().has_source && program::is_unbuilt(entry.raw);
-                ensure!(!is_bare, CL_INVALID_OPERATION, "{entry} {why}");
-            }
-            return self.admit(Some(parts.context), 0);
+            return self.check_link(parts).and_then(|()| self.admit(Some(parts.context), 0));
         };
-        let entry = &self.table[output];
-        ensure!(
-            entry.children == 0,
-            CL_INVALID_OPERATION,
-            "{entry} has kernels; release them before building it again"
-        );
-        ensure!(
-            entry.as_program().readers == 0,
-            CL_INVALID_OPERATION,
-            "{entry} is an input of a build that is running"
-        );
+        self.check_output(output)?;
+        self.table[output].as_program_mut().targets = self.targets_of(parts);
         Ok(())
     }
 
@@ -149,8 +128,8 @@ impl Engine {
     }
 
     fn enter_linked(&mut self, parts: &Parts, linked: Option<Raw>) -> Option<Id> {
-        let slot =
-            self.enter_created(linked?, New::of(Kind::Program, parts.context, Data::Program(Default::default())));
+        let data = ProgramData { targets: self.targets_of(parts), ..Default::default() };
+        let slot = self.enter_created(linked?, New::of(Kind::Program, parts.context, Data::Program(data)));
         Some(self.table.id(slot))
     }
 }

@@ -112,10 +112,20 @@ pub enum Form {
     Pipe,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    Source,
+    Binary,
+    /// IL, built-in kernels, a link, or foreign code.
+    #[default]
+    Other,
+}
+
 #[derive(Default)]
 pub struct ProgramData {
-    /// It was made here, from source text.
-    pub has_source: bool,
+    pub origin: Origin,
+    /// The root devices of the last build, compile or link that was started here. PoCL's own answer is always all.
+    pub targets: Vec<Raw>,
     pub building: bool,
     /// Background jobs that read it as a header or an input.
     pub readers: u32,

@@ -16,6 +16,7 @@ mod intern;
 pub mod notices;
 mod pending;
 mod pool;
+mod programs;
 mod regions;
 pub mod release;
 mod sweep;

@@ -175,7 +175,7 @@ impl Engine {
     }
 
     /// The unfinished commands that guard `slot`, or `None` if something else guards it too.
-    pub(super) fn commands_guarding(&self, slot: Slot) -> Option<Vec<Slot>> {
+    pub fn commands_guarding(&self, slot: Slot) -> Option<Vec<Slot>> {
         let (mut events, mut found) = (Vec::new(), 0);
         for (_, tracked) in self.pending.of(self.table[slot].context_slot()) {
             let guards = tracked.holds.guards.iter().filter(|&&guard| guard == slot).count();
