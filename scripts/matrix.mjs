@@ -59,7 +59,8 @@ const TARGETS = {
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {
-      'million|10,000|exitTimeoutMs|outlasts|timers fire|polling hard': 'these are too slow there, or depend on speed',
+      'million|10,000|exitTimeoutMs|outlasts|first launch|timers fire|polling hard':
+        'these are too slow there, or depend on speed',
     }),
   bun: () =>
     inChildren([npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')], {

@@ -182,7 +182,7 @@ export function kernelFunction(
       at += stage(args[index], parameters[index], home, RANGE.length + 2 * index, at);
     if (isEmpty()) return;
     try {
-      native.invoke(queue, id, count, args);
+      native.invoke(queue, id, args);
     } catch (error) {
       throw withParameter(error, parameters);
     }

@@ -182,5 +182,5 @@ export interface Natives {
   launch: Command<[kernel: Id]>;
   task: Command<[kernel: Id]>;
   /** `keepAlive` is not read: being an argument keeps the handles in it from a collection during the call. */
-  invoke(queue: Id, kernel: Id, count: number, keepAlive: unknown): void;
+  invoke(queue: Id, kernel: Id, keepAlive: unknown): void;
 }

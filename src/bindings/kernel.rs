@@ -173,29 +173,37 @@ fn launch(engine: &mut Engine, on: On, kernel: Id) -> Event {
     let target = on.resolve(engine, ANY)?;
     let range = range(engine, target.queue)?;
     let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
-    engine.launch(target, kernel, |command, kernel| command.launch(kernel, &range))
+    engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| {
+        command.launch(kernel, &range)
+    })
 }
 
 fn task(engine: &mut Engine, on: On, kernel: Id) -> Event {
     let target = on.resolve(engine, ANY)?;
     let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
-    engine.launch(target, kernel, |command, kernel| command.task(kernel))
+    engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| command.task(kernel))
 }
 
-/// Sets `count` arguments, launches, and lets go of the arguments again. Their tags and numbers follow the range in
-/// the scratch array. An error about one of them leaves -1 less its index at the start of that array.
-fn invoke(engine: &mut Engine, queue: Id, kernel: Id, count: u32) -> Result<()> {
+/// Sets every argument and launches, and leaves them all unset. Their tags and numbers follow the range in the scratch
+/// array. An error about one of them leaves -1 less its index at the start of that array.
+fn invoke(engine: &mut Engine, queue: Id, kernel: Id) -> Result<()> {
     engine.settle_some(queue);
     let target = engine.target(queue, &[], None)?;
     let range = range(engine, target.queue)?;
     let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
-    let set_all = (0..count).try_for_each(|index| {
-        let at = RANGE_NUMBERS + 2 * index as usize;
-        let (tag, number) = (engine.scratch.number(at)? as i32, engine.scratch.number(at + 1)? as i64 as u64);
-        let set = argument(engine, tag, number).and_then(|argument| engine.set_argument(kernel, index, argument));
-        set.inspect_err(|_| engine.scratch.report(0, -1.0 - f64::from(index)))
-    });
-    let result = set_all.and_then(|()| engine.launch(target, kernel, |command, kernel| command.launch(kernel, &range)));
+    let mut samplers = Vec::new();
+    let result = (|| {
+        for index in 0..engine.table[kernel].as_kernel().count() {
+            let at = RANGE_NUMBERS + 2 * index as usize;
+            let (tag, number) = (engine.scratch.number(at)? as i32, engine.scratch.number(at + 1)? as i64 as u64);
+            let lent = argument(engine, tag, number).and_then(|it| engine.lend_argument(kernel, index, it));
+            if let Some(sampler) = lent.inspect_err(|_| engine.scratch.report(0, -1.0 - f64::from(index)))? {
+                samplers.push(sampler);
+            }
+        }
+        engine.check_indirect(kernel)?;
+        engine.launch(target, kernel, &samplers, |command, kernel| command.launch(kernel, &range))
+    })();
     engine.unbind_all(kernel);
     result.map(drop)
 }

@@ -64,6 +64,10 @@ impl KernelData {
         }))
     }
 
+    pub fn count(&self) -> u32 {
+        self.parameters.len() as u32
+    }
+
     /// PoCL's clone crashes on a null pointer that it has inherited.
     pub fn repeat_nulls(&self, clone: Raw) -> Result<()> {
         let mut nulls = self.parameters.iter().zip(0..).filter(|(parameter, _)| matches!(parameter.bound, Bound::Null));
@@ -104,6 +108,22 @@ fn mismatch(index: u32, takes: Takes, given: Takes) -> Error {
 impl Engine {
     #[inline(always)]
     pub fn set_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<()> {
+        let bound = self.pass_argument(slot, index, argument)?;
+        self.bind(slot, index as usize, bound);
+        Ok(())
+    }
+
+    /// Sets an argument for a launch in this same call, so nothing need hold it. Returns it if it is a sampler.
+    #[inline(always)]
+    pub fn lend_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Option<Slot>> {
+        Ok(match self.pass_argument(slot, index, argument)? {
+            Bound::Object(id, Kind::Sampler) => self.alive(id),
+            _ => None,
+        })
+    }
+
+    #[inline(always)]
+    fn pass_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Bound> {
         let raw = self.raw(slot);
         let takes = match self.table[slot].as_kernel().parameters.get(index as usize) {
             Some(&Parameter { takes: Some(takes), .. }) => takes,
@@ -119,7 +139,7 @@ impl Engine {
             (Takes::Alias, Takes::Sampler | Takes::Queue) if !features.contains(Features::BRITTLE) => Ok(()),
             _ => Err(mismatch(index, takes, given)),
         };
-        let bound = match argument {
+        match argument {
             Argument::Value(value) => {
                 accept(Takes::Value).and_then(|()| kernel::set_value(raw, index, value)).map(|()| Bound::Plain)
             }
@@ -153,9 +173,7 @@ impl Engine {
                 self.check_alignment(slot, index, pointer.start.addr())?;
                 kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
             }
-        }?;
-        self.bind(slot, index as usize, bound);
-        Ok(())
+        }
     }
 
     #[cold]
@@ -210,11 +228,11 @@ impl Engine {
     }
 
     /// Lets go of every argument. The next launch must set them all again.
+    #[inline(always)]
     pub fn unbind_all(&mut self, slot: Slot) {
-        for index in 0..self.table[slot].as_kernel().parameters.len() {
-            self.bind(slot, index, Bound::Nothing);
-        }
-        if !self.table[slot].as_kernel().indirect.is_empty() {
+        let KernelData { parameters, indirect, .. } = self.table[slot].as_kernel();
+        if !indirect.is_empty() || parameters.iter().any(|parameter| !matches!(parameter.bound, Bound::Nothing)) {
+            (0..parameters.len()).for_each(|index| self.bind(slot, index, Bound::Nothing));
             self.set_indirect(slot, Vec::new());
         }
     }
@@ -222,6 +240,14 @@ impl Engine {
     /// Makes a clone use the arguments that it was born with.
     pub fn use_arguments(&mut self, slot: Slot) {
         self.table[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
+    }
+
+    #[inline(always)]
+    pub fn check_indirect(&self, slot: Slot) -> Result<()> {
+        match self.table[slot].as_kernel().indirect.iter().find(|&&id| self.alive(id).is_none()) {
+            Some(&id) => Err(dead(id, Kind::Svm, " given to setKernelExecInfo")),
+            None => Ok(()),
+        }
     }
 
     /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
@@ -247,17 +273,16 @@ impl Engine {
                 }
             }
         }
-        match entry.as_kernel().indirect.iter().find(|&&id| self.alive(id).is_none()) {
-            Some(&id) => Err(dead(id, Kind::Svm, " given to setKernelExecInfo")),
-            None => Ok(samplers),
-        }
+        self.check_indirect(slot).map(|()| samplers)
     }
 
+    /// A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
     #[inline(always)]
     pub fn launch(
         &mut self,
         target: Target,
         kernel: Slot,
+        samplers: &[Slot],
         call: impl FnOnce(&mut Command, Raw) -> Result<()>,
     ) -> Result<Option<Id>> {
         let queue = Some(self.table.id(target.queue));
@@ -265,8 +290,7 @@ impl Engine {
             self.check_can_run(kernel, target.queue)?;
             self.table[kernel].as_kernel_mut().fits_on = queue;
         }
-        // A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
-        let (samplers, raw) = (self.check_arguments(kernel, true)?, self.raw(kernel));
-        Ok(self.enqueue(target, Needs { guards: &samplers, ..Default::default() }, |command| call(command, raw))?.id)
+        let raw = self.raw(kernel);
+        Ok(self.enqueue(target, Needs { guards: samplers, ..Default::default() }, |command| call(command, raw))?.id)
     }
 }
