@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// A pause is this fraction of the wait so far, which bounds the delay that it adds.
-const PAUSES_PER_WAIT: u32 = 64;
+const PAUSES_PER_WAIT: u32 = 128;
 /// Events past this many are left to their callbacks.
 const MOST_EVENTS: usize = 32;
 
@@ -45,6 +45,12 @@ pub fn forget(ticket: Ticket) {
 }
 
 fn poll() {
+    // Linux otherwise adds 50 µs to each pause.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this option takes one number, the slack in nanoseconds, and concerns this thread alone.
+    unsafe {
+        libc::prctl(libc::PR_SET_TIMERSLACK, 5000 as libc::c_ulong)
+    };
     let mut watches = watches();
     loop {
         watches.retain(|&ticket, watch| {
