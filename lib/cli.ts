@@ -4,8 +4,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import * as api from './index.js';
 import { allDevices, chooseDevice, typeOf } from './compute/devices.js';
+import * as api from './index.js';
 import { begin } from './lifetime/errors.js';
 import { formatBytes } from './memory/amounts.js';
 

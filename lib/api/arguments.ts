@@ -12,6 +12,7 @@ import {
   type Svm,
 } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
+import { setMemArgument, setValueArgument } from '../lifetime/quick.js';
 import * as status from '../lifetime/status.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
@@ -19,7 +20,6 @@ import { bytesOf, isHostData, type HostData } from './host.js';
 import { getKernelArgInfo } from './kernel.js';
 import { pointerOf, type SvmPointer } from './svm.js';
 import { valueType, type ValueType } from './values.js';
-import { setMemArgument, setValueArgument } from '../lifetime/quick.js';
 
 /** What a kernel argument can be. Which of these fits depends on the parameter's type. */
 export type KernelArgument =
@@ -60,8 +60,8 @@ const MOST_TYPES = 1024;
 const types = new Map<unknown, ParameterType>();
 
 /** A loop names the same type at the same index again and again, and comparing is quicker than looking up. */
-const recentNames: string[] = new Array<string>(16).fill('int');
-const recentTypes = recentNames.map(parseType);
+const recentNames: string[] = new Array<string>(16).fill('cl_mem');
+const recentTypes = recentNames.map((): ParameterType => ({ form: 'pointer', value: undefined }));
 
 function lookUpType(kernel: Kernel, index: number, given: unknown): ParameterType {
   const name = given == null ? declaredType(kernel, index) : (given as string);

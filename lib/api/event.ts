@@ -3,11 +3,11 @@ import { callable, integer } from '../lifetime/check.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin, failure } from '../lifetime/errors.js';
 import { created, idOf, release, retain, shell, type Context, type Event, type Queue } from '../lifetime/handle.js';
+import { newUserEvent } from '../lifetime/quick.js';
 import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../lifetime/status.js';
 import { idsOf, issued, on, type EventIf, type On, type WaitList } from './command.js';
 import * as cl from './constants.js';
 import { object, objectOrNull, queries, timestamp, u32, type Decoder, type Results } from './info.js';
-import { newUserEvent } from '../lifetime/quick.js';
 
 /** The command types of events whose command reached the driver as another. */
 export const disguised = new WeakMap<object, number>();

@@ -5,8 +5,8 @@ import { uint } from '../lifetime/check.js';
 import { failure } from '../lifetime/errors.js';
 import { borrowed, KINDS, type Handle, type Kind } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
-import { INVALID_VALUE } from '../lifetime/status.js';
 import { infoNumber } from '../lifetime/quick.js';
+import { INVALID_VALUE } from '../lifetime/status.js';
 
 /** Asks the addon for one parameter. `extra` is a device or an argument's index. */
 export type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;

@@ -4,10 +4,10 @@ import { native } from '../lifetime/addon.js';
 import { integer } from '../lifetime/check.js';
 import { Claim, settle } from '../lifetime/claims.js';
 import { claimed, DISPOSE, shell } from '../lifetime/handle.js';
+import { newBuffer } from '../lifetime/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
-import { newBuffer } from '../lifetime/quick.js';
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
 export type PinnedArray<T extends TypedArray = TypedArray> = T & {

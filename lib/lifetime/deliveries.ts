@@ -3,11 +3,11 @@
 
 import { clearInterval, setInterval } from 'node:timers';
 import { hooks, native } from './addon.js';
+import { builtin } from './builtin.js';
 import { current, OpenCLError } from './errors.js';
 import type { Id, Ticket } from './natives.js';
 import { observer } from './observer.js';
 import { INVALID_OPERATION } from './status.js';
-import { builtin } from './builtin.js';
 
 const POLL_MS = 100;
 /** What `native.outlook` returns. */

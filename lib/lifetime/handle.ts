@@ -4,8 +4,8 @@ import { Claim, scopes } from './claims.js';
 import { begin, failure, whereReleased, type OpenCLError } from './errors.js';
 import type { Id } from './natives.js';
 import { observer } from './observer.js';
-import * as status from './status.js';
 import { DEAD, LIVE, releaseById, retainById } from './quick.js';
+import * as status from './status.js';
 
 /** The kinds of object whose references are counted. */
 export type CountedKind = 'event' | 'kernel' | 'program' | 'sampler' | 'mem' | 'svm' | 'queue' | 'context' | 'device';

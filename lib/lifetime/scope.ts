@@ -3,8 +3,8 @@ import { builtin } from './builtin.js';
 import { callable, wrongType } from './check.js';
 import { Claims, scopes, settle, type Claim } from './claims.js';
 import { begin } from './errors.js';
-import { extrasOf, isHandle } from './handle.js';
 import { andFinally } from './finally.js';
+import { extrasOf, isHandle } from './handle.js';
 import { observer } from './observer.js';
 
 class Scope {

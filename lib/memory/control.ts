@@ -1,13 +1,13 @@
 import { native } from '../lifetime/addon.js';
+import { options, outOfRange, size } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import type { Device } from '../lifetime/handle.js';
+import { parseAmount } from './amounts.js';
 import { cacheLimits, clearOtherCaches, externalCaches, programCaches, type CacheLimits } from './caches.js';
 import { tally } from './collector.js';
 import { limitsOf, rootOf } from './limits.js';
 import { collectFully } from './pressure.js';
 import { usageOf, type MemoryAmount, type MemoryUsage } from './usage.js';
-import { options, outOfRange, size } from '../lifetime/check.js';
-import { parseAmount } from './amounts.js';
 
 /** What `memoryInfo` returns. */
 export interface MemoryInfo extends MemoryUsage {

@@ -6,9 +6,9 @@ import { options } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { idOf, KINDS, type Device } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
+import { infoNumber } from '../lifetime/quick.js';
 import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
 import type { Limits } from './policy.js';
-import { infoNumber } from '../lifetime/quick.js';
 
 /** The limits of `setMemoryLimits`. Each counts the request that is being made. */
 export interface MemoryLimits {
