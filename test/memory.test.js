@@ -327,10 +327,12 @@ describe('the memory policy', () => {
       );
     });
     inChild(async () => {
-      require('node:v8').setFlagsFromString = () => assert.fail('not here');
+      let refusals = 0;
+      require('node:v8').setFlagsFromString = () => assert.fail(`refusal ${++refusals}`);
       const context = cl.createContext(null, [device()]);
-      (() => void cl.createBuffer(context, RW, MIB))();
-      assert.deepEqual(cl.reclaim(), { bytes: 0, buffers: 0 });
+      const held = [cl.createBuffer(context, RW, MIB)];
+      assert.deepEqual([cl.reclaim(), refusals], [{ bytes: 0, buffers: 0 }, 1]);
+      held.length = 0;
       const litter = () => sleep(1).then(() => Array.from({ length: 1e6 }, () => ({})));
       await eventually(() => driver.live('mem') === 0, litter);
     });

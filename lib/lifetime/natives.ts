@@ -46,7 +46,7 @@ export interface Natives {
   /** Returns whether the canary has been collected. */
   sweep(young: boolean): boolean;
   takeCollected(keepNoting: boolean): Id[] | undefined;
-  gauge(): [weight: number, floor: number, serial: number, bytesInUse: number];
+  gauge(): [weight: number, floor: number, serial: number, bytesInUse: number, haste: number];
   armGauge(step: number, ceiling: number, delayMs: number): void;
   usage(device?: Id): number[];
   rootDevices(contextOrDevice: Id): Id[];

@@ -84,11 +84,11 @@ function letDeviceCatchUp(freed: number, allowance: number): void {
 }
 
 function admit(context: Id, bytes: number): void {
-  const [weight, floor, , inUse] = native.gauge();
+  const [weight, floor, , inUse, haste] = native.gauge();
   const devices = context === 0 ? [] : native.rootDevices(context);
   if (!mayCollect()) {
     native.armGauge(Infinity, Infinity, 0);
-  } else if (weight - floor >= STEP) {
+  } else if (weight - floor + haste >= STEP) {
     const { step, ceiling, delayMs } = getPacer().onGrowth(weight - floor);
     native.armGauge(step, ceiling, delayMs);
   } else if (resting) {

@@ -111,13 +111,13 @@ fn take_collected(engine: &mut Engine, keep_noting: bool) -> Result<Option<Vec<I
     Ok(std::mem::replace(&mut engine.journal, keep_noting.then(Vec::new)).filter(|ids| !ids.is_empty()))
 }
 
-/// The weight, its lowest since the gauge was last reset, the serial, and the bytes in use.
-fn gauge(engine: &mut Engine) -> Result<(u64, u64, u64, u64)> {
-    Ok((engine.gauge.weight, engine.gauge.floor, engine.serial, engine.accounts.total.pots[0].bytes))
+/// The weight, its lowest since the gauge was last reset, the serial, the bytes in use, and the haste.
+fn gauge(engine: &mut Engine) -> Result<Vec<u64>> {
+    let gauge = &engine.gauge;
+    Ok(vec![gauge.weight, gauge.floor, engine.serial, engine.accounts.total.pots[0].bytes, gauge.haste])
 }
 
 fn arm_gauge(engine: &mut Engine, step: f64, ceiling: f64, delay: f64) -> Result<()> {
-    engine.gauge.floor = engine.gauge.weight;
     engine.gauge.arm(step as u64, ceiling as u64, milliseconds(delay));
     Ok(())
 }

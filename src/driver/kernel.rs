@@ -70,11 +70,15 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
     }
 }
 
-/// The bytes of the vector that a parameter points to, which is also its alignment. For anything else, 1.
+/// The alignment of the vector that a parameter points to. It is 1 below 16 bytes, where a processor insists on none.
 pub fn vector_alignment(kernel: Raw, index: u32) -> usize {
     let name = Query::Argument { kernel, index }.text(CL_KERNEL_ARG_TYPE_NAME).unwrap_or_default();
     let Some((scalar, lanes)) = name.strip_suffix('*').map(split_type) else { return 1 };
-    scalar.zip(lanes).map_or(1, |(scalar, lanes)| scalar * lanes.next_power_of_two())
+    scalar
+        .zip(lanes)
+        .map(|(scalar, lanes)| scalar * lanes.next_power_of_two())
+        .filter(|&bytes| bytes >= 16)
+        .unwrap_or(1)
 }
 
 /// The size of a built-in type's scalar, and the number of its lanes if it is a vector.

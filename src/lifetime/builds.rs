@@ -63,6 +63,7 @@ impl Engine {
             return self.check_link(parts).and_then(|()| self.admit(Some(parts.context), 0));
         };
         self.check_output(output)?;
+        self.gauge.note_build();
         self.table[output].as_program_mut().targets = self.targets_of(parts);
         Ok(())
     }

@@ -24,6 +24,8 @@ pub fn weight_of(kind: Kind) -> u64 {
 pub struct Gauge {
     pub weight: u64,
     pub floor: u64,
+    /// Counts as a rise, though it weighs nothing.
+    pub haste: u64,
     step: u64,
     ceiling: u64,
     not_before: Option<Instant>,
@@ -41,13 +43,20 @@ impl Gauge {
         self.floor = self.floor.min(self.weight);
     }
 
+    /// Brings the next young collection nearer, since that is cheap beside a build and dropped programs fragment the
+    /// driver's heap. More weight would do so too, but a cache of live programs would then excuse as much garbage.
+    pub fn note_build(&mut self) {
+        self.haste += 16 * MIB;
+    }
+
     pub fn arm(&mut self, step: u64, ceiling: u64, delay: Duration) {
+        (self.floor, self.haste) = (self.weight, 0);
         (self.step, self.ceiling, self.not_before) = (step, ceiling, Instant::now().checked_add(delay));
     }
 
     #[inline(always)]
     pub fn is_due(&mut self) -> bool {
-        self.weight - self.floor >= self.step && self.is_due_by(Instant::now())
+        self.weight - self.floor + self.haste >= self.step && self.is_due_by(Instant::now())
     }
 
     #[cold]
@@ -55,7 +64,8 @@ impl Gauge {
         let due = self.weight >= self.ceiling || self.not_before.is_none_or(|time| now >= time);
         if !due {
             // Reading the clock at every create would show, so look again a little further on.
-            self.floor = (self.weight - self.step + MIB).min(self.weight);
+            let rise = self.step.saturating_sub(MIB);
+            (self.floor, self.haste) = (self.weight.saturating_sub(rise), rise.saturating_sub(self.weight));
         }
         due
     }
@@ -76,6 +86,16 @@ mod tests {
         }
         gauge.add(64 * MIB);
         assert!(gauge.is_due());
+    }
+
+    #[test]
+    fn two_builds_make_it_fall_due_and_weigh_nothing() {
+        let mut gauge = Gauge::default();
+        gauge.arm(32 * MIB, 0, Duration::ZERO);
+        gauge.note_build();
+        assert!(!gauge.is_due());
+        gauge.note_build();
+        assert!(gauge.is_due() && gauge.weight == 0);
     }
 
     #[test]
