@@ -59,7 +59,7 @@ const TARGETS = {
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {
-      'million|10,000|exitTimeoutMs|outlasts|first launch|timers fire|polling hard':
+      'million|exitTimeoutMs|outlasts|first launch|promises and callbacks':
         'these are too slow there, or depend on speed',
     }),
   bun: () =>
