@@ -14,4 +14,5 @@ mod driver;
 mod error;
 #[allow(unsafe_code)]
 mod js;
+#[path = "engine/mod.rs"]
 mod lifetime;

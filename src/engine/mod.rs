@@ -3,23 +3,40 @@
 //! One [`Engine`] serves one JavaScript environment. Its parts are one file each; [`entry::Entry`] explains the
 //! ownership rules that they share.
 
+#[path = "memory/accounts.rs"]
 pub mod accounts;
+#[path = "programs/arguments.rs"]
 pub mod arguments;
+#[path = "programs/builds.rs"]
 pub mod builds;
+#[path = "objects/create.rs"]
 pub mod create;
+#[path = "commands/enqueue.rs"]
 pub mod enqueue;
+#[path = "objects/entry.rs"]
 pub mod entry;
+#[path = "commands/fences.rs"]
 mod fences;
+#[path = "commands/user_events.rs"]
 mod gates;
+#[path = "memory/gauge.rs"]
 pub mod gauge;
+#[path = "objects/intern.rs"]
 mod intern;
 pub mod notices;
+#[path = "commands/tracking.rs"]
 mod pending;
+#[path = "memory/pool.rs"]
 mod pool;
+#[path = "programs/checks.rs"]
 mod programs;
+#[path = "memory/regions.rs"]
 mod regions;
+#[path = "objects/release.rs"]
 pub mod release;
+#[path = "objects/sweep.rs"]
 mod sweep;
+#[path = "objects/table.rs"]
 pub mod table;
 mod teardown;
 
