@@ -1,5 +1,6 @@
 // `opencl-napi`. Every name here is a promise for good, so each is listed.
 
+import './wiring.js';
 import { configureFromEnvironment } from './diagnostics/configure.js';
 
 export * from './api/constants.js';

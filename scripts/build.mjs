@@ -2,7 +2,7 @@
 //
 //   --js      leave the addon as it is
 //   --addon   build only the addon
-//   --check   fail if index.d.ts is stale, instead of writing it
+//   --check   fail if a generated file that is committed is stale, instead of writing it
 
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -11,6 +11,7 @@ import { root, run, succeeds } from './run.mjs';
 
 const flags = process.argv.slice(2);
 const at = (...parts) => join(root, ...parts);
+const ADDON = at('prebuilds', `${process.platform}-${process.arch}`, 'opencl-napi.node');
 const require = createRequire(import.meta.url);
 
 /** Replaces a file in one step, so that a process that is loading it never sees half. */
@@ -21,6 +22,15 @@ function write(path, content, mode) {
   fs.renameSync(`${path}.new`, path);
 }
 
+/** Writes a generated file that is committed, or checks that it is up to date. */
+function writeCommitted(name, content) {
+  if (!flags.includes('--check')) write(at(name), content);
+  if (fs.readFileSync(at(name), 'utf8') !== content) {
+    console.error(`${name} is stale: run \`npm run build\` and commit it`);
+    process.exit(1);
+  }
+}
+
 function buildAddon() {
   if (!succeeds('cargo', ['--version'])) {
     console.error('Building opencl-napi from source needs Rust 1.88 or newer: see https://rustup.rs');
@@ -29,7 +39,28 @@ function buildAddon() {
   run('cargo', ['build', '--release', '--locked'], { stdio: ['ignore', 2, 2] });
   const library = { darwin: 'libopencl_napi.dylib', win32: 'opencl_napi.dll' }[process.platform] ?? 'libopencl_napi.so';
   const built = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', 'release', library);
-  write(at('prebuilds', `${process.platform}-${process.arch}`, 'opencl-napi.node'), fs.readFileSync(built), 0o755);
+  write(ADDON, fs.readFileSync(built), 0o755);
+}
+
+/** The addon describes its own functions and constants, and the type checker then holds lib/ to them. */
+async function declareNatives() {
+  const prettier = await import('prettier');
+  for (const [name, text] of require(ADDON).declarations()) {
+    const filepath = at('lib/lifetime', name);
+    writeCommitted(
+      `lib/lifetime/${name}`,
+      await prettier.format(text, { ...(await prettier.resolveConfig(filepath)), filepath }),
+    );
+  }
+}
+
+/** The typings keep their comments. The JavaScript loads faster without them. */
+function compile() {
+  const tsc = (...args) =>
+    run(process.execPath, [require.resolve('typescript/bin/tsc'), ...args], { stdio: ['ignore', 2, 2] });
+  fs.rmSync(at('build/lib'), { recursive: true, force: true });
+  tsc('--emitDeclarationOnly');
+  tsc('--declaration', 'false', '--removeComments', '--noCheck');
 }
 
 async function bundle(options, output) {
@@ -41,35 +72,16 @@ async function bundle(options, output) {
   return (await build.generate(output)).output;
 }
 
-/**
- * Every entry point shares core.js, whose exports are the internals that they need and, as their prototype, the public
- * API. One literal loads much faster than hundreds of assignments, and the loop makes V8 give it a fixed shape.
- */
-function withPublicPrototype(code, names) {
-  const members = [];
-  const rest = code.replace(/^exports\.(\w+) = ([\w$]+);\n/gm, (line, name, local) => {
-    if (names.includes(name)) members.push(name === local ? name : `${name}: ${local}`);
-    return names.includes(name) ? '' : line;
-  });
-  if (members.length !== names.length) throw new Error('the bundle and the typings export different names');
-  const footer = `Object.setPrototypeOf(exports, { ${members.join(', ')} });\nfor (const name in exports) break;\n`;
-  return rest.replace(/^ *\/\*\*[^]*?\*\/\n/gm, '') + footer;
-}
-
 async function buildJavaScript(names) {
-  const entries = { core: 'index', testing: 'testing', mocha: 'mocha', 'node-opencl': 'node-opencl', cli: 'cli' };
+  const entries = { core: 'core', testing: 'testing', mocha: 'mocha', 'node-opencl': 'node-opencl', cli: 'cli' };
   const input = Object.fromEntries(
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
   );
-  const output = { format: 'cjs', generatedCode: { preset: 'es2015', symbols: false } };
+  const output = { format: 'cjs', freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle({ input, preserveEntrySignatures: 'allow-extension' }, output)) {
-    write(
-      at('dist', fileName),
-      fileName === 'core.js' ? withPublicPrototype(code, names) : code,
-      fileName === 'cli.js' ? 0o755 : 0o644,
-    );
+    write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
-  write(at('dist/index.js'), `'use strict';\nmodule.exports = Object.getPrototypeOf(require('./core.js'));\n`);
+  write(at('dist/index.js'), `'use strict';\nmodule.exports = require('./core.js').api;\n`);
   // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
   const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
   write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names.join(', ')} } = cl;\n`);
@@ -81,10 +93,8 @@ async function buildTypings() {
   const typings = async (name) =>
     (await bundle({ input: at('build/lib', `${name}.d.ts`), plugins: [dts()] }, { format: 'es' }))[0].code;
   for (const name of ['testing', 'mocha']) write(at('dist', `${name}.d.ts`), await typings(name));
-  write(
-    at('dist/node-opencl.d.ts'),
-    (await typings('node-opencl')).replace(/export \{ (\w+) as default \};/, 'export = $1;'),
-  );
+  write(at('dist/node-opencl.d.ts'), `import nodeOpencl from './node-opencl-types.js';\nexport = nodeOpencl;\n`);
+  write(at('dist/node-opencl-types.d.ts'), await typings('node-opencl'));
   write(
     at('dist/index.d.mts'),
     `import * as cl from '../index.js';\nexport * from '../index.js';\nexport default cl;\n`,
@@ -96,17 +106,13 @@ async function buildTypings() {
     (_, start, names) => `${start}\n  ${names.replaceAll(', ', ',\n  ')},\n};`,
   );
   const index = `// Generated from lib/ by \`npm run build\`.\n/// <reference lib="esnext.disposable" />\n/// <reference lib="es2020" />\n\n${listed}`;
-  if (!flags.includes('--check')) write(at('index.d.ts'), index);
-  if (fs.readFileSync(at('index.d.ts'), 'utf8') !== index) {
-    console.error('index.d.ts is stale: run `npm run build` and commit it');
-    process.exit(1);
-  }
+  writeCommitted('index.d.ts', index);
   return /^export \{([^}]*)\}/m.exec(index)[1].match(/\w+/g);
 }
 
 if (!flags.includes('--js')) buildAddon();
 if (!flags.includes('--addon')) {
-  fs.rmSync(at('build/lib'), { recursive: true, force: true });
-  run(process.execPath, [require.resolve('typescript/bin/tsc')], { stdio: ['ignore', 2, 2] });
+  await declareNatives();
+  compile();
   await buildJavaScript(await buildTypings());
 }

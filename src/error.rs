@@ -1,6 +1,6 @@
 //! The one error type. `lib/` turns it into an `OpenCLError` or a `RangeError`.
 
-use opencl3::error_codes::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES};
+use opencl3::error_codes::*;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -38,11 +38,36 @@ impl From<Fault> for Error {
 impl From<i32> for Error {
     #[cold]
     fn from(status: i32) -> Self {
-        Fault::Driver(status).into()
+        match status {
+            DLOPEN_FUNCTION_NOT_AVAILABLE => {
+                refused(CL_INVALID_OPERATION, "this system's OpenCL library lacks the function; install a newer one")
+            }
+            _ => Fault::Driver(status).into(),
+        }
     }
 }
 
+/// Which JavaScript error a fault becomes.
+#[derive(Clone, Copy, Debug, strum::VariantArray)]
+pub enum ErrorClass {
+    Opencl,
+    Range,
+    Internal,
+}
+
 impl Error {
+    pub fn class(&self) -> ErrorClass {
+        match *self.0 {
+            Fault::Driver(_) | Fault::Refused { .. } | Fault::Memory { .. } => ErrorClass::Opencl,
+            Fault::Range(_) => ErrorClass::Range,
+            Fault::Internal(_) => ErrorClass::Internal,
+        }
+    }
+
+    pub fn subject(&self) -> Option<u64> {
+        if let Fault::Refused { subject, .. } = *self.0 { subject } else { None }
+    }
+
     pub fn status(&self) -> Option<i32> {
         match *self.0 {
             Fault::Driver(status) | Fault::Refused { status, .. } | Fault::Memory { status, .. } => Some(status),

@@ -11,8 +11,21 @@ compile_error!("opencl-napi needs a 64-bit target: ids and tickets travel in poi
 mod bindings;
 #[allow(unsafe_code)]
 mod driver;
+mod engine;
 mod error;
 #[allow(unsafe_code)]
 mod js;
-#[path = "engine/mod.rs"]
-mod lifetime;
+
+/// Makes an independent engine and returns its functions.
+#[napi_derive::napi(catch_unwind)]
+#[allow(dead_code, reason = "called from JavaScript")]
+fn open<'env>(env: &'env napi::Env, hooks: napi::Unknown<'env>) -> napi::Result<napi::Unknown<'env>> {
+    js::open(env, hooks, &bindings::exports())
+}
+
+/// The TypeScript side of the boundary, as pairs of a file's name and its text. The build writes them into `lib/`.
+#[napi_derive::napi(catch_unwind)]
+#[allow(dead_code, reason = "called from JavaScript")]
+fn declarations() -> Vec<(String, String)> {
+    js::typescript::files(&bindings::exports(), &bindings::shared_types())
+}

@@ -7,7 +7,7 @@ const {
   rig,
   upload,
   download,
-  sleep,
+  delivered,
   collect,
   eventually,
   throwsCode,
@@ -235,7 +235,7 @@ describe('host memory', () => {
         throwsCode(() => cl.enqueueTask(queue, scale), 'INVALID_VALUE', /argument 0 has been released/);
         queue.release();
         context.release();
-        await sleep(20);
+        await delivered(rig().context);
         assert.deepEqual([view.length, svm.released, driver.live('svm')], [0, true, 1]);
         cl.setUserEventStatus(gate, cl.COMPLETE);
         await eventually(() => driver.live('svm') === 0);

@@ -11,7 +11,7 @@ const {
   upload,
   download,
   makers,
-  sleep,
+  delivered,
   collect,
   eventually,
   throwsCode,
@@ -129,7 +129,7 @@ describe('platforms, devices, contexts and queues', () => {
         handle.label = 'mine';
         cl[setter](handle, (object, data) => heard.push([object.kind, object.label, object.released, data]), 5);
         handle.retain().release();
-        await sleep(10);
+        await delivered(parts.context);
         assert.deepEqual(heard, []);
         handle.release();
         await eventually(() => heard.length > 0);

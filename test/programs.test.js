@@ -7,7 +7,7 @@ const {
   build,
   upload,
   download,
-  sleep,
+  delivered,
   eventually,
   throwsCode,
   inChild,
@@ -136,7 +136,8 @@ describe('programs', () => {
       cl.compileProgram(part, null, '-DVALUE=2', null, null, listen, 'compiled');
       await eventually(() => heard.length === 3);
       const linked = cl.linkProgram(parts.context, null, null, [part], listen, 'linked');
-      await sleep(20);
+      await eventually(() => heard.length >= 4);
+      await delivered(parts.context);
       assert.deepEqual(heard.sort(), [
         ['bad', cl.BUILD_ERROR],
         ['compiled', 0],

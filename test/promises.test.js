@@ -8,10 +8,11 @@ const {
   upload,
   spinFor,
   sleep,
+  has,
+  delivered,
   collect,
   eventually,
   throwsCode,
-  tempFolder,
   inChild,
   itWith,
   scoped,
@@ -57,12 +58,13 @@ describe('promises and callbacks', () => {
         cl.setEventCallback(event, cl.COMPLETE, (same, status) => heard.push(same === event && status < 0));
       const [waited, finished] = [cl.waitForEventsAsync([fill]), cl.finishAsync(queue)];
       cl.setUserEventStatus(gate, -5);
+      const code = 'CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST';
       await Promise.all([
-        assert.rejects(waited, { code: 'CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST', call: 'waitForEventsAsync' }),
-        Promise.allSettled([finished]),
+        assert.rejects(waited, { code, call: 'waitForEventsAsync' }),
+        has('failures that spread along a queue') ? assert.rejects(finished, { code, call: 'finishAsync' }) : finished,
       ]);
       await assert.rejects(cl.waitForEventsAsync([gate]), /-5/);
-      await sleep(20);
+      await delivered(context);
       assert.deepEqual(heard, [true, true]);
     }),
   );
@@ -95,14 +97,20 @@ describe('promises and callbacks', () => {
   itWith(BACKGROUND, 'lets timers fire during a long kernel and a build', () => {
     const body = async () => {
       const parts = rig();
-      const program = cl.createProgramWithSource(parts.context, SOURCE.replace('0.999', Math.random()));
-      for (const start of [() => cl.waitForEventsAsync([spinFor(parts, 300)]), () => cl.buildProgramAsync(program)]) {
+      const program = cl.createProgramWithSource(parts.context, SOURCE);
+      // The layer holds each of these calls up until the timer has fired.
+      for (const [call, start] of Object.entries({
+        clEnqueueNDRangeKernel: () => cl.waitForEventsAsync([spinFor(parts, 1)]),
+        clBuildProgram: () => cl.buildProgramAsync(program),
+      })) {
+        process.env.LAYER_HOLD = call;
         const pending = start();
         assert.equal(await Promise.race([pending, sleep(0).then(() => 'timer')]), 'timer');
+        process.env.LAYER_HOLD = '';
         await pending;
       }
     };
-    inChild(body, { env: { POCL_CACHE_DIR: tempFolder() } });
+    inChild(body);
   });
 
   it("keeps the process alive while pending, without polling hard or taking libuv's threads", () => {

@@ -11,8 +11,9 @@ import {
   type Sampler,
   type Svm,
 } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { Tag, type Id } from '../lifetime/natives.js';
 import { setMemArgument, setValueArgument } from '../lifetime/quick.js';
+import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
@@ -24,9 +25,6 @@ import { valueType, type ValueType } from './values.js';
 /** What a kernel argument can be. Which of these fits depends on the parameter's type. */
 export type KernelArgument =
   number | bigint | readonly (number | bigint)[] | HostData | Mem | Sampler | Queue | Svm | null;
-
-/** How the addon is told what an argument is. A positive tag is the size of a value in the scratch array. */
-export const TAGS = { null: 0, mem: -1, local: -2, sampler: -3, queue: -4, svm: -5 } as const;
 
 /** What a type name asks for. `bytes` is a struct, or any other name that only the kernel's source explains. */
 export interface ParameterType {
@@ -89,7 +87,7 @@ export function setKernelArg(kernel: Kernel, index: number, type: string | null,
   const parsed = recentNames[recent] === type ? recentTypes[recent] : lookUpType(kernel, index, type);
   if (parsed.form === 'value') {
     const encoding = parsed.value as ValueType;
-    encoding.write(value, 0, 'value');
+    encoding.write(value, VALUE_AT, 'value');
     setValueArgument(id, index, encoding.size);
   } else if (parsed.form === 'pointer' && isKind(value, 'mem')) {
     setMemArgument(id, index, idOf(value, 'mem', 'value'));
@@ -105,8 +103,8 @@ function setOtherArgument(
   form: ParameterType['form'],
   value: unknown,
 ): void {
-  if (form === 'local') return native.setArgument(id, index, TAGS.local, localBytes(value, 'value'));
-  if (form === 'pointer' && value === null) return native.setArgument(id, index, TAGS.null, 0);
+  if (form === 'local') return native.setArgument(id, index, Tag.local, localBytes(value, 'value'));
+  if (form === 'pointer' && value === null) return native.setArgument(id, index, Tag.null, 0);
   if (form === 'bytes' && !isHandle(value)) {
     if (isHostData(value)) return native.setBytesArgument(id, index, bytesOf(value, 'value'));
     throw wrongType(
@@ -116,7 +114,7 @@ function setOtherArgument(
     );
   }
   const kind = objectKind(form, value);
-  native.setArgument(id, index, TAGS[kind], idOf(value, kind, 'value'));
+  native.setArgument(id, index, Tag[kind], idOf(value, kind, 'value'));
 }
 
 /** The kind of handle that a parameter takes. Where its type allows several, the value decides. */
@@ -137,7 +135,7 @@ export function localBytes(value: unknown, name: string): number {
 export function setKernelArgSVMPointer(kernel: Kernel, index: number, pointer: SvmPointer | null): void {
   begin('setKernelArgSVMPointer');
   const id = idOf(kernel, 'kernel');
-  if (pointer === null) native.setArgument(id, uint(index, 'index'), TAGS.null, 0);
+  if (pointer === null) native.setArgument(id, uint(index, 'index'), Tag.null, 0);
   else native.setSvmArgument(id, uint(index, 'index'), pointerOf(pointer, 'pointer'));
 }
 

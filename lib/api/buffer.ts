@@ -1,7 +1,8 @@
 import { native } from '../lifetime/addon.js';
 import { boolean, outOfRange, size as checkSize } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, shell, type Context, type Mem, type Queue } from '../lifetime/handle.js';
+import { blankHandle, created, idOf, type Context, type Mem, type Queue } from '../lifetime/handle.js';
+import { Direction } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
@@ -14,6 +15,7 @@ import {
   type EventIf,
   type Flag,
   type On,
+  type Placement,
   type WaitList,
 } from './command.js';
 import { lentBytesOf, stagePattern, type HostData } from './host.js';
@@ -24,7 +26,7 @@ function bufferFrom(context: Context, flags: number, size: number, host: unknown
   const id = idOf(context, 'context');
   const bytes = initialBytes(host, checkSize(flags, 'flags'));
   makeRoom(id, checkSize(size, 'size'));
-  const buffer = shell('mem');
+  const buffer = blankHandle('mem');
   return created(buffer, native.createBufferFrom(buffer, id, flags, size, bytes, withProperties));
 }
 
@@ -35,8 +37,8 @@ export function createBuffer(context: Context, flags: number, size: number, host
   const id = idOf(context, 'context');
   checkSize(flags, 'flags');
   makeRoom(id, checkSize(size, 'size'));
-  const buffer = shell('mem');
-  return created(buffer, newBuffer(buffer, context, id, flags, size));
+  const buffer = blankHandle('mem');
+  return created(buffer, newBuffer(buffer, id, flags, size));
 }
 
 /** `clCreateBufferWithProperties`. Core OpenCL defines no property, so `properties` must be empty. */
@@ -55,7 +57,7 @@ export function createBufferWithProperties(
 /** `clCreateSubBuffer`, of `size` bytes from `origin`. It keeps its parent alive. */
 export function createSubBuffer(buffer: Mem, flags: number, origin: number, size: number): Mem {
   begin('createSubBuffer');
-  const [part, parent] = [shell('mem'), idOf(buffer, 'mem', 'buffer')];
+  const [part, parent] = [blankHandle('mem'), idOf(buffer, 'mem', 'buffer')];
   return created(
     part,
     native.createSubBuffer(
@@ -70,7 +72,7 @@ export function createSubBuffer(buffer: Mem, flags: number, origin: number, size
 
 function transfer<W extends boolean>(
   [q, waits, event]: On,
-  read: boolean,
+  way: Direction,
   buffer: Mem,
   blocking: Flag,
   offset: number,
@@ -81,7 +83,7 @@ function transfer<W extends boolean>(
   const bytes = lentBytesOf(host, 'host', !blocks);
   if (checkSize(size, 'size') > bytes.length)
     throw outOfRange('size', `at most the ${bytes.length} bytes of host`, size);
-  return issued(event, native.transfer(q, waits, event, read, id, blocks, checkSize(offset, 'offset'), size, bytes));
+  return issued(event, native.transfer(q, waits, event, way, id, blocks, checkSize(offset, 'offset'), size, bytes));
 }
 
 /** `clEnqueueReadBuffer`. `host` is kept alive until the command ends. */
@@ -96,7 +98,7 @@ export function enqueueReadBuffer<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const command = on('enqueueReadBuffer', queue, waitList, wantEvent);
-  return transfer(command, true, buffer, blocking, offset, size, host);
+  return transfer(command, Direction.read, buffer, blocking, offset, size, host);
 }
 
 /** `clEnqueueWriteBuffer`. `host` is kept alive until the command ends. */
@@ -111,23 +113,23 @@ export function enqueueWriteBuffer<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const command = on('enqueueWriteBuffer', queue, waitList, wantEvent);
-  return transfer(command, false, buffer, blocking, offset, size, host);
+  return transfer(command, Direction.write, buffer, blocking, offset, size, host);
 }
 
 function transferRect<W extends boolean>(
   [q, waits, event]: On,
-  read: boolean,
+  way: Direction,
   buffer: Mem,
   blocking: Flag,
-  inside: number[],
-  outside: number[],
+  inside: Placement,
+  outside: Placement,
   region: Coordinates,
   host: HostData,
 ): EventIf<W> {
   const [id, blocks, sides] = [idOf(buffer, 'mem', 'buffer'), boolean(blocking, 'blocking'), regionOf(region)];
   return issued(
     event,
-    native.transferRect(q, waits, event, read, id, blocks, inside, outside, sides, lentBytesOf(host, 'host', !blocks)),
+    native.transferRect(q, waits, event, way, id, blocks, inside, outside, sides, lentBytesOf(host, 'host', !blocks)),
   );
 }
 
@@ -151,7 +153,7 @@ export function enqueueReadBufferRect<W extends boolean = false>(
   const inside = placement('buffer', bufferOrigin, bufferRowPitch, bufferSlicePitch);
   return transferRect(
     command,
-    true,
+    Direction.read,
     buffer,
     blocking,
     inside,
@@ -181,7 +183,7 @@ export function enqueueWriteBufferRect<W extends boolean = false>(
   const inside = placement('buffer', bufferOrigin, bufferRowPitch, bufferSlicePitch);
   return transferRect(
     command,
-    false,
+    Direction.write,
     buffer,
     blocking,
     inside,

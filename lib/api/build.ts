@@ -1,13 +1,13 @@
-import { native, RELEASERS } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { callable, list, text } from '../lifetime/check.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';
-import type { BuildRequest, Id } from '../lifetime/natives.js';
+import { Releaser, Stage, type Id, type Natives } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
-import { queries, string, u32, u64, type Decoder, type Results } from './info.js';
+import { decoder, queries, string, u32, u64, type Decoder, type Results } from './info.js';
 import { getProgramInfo } from './program.js';
 
 /** Every build asks for argument types: they are what lets a wrong argument be refused before the driver reads it. */
@@ -18,8 +18,11 @@ export type BuildCallback<T> = (program: Program, userData: T) => void;
 /** The devices to build for. Null stands for all of the program's. */
 export type BuildDevices = readonly Device[] | null;
 
-const buildStatus: Decoder<number> = (family, id, extra, name) =>
-  native.isBuilding(id) ? cl.BUILD_IN_PROGRESS : u32(family, id, extra, name) | 0;
+type BuildRequest = Parameters<Natives['build']>;
+
+const buildStatus: Decoder<number> = decoder((family, id, extra, name) =>
+  native.isBuilding(id) ? cl.BUILD_IN_PROGRESS : u32(family, id, extra, name) | 0,
+);
 const buildOptions: Decoder<string> = (...query) => string(...query).replace(new RegExp(`^\\s*${ARGUMENT_INFO} ?`), '');
 
 const BUILD_INFO = {
@@ -44,14 +47,14 @@ export function getProgramBuildInfo<Name extends keyof ProgramBuildInfo>(
   return askProgramBuild(idOf(program, 'program'), name, idOf(device, 'device'));
 }
 
-function optionalIds(handles: unknown, kind: Kind, name: string): Id[] | undefined {
-  return handles == null ? undefined : idsOf(handles, kind, name);
+function optionalIds(handles: unknown, kind: Kind, name: string): Id[] {
+  return handles == null ? [] : idsOf(handles, kind, name);
 }
 
 export function buildRequest(program: Program, devices?: BuildDevices, options?: string | null): BuildRequest {
   const id = idOf(program, 'program');
   const all = `${ARGUMENT_INFO} ${text(options ?? '', 'options')}`.trimEnd();
-  return [0, id, optionalIds(devices, 'device', 'devices'), all, undefined, undefined];
+  return [Stage.build, id, optionalIds(devices, 'device', 'devices'), all, [], []];
 }
 
 function compileRequest(
@@ -62,20 +65,19 @@ function compileRequest(
   headerNames?: unknown,
 ): BuildRequest {
   const [, id, deviceIds, all] = buildRequest(program, devices, options);
-  const names =
-    headerNames == null ? undefined : list(headerNames, 'headerNames', (name) => text(name, 'headerNames', 255));
-  return [1, id, deviceIds, all, optionalIds(headers, 'program', 'headers'), names];
+  const names = headerNames == null ? [] : list(headerNames, 'headerNames', (name) => text(name, 'headerNames', 255));
+  return [Stage.compile, id, deviceIds, all, optionalIds(headers, 'program', 'headers'), names];
 }
 
 function linkRequest(context: Context, devices: BuildDevices, options: string | null, programs: unknown): BuildRequest {
   const [id, deviceIds] = [idOf(context, 'context'), optionalIds(devices, 'device', 'devices')];
   return [
-    2,
+    Stage.link,
     id,
     deviceIds,
     options == null ? undefined : text(options, 'options'),
     idsOf(programs, 'program', 'programs'),
-    undefined,
+    [],
   ];
 }
 
@@ -112,7 +114,7 @@ function checkLink(outcome: number, linked: Id | undefined): Program {
   try {
     checkBuild(program ? outcome : outcome || status.LINK_PROGRAM_FAILURE, program);
   } catch (error) {
-    if (linked !== undefined) native.releaseEach([linked], RELEASERS.indexOf('library'));
+    if (linked !== undefined) native.releaseEach([linked], Releaser.library);
     throw error;
   }
   return program as Program;

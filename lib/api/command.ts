@@ -2,7 +2,7 @@
 
 import { boolean, list, outOfRange, size } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, shell, type Event, type Kind, type Queue } from '../lifetime/handle.js';
+import { created, idOf, blankHandle, type Event, type Kind, type Queue } from '../lifetime/handle.js';
 import type { Id } from '../lifetime/natives.js';
 
 /** Events that must complete before a command starts. */
@@ -18,6 +18,8 @@ export function idsOf(handles: unknown, kind: Kind, name: string): Id[] {
   return list(handles, name, (handle) => idOf(handle, kind, `each of ${name}`));
 }
 
+type Triple = [number, number, number];
+export type Placement = [...origin: Triple, rowPitch: number, slicePitch: number];
 export type On = [queue: Id, waits: Id[] | undefined, event: Event | undefined];
 
 /** Starts a command: returns the three arguments that the addon takes first. */
@@ -26,7 +28,7 @@ export function on(call: string, queue: Queue, waitList: WaitList | undefined, w
   return [
     idOf(queue, 'queue'),
     waitList == null ? undefined : idsOf(waitList, 'event', 'waitList'),
-    wantEvent != null && boolean(wantEvent, 'wantEvent') ? shell('event') : undefined,
+    wantEvent != null && boolean(wantEvent, 'wantEvent') ? blankHandle('event') : undefined,
   ];
 }
 
@@ -35,22 +37,22 @@ export function issued<Wanted extends boolean>(event: Event | undefined, id: Id 
   return (event && created(event, id as Id)) as EventIf<Wanted>;
 }
 
-function coordinates(value: unknown, name: string, missing: number): number[] {
+function coordinates(value: unknown, name: string, missing: number): Triple {
   const numbers = list(value, name, size, 3);
   if (numbers.length === 0) throw outOfRange(name, 'one to three numbers', value);
   return [numbers[0], numbers[1] ?? missing, numbers[2] ?? missing];
 }
 
-export function originOf(value: unknown, name: string): number[] {
+export function originOf(value: unknown, name: string): Triple {
   return coordinates(value, name, 0);
 }
 
-export function regionOf(value: unknown): number[] {
+export function regionOf(value: unknown): Triple {
   return coordinates(value, 'region', 1);
 }
 
 /** An origin and its pitches. The parameters are named `${prefix}Origin` and so on. */
-export function placement(prefix: string, origin: unknown, rowPitch: unknown, slicePitch: unknown): number[] {
+export function placement(prefix: string, origin: unknown, rowPitch: unknown, slicePitch: unknown): Placement {
   const name = (word: string): string => (prefix ? prefix + word : word[0].toLowerCase() + word.slice(1));
   return [...originOf(origin, name('Origin')), size(rowPitch, name('RowPitch')), size(slicePitch, name('SlicePitch'))];
 }

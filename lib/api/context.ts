@@ -3,7 +3,16 @@ import { boolean, callable, size } from '../lifetime/check.js';
 import { onDelivery } from '../lifetime/deliveries.js';
 import { begin, failure } from '../lifetime/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
-import { created, idOf, release, retain, shell, type Context, type Device, type Platform } from '../lifetime/handle.js';
+import {
+  created,
+  idOf,
+  release,
+  retain,
+  blankHandle,
+  type Context,
+  type Device,
+  type Platform,
+} from '../lifetime/handle.js';
 import type { Id, Ticket } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { idsOf } from './command.js';
@@ -66,7 +75,7 @@ function newContext<T>(
   userData?: T,
 ): Context {
   const [platform, sync] = readProperties(given);
-  const context = shell('context');
+  const context = blankHandle('context');
   if (onError != null) callable(onError, 'callback');
   releaseAtExit();
   const [id, ticket] = native.createContext(context, platform, sync, devices, type, onError != null);

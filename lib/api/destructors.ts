@@ -1,7 +1,8 @@
 import { native } from '../lifetime/addon.js';
 import { callable } from '../lifetime/check.js';
 import { onDelivery } from '../lifetime/deliveries.js';
-import { extrasOf, idOf, KINDS, own, shell, type Handle, type Kind } from '../lifetime/handle.js';
+import { blankHandle, extrasOf, idOf, own, type Handle, type Kind } from '../lifetime/handle.js';
+import { KindCode, type Id } from '../lifetime/natives.js';
 
 /**
  * Hears, on the JavaScript thread, that the driver has destroyed an object. `object` is a dead handle with the same
@@ -18,8 +19,8 @@ export function onDestruction<H extends Handle, T>(
   const id = idOf(handle, kind);
   callable(callback, 'callback');
   const extras = extrasOf(handle);
-  onDelivery(native.watchDestruction(id, KINDS.indexOf(kind)), () => {
-    const standIn = own(shell(kind), -id);
+  onDelivery(native.watchDestruction(id, KindCode[kind]), () => {
+    const standIn = own(blankHandle(kind), -id as Id);
     extrasOf(standIn).label = extras.label;
     callback(standIn as H, userData);
   });

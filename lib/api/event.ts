@@ -2,19 +2,29 @@ import { native } from '../lifetime/addon.js';
 import { callable, integer } from '../lifetime/check.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin, failure } from '../lifetime/errors.js';
-import { created, idOf, release, retain, shell, type Context, type Event, type Queue } from '../lifetime/handle.js';
+import {
+  blankHandle,
+  created,
+  idOf,
+  release,
+  retain,
+  type Context,
+  type Event,
+  type Queue,
+} from '../lifetime/handle.js';
 import { newUserEvent } from '../lifetime/quick.js';
 import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../lifetime/status.js';
 import { idsOf, issued, on, type EventIf, type On, type WaitList } from './command.js';
 import * as cl from './constants.js';
-import { object, objectOrNull, queries, timestamp, u32, type Decoder, type Results } from './info.js';
+import { decoder, object, objectOrNull, queries, timestamp, u32, type Decoder, type Results } from './info.js';
 
 /** The command types of events whose command reached the driver as another. */
 export const disguised = new WeakMap<object, number>();
 
-const commandType: Decoder<number> = (family, id, extra, name) =>
-  disguised.get(native.existingHandle(id) ?? {}) ?? u32(family, id, extra, name);
-const executionStatus: Decoder<number> = (_, id) => native.eventStatus(id);
+const commandType: Decoder<number> = decoder(
+  (family, id, extra, name) => disguised.get(native.existingHandle(id) ?? {}) ?? u32(family, id, extra, name),
+);
+const executionStatus: Decoder<number> = decoder((_, id) => native.eventStatus(id));
 
 const EVENT_INFO = {
   [cl.EVENT_COMMAND_QUEUE]: objectOrNull('queue'),
@@ -58,8 +68,8 @@ export function getEventProfilingInfo<Name extends keyof EventProfilingInfo>(
 /** `clCreateUserEvent`. Releasing it unset fails the commands behind it. */
 export function createUserEvent(context: Context): Event {
   begin('createUserEvent');
-  const event = shell('event');
-  return created(event, newUserEvent(event, context, idOf(context, 'context')));
+  const event = blankHandle('event');
+  return created(event, newUserEvent(event, idOf(context, 'context')));
 }
 
 /** `clSetUserEventStatus`: `cl.COMPLETE`, or a negative number to fail the commands behind it. */

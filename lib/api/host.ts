@@ -1,8 +1,8 @@
 // Host data of any shape, as the bytes that the addon takes.
 
 import { isAnyArrayBuffer } from 'node:util/types';
-import { scratch, scratchView } from '../lifetime/addon.js';
-import { integer, outOfRange, wrongType } from '../lifetime/check.js';
+import { scratch, scratchView, VALUE_AT, VALUE_BYTES } from '../lifetime/scratch.js';
+import { integer, wrongType } from '../lifetime/check.js';
 import { current } from '../lifetime/errors.js';
 
 /** Any typed array, Buffer, DataView, ArrayBuffer or SharedArrayBuffer. A view's offset and length are honoured. */
@@ -51,11 +51,11 @@ function canResize(buffer: ArrayBufferLike): boolean {
 /** Copies a fill pattern to the scratch array, and returns its size. */
 export function stagePattern(pattern: unknown): number {
   if (typeof pattern === 'number') {
-    scratchView.setUint32(0, integer(pattern, 'pattern', -(2 ** 31), 2 ** 32 - 1), true);
+    scratchView.setUint32(VALUE_AT, integer(pattern, 'pattern', -(2 ** 31), 2 ** 32 - 1), true);
     return 4;
   }
   const bytes = bytesOf(pattern, 'pattern');
-  if (bytes.length > scratch.length) throw outOfRange('pattern', 'at most 128 bytes long', bytes.length);
-  scratch.set(bytes);
+  // The addon refuses a longer one by its size.
+  if (bytes.length <= VALUE_BYTES) scratch.set(bytes, VALUE_AT);
   return bytes.length;
 }

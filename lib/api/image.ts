@@ -1,7 +1,8 @@
 import { native } from '../lifetime/addon.js';
 import { boolean, options, size, uint } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, shell, type Context, type Mem, type Queue } from '../lifetime/handle.js';
+import { blankHandle, created, idOf, type Context, type Mem, type Queue } from '../lifetime/handle.js';
+import { Direction } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import {
   issued,
@@ -13,6 +14,7 @@ import {
   type EventIf,
   type Flag,
   type On,
+  type Placement,
   type WaitList,
 } from './command.js';
 import * as cl from './constants.js';
@@ -77,8 +79,6 @@ export function getImageInfo<Name extends keyof ImageInfo>(image: Mem, name: Nam
   return askImage(idOf(image, 'mem'), name);
 }
 
-const SIZES = ['width', 'height', 'depth', 'array_size', 'row_pitch', 'slice_pitch'] as const;
-
 function newImage(
   context: Context,
   flags: number,
@@ -87,15 +87,23 @@ function newImage(
   host: unknown,
   withProperties = false,
 ): Mem {
-  const [image, id] = [shell('mem'), idOf(context, 'context')];
+  const [image, id] = [blankHandle('mem'), idOf(context, 'context')];
   const { channel_order: order, channel_data_type: dataType } = options(format, 'format');
   const { type, buffer } = options(description, 'description');
+  const side = (name: keyof ImageDescription): number => size(description[name] ?? 0, `description.${name}`);
   const numbers = [
     uint(order, 'format.channel_order'),
     uint(dataType, 'format.channel_data_type'),
     uint(type, 'description.type'),
-    ...SIZES.map((name) => size(description[name] ?? 0, `description.${name}`)),
-  ];
+    ...([
+      side('width'),
+      side('height'),
+      side('depth'),
+      side('array_size'),
+      side('row_pitch'),
+      side('slice_pitch'),
+    ] as const),
+  ] as const;
   const source = buffer == null ? undefined : idOf(buffer, 'mem', 'description.buffer');
   const bytes = initialBytes(host, size(flags, 'flags'));
   return created(image, native.createImage(image, id, flags, numbers, source, bytes, withProperties));
@@ -174,17 +182,17 @@ export function getSupportedImageFormats(context: Context, flags: number, type: 
 
 function transfer<W extends boolean>(
   [q, waits, event]: On,
-  read: boolean,
+  way: Direction,
   image: Mem,
   blocking: Flag,
-  place: number[],
+  place: Placement,
   region: Coordinates,
   host: HostData,
 ): EventIf<W> {
   const [id, blocks, sides] = [idOf(image, 'mem', 'image'), boolean(blocking, 'blocking'), regionOf(region)];
   return issued(
     event,
-    native.transferImage(q, waits, event, read, id, blocks, place, sides, lentBytesOf(host, 'host', !blocks)),
+    native.transferImage(q, waits, event, way, id, blocks, place, sides, lentBytesOf(host, 'host', !blocks)),
   );
 }
 
@@ -202,7 +210,7 @@ export function enqueueReadImage<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const command = on('enqueueReadImage', queue, waitList, wantEvent);
-  return transfer(command, true, image, blocking, placement('', origin, rowPitch, slicePitch), region, host);
+  return transfer(command, Direction.read, image, blocking, placement('', origin, rowPitch, slicePitch), region, host);
 }
 
 /** `clEnqueueWriteImage`. A pitch of 0 means tightly packed. */
@@ -219,7 +227,7 @@ export function enqueueWriteImage<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const command = on('enqueueWriteImage', queue, waitList, wantEvent);
-  return transfer(command, false, image, blocking, placement('', origin, rowPitch, slicePitch), region, host);
+  return transfer(command, Direction.write, image, blocking, placement('', origin, rowPitch, slicePitch), region, host);
 }
 
 /** `clEnqueueFillImage`. The colour is four floats, or four 32-bit integers for an unnormalized format. */
@@ -271,7 +279,7 @@ export function enqueueCopyImageToBuffer<W extends boolean = false>(
   const [from, to, at] = [idOf(image, 'mem', 'image'), idOf(buffer, 'mem', 'buffer'), originOf(origin, 'origin')];
   return issued(
     event,
-    native.copyImageBuffer(q, waits, event, true, from, to, at, regionOf(region), size(offset, 'offset')),
+    native.copyImageBuffer(q, waits, event, Direction.read, from, to, at, regionOf(region), size(offset, 'offset')),
   );
 }
 
@@ -290,7 +298,7 @@ export function enqueueCopyBufferToImage<W extends boolean = false>(
   const [from, to, at] = [idOf(buffer, 'mem', 'buffer'), idOf(image, 'mem', 'image'), originOf(origin, 'origin')];
   return issued(
     event,
-    native.copyImageBuffer(q, waits, event, false, to, from, at, regionOf(region), size(offset, 'offset')),
+    native.copyImageBuffer(q, waits, event, Direction.write, to, from, at, regionOf(region), size(offset, 'offset')),
   );
 }
 

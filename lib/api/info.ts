@@ -3,13 +3,19 @@
 import { native } from '../lifetime/addon.js';
 import { uint } from '../lifetime/check.js';
 import { failure } from '../lifetime/errors.js';
-import { borrowed, KINDS, type Handle, type Kind } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { borrowed, type Handle, type Kind } from '../lifetime/handle.js';
+import { Family, type Id as NativeId } from '../lifetime/natives.js';
+import type { Id } from '../lifetime/plain-id.js';
 import { infoNumber } from '../lifetime/quick.js';
 import { INVALID_VALUE } from '../lifetime/status.js';
 
 /** Asks the addon for one parameter. `extra` is a device or an argument's index. */
 export type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;
+
+/** Makes a decoder that calls the addon. `queries` gives it nothing but a family and an id that it was given as such. */
+export function decoder<T>(ask: (family: Family, id: NativeId, extra: number, name: number) => T): Decoder<T> {
+  return ask as Decoder<T>;
+}
 
 /** The result type of each parameter in a table. */
 export type Results<Table> = { [Name in keyof Table]: Table[Name] extends Decoder<infer T> ? T : never };
@@ -20,13 +26,11 @@ export interface NameVersion {
   version: number;
 }
 
-const FAMILIES = [...KINDS, 'image', 'pipe', 'profiling', 'build', 'argument', 'workGroup'] as const;
-
-type Ask<Table> = <Name extends keyof Table>(id: Id, name: Name, extra?: number) => Results<Table>[Name];
+type Ask<Table> = <Name extends keyof Table>(id: NativeId, name: Name, extra?: number) => Results<Table>[Name];
 
 /** Makes the function that answers a table's parameters. No other name reaches the driver. */
-export function queries<Table extends object>(family: (typeof FAMILIES)[number], table: Table): Ask<Table> {
-  const index = FAMILIES.indexOf(family);
+export function queries<Table extends object>(family: keyof typeof Family, table: Table): Ask<Table> {
+  const index = Family[family];
   const decoders = table as Partial<Record<number, Decoder<never>>>;
   return (id, name, extra = 0) => {
     const decode = decoders[uint(name, 'name')];
@@ -50,12 +54,12 @@ export function wordsIn(bytes: Buffer): number[] {
 }
 
 export function decoded<T>(decode: (bytes: Buffer) => T): Decoder<T> {
-  return (family, id, extra, name) => decode(native.infoBytes(family, id, extra, name));
+  return decoder((family, id, extra, name) => decode(native.infoBytes(family, id, extra, name)));
 }
 
-export const u32: Decoder<number> = (family, id, extra, name) => infoNumber(family, id, extra, name, 4);
+export const u32: Decoder<number> = decoder((family, id, extra, name) => infoNumber(family, id, extra, name, 4));
 /** A size or a set of flags. */
-export const u64: Decoder<number> = (family, id, extra, name) => infoNumber(family, id, extra, name, 8);
+export const u64: Decoder<number> = decoder((family, id, extra, name) => infoNumber(family, id, extra, name, 8));
 export const bool: Decoder<boolean> = (family, id, extra, name) => u32(family, id, extra, name) !== 0;
 export const timestamp: Decoder<bigint> = decoded((bytes) => bytes.readBigUInt64LE());
 export const string: Decoder<string> = decoded(cString);
@@ -67,7 +71,7 @@ export const namedVersions: Decoder<NameVersion[]> = decoded((bytes) =>
 );
 
 export function objects<K extends Kind>(kind: K): Decoder<Handle<K>[]> {
-  return (family, id, _, name) => native.infoObjects(family, id, name).map((found) => borrowed(kind, found));
+  return decoder((family, id, _, name) => native.infoObjects(family, id, name).map((found) => borrowed(kind, found)));
 }
 
 export function objectOrNull<K extends Kind>(kind: K): Decoder<Handle<K> | null> {

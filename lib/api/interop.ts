@@ -3,6 +3,7 @@ import { outOfRange, wrongType } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { adopted, borrowed, idOf, isHandle, KINDS, type Handle, type Kind } from '../lifetime/handle.js';
+import { KindCode } from '../lifetime/natives.js';
 import { observer } from '../lifetime/observer.js';
 
 /** The address of an object, for another library's C interface. It is valid only while the handle is live. */
@@ -10,7 +11,7 @@ export function nativeHandle(handle: Handle): bigint {
   begin('nativeHandle');
   if (!isHandle(handle)) throw wrongType('handle', 'a handle', handle);
   const { kind } = handle;
-  return native.addressOf(idOf(handle, kind), KINDS.indexOf(kind));
+  return native.addressOf(idOf(handle, kind), KindCode[kind]);
 }
 
 /**
@@ -25,7 +26,7 @@ export function fromNativeHandle<K extends Exclude<Kind, 'svm'>>(kind: K, pointe
   if (typeof pointer !== 'bigint') throw wrongType('pointer', 'a bigint', pointer);
   if (pointer <= 0n || pointer >= 2n ** 64n) throw outOfRange('pointer', 'the address of an object', pointer);
   releaseAtExit();
-  const id = native.adopt(KINDS.indexOf(kind), pointer);
+  const id = native.adopt(KindCode[kind], pointer);
   if (native.isImmortal(id)) return borrowed(kind, id);
   if (!native.existingHandle(id)) return adopted(kind, id);
   observer?.retained(id, kind);

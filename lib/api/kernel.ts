@@ -3,11 +3,12 @@ import { describe, integer, list, text, uint } from '../lifetime/check.js';
 import { begin, failure, OpenCLError } from '../lifetime/errors.js';
 import {
   adopted,
+  blankHandle,
   created,
   idOf,
+  NO_ID,
   release,
   retain,
-  shell,
   type Device,
   type Kernel,
   type Program,
@@ -98,7 +99,7 @@ export function getKernelSubGroupInfo<Name extends keyof KernelSubGroupInfo>(
   input?: readonly number[] | number | null,
 ): KernelSubGroupInfo[Name] {
   begin('getKernelSubGroupInfo');
-  const [id, deviceId] = [idOf(kernel, 'kernel'), device == null ? 0 : idOf(device, 'device')];
+  const [id, deviceId] = [idOf(kernel, 'kernel'), device == null ? NO_ID : idOf(device, 'device')];
   const ask = (takesInput: boolean, count: number): number[] => {
     const sizes = takesInput
       ? list(typeof input === 'number' ? [input] : input, 'input', (n) => integer(n, 'input', 1, 2 ** 20), 3)
@@ -123,7 +124,7 @@ export function getKernelSubGroupInfo<Name extends keyof KernelSubGroupInfo>(
 /** `clCreateKernel`. */
 export function createKernel(program: Program, name: string): Kernel {
   begin('createKernel');
-  const kernel = shell('kernel');
+  const kernel = blankHandle('kernel');
   try {
     return created(kernel, native.createKernel(kernel, idOf(program, 'program'), text(name, 'name', 1024)));
   } catch (error) {
@@ -150,7 +151,7 @@ export function createKernelsInProgram(program: Program): Kernel[] {
 /** `clCloneKernel`. The clone starts with the same arguments. */
 export function cloneKernel(kernel: Kernel): Kernel {
   begin('cloneKernel');
-  const clone = shell('kernel');
+  const clone = blankHandle('kernel');
   return created(clone, native.cloneKernel(clone, idOf(kernel, 'kernel')));
 }
 

@@ -1,25 +1,21 @@
-import { native, scratchNumbers } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { size, uint, viewName, wrongType } from '../lifetime/check.js';
 import { failure } from '../lifetime/errors.js';
 import { idOf, type Kernel, type Queue } from '../lifetime/handle.js';
+import { stagedDimensions, stagedGlobal, stagedLocal, stagedOffset } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { issued, on, type Coordinates, type EventIf, type WaitList } from './command.js';
 
-/** The numbers that describe a launch, at the start of the scratch array. `src/bindings/kernel.rs` reads them. */
-export const RANGE = { dimensions: 0, global: 1, local: 4, offset: 7, length: 10 } as const;
-
+const LEFT_OUT = [-1, 0, 0];
 const WRONG_LENGTH = {
   global: status.INVALID_GLOBAL_WORK_SIZE,
   local: status.INVALID_WORK_GROUP_SIZE,
   offset: status.INVALID_GLOBAL_OFFSET,
 };
 
-/** Writes one of a launch's three lists. A single number stands for a list of one. */
-function stageSizes(at: number, name: keyof typeof WRONG_LENGTH, sizes: unknown, dimensions: number): void {
-  if (sizes == null && name !== 'global') {
-    scratchNumbers[at] = -1;
-    return;
-  }
+/** Reads one of a launch's three lists. A single number stands for a list of one. */
+function readSizes(name: keyof typeof WRONG_LENGTH, sizes: unknown, dimensions: number): number[] {
+  if (sizes == null && name !== 'global') return LEFT_OUT;
   const listed = typeof sizes === 'object' && (Array.isArray(sizes) || viewName(sizes) !== undefined);
   if (!listed && typeof sizes !== 'number') throw wrongType(name, 'an array of sizes', sizes);
   const items = sizes as ArrayLike<unknown>;
@@ -32,16 +28,21 @@ function stageSizes(at: number, name: keyof typeof WRONG_LENGTH, sizes: unknown,
   const y = dimensions > 1 ? size(items[1], name) : padding;
   const z = dimensions > 2 ? size(items[2], name) : padding;
   if (name === 'local' && x * y * z === 0) throw failure(WRONG_LENGTH.local, 'no local size may be 0');
-  scratchNumbers[at] = x;
-  scratchNumbers[at + 1] = y;
-  scratchNumbers[at + 2] = z;
+  return [x, y, z];
 }
 
+function stageSizes(staged: Float64Array, sizes: number[]): void {
+  staged[0] = sizes[0];
+  staged[1] = sizes[1];
+  staged[2] = sizes[2];
+}
+
+/** Reading a list can run user code, so this comes before anything else is staged. */
 export function stageRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
   if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) {
-    scratchNumbers[RANGE.dimensions] = scratchNumbers[RANGE.global + 1] = scratchNumbers[RANGE.global + 2] = 1;
-    scratchNumbers[RANGE.global] = size(global, 'global');
-    scratchNumbers[RANGE.local] = scratchNumbers[RANGE.offset] = -1;
+    stagedDimensions[0] = stagedGlobal[1] = stagedGlobal[2] = 1;
+    stagedGlobal[0] = size(global, 'global');
+    stagedLocal[0] = stagedOffset[0] = -1;
   } else {
     stageLists(dimensions, offset, global, local);
   }
@@ -51,10 +52,12 @@ function stageLists(dimensions: number, offset: unknown, global: unknown, local:
   if (!(dimensions >= 1 && dimensions <= 3)) {
     throw failure(status.INVALID_WORK_DIMENSION, `a launch has 1, 2 or 3 dimensions, got ${dimensions}`);
   }
-  stageSizes(RANGE.global, 'global', global, dimensions);
-  stageSizes(RANGE.local, 'local', local, dimensions);
-  stageSizes(RANGE.offset, 'offset', offset, dimensions);
-  scratchNumbers[RANGE.dimensions] = dimensions;
+  const globalSizes = readSizes('global', global, dimensions);
+  const localSizes = readSizes('local', local, dimensions);
+  stageSizes(stagedOffset, readSizes('offset', offset, dimensions));
+  stageSizes(stagedGlobal, globalSizes);
+  stageSizes(stagedLocal, localSizes);
+  stagedDimensions[0] = dimensions;
 }
 
 /** `clEnqueueNDRangeKernel`. It throws if an argument is not set or has been released. */

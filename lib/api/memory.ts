@@ -2,7 +2,7 @@ import { native } from '../lifetime/addon.js';
 import { size } from '../lifetime/check.js';
 import { begin, failure } from '../lifetime/errors.js';
 import { idOf, release, retain, type Event, type Mem, type Queue } from '../lifetime/handle.js';
-import type { NativeMapping } from '../lifetime/natives.js';
+import type { Natives } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { idsOf, issued, on, type EventIf, type WaitList } from './command.js';
 import * as cl from './constants.js';
@@ -60,7 +60,10 @@ export interface Mapping<W extends boolean = boolean> {
   event: W extends true ? Event : null;
 }
 
-export function mapped<W extends boolean>(event: Event | undefined, [buffer, id]: NativeMapping): Mapping<W> {
+export function mapped<W extends boolean>(
+  event: Event | undefined,
+  [buffer, id]: ReturnType<Natives['mapBuffer']>,
+): Mapping<W> {
   return { buffer: pinDown(buffer), event: (issued<boolean>(event, id) ?? null) as Mapping<W>['event'] };
 }
 

@@ -1,7 +1,7 @@
 import { native } from '../lifetime/addon.js';
 import { size, uint } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, shell, type Context, type Mem } from '../lifetime/handle.js';
+import { created, idOf, blankHandle, type Context, type Mem } from '../lifetime/handle.js';
 import * as status from '../lifetime/status.js';
 import * as cl from './constants.js';
 import { properties, queries, u32, type Results } from './info.js';
@@ -33,7 +33,7 @@ export function createPipe(
 ): Mem {
   begin('createPipe');
   expectNoProperties(properties, status.INVALID_VALUE);
-  const pipe = shell('mem');
+  const pipe = blankHandle('mem');
   return created(
     pipe,
     native.createPipe(

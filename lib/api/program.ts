@@ -1,7 +1,16 @@
 import { native } from '../lifetime/addon.js';
 import { list, outOfRange, text, uint } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, release, retain, shell, type Context, type Device, type Program } from '../lifetime/handle.js';
+import {
+  blankHandle,
+  created,
+  idOf,
+  release,
+  retain,
+  type Context,
+  type Device,
+  type Program,
+} from '../lifetime/handle.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
 import { onDestruction, type DestructorCallback } from './destructors.js';
@@ -9,6 +18,7 @@ import { bytesOf, type HostData } from './host.js';
 import {
   bool,
   decoded,
+  decoder,
   object,
   objects,
   queries,
@@ -22,7 +32,7 @@ import {
 
 const LONGEST_SOURCE = 2 ** 28;
 
-const binaries: Decoder<Uint8Array[]> = (_, id) => native.programBinaries(id);
+const binaries: Decoder<Uint8Array[]> = decoder((_, id) => [...native.programBinaries(id)]);
 const il: Decoder<Uint8Array> = decoded((bytes) => bytes);
 
 const PROGRAM_INFO = {
@@ -69,7 +79,7 @@ export function sourceOf(source: unknown): string {
 /** `clCreateProgramWithSource`, from one string or several. */
 export function createProgramWithSource(context: Context, source: string | readonly string[]): Program {
   begin('createProgramWithSource');
-  const program = shell('program');
+  const program = blankHandle('program');
   return created(program, native.programFromSource(program, idOf(context, 'context'), sourceOf(source)));
 }
 
@@ -80,7 +90,7 @@ export function createProgramWithBinary(
   binaries: readonly HostData[],
 ): Program {
   begin('createProgramWithBinary');
-  const [program, id] = [shell('program'), idOf(context, 'context')];
+  const [program, id] = [blankHandle('program'), idOf(context, 'context')];
   return created(
     program,
     native.programFromBinaries(program, id, idsOf(devices, 'device', 'devices'), list(binaries, 'binaries', bytesOf)),
@@ -94,7 +104,7 @@ export function createProgramWithBuiltInKernels(
   names: string | readonly string[],
 ): Program {
   begin('createProgramWithBuiltInKernels');
-  const [program, id] = [shell('program'), idOf(context, 'context')];
+  const [program, id] = [blankHandle('program'), idOf(context, 'context')];
   const joined = Array.isArray(names)
     ? list(names, 'names', (name) => text(name, 'names', 1024), 1024).join(';')
     : text(names, 'names');
@@ -104,8 +114,8 @@ export function createProgramWithBuiltInKernels(
 /** `clCreateProgramWithIL`, from a SPIR-V module. */
 export function createProgramWithIL(context: Context, il: HostData): Program {
   begin('createProgramWithIL');
-  const program = shell('program');
-  return created(program, native.programFromIL(program, idOf(context, 'context'), bytesOf(il, 'il')));
+  const program = blankHandle('program');
+  return created(program, native.programFromIl(program, idOf(context, 'context'), bytesOf(il, 'il')));
 }
 
 /** `clSetProgramSpecializationConstant`. The value is the constant's bytes. */

@@ -2,7 +2,16 @@ import { native } from '../lifetime/addon.js';
 import { size } from '../lifetime/check.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, release, retain, shell, type Context, type Device, type Queue } from '../lifetime/handle.js';
+import {
+  created,
+  idOf,
+  release,
+  retain,
+  blankHandle,
+  type Context,
+  type Device,
+  type Queue,
+} from '../lifetime/handle.js';
 import * as cl from './constants.js';
 import { throwIfFailed } from './event.js';
 import { object, objectOrNull, properties, queries, u32, u64, type Results } from './info.js';
@@ -34,7 +43,7 @@ export function getCommandQueueInfo<Name extends keyof CommandQueueInfo>(
 /** `clCreateCommandQueue`, with bits such as `cl.QUEUE_PROFILING_ENABLE`. It works on every version of OpenCL. */
 export function createCommandQueue(context: Context, device: Device, properties?: number | null): Queue {
   begin('createCommandQueue');
-  const queue = shell('queue');
+  const queue = blankHandle('queue');
   return created(
     queue,
     native.createQueue(queue, idOf(context, 'context'), idOf(device, 'device'), size(properties ?? 0, 'properties')),
@@ -48,7 +57,7 @@ export function createCommandQueueWithProperties(
   properties?: readonly number[] | null,
 ): Queue {
   begin('createCommandQueueWithProperties');
-  const queue = shell('queue');
+  const queue = blankHandle('queue');
   const pairs = numericPairsOf(properties);
   return created(
     queue,

@@ -1,7 +1,7 @@
 import { native } from '../lifetime/addon.js';
 import { boolean, uint } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { created, idOf, release, retain, shell, type Context, type Sampler } from '../lifetime/handle.js';
+import { created, idOf, release, retain, blankHandle, type Context, type Sampler } from '../lifetime/handle.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
 import { bool, object, properties, queries, u32, type Results } from './info.js';
@@ -34,7 +34,7 @@ export function createSampler(
   filterMode: number,
 ): Sampler {
   begin('createSampler');
-  const sampler = shell('sampler');
+  const sampler = blankHandle('sampler');
   return created(
     sampler,
     native.createSampler(
@@ -53,7 +53,7 @@ export function createSamplerWithProperties(
   properties?: readonly (number | boolean)[] | null,
 ): Sampler {
   begin('createSamplerWithProperties');
-  const sampler = shell('sampler');
+  const sampler = blankHandle('sampler');
   return created(
     sampler,
     native.createSamplerWithProperties(sampler, idOf(context, 'context'), numericPairsOf(properties)),

@@ -1,19 +1,19 @@
-import { native, RELEASERS } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { asIs, boolean, callable, list, size as checkSize, uint } from '../lifetime/check.js';
 import { onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin } from '../lifetime/errors.js';
 import {
+  blankHandle,
   checkLive,
   created,
   idOf,
   isHandle,
   release,
-  shell,
   type Context,
   type Queue,
   type Svm,
 } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
 import { observer } from '../lifetime/observer.js';
 import { idsOf, issued, on, type EventIf, type Flag, type WaitList } from './command.js';
 import * as cl from './constants.js';
@@ -39,7 +39,7 @@ export function pointerOf(value: unknown, name: string, keeps = false): Uint8Arr
 /** `clSVMAlloc`. The allocation lives for as long as the handle or any view of its `arrayBuffer` does. */
 export function SVMAlloc(context: Context, flags: number, size: number, alignment?: number | null): Svm {
   begin('SVMAlloc');
-  const [svm, owner] = [shell('svm'), idOf(context, 'context')];
+  const [svm, owner] = [blankHandle('svm'), idOf(context, 'context')];
   const [id, buffer] = native.svmAlloc(
     svm,
     owner,
@@ -71,7 +71,7 @@ export function enqueueSVMFree<W extends boolean = false, T = undefined>(
   const handles = list(allocations, 'allocations', asIs) as Svm[];
   const ids = [...new Set(idsOf(handles, 'svm', 'allocations'))];
   if (callback != null) callable(callback, 'callback');
-  const event = wanted ?? shell('event');
+  const event = wanted ?? blankHandle('event');
   const id = native.svmFreeAfter(q, waits, event, ids) as Id;
   for (const freed of ids) observer?.released(freed);
   if (callback) {
@@ -79,7 +79,7 @@ export function enqueueSVMFree<W extends boolean = false, T = undefined>(
     stayForCallbacks();
   }
   if (wanted) disguised.set(wanted, cl.COMMAND_SVM_FREE);
-  else native.releaseEach([id], RELEASERS.indexOf('library'));
+  else native.releaseEach([id], Releaser.library);
   return issued(wanted, id);
 }
 

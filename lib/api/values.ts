@@ -1,4 +1,4 @@
-import { scratchView } from '../lifetime/addon.js';
+import { scratchView } from '../lifetime/scratch.js';
 import { asIs, integer, list, outOfRange, uint, wrongType } from '../lifetime/check.js';
 
 const LITTLE_ENDIAN = true;

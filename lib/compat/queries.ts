@@ -44,7 +44,7 @@ export class ProgramBinary {
 /** The main API tidies line ends before the driver sees a source, and programs expect their own text back. */
 export const givenSources = new WeakMap<api.Program, string>();
 
-const NVIDIA = {
+const NV_ATTRIBUTES = {
   DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: 0x4000,
   DEVICE_COMPUTE_CAPABILITY_MINOR_NV: 0x4001,
   DEVICE_REGISTERS_PER_BLOCK_NV: 0x4002,
@@ -55,10 +55,10 @@ const NVIDIA = {
 };
 
 /** The parameters of extensions that node-opencl has and the main API does not. */
-export const extensionConstants = { ...NVIDIA, PLATFORM_ICD_SUFFIX_KHR: 0x0920 };
+export const extensionConstants = { ...NV_ATTRIBUTES, PLATFORM_ICD_SUFFIX_KHR: 0x0920 };
 
-const NVIDIA_INFO = Object.fromEntries(Object.values(NVIDIA).map((name) => [name, u32]));
-const askNvidia = asking('device', NVIDIA_INFO);
+const NV_ATTRIBUTE_INFO = Object.fromEntries(Object.values(NV_ATTRIBUTES).map((name) => [name, u32]));
+const askNvAttribute = asking('device', NV_ATTRIBUTE_INFO);
 const askLoader = asking('platform', { [extensionConstants.PLATFORM_ICD_SUFFIX_KHR]: string });
 
 function platformInfo(subject: api.Platform, name: keyof api.PlatformInfo): unknown {
@@ -67,7 +67,7 @@ function platformInfo(subject: api.Platform, name: keyof api.PlatformInfo): unkn
 }
 
 function deviceInfo(subject: api.Device, name: keyof api.DeviceInfo): unknown {
-  return name in NVIDIA_INFO ? askNvidia(idOf(subject, 'device'), name) : api.getDeviceInfo(subject, name);
+  return name in NV_ATTRIBUTE_INFO ? askNvAttribute(idOf(subject, 'device'), name) : api.getDeviceInfo(subject, name);
 }
 
 function programInfo(subject: api.Program, name: keyof api.ProgramInfo): unknown {

@@ -1,9 +1,9 @@
 // node-opencl's handles: a new object from every call, each of which releases at most once.
 
 import { nativeHandle } from '../api/interop.js';
-import { native, RELEASERS } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { idOf, INSPECT, isHandle, isKind, type Handle, type Kind } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
 
 const CLASS_NAMES: Readonly<Partial<Record<Kind, string>>> = {
   platform: 'CLPlatformId',
@@ -18,7 +18,7 @@ const CLASS_NAMES: Readonly<Partial<Record<Kind, string>>> = {
 };
 
 /** A query's wrapper shares its handle with others, so the handle's own finalizer would come too late for it. */
-const dropped = new FinalizationRegistry((id: Id) => native.releaseEach([id], RELEASERS.indexOf('collector')));
+const dropped = new FinalizationRegistry((id: Id) => native.releaseEach([id], Releaser.collector));
 
 export class Wrapper {
   readonly #handle: Handle;

@@ -3,12 +3,13 @@ import { bytesOf, lentBytesOf } from '../api/host.js';
 import { valueType, type ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
 import { integer, outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
-import { Claim, settle } from '../lifetime/claims.js';
+import { Claim, releaseClaims } from '../lifetime/claims.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
-import { claimed, DISPOSE, INSPECT, shell, type Mem } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { blankHandle, claimed, DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
+import { Direction, Releaser, type Id } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
+import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
 import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
@@ -54,7 +55,7 @@ const LEAST_STAGED = 2 ** 16;
 const LEAST_HUGE = 32 * 2 ** 20;
 
 export class ArrayOnDevice<T extends TypedArray> {
-  readonly buffer: Mem = shell('mem');
+  readonly buffer: Mem = blankHandle('mem');
   readonly byteLength: number;
   readonly #home: Workspace;
   readonly #claim: Claim;
@@ -136,20 +137,20 @@ export class ArrayOnDevice<T extends TypedArray> {
     return [bytes, (offset ?? 0) * this.type.BYTES_PER_ELEMENT];
   }
 
-  #transferSync(read: boolean, host: T, offset: number | undefined): void {
-    const [id, [bytes, at]] = [this.#id(), this.#span(host, read ? 'into' : 'source', offset, false)];
+  #transferSync(way: Direction, host: T, offset: number | undefined): void {
+    const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, false)];
     if (bytes.length === 0) return;
-    native.transfer(this.#home.queueId, undefined, undefined, read, id, true, at, bytes.length, bytes);
+    native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
     this.#home.staged = 0;
   }
 
-  async #transfer(read: boolean, host: T, offset: number | undefined): Promise<void> {
-    const [id, [bytes, at]] = [this.#id(), this.#span(host, read ? 'into' : 'source', offset, true)];
+  async #transfer(way: Direction, host: T, offset: number | undefined): Promise<void> {
+    const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, true)];
     if (bytes.length === 0) return;
     const home = this.#home;
     const { staged } = home;
     await awaitDeliveries(
-      [native.transferWatched(home.queueId, undefined, undefined, read, id, at, bytes)],
+      [native.transferWatched(home.queueId, undefined, undefined, way, id, at, bytes)],
       throwIfFailed,
     );
     home.staged = Math.max(0, home.staged - staged);
@@ -162,14 +163,14 @@ export class ArrayOnDevice<T extends TypedArray> {
     const cost = Math.max(this.byteLength, LEAST_STAGED);
     if (native.isIdle(home.queueId) || home.staged + cost > MOST_STAGED) {
       try {
-        return this.#transferSync(false, source, undefined);
+        return this.#transferSync(Direction.write, source, undefined);
       } catch (error) {
         // The queue waits for a user event, so there is no choice but to copy.
         if ((error as OpenCLError).status !== status.INVALID_OPERATION) throw error;
       }
     }
     const copy = bytesOf(source, 'source').slice();
-    native.transfer(home.queueId, undefined, undefined, false, this.#id(), false, 0, copy.length, copy);
+    native.transfer(home.queueId, undefined, undefined, Direction.write, this.#id(), false, 0, copy.length, copy);
     home.staged += cost;
   }
 
@@ -181,24 +182,24 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   async read(into: T = this.#newHost(), offset?: number): Promise<T> {
     begin('read');
-    await this.#transfer(true, into, offset);
+    await this.#transfer(Direction.read, into, offset);
     return into;
   }
 
   readSync(into: T = this.#newHost(), offset?: number): T {
     begin('readSync');
-    this.#transferSync(true, into, offset);
+    this.#transferSync(Direction.read, into, offset);
     return into;
   }
 
   write(source: T, offset?: number): Promise<void> {
     begin('write');
-    return this.#transfer(false, source, offset);
+    return this.#transfer(Direction.write, source, offset);
   }
 
   writeSync(source: T, offset?: number): void {
     begin('writeSync');
-    this.#transferSync(false, source, offset);
+    this.#transferSync(Direction.write, source, offset);
   }
 
   #place(index: number, name: string): number {
@@ -209,7 +210,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   fill(value: number | bigint, start = 0, end = this.length): this {
     begin('fill');
     const [id, encoding] = [this.#id(), scalarType(this.#element)];
-    encoding.write(value, 0, 'value');
+    encoding.write(value, VALUE_AT, 'value');
     const [from, to, each] = [this.#place(start, 'start'), this.#place(end, 'end'), encoding.size];
     if (from < to)
       native.fillBuffer(this.#home.queueId, undefined, undefined, id, each, from * each, (to - from) * each);
@@ -218,7 +219,7 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   release(): void {
     begin('release');
-    settle([this.#claim], 'program');
+    releaseClaims([this.#claim], Releaser.program);
   }
 
   [DISPOSE](): void {

@@ -2,8 +2,9 @@ import * as cl from '../api/constants.js';
 import { getDeviceIDs, getDeviceInfo } from '../api/device.js';
 import { getPlatformIDs, getPlatformInfo } from '../api/platform.js';
 import { describe, wrongType } from '../lifetime/check.js';
-import { current, howToInstall, OpenCLError } from '../lifetime/errors.js';
+import { current, OpenCLError } from '../lifetime/errors.js';
 import { isHandle, type Device } from '../lifetime/handle.js';
+import { howToInstall } from '../lifetime/install-advice.js';
 import * as status from '../lifetime/status.js';
 
 /** A device, a type of device, or part of the name of a device or its platform. */

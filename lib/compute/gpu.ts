@@ -4,10 +4,11 @@ import { throwIfFailed } from '../api/event.js';
 import { bytesOf } from '../api/host.js';
 import { native } from '../lifetime/addon.js';
 import { options, viewName, wrongType } from '../lifetime/check.js';
-import { Claim, settle } from '../lifetime/claims.js';
+import { Claim, releaseClaims } from '../lifetime/claims.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin } from '../lifetime/errors.js';
 import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
+import { Releaser } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { ArrayOnDevice, type DeviceArray } from './array.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
@@ -132,7 +133,7 @@ class OpenDevice {
 
   release(): void {
     begin('release');
-    settle([this.#home.claim], 'program');
+    releaseClaims([this.#home.claim], Releaser.program);
   }
 
   [DISPOSE](): void {

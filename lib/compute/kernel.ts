@@ -3,20 +3,28 @@ import {
   localBytes,
   objectKind,
   parseType,
-  TAGS,
   type KernelArgument,
   type ParameterType,
 } from '../api/arguments.js';
 import * as cl from '../api/constants.js';
 import { bytesOf, isHostData } from '../api/host.js';
 import { getKernelArgInfo, getKernelInfo } from '../api/kernel.js';
-import { RANGE, stageRange } from '../api/launch.js';
+import { stageRange } from '../api/launch.js';
 import type { ValueType } from '../api/values.js';
-import { native, scratch, scratchNumbers } from '../lifetime/addon.js';
-import { describe, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
+import { native } from '../lifetime/addon.js';
+import { asIs, describe, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
+import { Tag } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
+import {
+  ARGUMENT_VALUES_AT,
+  ARGUMENT_VALUES_BYTES,
+  refusedArgument,
+  scratch,
+  stageArgument,
+  stagedGlobal,
+} from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { ArrayOnDevice, type DeviceArray } from './array.js';
 import { classFor, type TypedArray } from './elements.js';
@@ -78,48 +86,54 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter, home: 
   return new TypeError(`${current.call}: ${title} must be ${expected}, got ${describeArgument(value)}${hint}`);
 }
 
-/** Writes an argument's tag and number at `slot`, and any bytes at `at`. Returns how many bytes. */
-function stage(value: unknown, parameter: Parameter, home: Workspace, slot: number, at: number): number {
+/** A copy of a vector or a struct, whose reading can run user code. */
+function snapshot(value: unknown, { form, title }: Parameter): unknown {
+  if (form === 'bytes') return isHostData(value) ? bytesOf(value, title) : value;
+  return list(value, title, asIs, 16);
+}
+
+/** Stages an argument, with any bytes at `at`. Returns how many bytes. */
+function stage(value: unknown, parameter: Parameter, home: Workspace, index: number, at: number): number {
   const { form, title } = parameter;
-  let tag: number;
-  let number = at;
   if (form === 'value') {
     const encoding = parameter.value as ValueType;
     encoding.write(value, at, title);
-    tag = encoding.size;
-  } else if (form === 'pointer' && (number = idFor(value, home, parameter.value?.element) ?? 0) !== 0) {
-    tag = TAGS.mem;
-  } else {
-    [tag, number] = stageRare(value, parameter, home, at);
+    stageArgument(index, Tag.value, encoding.size);
+    return encoding.size;
   }
-  scratchNumbers[slot] = tag;
-  scratchNumbers[slot + 1] = number;
-  return tag > 0 ? tag : 0;
+  const id = form === 'pointer' ? idFor(value, home, parameter.value?.element) : undefined;
+  if (id !== undefined) {
+    stageArgument(index, Tag.mem, id);
+    return 0;
+  }
+  const [tag, number] = stageRare(value, parameter, home, at);
+  stageArgument(index, tag, number);
+  return tag === Tag.value ? number : 0;
 }
 
-function stageRare(value: unknown, parameter: Parameter, home: Workspace, at: number): [tag: number, number: number] {
+function stageRare(value: unknown, parameter: Parameter, home: Workspace, at: number): [tag: Tag, number: number] {
   const { form, title } = parameter;
   if (form === 'local') {
     if (typeof value !== 'number') throw wrongType(title, 'the number of bytes of local memory to set aside', value);
-    return [TAGS.local, localBytes(value, title)];
+    return [Tag.local, localBytes(value, title)];
   }
-  if (form === 'pointer' && value === null) return [TAGS.null, 0];
+  if (form === 'pointer' && value === null) return [Tag.null, 0];
   if (form === 'pointer' && !isKind(value, 'mem') && !isKind(value, 'svm')) throw badPointer(value, parameter, home);
   if (form === 'bytes' && !isHandle(value)) {
     if (!isHostData(value)) throw wrongType(title, 'its bytes in a typed array, since its type is not built in', value);
     const bytes = bytesOf(value, title);
-    if (bytes.length === 0 || at + bytes.length > scratch.length)
+    if (bytes.length === 0 || at + bytes.length > ARGUMENT_VALUES_AT + ARGUMENT_VALUES_BYTES)
       throw outOfRange(title, 'the size of its type', bytes.length);
     scratch.set(bytes, at);
-    return [bytes.length, at];
+    return [Tag.value, bytes.length];
   }
   const kind = objectKind(form, value);
-  return [TAGS[kind], idOf(value, kind, title)];
+  return [Tag[kind], idOf(value, kind, title)];
 }
 
 /** Names the parameter that the addon refused, whose index it has left in the scratch array. */
 function withParameter(error: unknown, parameters: readonly Parameter[]): unknown {
-  const parameter = parameters[-1 - scratchNumbers[0]] as Parameter | undefined;
+  const parameter = parameters[refusedArgument[0]] as Parameter | undefined;
   if (!parameter || !(error instanceof OpenCLError)) return error;
   return failure(error.status, `${parameter.title}: ${error.message.slice(`${error.call}: ${error.code}: `.length)}`);
 }
@@ -140,7 +154,7 @@ function dimensionsOf(global: unknown): number {
 }
 
 function isEmpty(): boolean {
-  return scratchNumbers[RANGE.global] * scratchNumbers[RANGE.global + 1] * scratchNumbers[RANGE.global + 2] === 0;
+  return stagedGlobal[0] * stagedGlobal[1] * stagedGlobal[2] === 0;
 }
 
 export function kernelFunction(
@@ -149,7 +163,7 @@ export function kernelFunction(
   resolveAliases: (type: string) => string,
 ): KernelFunction {
   const id = idOf(kernel, 'kernel');
-  // PoCL renames a kernel that has the name of a built-in function, such as `step` or `mix`.
+  // A driver may rename a kernel that has the name of a built-in function, such as `step` or `mix`.
   const name = getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME).replace(/^_cl_/, '');
   const declared = Array.from({ length: getKernelInfo(kernel, cl.KERNEL_NUM_ARGS) }, (_, index) => ({
     name: getKernelArgInfo(kernel, index, cl.KERNEL_ARG_NAME),
@@ -160,6 +174,9 @@ export function kernelFunction(
     return { form, value, title: `parameter "${name}" (${type})` };
   });
   const count = parameters.length;
+  const compound = parameters.flatMap(({ form, value }, index) =>
+    form === 'bytes' || (form === 'value' && value?.lanes !== 1) ? index : [],
+  );
   const usage = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
   kernel.label = name;
 
@@ -176,11 +193,15 @@ export function kernelFunction(
     }
     for (const key in range)
       if (key !== 'global' && key !== 'local' && key !== 'offset') options(range, 'the range', RANGE_KEYS);
+    for (let at = 0; at < compound.length; at++)
+      args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
     stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), range.offset, global, range.local);
-    let at = 8 * (RANGE.length + 2 * count);
-    for (let index = 0; index < count; index++)
-      at += stage(args[index], parameters[index], home, RANGE.length + 2 * index, at);
+    // No user code runs from here on.
+    begin(name);
+    let at: number = ARGUMENT_VALUES_AT;
+    for (let index = 0; index < count; index++) at += stage(args[index], parameters[index], home, index, at);
     if (isEmpty()) return;
+    refusedArgument[0] = -1;
     try {
       native.invoke(queue, id, args);
     } catch (error) {

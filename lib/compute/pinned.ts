@@ -2,8 +2,9 @@ import * as cl from '../api/constants.js';
 import { pinDown } from '../api/memory.js';
 import { native } from '../lifetime/addon.js';
 import { integer } from '../lifetime/check.js';
-import { Claim, settle } from '../lifetime/claims.js';
-import { claimed, DISPOSE, shell } from '../lifetime/handle.js';
+import { Claim, releaseClaims } from '../lifetime/claims.js';
+import { blankHandle, claimed, DISPOSE } from '../lifetime/handle.js';
+import { Releaser } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
@@ -20,8 +21,8 @@ export type PinnedArray<T extends TypedArray = TypedArray> = T & {
 /** The array views a mapping, which keeps its buffer from the collector; releasing the buffer unmaps it. */
 export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): PinnedArray<T> {
   const bytes = integer(length, 'length', 0, 2 ** 48) * type.BYTES_PER_ELEMENT;
-  const [queue, buffer] = [home.queueId, shell('mem')];
-  const id = newBuffer(buffer, home.context, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
+  const [queue, buffer] = [home.queueId, blankHandle('mem')];
+  const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
   const claim = new Claim(id).partOf(home.parts);
   claimed(buffer, claim);
   try {
@@ -36,7 +37,7 @@ export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass
       bytes || 1,
     );
     new Uint8Array(mapping).fill(0);
-    const release = { value: () => settle([claim], 'program') };
+    const release = { value: () => releaseClaims([claim], Releaser.program) };
     const array = Reflect.construct(type, [pinDown(mapping), 0, length]) as T;
     return Object.defineProperties(array, {
       release,
@@ -44,7 +45,7 @@ export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass
       [CLAIMS]: { value: [claim, home.claim] },
     }) as PinnedArray<T>;
   } catch (error) {
-    settle([claim], 'library');
+    releaseClaims([claim], Releaser.library);
     throw error;
   }
 }

@@ -1,12 +1,12 @@
 // Compiles programs for one `open()`, and keeps the most recently used.
 
 import { buildRequest, checkBuild, runAsync } from '../api/build.js';
-import { native, RELEASERS } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import { begin, failure } from '../lifetime/errors.js';
-import { borrowed, extrasOf, idOf, shell, type Handle, type Program } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { blankHandle, borrowed, extrasOf, idOf, type Handle, type Program } from '../lifetime/handle.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
-import { cacheLimits, programCaches } from '../memory/caches.js';
+import { cacheLimits } from '../memory/caches.js';
 import { kernelFunction, type KernelFunction } from './kernel.js';
 import { aliasesIn, type Recipe } from './recipe.js';
 import { Workspace } from './workspace.js';
@@ -34,12 +34,17 @@ function allCaches(): ProgramCache[] {
   });
 }
 
-programCaches.count = () => allCaches().reduce((count, cache) => count + cache.size, 0);
-programCaches.trim = (limit) => allCaches().forEach((cache) => cache.trim(limit));
+export function countCachedPrograms(): number {
+  return allCaches().reduce((count, cache) => count + cache.size, 0);
+}
+
+export function trimProgramCaches(limit: number): void {
+  for (const cache of allCaches()) cache.trim(limit);
+}
 
 /** A program's kernels keep it in the driver, so those that are still in use go on working. */
 function drop(program: Program): void {
-  if (!program.released) native.releaseEach([idOf(program, 'program')], RELEASERS.indexOf('library'));
+  if (!program.released) native.releaseEach([idOf(program, 'program')], Releaser.library);
 }
 
 export class ProgramCache {
@@ -115,7 +120,7 @@ export class ProgramCache {
   }
 
   #create({ source }: Recipe): Program {
-    const program = shell('program');
+    const program = blankHandle('program');
     return this.#home.adopt(program, native.programFromSource(program, this.#home.claim.id, source));
   }
 

@@ -1,15 +1,15 @@
 import { native } from '../lifetime/addon.js';
-import { Claim, Claims, settle } from '../lifetime/claims.js';
+import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import { failure, whereReleased } from '../lifetime/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
-import { claimed, idOf, own, shell, type Device, type Handle } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 
 /** What the objects of one `open()` share. */
 export class Workspace {
-  readonly context = shell('context');
-  readonly queue = shell('queue');
+  readonly context = blankHandle('context');
+  readonly queue = blankHandle('queue');
   /** The context's claim. Its parts are all else that was made here. */
   readonly claim: Claim;
   readonly parts = new Claims();
@@ -27,7 +27,7 @@ export class Workspace {
     try {
       this.#queueId = native.createQueue(this.queue, contextId, deviceId, 0);
     } catch (error) {
-      settle([this.claim], 'library');
+      releaseClaims([this.claim], Releaser.library);
       throw error;
     }
     this.adopt(this.queue, this.#queueId);

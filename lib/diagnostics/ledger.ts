@@ -2,9 +2,9 @@
 // the program gives it back: the collector's release only folds it into a sum, so no verdict depends on when that ran.
 
 import { native } from '../lifetime/addon.js';
-import { Claim, Claims, settle } from '../lifetime/claims.js';
+import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import type { Handle, Kind } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
 import { setObserver, type Observer } from '../lifetime/observer.js';
 import { liveObjects } from '../lifetime/registry.js';
 import { LeakTable, shorten, type Leak } from './leaks.js';
@@ -39,7 +39,7 @@ export class Watch {
   leaks(): Leak[] {
     ledger.swept();
     const all = new LeakTable();
-    let holds: Map<Id, string[]> | undefined;
+    let holds: Map<number, string[]> | undefined;
     for (const [id, account, debt] of this.#debts()) {
       all.add({ ...leakOf(account, debt), holds: (holds ??= releasedButHeld()).get(id) ?? [] });
     }
@@ -52,7 +52,7 @@ export class Watch {
     const claims = [...this.#debts()].map(([id, , debt]) =>
       debt.claim?.open ? debt.claim : (debt.claim = new Claim(id)),
     );
-    settle(claims, 'library');
+    releaseClaims(claims, Releaser.library);
   }
 
   end(): void {
@@ -87,7 +87,7 @@ const MOST_DEPARTED = 4096;
 const watches = new Set<Watch>();
 const accounts = new Map<Id, Account>();
 /** Where the most recently released handles were made and released. */
-const departed = new Map<Id, { stack: string | undefined; releasedAt: string }>();
+const departed = new Map<number, { stack: string | undefined; releasedAt: string }>();
 
 /** `trace.ts` sets this while it draws memory over time. */
 export const recording: { timeline: Timeline | undefined } = { timeline: undefined };
@@ -106,8 +106,8 @@ function leakOf({ kind, bytes, label }: Account, { by, stack }: Debt): Leak {
 }
 
 /** For each live object, the released ones that it keeps in the driver. */
-function releasedButHeld(): Map<Id, string[]> {
-  const holds = new Map<Id, string[]>();
+function releasedButHeld(): Map<number, string[]> {
+  const holds = new Map<number, string[]>();
   for (const { references, kind, label, stack, heldBy } of liveObjects()) {
     if (references > 0) continue;
     const name = `the released ${kind}${label === undefined ? '' : ` ${JSON.stringify(shorten(label))}`}`;
@@ -166,7 +166,7 @@ const ledger: Observer = {
     account?.debts.splice(claim ? account.debts.findIndex((debt) => debt.claim === claim) : -1, 1);
     if (account?.debts.length === 0) close(id);
   },
-  settled(claims) {
+  claimsReleased(claims) {
     ledger.swept();
     for (const watch of watches) watch.collected.delete(claims);
   },

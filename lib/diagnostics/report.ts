@@ -1,16 +1,20 @@
 // The trace's data, and its form as text.
 
-import { native, RELEASERS, type Releaser } from '../lifetime/addon.js';
+import { native } from '../lifetime/addon.js';
 import type { CountedKind } from '../lifetime/handle.js';
+import { Releaser } from '../lifetime/natives.js';
 import { byKind } from '../lifetime/registry.js';
 import { formatBytes } from '../memory/amounts.js';
 import { countOf, describeLeaks, type Leak } from './leaks.js';
 import { total, type TimelineData } from './timeline.js';
 
+type ReleaserName = keyof typeof Releaser;
+const RELEASERS = Object.keys(Releaser) as ReleaserName[];
+
 export interface Balance {
   created: number;
   retained: number;
-  released: Record<Releaser, number>;
+  released: Record<ReleaserName, number>;
   live: number;
 }
 
@@ -24,10 +28,10 @@ export interface Report {
 }
 
 export function balance(): Record<CountedKind, Balance> {
-  return byKind(native.counts(), ([created, retained, by]) => ({
+  return byKind(native.counts(), ({ created, retained, releasedBy: by }) => ({
     created,
     retained,
-    released: Object.fromEntries(RELEASERS.map((name, index) => [name, by[index]])) as Record<Releaser, number>,
+    released: Object.fromEntries(RELEASERS.map((name, index) => [name, by[index]])) as Record<ReleaserName, number>,
     live: created + retained - total(by),
   }));
 }

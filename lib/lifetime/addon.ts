@@ -2,20 +2,9 @@
 
 import { join } from 'node:path';
 import { fromNative } from './errors.js';
-import type { Id, Natives } from './natives.js';
-
-/** What the addon calls back. The layers above fill these in. */
-export const hooks = {
-  /** The driver has news, or there is work to watch. */
-  wake: (): void => {},
-  /** A call needs memory: returns whether to run it again. A `status` of 0 asks leave before the driver is tried. */
-  recover: (status: number, _failures: number, _context: Id, _bytes: number): boolean => status === 0,
-};
-
-/** Carries values that would be slow to pass as arguments. It holds nothing from one call to the next. */
-export const scratch = new Uint8Array(1 << 16);
-export const scratchView = new DataView(scratch.buffer);
-export const scratchNumbers = new Float64Array(scratch.buffer);
+import { hooks } from './hooks.js';
+import type { Natives } from './natives.js';
+import { scratch } from './scratch.js';
 
 function load(): Natives {
   const platform = `${process.platform}-${process.arch}`;
@@ -40,7 +29,3 @@ function load(): Natives {
 
 /** Copied, because the addon's own object is a hash table to V8, and this one has a fixed shape. */
 export const native: Natives = Object.freeze({ ...load() });
-
-/** Who gives a reference back, as the addon numbers them. */
-export const RELEASERS = ['program', 'scope', 'collector', 'exit', 'library'] as const;
-export type Releaser = (typeof RELEASERS)[number];

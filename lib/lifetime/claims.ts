@@ -1,7 +1,7 @@
 // The registry's records of who must release what. They hold ids, never handles, so they keep nothing from the collector.
 
-import { native, RELEASERS, type Releaser } from './addon.js';
-import type { Id } from './natives.js';
+import { native } from './addon.js';
+import { Releaser, type Id } from './natives.js';
 import { observer } from './observer.js';
 
 /** One reference that is still to be given back. */
@@ -46,7 +46,7 @@ export class Claims {
 }
 
 /** Gives back the references of open claims and their parts, in the one order. */
-export function settle(claims: Claim[], by: Releaser): void {
+export function releaseClaims(claims: Claim[], by: Releaser): void {
   const ids: Id[] = [];
   for (const claim of claims) {
     if (!claim.open) continue;
@@ -55,9 +55,9 @@ export function settle(claims: Claim[], by: Releaser): void {
     if (claim.owed) observer?.released(claim.id, claim);
     if (!claim.parts) continue;
     for (const part of claim.parts.take()) claims.push(part);
-    observer?.settled(claim.parts);
+    observer?.claimsReleased(claim.parts);
   }
-  native.releaseEach(ids, RELEASERS.indexOf(by));
+  native.releaseEach(ids, by);
 }
 
 /** `scope.ts` sets `enter` while any scope is open, so that creates outside scopes pay nothing. */

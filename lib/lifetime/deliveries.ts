@@ -2,17 +2,15 @@
 // is awaited, and looks for the ends that a driver fails to report.
 
 import { clearInterval, setInterval } from 'node:timers';
-import { hooks, native } from './addon.js';
+import { native } from './addon.js';
 import { builtin } from './builtin.js';
 import { current, OpenCLError } from './errors.js';
-import type { Id, Ticket } from './natives.js';
+import { hooks } from './hooks.js';
+import { Outlook, type Id, type Ticket } from './natives.js';
 import { observer } from './observer.js';
 import { INVALID_OPERATION } from './status.js';
 
 const POLL_MS = 100;
-/** What `native.outlook` returns. */
-const IDLE = 0;
-const RUNNING = 2;
 
 type Listener = (status: number, linked: Id | undefined, message: string | undefined) => void;
 
@@ -22,8 +20,6 @@ const promises = new Set<() => void>();
 let timer: NodeJS.Timeout | undefined;
 let hasLastLook = false;
 
-/** Called at each tick while a promise waits for nothing but user events. */
-export const stalls = { onTick: (_ticks: number): void => {} };
 let stalledTicks = 0;
 
 function deliver(thorough: boolean): void {
@@ -36,11 +32,11 @@ function deliver(thorough: boolean): void {
   observer?.swept();
   const outlook = native.outlook();
   if (thorough) {
-    stalledTicks = promises.size > 0 && outlook !== RUNNING ? stalledTicks + 1 : 0;
-    if (stalledTicks > 0) stalls.onTick(stalledTicks);
+    stalledTicks = promises.size > 0 && outlook !== Outlook.running ? stalledTicks + 1 : 0;
+    if (stalledTicks > 0) hooks.onStalled(stalledTicks);
   }
-  if (promises.size > 0 || outlook === RUNNING) startTimer().ref();
-  else if (outlook !== IDLE) startTimer().unref();
+  if (promises.size > 0 || outlook === Outlook.running) startTimer().ref();
+  else if (outlook !== Outlook.idle) startTimer().unref();
   else if (!thorough) timer?.unref();
   else {
     clearInterval(timer);
@@ -52,7 +48,9 @@ function startTimer(): NodeJS.Timeout {
   return (timer ??= setInterval(deliver, POLL_MS, true));
 }
 
-hooks.wake = () => deliver(false);
+export function wake(): void {
+  deliver(false);
+}
 
 /** Keeps the process alive until the next look, because a watched command may have been let go. */
 export function stayForCallbacks(): void {

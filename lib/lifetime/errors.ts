@@ -1,5 +1,7 @@
-import type { Id } from './natives.js';
+import { howToInstall } from './install-advice.js';
+import { ErrorClass } from './natives.js';
 import { observer } from './observer.js';
+import type { Id } from './plain-id.js';
 import * as statuses from './status.js';
 
 /** A failure that OpenCL reported, or that was caught before it could reach the driver. */
@@ -28,16 +30,6 @@ Object.defineProperty(OpenCLError.prototype, 'name', { value: 'OpenCLError', wri
 export function codeOf(status: number): string {
   const name = Object.entries(statuses).find(([, value]) => value === status)?.[0];
   return name ? `CL_${name}` : `CL_UNKNOWN_ERROR_${Math.abs(status)}`;
-}
-
-export function howToInstall(): string {
-  if (process.platform === 'darwin') return 'macOS includes OpenCL, so check that its OpenCL framework is intact';
-  if (process.platform === 'win32') return "Install the graphics driver from your GPU's maker, or Intel's CPU runtime";
-  return (
-    "Install the OpenCL loader and your GPU's driver, or the loader and PoCL for the CPU: " +
-    '`apt install pocl-opencl-icd ocl-icd-libopencl1` on Debian and Ubuntu, `dnf install pocl ocl-icd` on Fedora, ' +
-    '`pacman -S pocl ocl-icd` on Arch'
-  );
 }
 
 /** What to do about a status that came from the driver with no word of explanation. */
@@ -72,7 +64,7 @@ const ADVICE: Readonly<Record<number, string>> = {
   [statuses.INVALID_ARG_SIZE]:
     "the size of the value does not match the kernel's parameter; pass null as the type to use its own",
   [statuses.INVALID_KERNEL_ARGS]:
-    "the driver finds an argument unset. NVIDIA's does when a buffer or null follows SVM; use a kernel for each",
+    'the driver finds an argument unset. Some do when a buffer or null follows SVM; use a kernel for each',
   [statuses.INVALID_WORK_GROUP_SIZE]:
     'the local size must divide the global size, stay within KERNEL_WORK_GROUP_SIZE and match any ' +
     'reqd_work_group_size; leave it out to let the driver choose',
@@ -98,9 +90,9 @@ export function whereReleased(id: Id): string {
   return site ? ` at ${site}` : '; run with OPENCL_NAPI_TRACE=1 to see where';
 }
 
-export function fromNative(type: string, why: string, status = 0, subject?: Id): Error {
-  if (type === 'range') return new RangeError(`${current.call}: ${why}`);
-  if (type !== 'opencl') return new Error(`${current.call}: ${why}`);
+export function fromNative(type: ErrorClass, why: string, status = 0, subject?: Id): Error {
+  if (type === ErrorClass.range) return new RangeError(`${current.call}: ${why}`);
+  if (type !== ErrorClass.opencl) return new Error(`${current.call}: ${why}`);
   if (status === statuses.PLATFORM_NOT_FOUND_KHR) return failure(status);
   return failure(status, subject === undefined ? why : why + whereReleased(subject));
 }

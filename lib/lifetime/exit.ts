@@ -3,6 +3,7 @@
 
 import { native } from './addon.js';
 import { builtin } from './builtin.js';
+import { Releaser } from './natives.js';
 import { releaseEverything } from './registry.js';
 
 interface Exiting {
@@ -28,7 +29,7 @@ function atExit(code: unknown): void {
   };
   const finishers = exitReporters.splice(0).map(attempt);
   attempt(() => {
-    const [, timedOut] = releaseEverything('exit');
+    const [, timedOut] = releaseEverything(Releaser.exit);
     const main = timedOut && builtin('node:worker_threads').isMainThread;
     if (timedOut) native.exitWithWorkRunning(main ? Number(process.exitCode ?? code) | 0 : undefined);
   });

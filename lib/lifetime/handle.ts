@@ -2,9 +2,9 @@ import { native } from './addon.js';
 import { describe, text, withArticle } from './check.js';
 import { Claim, scopes } from './claims.js';
 import { begin, failure, whereReleased, type OpenCLError } from './errors.js';
-import type { Id } from './natives.js';
+import { Found, KindCode, type Id } from './natives.js';
 import { observer } from './observer.js';
-import { DEAD, LIVE, releaseById, retainById } from './quick.js';
+import { releaseById, retainById } from './quick.js';
 import * as status from './status.js';
 
 /** The kinds of object whose references are counted. */
@@ -57,9 +57,10 @@ export interface Svm extends Handle<'svm'> {
 }
 
 /** The addon's kinds, in the order of every automatic release. */
-export const KINDS = native.kinds() as readonly (Kind | 'mapping')[];
+export const KINDS = Object.keys(KindCode) as (keyof typeof KindCode)[];
 
-const INVALID: Readonly<Record<Kind, number>> = {
+/** Keyed by the addon's kinds and read by the public ones, so that the two lists cannot drift apart. */
+const INVALID: Readonly<Record<Exclude<keyof typeof KindCode, 'mapping'>, number>> = {
   event: status.INVALID_EVENT,
   kernel: status.INVALID_KERNEL,
   program: status.INVALID_PROGRAM,
@@ -88,7 +89,7 @@ export interface Extras {
 class AnyHandle {
   readonly #kind: Kind;
   /** Negated once this handle has been seen to die. The addon has the last word on one that is not. */
-  #id: Id = -0;
+  #id = -0 as Id;
   #extras: Extras | undefined;
 
   constructor(kind: Kind) {
@@ -179,8 +180,8 @@ class AnyHandle {
   /** Returns false if the handle was dead already. */
   static giveBack(handle: AnyHandle, id: Id): boolean {
     const outcome = releaseById(id);
-    if (outcome !== LIVE) handle.#id = -id;
-    if (outcome === DEAD) return false;
+    if (outcome !== Found.live) handle.#id = -id as Id;
+    if (outcome === Found.dead) return false;
     observer?.released(id);
     return true;
   }
@@ -200,7 +201,7 @@ export const { isHandle, isKind, idOf, extrasOf } = AnyHandle;
 const { setId } = AnyHandle;
 
 /** A handle with no id yet, for the addon to attach a finalizer to. */
-export function shell<K extends Kind>(kind: K): Handle<K> {
+export function blankHandle<K extends Kind>(kind: K): Handle<K> {
   return new AnyHandle(kind) as unknown as Handle<K>;
 }
 
@@ -229,7 +230,7 @@ const immortals = new Map<Id, Handle>();
 
 /** The handle of an object that a query found: the live one, or else a new one whose reference is the library's. */
 export function borrowed<K extends Kind>(kind: K, id: Id): Handle<K> {
-  const handle = immortals.get(id) ?? own(native.handleFor(id, shell(kind)) as Handle, id);
+  const handle = immortals.get(id) ?? own(native.handleFor(id, blankHandle(kind)) as Handle, id);
   if ((kind === 'platform' || kind === 'device') && native.isImmortal(id)) immortals.set(id, handle);
   return handle as Handle<K>;
 }
@@ -246,10 +247,13 @@ export function checkLive(handle: unknown, kind: Kind, name?: string): void {
 
 export function retain(handle: unknown, kind: Kind): void {
   const id = idOf(handle, kind);
-  if (retainById(id) === DEAD) throw AnyHandle.invalid(handle, kind);
+  if (retainById(id) === Found.dead) throw AnyHandle.invalid(handle, kind);
   if (observer && !immortals.has(id)) observer.retained(id, kind);
 }
 
 export function release(handle: unknown, kind: Kind): void {
   if (!AnyHandle.giveBack(handle as AnyHandle, idOf(handle, kind))) throw AnyHandle.invalid(handle, kind);
 }
+
+/** Stands for no object, where the addon takes that. */
+export const NO_ID = 0 as Id;

@@ -1,186 +1,445 @@
-// The functions of `src/bindings`, typed. An `Id` names an entry of the handle table. A `shell` is a handle that has
-// no id yet: the addon attaches a finalizer to it, and the caller gives it the id that comes back.
+// Generated from src/bindings by `npm run build`.
 
-export type Id = number;
-export type Ticket = number;
-type Shell = object;
-type List<T> = readonly T[] | undefined;
+export type Id = number & { readonly brand: 'Id' };
+export type Ticket = number & { readonly brand: 'Ticket' };
 
-/** A command: its queue, wait list and event come first, and it returns the event's id. */
-type Command<Rest extends unknown[], Result = Id | undefined> = (
-  queue: Id,
-  waits: List<Id>,
-  event: Shell | undefined,
-  ...rest: Rest
-) => Result;
+export type KindCode = number & { readonly brand: 'KindCode' };
+export const KindCode = {
+  mapping: 0 as KindCode,
+  event: 1 as KindCode,
+  kernel: 2 as KindCode,
+  program: 3 as KindCode,
+  sampler: 4 as KindCode,
+  mem: 5 as KindCode,
+  svm: 6 as KindCode,
+  queue: 7 as KindCode,
+  context: 8 as KindCode,
+  device: 9 as KindCode,
+  platform: 10 as KindCode,
+} as const;
 
-export type NativeMapping = [buffer: ArrayBuffer, event: Id | undefined, rowPitch: number, slicePitch: number];
-type Delivery = [ticket: Ticket, status: number, linked: Id | undefined, message: string | undefined];
-export type BuildRequest = [
-  step: 0 | 1 | 2,
-  subject: Id,
-  devices: List<Id>,
-  options: string | undefined,
-  inputs: List<Id>,
-  headerNames: List<string>,
-];
-type Numbers = readonly number[];
+export type Releaser = number & { readonly brand: 'Releaser' };
+export const Releaser = {
+  program: 0 as Releaser,
+  scope: 1 as Releaser,
+  collector: 2 as Releaser,
+  exit: 3 as Releaser,
+  library: 4 as Releaser,
+} as const;
+
+export type ErrorClass = number & { readonly brand: 'ErrorClass' };
+export const ErrorClass = { opencl: 0 as ErrorClass, range: 1 as ErrorClass, internal: 2 as ErrorClass } as const;
+
+export type Direction = number & { readonly brand: 'Direction' };
+export const Direction = { read: 0 as Direction, write: 1 as Direction } as const;
+
+export type Outlook = number & { readonly brand: 'Outlook' };
+export const Outlook = { idle: 0 as Outlook, background: 1 as Outlook, running: 2 as Outlook } as const;
+
+export type Found = number & { readonly brand: 'Found' };
+export const Found = { dead: 0 as Found, live: 1 as Found, last: 2 as Found } as const;
+
+export type Family = number & { readonly brand: 'Family' };
+export const Family = {
+  platform: 0 as Family,
+  device: 1 as Family,
+  context: 2 as Family,
+  queue: 3 as Family,
+  mem: 4 as Family,
+  sampler: 5 as Family,
+  program: 6 as Family,
+  kernel: 7 as Family,
+  event: 8 as Family,
+  image: 9 as Family,
+  pipe: 10 as Family,
+  profiling: 11 as Family,
+  build: 12 as Family,
+  argument: 13 as Family,
+  workGroup: 14 as Family,
+} as const;
+
+export type Tag = number & { readonly brand: 'Tag' };
+export const Tag = {
+  value: 0 as Tag,
+  local: 1 as Tag,
+  null: 2 as Tag,
+  mem: 3 as Tag,
+  sampler: 4 as Tag,
+  queue: 5 as Tag,
+  svm: 6 as Tag,
+} as const;
+
+export type Stage = number & { readonly brand: 'Stage' };
+export const Stage = { build: 0 as Stage, compile: 1 as Stage, link: 2 as Stage } as const;
+
+export const SCRATCH_BYTES = 98576;
+export const SCRATCH_REGIONS = {
+  registers: { start: 0, bytes: 56 },
+  dimensions: { start: 56, bytes: 8 },
+  global: { start: 64, bytes: 24 },
+  local: { start: 88, bytes: 24 },
+  offset: { start: 112, bytes: 24 },
+  refused: { start: 136, bytes: 8 },
+  value: { start: 144, bytes: 128 },
+  arguments: { start: 272, bytes: 32768 },
+  argumentValues: { start: 33040, bytes: 65536 },
+} as const;
 
 export interface Natives {
-  // These take their numbers in registers: call them through `quick.ts`.
-  retain(): void;
-  release(): void;
-  infoNumber(): void;
-  createUserEvent(shell: Shell, keepAlive: object): void;
-  createBuffer(shell: Shell, keepAlive: object): void;
-  setValueArgument(): void;
-  setMemArgument(): void;
-
-  kinds(): string[];
-  configure(withholding: boolean, exitTimeoutMs: number): void;
-  counts(): [created: number, retained: number, releasedBy: number[]][];
-  objects(): [id: Id, kind: number, references: number, bytes: number, label: string | undefined, heldBy: Id[]][];
-  settle(): void;
-  linger(): void;
-  watchCanary(object: object): void;
-  /** Returns whether the canary has been collected. */
-  sweep(young: boolean): boolean;
-  takeCollected(keepNoting: boolean): Id[] | undefined;
-  gauge(): [weight: number, floor: number, serial: number, bytesInUse: number, haste: number];
-  armGauge(step: number, ceiling: number, delayMs: number): void;
-  usage(device?: Id): number[];
-  rootDevices(contextOrDevice: Id): Id[];
-  processBytes(device: Id): number;
-  armAccount(device: Id, askAbove: number, askBelow: number): void;
-  setPoolLimit(bytes: number): void;
-  admit(near: Id): void;
-  emptyPools(): void;
-  fence(): number;
-  waitForFence(fence: number, timeoutMs: number): boolean;
-  deliveries(thorough: boolean): Delivery[];
-  outlook(): number;
-  releaseAll(by: number): [released: number[], timedOut: boolean];
-  exitWithWorkRunning(mainThreadCode: number | undefined): void;
-
-  releaseEach(ids: readonly Id[], by: number): void;
-  isLive(id: Id): boolean;
-  isImmortal(id: Id): boolean;
-  setLabel(id: Id, label: string | undefined): void;
-  sizeOf(id: Id): number;
-  handleFor(id: Id, spare: Shell): object;
-  existingHandle(id: Id): object | undefined;
-  addressOf(id: Id, kind: number): bigint;
-  adopt(kind: number, address: bigint): Id;
-  watchDestruction(id: Id, kind: number): Ticket;
-
-  infoBytes(family: number, id: Id, extra: number, name: number): Buffer;
-  infoObjects(family: number, id: Id, name: number): Id[];
-  subGroupInfo(kernel: Id, device: Id, name: number, input: Numbers, count: number): Buffer;
-
-  platforms(): Id[];
-  devices(platform: Id, type: number): Id[];
-  createSubDevices(device: Id, properties: Numbers): Id[];
-  deviceAndHostTimer(device: Id): [bigint, bigint];
-  hostTimer(device: Id): bigint;
-  unloadCompiler(platform: Id): void;
-
+  /** Takes `devices` or else a type. Returns the context, and the ticket of its errors if they are wanted. */
   createContext(
-    shell: Shell,
+    handle: object,
     platform: Id | undefined,
     interopUserSync: boolean | undefined,
-    devices: List<Id>,
-    type: number | undefined,
+    devices: ReadonlyArray<Id> | undefined,
+    deviceType: number | undefined,
     wantsErrors: boolean,
   ): [Id, Ticket | undefined];
-  createQueue(shell: Shell, context: Id, device: Id, bits: number): Id;
-  createQueueWithProperties(shell: Shell, context: Id, device: Id, pairs: Numbers): Id;
+  watchDestruction(id: Id, kind: KindCode): Ticket;
+  createQueue(handle: object, context: Id, device: Id, bits: number): Id;
+  createQueueWithProperties(handle: object, context: Id, device: Id, pairs: ReadonlyArray<number>): Id;
   setDefaultDeviceQueue(context: Id, device: Id, queue: Id): void;
   flush(queue: Id): void;
   finish(queue: Id): void;
   isIdle(queue: Id): boolean;
-  createSampler(shell: Shell, context: Id, normalized: boolean, addressing: number, filter: number): Id;
-  createSamplerWithProperties(shell: Shell, context: Id, pairs: Numbers): Id;
-
+  createSampler(handle: object, context: Id, normalized: boolean, addressing: number, filter: number): Id;
+  createSamplerWithProperties(handle: object, context: Id, pairs: ReadonlyArray<number>): Id;
+  configure(withholding: boolean, exitTimeoutMs: number): void;
+  /** One for each kind, with a count for each releaser. */
+  counts(): ReadonlyArray<{ created: number; retained: number; releasedBy: ReadonlyArray<number> }>;
+  /** The live objects, and the dead ones that a live one keeps in the driver, oldest first. A dead one is listed
+   * under the id that its handle had. */
+  objects(): ReadonlyArray<{
+    id: Id;
+    kind: KindCode;
+    references: number;
+    bytes: number;
+    label: string | undefined;
+    heldBy: ReadonlyArray<Id>;
+  }>;
+  settle(): void;
+  /** Like `settle`, after a moment for the last commands of released queues. */
+  waitBriefly(): void;
+  watchCanary(object: object): void;
+  /** Returns whether the canary has been collected. */
+  sweep(young: boolean): boolean;
+  /** The ids that the collector has released since the last call, and whether to go on noting them. */
+  takeCollected(keepNoting: boolean): ReadonlyArray<Id> | undefined;
+  gauge(): { weight: number; floor: number; headStart: number; serial: number; bytesInUse: number };
+  armGauge(step: number, ceiling: number, delay: number): void;
+  /** Asks the policy now, if the next create beside this object would. */
+  admit(near: Id): void;
+  /** Of one device, or of all. */
+  usage(device: Id | undefined): {
+    inUse: { bytes: number; buffers: number };
+    cached: { bytes: number; buffers: number };
+    withheld: { bytes: number; buffers: number };
+    peakBytes: number;
+  };
+  /** The root devices behind a context or a device, which may be dead. For any other id, all that are known. */
+  rootDevices(id: Id): ReadonlyArray<Id>;
+  processBytes(device: Id): number;
+  armAccount(device: Id, above: number, below: number): void;
+  setPoolLimit(bytes: number): void;
+  emptyPools(): void;
+  /** Returns a number that stands for all the work so far. */
+  followAll(): number;
+  /** Commands that are blocked by a user event are not waited for. */
+  waitForWork(upTo: number, timeoutMs: number): boolean;
+  deliveries(thorough: boolean): ReadonlyArray<[Ticket, number, Id | undefined, string | undefined]>;
+  outlook(): Outlook;
+  /** Returns the references that handles owned, by kind, and whether running work outlasted the wait. */
+  releaseAll(by: Releaser): [ReadonlyArray<number>, boolean];
+  exitWithWorkRunning(mainThreadCode: number | undefined): void;
+  /** Call this through `quick.ts`. */
+  newUserEvent(handle: object): void;
   setUserEventStatus(event: Id, status: number): void;
   eventStatus(event: Id): number;
-  waitForEvents(events: readonly Id[]): void;
-  watchEvents(events: readonly Id[], status: number): Ticket[];
+  waitForEvents(ids: ReadonlyArray<Id>): void;
+  /** Returns a ticket for each event. */
+  watchEvents(ids: ReadonlyArray<Id>, status: number): ReadonlyArray<Ticket>;
   watchQueue(queue: Id): Ticket;
-  marker: Command<[barrier: boolean]>;
-
+  marker(queue: Id, waits: ReadonlyArray<Id> | undefined, event: object | undefined, barrier: boolean): Id | undefined;
+  /** Call this through `quick.ts`. */
+  retainById(): void;
+  /** Call this through `quick.ts`. */
+  releaseById(): void;
+  /** For the collector this stands in for a finalizer, and so never waits. */
+  releaseEach(ids: ReadonlyArray<Id>, by: Releaser): void;
+  isLive(id: Id): boolean;
+  isImmortal(id: Id): boolean;
+  setLabel(id: Id, label: string | undefined): void;
+  sizeOf(id: Id): number;
+  handleFor(id: Id, spare: object): object;
+  existingHandle(id: Id): object | undefined;
+  addressOf(id: Id, kind: KindCode): bigint;
+  /** Retains the object at an address, which is taken on trust. The result awaits `handleFor`. */
+  adopt(kind: KindCode, address: bigint): Id;
+  /** `numbers` are the format and the description, in the order of their C structs. */
+  createImage(
+    handle: object,
+    context: Id,
+    flags: number,
+    numbers: readonly [number, number, number, number, number, number, number, number, number],
+    source: Id | undefined,
+    host: Uint8Array | undefined,
+    withProperties: boolean,
+  ): Id;
+  imageFormats(context: Id, flags: number, imageType: number): ReadonlyArray<[number, number]>;
+  /** `place` has the origin in the image, and the pitches in the host data. */
+  transferImage(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    way: Direction,
+    id: Id,
+    blocking: boolean,
+    place: readonly [number, number, number, number, number],
+    region: readonly [number, number, number],
+    host: Uint8Array,
+  ): Id | undefined;
+  fillImage(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    id: Id,
+    color: Uint8Array,
+    origin: readonly [number, number, number],
+    region: readonly [number, number, number],
+  ): Id | undefined;
+  copyImage(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    source: Id,
+    destination: Id,
+    from: readonly [number, number, number],
+    to: readonly [number, number, number],
+    region: readonly [number, number, number],
+  ): Id | undefined;
+  copyImageBuffer(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    way: Direction,
+    image: Id,
+    id: Id,
+    origin: readonly [number, number, number],
+    region: readonly [number, number, number],
+    offset: number,
+  ): Id | undefined;
+  mapImage(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    id: Id,
+    blocking: boolean,
+    flags: number,
+    origin: readonly [number, number, number],
+    region: readonly [number, number, number],
+  ): [ArrayBuffer, Id | undefined, number, number];
+  infoBytes(family: Family, id: Id, extra: number, name: number): Buffer;
+  /** Call this through `quick.ts`. */
+  infoNumber(): void;
+  /** The ids await `handleFor`. The kind is decided here, since an address must not be taken for the wrong thing. */
+  infoObjects(family: Family, id: Id, name: number): ReadonlyArray<Id>;
+  /** Asks for `count` sizes. */
+  subGroupInfo(kernel: Id, id: Id, name: number, input: ReadonlyArray<number>, count: number): Buffer;
+  createKernel(handle: object, program: Id, name: string): Id;
+  /** The ids await `handleFor`. */
+  createKernels(program: Id): ReadonlyArray<Id>;
+  cloneKernel(handle: object, id: Id): Id;
+  /** Call this through `quick.ts`. */
+  setValueArgument(): void;
+  setBytesArgument(kernel: Id, index: number, bytes: Uint8Array): void;
+  /** Call this through `quick.ts`. */
+  setMemArgument(): void;
+  setArgument(kernel: Id, index: number, tag: Tag, number: number): void;
+  setSvmArgument(kernel: Id, index: number, pointer: Uint8Array): void;
+  setIndirectSvm(kernel: Id, pointers: ReadonlyArray<Uint8Array>): void;
+  setSystemSvm(kernel: Id, used: boolean): void;
+  launch(queue: Id, waits: ReadonlyArray<Id> | undefined, event: object | undefined, kernel: Id): Id | undefined;
+  task(queue: Id, waits: ReadonlyArray<Id> | undefined, event: object | undefined, kernel: Id): Id | undefined;
+  /** Sets every argument from the scratch array and launches, and leaves them all unset. `keepAlive` is not read: being
+   * an argument keeps the handles in it from a collection during the call. */
+  invoke(queue: Id, kernel: Id, keepAlive: unknown): void;
+  /** Call this through `quick.ts`. */
+  newBuffer(handle: object): void;
   createBufferFrom(
-    shell: Shell,
+    handle: object,
     context: Id,
     flags: number,
     size: number,
     host: Uint8Array | undefined,
-    v3: boolean,
+    withProperties: boolean,
   ): Id;
-  createSubBuffer(shell: Shell, buffer: Id, flags: number, origin: number, size: number): Id;
-  createPipe(shell: Shell, context: Id, flags: number, packetSize: number, packets: number): Id;
-  lease(shell: Shell, queue: Id, size: number): Id;
-  migrate: Command<[objects: readonly Id[], flags: number]>;
-  transfer: Command<[read: boolean, buffer: Id, blocking: boolean, offset: number, size: number, host: Uint8Array]>;
-  transferWatched: Command<[read: boolean, buffer: Id, offset: number, host: Uint8Array], Ticket>;
-  preferHugePages(host: Uint8Array): void;
-  transferRect: Command<
-    [read: boolean, buffer: Id, blocking: boolean, inside: Numbers, outside: Numbers, region: Numbers, host: Uint8Array]
-  >;
-  fillBuffer: Command<[buffer: Id, patternSize: number, offset: number, size: number]>;
-  copyBuffer: Command<[source: Id, destination: Id, from: number, to: number, size: number]>;
-  copyRect: Command<[source: Id, destination: Id, from: Numbers, to: Numbers, region: Numbers]>;
-  mapBuffer: Command<[buffer: Id, blocking: boolean, flags: number, offset: number, size: number], NativeMapping>;
-  unmap: Command<[object: Id, mapping: Uint8Array]>;
-
-  createImage(
-    shell: Shell,
-    context: Id,
+  createSubBuffer(handle: object, id: Id, flags: number, origin: number, size: number): Id;
+  createPipe(handle: object, context: Id, flags: number, packetSize: number, packets: number): Id;
+  lease(handle: object, queue: Id, size: number): Id;
+  migrate(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    ids: ReadonlyArray<Id>,
     flags: number,
-    numbers: Numbers,
-    source: Id | undefined,
-    host: Uint8Array | undefined,
-    v3: boolean,
-  ): Id;
-  imageFormats(context: Id, flags: number, type: number): [order: number, dataType: number][];
-  transferImage: Command<
-    [read: boolean, image: Id, blocking: boolean, place: Numbers, region: Numbers, host: Uint8Array]
-  >;
-  fillImage: Command<[image: Id, color: Uint8Array, origin: Numbers, region: Numbers]>;
-  copyImage: Command<[source: Id, destination: Id, from: Numbers, to: Numbers, region: Numbers]>;
-  copyImageBuffer: Command<
-    [outOfImage: boolean, image: Id, buffer: Id, origin: Numbers, region: Numbers, offset: number]
-  >;
-  mapImage: Command<[image: Id, blocking: boolean, flags: number, origin: Numbers, region: Numbers], NativeMapping>;
-
-  svmAlloc(shell: Shell, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];
-  svmCheck(context: Id, allocation: Id): void;
-  svmFreeAfter: Command<[allocations: readonly Id[]]>;
-  svmCopy: Command<[blocking: boolean, to: Uint8Array, from: Uint8Array, size: number]>;
-  svmFill: Command<[pointer: Uint8Array, patternSize: number, size: number]>;
-  svmMap: Command<[blocking: boolean, flags: number, pointer: Uint8Array, size: number]>;
-  svmUnmap: Command<[pointer: Uint8Array]>;
-  svmMigrate: Command<[pointers: readonly Uint8Array[], sizes: Numbers, flags: number]>;
-
-  programFromSource(shell: Shell, context: Id, source: string): Id;
-  programFromBinaries(shell: Shell, context: Id, devices: readonly Id[], binaries: readonly Uint8Array[]): Id;
-  programFromBuiltIns(shell: Shell, context: Id, devices: readonly Id[], names: string): Id;
-  programFromIL(shell: Shell, context: Id, il: Uint8Array): Id;
+  ): Id | undefined;
+  platforms(): ReadonlyArray<Id>;
+  devices(platform: Id, deviceType: number): ReadonlyArray<Id>;
+  createSubDevices(device: Id, properties: ReadonlyArray<number>): ReadonlyArray<Id>;
+  deviceAndHostTimer(device: Id): [bigint, bigint];
+  hostTimer(device: Id): bigint;
+  unloadCompiler(platform: Id): void;
+  programFromSource(handle: object, context: Id, source: string): Id;
+  programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
+  programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;
+  programFromIl(handle: object, context: Id, il: Uint8Array): Id;
   setSpecializationConstant(program: Id, constant: number, value: Uint8Array): void;
-  programBinaries(program: Id): Uint8Array[];
+  programBinaries(program: Id): ReadonlyArray<Buffer>;
   isBuilding(program: Id): boolean;
-  build(...request: BuildRequest): [status: number, linked: Id | undefined];
-  buildInBackground(...request: BuildRequest): Ticket;
-
-  createKernel(shell: Shell, program: Id, name: string): Id;
-  createKernels(program: Id): Id[];
-  cloneKernel(shell: Shell, kernel: Id): Id;
-  setBytesArgument(kernel: Id, index: number, bytes: Uint8Array): void;
-  setArgument(kernel: Id, index: number, tag: number, number: number): void;
-  setSvmArgument(kernel: Id, index: number, pointer: Uint8Array): void;
-  setIndirectSvm(kernel: Id, pointers: readonly Uint8Array[]): void;
-  setSystemSvm(kernel: Id, used: boolean): void;
-  launch: Command<[kernel: Id]>;
-  task: Command<[kernel: Id]>;
-  /** `keepAlive` is not read: being an argument keeps the handles in it from a collection during the call. */
-  invoke(queue: Id, kernel: Id, keepAlive: unknown): void;
+  build(
+    stage: Stage,
+    subject: Id,
+    devices: ReadonlyArray<Id>,
+    options: string | undefined,
+    inputs: ReadonlyArray<Id>,
+    headerNames: ReadonlyArray<string>,
+  ): [number, Id | undefined];
+  buildInBackground(
+    stage: Stage,
+    subject: Id,
+    devices: ReadonlyArray<Id>,
+    options: string | undefined,
+    inputs: ReadonlyArray<Id>,
+    headerNames: ReadonlyArray<string>,
+  ): Ticket;
+  svmAlloc(handle: object, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];
+  svmCheck(context: Id, id: Id): void;
+  /** A marker stands for the command. The allocations go the usual way, which waits for it and for every other queue. */
+  svmFreeAfter(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    ids: ReadonlyArray<Id>,
+  ): Id | undefined;
+  svmCopy(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    blocking: boolean,
+    to: Uint8Array,
+    from: Uint8Array,
+    size: number,
+  ): Id | undefined;
+  svmFill(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    host: Uint8Array,
+    patternSize: number,
+    size: number,
+  ): Id | undefined;
+  svmMap(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    blocking: boolean,
+    flags: number,
+    host: Uint8Array,
+    size: number,
+  ): Id | undefined;
+  svmUnmap(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    host: Uint8Array,
+  ): Id | undefined;
+  svmMigrate(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    hosts: ReadonlyArray<Uint8Array>,
+    sizes: ReadonlyArray<number>,
+    flags: number,
+  ): Id | undefined;
+  transfer(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    way: Direction,
+    id: Id,
+    blocking: boolean,
+    offset: number,
+    size: number,
+    host: Uint8Array,
+  ): Id | undefined;
+  /** A transfer of all of `host` that never holds up this thread. Returns the ticket of its end. */
+  transferWatched(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    way: Direction,
+    id: Id,
+    offset: number,
+    host: Uint8Array,
+  ): Ticket;
+  preferHugePages(host: Uint8Array): void;
+  transferRect(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    way: Direction,
+    id: Id,
+    blocking: boolean,
+    inside: readonly [number, number, number, number, number],
+    outside: readonly [number, number, number, number, number],
+    region: readonly [number, number, number],
+    host: Uint8Array,
+  ): Id | undefined;
+  /** The pattern is in the scratch array. */
+  fillBuffer(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    id: Id,
+    patternSize: number,
+    offset: number,
+    size: number,
+  ): Id | undefined;
+  copyBuffer(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    source: Id,
+    destination: Id,
+    from: number,
+    to: number,
+    size: number,
+  ): Id | undefined;
+  copyRect(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    source: Id,
+    destination: Id,
+    from: readonly [number, number, number, number, number],
+    to: readonly [number, number, number, number, number],
+    region: readonly [number, number, number],
+  ): Id | undefined;
+  mapBuffer(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    id: Id,
+    blocking: boolean,
+    flags: number,
+    offset: number,
+    size: number,
+  ): [ArrayBuffer, Id | undefined, number, number];
+  unmap(
+    queue: Id,
+    waits: ReadonlyArray<Id> | undefined,
+    event: object | undefined,
+    id: Id,
+    mapping: Uint8Array,
+  ): Id | undefined;
 }

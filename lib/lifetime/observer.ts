@@ -8,8 +8,8 @@ export interface Observer {
   retained(id: Id, kind: Kind): void;
   /** The program gave back its latest reference, or a claim gave back the first. */
   released(id: Id, claim?: Claim): void;
-  /** These claims have been settled, so those among them that the collector reached first are no leaks. */
-  settled(claims: Claims): void;
+  /** These claims have been released, so those among them that the collector reached first are no leaks. */
+  claimsReleased(claims: Claims): void;
   labelled(id: Id, label: string | undefined): void;
   /** The program has given back everything. */
   releasedAll(): void;
@@ -17,7 +17,7 @@ export interface Observer {
   swept(): void;
   happened(what: 'young' | 'full' | 'retry'): void;
   stackOf(id: Id): string | undefined;
-  releaseSiteOf(id: Id): string | undefined;
+  releaseSiteOf(id: number): string | undefined;
 }
 
 export let observer: Observer | undefined;

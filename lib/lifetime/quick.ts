@@ -1,53 +1,39 @@
-// The calls that are so short that reading their arguments would be a large part of them. Their numbers go through
-// the scratch array instead. A create is given its context's handle too, which keeps that from a collection meanwhile.
+// Generated from src/bindings by `npm run build`.
 
-import { native, scratch } from './addon.js';
-import type { Id } from './natives.js';
+import { native } from './addon.js';
+import type { Family, Found, Id } from './natives.js';
+import { registers } from './scratch.js';
 
-const registers = new Float64Array(scratch.buffer, 128, 5);
-
-/** What a retain or a release found. */
-export const DEAD = 0;
-export const LIVE = 1;
-
-export function retainById(id: Id): number {
-  registers[0] = id;
-  native.retain();
-  return registers[0];
+export function newUserEvent(handle: object, context: Id): Id {
+  registers[0] = context;
+  native.newUserEvent(handle);
+  return registers[0] as Id;
 }
 
-/** Neither `DEAD` nor `LIVE` means that this release was the last. */
-export function releaseById(id: Id): number {
+export function retainById(id: Id): Found {
   registers[0] = id;
-  native.release();
-  return registers[0];
+  native.retainById();
+  return registers[0] as Found;
 }
 
-export function infoNumber(family: number, id: Id, extra: number, name: number, size: number): number {
+export function releaseById(id: Id): Found {
+  registers[0] = id;
+  native.releaseById();
+  return registers[0] as Found;
+}
+
+/** An unsigned answer of `size` bytes. */
+export function infoNumber(family: Family, id: Id, extra: number, name: number, size: number): number {
   registers[0] = family;
   registers[1] = id;
   registers[2] = extra;
   registers[3] = name;
   registers[4] = size;
   native.infoNumber();
-  return registers[0];
+  return registers[0] as number;
 }
 
-export function newUserEvent(shell: object, context: object, contextId: Id): Id {
-  registers[0] = contextId;
-  native.createUserEvent(shell, context);
-  return registers[0];
-}
-
-export function newBuffer(shell: object, context: object, contextId: Id, flags: number, size: number): Id {
-  registers[0] = contextId;
-  registers[1] = flags;
-  registers[2] = size;
-  native.createBuffer(shell, context);
-  return registers[0];
-}
-
-/** The value is at the start of the scratch array. */
+/** The value is in the scratch array. */
 export function setValueArgument(kernel: Id, index: number, size: number): void {
   registers[0] = kernel;
   registers[1] = index;
@@ -60,4 +46,12 @@ export function setMemArgument(kernel: Id, index: number, object: Id): void {
   registers[1] = index;
   registers[2] = object;
   native.setMemArgument();
+}
+
+export function newBuffer(handle: object, context: Id, flags: number, size: number): Id {
+  registers[0] = context;
+  registers[1] = flags;
+  registers[2] = size;
+  native.newBuffer(handle);
+  return registers[0] as Id;
 }

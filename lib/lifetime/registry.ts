@@ -1,9 +1,10 @@
 // What the program can ask of everything it holds, and the release of all of it.
 
-import { native, RELEASERS, type Releaser } from './addon.js';
+import { native } from './addon.js';
 import { rejectPending } from './deliveries.js';
 import { begin } from './errors.js';
 import { KINDS, type CountedKind } from './handle.js';
+import { Releaser } from './natives.js';
 import { observer } from './observer.js';
 
 /** The calls that have reached the driver for one kind, the library's own included. */
@@ -40,8 +41,8 @@ export function byKind<T, U>(items: readonly T[], convert: (item: T) => U): Reco
 
 /** The references created, retained and released so far on this thread, for each kind. */
 export function referenceCounts(): Record<CountedKind, ReferenceCount> {
-  native.linger();
-  return byKind(native.counts(), ([created, retained, releasedBy]) => {
+  native.waitBriefly();
+  return byKind(native.counts(), ({ created, retained, releasedBy }) => {
     const released = releasedBy.reduce((sum, count) => sum + count);
     return { created, retained, released, live: created + retained - released };
   });
@@ -50,19 +51,19 @@ export function referenceCounts(): Record<CountedKind, ReferenceCount> {
 /** This thread's live objects, and the released ones that they hold, oldest first. */
 export function liveObjects(): LiveObject[] {
   native.settle();
-  return native.objects().map(([id, kind, references, bytes, label, heldBy]) => ({
+  return native.objects().map(({ id, kind, references, bytes, label, heldBy }) => ({
     id,
     kind: KINDS[kind] as CountedKind,
     references,
     bytes,
     label,
     stack: observer?.stackOf(id),
-    heldBy,
+    heldBy: [...heldBy],
   }));
 }
 
-export function releaseEverything(by: Releaser): [released: number[], timedOut: boolean] {
-  return native.releaseAll(RELEASERS.indexOf(by));
+export function releaseEverything(by: Releaser): [released: readonly number[], timedOut: boolean] {
+  return native.releaseAll(by);
 }
 
 /**
@@ -71,7 +72,7 @@ export function releaseEverything(by: Releaser): [released: number[], timedOut: 
  */
 export function releaseAll(): Record<CountedKind, number> {
   begin('releaseAll');
-  const [released] = releaseEverything('program');
+  const [released] = releaseEverything(Releaser.program);
   rejectPending();
   observer?.releasedAll();
   return byKind(released, (count) => count);

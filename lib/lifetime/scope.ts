@@ -1,10 +1,11 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import { builtin } from './builtin.js';
 import { callable, wrongType } from './check.js';
-import { Claims, scopes, settle, type Claim } from './claims.js';
+import { Claims, releaseClaims, scopes, type Claim } from './claims.js';
 import { begin } from './errors.js';
 import { andFinally } from './finally.js';
 import { extrasOf, isHandle } from './handle.js';
+import { Releaser } from './natives.js';
 import { observer } from './observer.js';
 
 class Scope {
@@ -61,11 +62,11 @@ function close(scope: Scope, result?: unknown): void {
     if (claims.length > 0)
       for (const claim of spared(result)) if (claim.scope === scope.claims) place(claim, scope.parent);
   } finally {
-    settle(
+    releaseClaims(
       claims.filter((claim) => claim.scope === scope.claims),
-      'scope',
+      Releaser.scope,
     );
-    observer?.settled(scope.claims);
+    observer?.claimsReleased(scope.claims);
   }
 }
 

@@ -3,6 +3,7 @@
 import { native } from '../lifetime/addon.js';
 import { callable, options, text } from '../lifetime/check.js';
 import { begin, current } from '../lifetime/errors.js';
+import { hooks } from '../lifetime/hooks.js';
 
 /** Another library's cache. */
 export interface ExternalCache {
@@ -22,9 +23,6 @@ export interface CacheLimits {
 export const cacheLimits = { programs: 64, poolBytes: 256 * 2 ** 20 };
 native.setPoolLimit(cacheLimits.poolBytes);
 
-/** `compute/` fills these in. */
-export const programCaches = { count: (): number => 0, trim: (_limit: number): void => {} };
-
 export const externalCaches = new Set<ExternalCache>();
 let clearing = false;
 
@@ -39,7 +37,7 @@ export function registerCache(cache: ExternalCache): () => void {
 
 /** Empties every cache but the pools. One that fails is a warning, since the memory of the others is still wanted. */
 export function clearOtherCaches(): void {
-  programCaches.trim(0);
+  hooks.trimProgramCaches(0);
   if (clearing || externalCaches.size === 0) return;
   // A cache may call this library, in the middle of another call.
   const { call } = current;

@@ -55,7 +55,7 @@ function dropCanary(): void {
 
 export const world: World = {
   now,
-  weight: () => native.gauge()[0],
+  weight: () => native.gauge().weight,
   collect(full) {
     if (!collector) {
       const started = now();

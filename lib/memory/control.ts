@@ -1,9 +1,10 @@
 import { native } from '../lifetime/addon.js';
 import { options, outOfRange, size } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import type { Device } from '../lifetime/handle.js';
+import { NO_ID, type Device } from '../lifetime/handle.js';
+import { hooks } from '../lifetime/hooks.js';
 import { parseAmount } from './amounts.js';
-import { cacheLimits, clearOtherCaches, externalCaches, programCaches, type CacheLimits } from './caches.js';
+import { cacheLimits, clearOtherCaches, externalCaches, type CacheLimits } from './caches.js';
 import { tally } from './collector.js';
 import { limitsOf, rootOf } from './limits.js';
 import { collectFully } from './pressure.js';
@@ -33,8 +34,8 @@ export function memoryInfo(device?: Device): MemoryInfo {
   begin('memoryInfo');
   native.settle();
   const root = device == null ? undefined : rootOf(device);
-  const roots = root === undefined ? native.rootDevices(0) : [root];
-  const all = (roots.length > 0 ? roots : [0]).map(limitsOf);
+  const roots = root === undefined ? native.rootDevices(NO_ID) : [root];
+  const all = (roots.length > 0 ? roots : [NO_ID]).map(limitsOf);
   const lowest = (name: 'trigger' | 'high' | 'max'): number | null => {
     const limit = Math.min(...all.map((limits) => limits[name]));
     return limit === Infinity ? null : limit;
@@ -44,7 +45,7 @@ export function memoryInfo(device?: Device): MemoryInfo {
     ...usage,
     ...tally,
     caches: {
-      programs: programCaches.count(),
+      programs: hooks.countCachedPrograms(),
       poolBytes: usage.cached.bytes,
       registered: [...externalCaches].map(({ name }) => name),
       limits: { ...cacheLimits },
@@ -59,7 +60,7 @@ export function reclaim(): MemoryAmount {
   const before = usageOf().allocated;
   clearOtherCaches();
   collectFully();
-  native.linger();
+  native.waitBriefly();
   native.emptyPools();
   const after = usageOf().allocated;
   return { bytes: Math.max(0, before.bytes - after.bytes), buffers: Math.max(0, before.buffers - after.buffers) };
@@ -77,8 +78,8 @@ export function setCacheLimits(limits: CacheLimits): void {
     throw outOfRange('poolBytes', "a number of bytes or a size such as '512m'", poolBytes);
   Object.assign(cacheLimits, { programs: size(programs, 'programs'), poolBytes: bytes });
   native.setPoolLimit(bytes);
-  const cached = programCaches.count();
-  programCaches.trim(programs);
+  const cached = hooks.countCachedPrograms();
+  hooks.trimProgramCaches(programs);
   // An evicted program's kernels go on working for whoever has them, so only a collection finds those that nobody has.
-  if (programCaches.count() < cached) collectFully();
+  if (hooks.countCachedPrograms() < cached) collectFully();
 }

@@ -20,7 +20,7 @@ const RUNGS: readonly ((collectFully?: () => void) => unknown)[] = [
   () => undefined,
   (collectFully) => collectFully && world.collect(false),
   (collectFully) => collectFully?.(),
-  () => native.waitForFence(native.fence(), WORK_TIMEOUT_MS),
+  () => native.waitForWork(native.followAll(), WORK_TIMEOUT_MS),
   (collectFully) => {
     clearOtherCaches();
     collectFully?.();

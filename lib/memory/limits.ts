@@ -4,8 +4,9 @@ import { native } from '../lifetime/addon.js';
 import { builtin } from '../lifetime/builtin.js';
 import { options } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { idOf, KINDS, type Device } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import { idOf, NO_ID, type Device } from '../lifetime/handle.js';
+import { hooks } from '../lifetime/hooks.js';
+import { Family, type Id } from '../lifetime/natives.js';
 import { infoNumber } from '../lifetime/quick.js';
 import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
 import type { Limits } from './policy.js';
@@ -49,7 +50,7 @@ function maxFromEnvironment(): Amount | undefined {
 export function limitsOf(device: Id): Limits & { capacity: number } {
   let limits = resolved.get(device);
   if (!limits) {
-    const info = (name: number, size: number): number => infoNumber(KINDS.indexOf('device'), device, 0, name, size);
+    const info = (name: number, size: number): number => infoNumber(Family.device, device, 0, name, size);
     const unified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
     const capacity = unified ? hostMemory() : info(DEVICE_GLOBAL_MEM_SIZE, 8);
     const [trigger, high, max] = NAMES.map((name) => {
@@ -69,9 +70,6 @@ export function rootOf(device: Device): Id {
   return native.rootDevices(id)[0];
 }
 
-/** Told of each device whose limits have changed. */
-export const limitChanges = { notify: (_device: Id): void => {} };
-
 /**
  * Sets the limits of one device, or of all. Those left out stay as they are. The limits are this thread's, and are
  * compared with what all threads of the process hold on the device.
@@ -84,11 +82,11 @@ export function setMemoryLimits(limits: MemoryLimits, device?: Device): void {
     const limit = limits[name];
     if (limit !== undefined) changes[name] = parseAmount(limit, name);
   }
-  const roots = device == null ? native.rootDevices(0) : [rootOf(device)];
+  const roots = device == null ? native.rootDevices(NO_ID) : [rootOf(device)];
   if (device == null) Object.assign(forAll, changes);
   resolved.clear();
   for (const root of roots) {
     forDevice.set(root, { ...forDevice.get(root), ...changes });
-    limitChanges.notify(root);
+    hooks.onLimitsChanged(root);
   }
 }

@@ -1,18 +1,15 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
 import { clearInterval, setInterval } from 'node:timers';
-import { hooks, native, scratch } from '../lifetime/addon.js';
-import { stalls } from '../lifetime/deliveries.js';
+import { native } from '../lifetime/addon.js';
 import type { Id } from '../lifetime/natives.js';
 import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
 import { world } from './collector.js';
 import { climb, exhausted } from './ladder.js';
-import { limitChanges, limitsOf } from './limits.js';
+import { limitsOf } from './limits.js';
 import { Limiter, Pacer, STEP } from './policy.js';
 
-/** All of the scratch array that a call can be using when it asks the policy: a range, a pattern and the registers. */
-const SMALL_CALL_BYTES = 256;
 const QUIET_MS = 1000;
 /** A last collection that costs more than this must have a step's worth of growth to look for. */
 const QUIET_BUDGET_MS = 20;
@@ -56,7 +53,7 @@ let quietTimer: NodeJS.Timeout | undefined;
 function watchForQuiet(): void {
   let seen = -1;
   quietTimer ??= setInterval(() => {
-    const [weight, , serial] = native.gauge();
+    const { weight, serial } = native.gauge();
     if (serial !== seen) return void (seen = serial);
     clearInterval(quietTimer);
     quietTimer = undefined;
@@ -79,16 +76,16 @@ function letDeviceCatchUp(freed: number, allowance: number): void {
   undrained += freed;
   if (undrained < allowance) return;
   undrained = 0;
-  native.waitForFence(lastFence, DRAIN_TIMEOUT_MS);
-  lastFence = native.fence();
+  native.waitForWork(lastFence, DRAIN_TIMEOUT_MS);
+  lastFence = native.followAll();
 }
 
 function admit(context: Id, bytes: number): void {
-  const [weight, floor, , inUse, haste] = native.gauge();
+  const { weight, floor, bytesInUse, headStart } = native.gauge();
   const devices = context === 0 ? [] : native.rootDevices(context);
   if (!mayCollect()) {
     native.armGauge(Infinity, Infinity, 0);
-  } else if (weight - floor + haste >= STEP) {
+  } else if (weight - floor + headStart >= STEP) {
     const { step, ceiling, delayMs } = getPacer().onGrowth(weight - floor);
     native.armGauge(step, ceiling, delayMs);
   } else if (resting) {
@@ -99,7 +96,7 @@ function admit(context: Id, bytes: number): void {
   resting = false;
   if (bytes > 0) for (const device of devices) applyLimits(device, bytes);
   const capacity = Math.min(...devices.map((device) => limitsOf(device).capacity));
-  letDeviceCatchUp(inUse - native.gauge()[3], capacity / 64);
+  letDeviceCatchUp(bytesInUse - native.gauge().bytesInUse, capacity / 64);
 }
 
 function applyLimits(device: Id, bytes: number): void {
@@ -117,24 +114,23 @@ function applyLimits(device: Id, bytes: number): void {
   }
 }
 
-hooks.recover = (status, failures, context, bytes) => {
-  // The call is run again with what it left in the scratch array, which any call from here may overwrite.
-  const staged = scratch.slice(0, status === 0 ? SMALL_CALL_BYTES : undefined);
+export function recover(status: number, failures: number, context: Id, bytes: number): boolean {
   if (status === 0) admit(context, bytes);
   else if (!climb(failures, mayCollect() ? collectFully : undefined)) {
     throw exhausted(status, bytes, native.rootDevices(context));
   }
-  scratch.set(staged);
   return true;
-};
+}
 
-limitChanges.notify = (device) => {
+export function onLimitsChanged(device: Id): void {
   limiters.delete(device);
   native.armAccount(device, 0, 0);
-};
+}
 
-// A promise that waits for a user event whose handle was dropped ends only when that handle is collected, and an
-// idle process never collects. So look after 1.6 s, 3.2 s, 6.4 s and so on.
-stalls.onTick = (ticks) => {
+/**
+ * A promise that waits for a user event whose handle was dropped ends only when that handle is collected, and an
+ * idle process never collects. So look after 1.6 s, 3.2 s, 6.4 s and so on.
+ */
+export function onStalled(ticks: number): void {
   if (ticks >= 16 && (ticks & (ticks - 1)) === 0 && mayCollect()) collectFully();
-};
+}

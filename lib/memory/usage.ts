@@ -20,11 +20,12 @@ export interface MemoryUsage {
 }
 
 export function usageOf(device?: Id): MemoryUsage {
-  const [usedBytes, used, cachedBytes, cached, withheldBytes, withheld, peakBytes] = native.usage(device);
+  const { inUse, cached, withheld, peakBytes } = native.usage(device);
+  const sum = (field: keyof MemoryAmount): number => inUse[field] + cached[field] + withheld[field];
   return {
-    inUse: { bytes: usedBytes, buffers: used },
-    cached: { bytes: cachedBytes, buffers: cached },
-    allocated: { bytes: usedBytes + cachedBytes + withheldBytes, buffers: used + cached + withheld },
+    inUse: { ...inUse },
+    cached: { ...cached },
+    allocated: { bytes: sum('bytes'), buffers: sum('buffers') },
     peakBytes,
   };
 }

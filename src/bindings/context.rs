@@ -2,42 +2,41 @@
 
 use super::*;
 use crate::driver::context::{self, Devices, Properties};
-use crate::driver::notice;
-use crate::lifetime::entry::QueueData;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"createContext", create_context)?;
-    exports.add(c"watchDestruction", watch_destruction)?;
-    exports.add(c"createQueue", create_queue)?;
-    exports.add(c"createQueueWithProperties", create_queue_with_properties)?;
-    exports.add(c"setDefaultDeviceQueue", set_default_device_queue)?;
-    exports.add(c"flush", flush)?;
-    exports.add(c"finish", finish)?;
-    exports.add(c"isIdle", is_idle)?;
-    exports.add(c"createSampler", create_sampler)?;
-    exports.add(c"createSamplerWithProperties", create_sampler_with_properties)
-}
+list_exports!(
+    create_context,
+    watch_destruction,
+    create_queue,
+    create_queue_with_properties,
+    set_default_device_queue,
+    flush,
+    finish,
+    is_idle,
+    create_sampler,
+    create_sampler_with_properties
+);
 
 /// Takes `devices` or else a type. Returns the context, and the ticket of its errors if they are wanted.
+#[apply(native)]
 fn create_context(
     engine: &mut Engine,
     handle: Value,
     platform: Option<Id>,
     interop_user_sync: Option<bool>,
-    devices: Vec<Id>,
+    devices: Option<Vec<Id>>,
     device_type: Option<u64>,
     wants_errors: bool,
-) -> Result<(Id, Option<u64>)> {
-    let platform = platform.map(|id| engine.live(id, Kind::Platform)).transpose()?;
+) -> Result<(Id, Option<Ticket>)> {
+    let platform = platform.map(|id| engine.require_live(id, Kind::Platform)).transpose()?;
     let mut slots = Vec::new();
-    for id in devices {
-        let device = engine.live(id, Kind::Device)?;
+    for id in devices.unwrap_or_default() {
+        let device = engine.require_live(id, Kind::Device)?;
         if !slots.contains(&device) {
             slots.push(device);
         }
     }
     // The loader hands the whole list to one driver, which would read another's device as its own.
-    let platform_of = |device| std::iter::successors(Some(device), |&slot| engine.table[slot].parent).last();
+    let platform_of = |device| std::iter::successors(Some(device), |&slot| engine[slot].parent).last();
     let expected = platform.or(slots.first().and_then(|&device| platform_of(device)));
     let alike = slots.iter().all(|&device| platform_of(device) == expected);
     ensure!(alike, CL_INVALID_DEVICE, "the devices of a context must all be of its platform");
@@ -45,23 +44,32 @@ fn create_context(
     let (raws, ticket) = (engine.raws(&slots), wants_errors.then(|| engine.new_ticket()));
     let properties = Properties { platform: platform.map(|slot| engine.raw(slot)), interop_user_sync };
     let choice = device_type.map_or(Devices::These(&raws), Devices::OfType);
-    let raw = engine.allocate(None, 0, || context::create(&properties, choice, ticket))?;
-    let data = match device_type {
-        Some(_) => or_release(Kind::Context, &[raw], engine.describe_context(raw))?,
-        None => Data::Context(Box::new(crate::lifetime::entry::ContextData { devices: slots, ..Default::default() })),
-    };
-    let slot = engine.enter_created(raw, New { kind: Kind::Context, parent: None, bytes: 0, data });
+    let context = engine.allocate(None, 0, || context::create(&properties, choice, ticket))?;
+    let (context, data) = or_release(context, |raw| match device_type {
+        Some(_) => engine.describe_context(raw),
+        None => Ok(Data::Context(Box::new(ContextData { devices: slots, ..Default::default() }))),
+    })?;
+    let slot = engine.enter_created(context, New::without_parent(data));
     ticket.into_iter().for_each(|ticket| engine.expect_context_errors(slot, ticket));
-    Ok((engine.attach(slot, handle)?, ticket.map(notice::serial)))
+    Ok((engine.attach(slot, handle)?, ticket))
 }
 
-fn watch_destruction(engine: &mut Engine, id: Id, kind: Kind) -> Result<u64> {
+#[apply(native)]
+fn watch_destruction(engine: &mut Engine, id: Id, kind: Kind) -> Result<Ticket> {
     let needed = match kind {
         Kind::Context => Features::V3_0,
         Kind::Program => Features::V2_2,
-        _ => ANY,
+        Kind::Mem => ANY,
+        Kind::Mapping
+        | Kind::Event
+        | Kind::Kernel
+        | Kind::Sampler
+        | Kind::Svm
+        | Kind::Queue
+        | Kind::Device
+        | Kind::Platform => return Err(refused(kind.invalid(), "OpenCL has no destructor callback for this kind")),
     };
-    engine.watch_destruction(capable(engine, id, kind, needed)?).map(notice::serial)
+    engine.watch_destruction(capable(engine, id, kind, needed)?)
 }
 
 fn new_queue(
@@ -70,57 +78,76 @@ fn new_queue(
     context: Slot,
     device: Id,
     bits: u64,
-    make: impl FnOnce(Raw, Raw) -> Result<Raw>,
+    may_wait: MayWait,
+    make: impl FnOnce(Raw, Raw) -> Result<Owned>,
 ) -> Result<Id> {
     let device = device_in(engine, device, context)?;
     if bits & CL_QUEUE_ON_DEVICE != 0 {
-        engine.table[device].features.require(Features::DEVICE_QUEUES)?;
+        engine[device].features.require(Features::DEVICE_QUEUES)?;
     }
     let (raw_context, raw_device) = (engine.raw(context), engine.raw(device));
-    let new = New::of(Kind::Queue, context, Data::Queue(QueueData::with(bits)));
+    let new = New::child_of(context, Data::Queue(QueueData::with(bits)));
     let id = engine.create(handle, new, || make(raw_context, raw_device))?;
-    engine.order_after_pools(engine.live(id, Kind::Queue)?);
+    engine.order_after_pools(engine.require_live(id, Kind::Queue)?, may_wait);
     Ok(id)
 }
 
-fn create_queue(engine: &mut Engine, handle: Value, context: Id, device: Id, bits: u64) -> Result<Id> {
-    let context = engine.live(context, Kind::Context)?;
-    new_queue(engine, handle, context, device, bits, |context, device| context::create_queue(context, device, bits))
+#[apply(native)]
+fn create_queue(
+    engine: &mut Engine,
+    handle: Value,
+    context: Id,
+    device: Id,
+    bits: u64,
+    may_wait: MayWait,
+) -> Result<Id> {
+    let context = engine.require_live(context, Kind::Context)?;
+    new_queue(engine, handle, context, device, bits, may_wait, |context, device| {
+        context::create_queue(context, device, bits)
+    })
 }
 
+#[apply(native)]
 fn create_queue_with_properties(
     engine: &mut Engine,
     handle: Value,
     context: Id,
     device: Id,
     pairs: Vec<u64>,
+    may_wait: MayWait,
 ) -> Result<Id> {
     let context = capable(engine, context, Kind::Context, Features::V2_0)?;
     let values = pairs.chunks_exact(2).filter(|pair| pair[0] == u64::from(CL_QUEUE_PROPERTIES));
     let bits = values.fold(0, |bits, pair| bits | pair[1]);
-    new_queue(engine, handle, context, device, bits, |context, device| {
+    new_queue(engine, handle, context, device, bits, may_wait, |context, device| {
         context::create_queue_with_properties(context, device, &pairs)
     })
 }
 
+#[apply(native)]
 fn set_default_device_queue(engine: &mut Engine, context: Id, device: Id, queue: Id) -> Result<()> {
     let context = capable(engine, context, Kind::Context, Features::V2_1 | Features::DEVICE_QUEUES)?;
-    let (device, queue) = (device_in(engine, device, context)?, engine.live_beside(queue, Kind::Queue, context)?);
+    let (device, queue) =
+        (device_in(engine, device, context)?, engine.require_live_beside(queue, Kind::Queue, context)?);
     context::set_default_device_queue(engine.raw(context), engine.raw(device), engine.raw(queue))
 }
 
+#[apply(native)]
 fn flush(engine: &mut Engine, queue: Id) -> Result<()> {
     engine.flush(engine.target(queue, &[], None)?.queue)
 }
 
+#[apply(native)]
 fn is_idle(engine: &mut Engine, queue: Id) -> Result<bool> {
-    Ok(engine.is_idle(engine.live(queue, Kind::Queue)?))
+    Ok(engine.is_idle(engine.require_live(queue, Kind::Queue)?))
 }
 
-fn finish(engine: &mut Engine, queue: Id) -> Result<()> {
-    engine.finish(engine.target(queue, &[], None)?.queue)
+#[apply(native)]
+fn finish(engine: &mut Engine, queue: Id, may_wait: MayWait) -> Result<()> {
+    engine.wait_for_queue(may_wait, engine.target(queue, &[], None)?.queue)
 }
 
+#[apply(native)]
 fn create_sampler(
     engine: &mut Engine,
     handle: Value,
@@ -131,15 +158,14 @@ fn create_sampler(
 ) -> Result<Id> {
     let context = capable(engine, context, Kind::Context, Features::IMAGES)?;
     let raw = engine.raw(context);
-    engine.create(handle, New::of(Kind::Sampler, context, Data::None), || {
+    engine.create(handle, New::child_of(context, Data::None), || {
         context::create_sampler(raw, normalized, addressing, filter)
     })
 }
 
+#[apply(native)]
 fn create_sampler_with_properties(engine: &mut Engine, handle: Value, context: Id, pairs: Vec<u64>) -> Result<Id> {
     let context = capable(engine, context, Kind::Context, Features::V2_0 | Features::IMAGES)?;
     let raw = engine.raw(context);
-    engine.create(handle, New::of(Kind::Sampler, context, Data::None), || {
-        context::create_sampler_with_properties(raw, &pairs)
-    })
+    engine.create(handle, New::child_of(context, Data::None), || context::create_sampler_with_properties(raw, &pairs))
 }

@@ -1,206 +1,253 @@
 //! The engine as a whole: counts, sweeps, memory accounts, deliveries and exit.
 
 use super::*;
-use crate::js::Weak;
-use crate::lifetime::accounts::Usage;
-use crate::lifetime::notices::Delivery;
-use crate::lifetime::release::Releaser;
+use crate::engine::memory::{Category, Tally};
+use crate::engine::notices::{Delivery, Outlook};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"kinds", kinds)?;
-    exports.add(c"configure", configure)?;
-    exports.add(c"counts", counts)?;
-    exports.add(c"objects", objects)?;
-    exports.add(c"settle", settle)?;
-    exports.add(c"linger", linger)?;
-    exports.add(c"watchCanary", watch_canary)?;
-    exports.add(c"sweep", sweep)?;
-    exports.add(c"takeCollected", take_collected)?;
-    exports.add(c"gauge", gauge)?;
-    exports.add(c"armGauge", arm_gauge)?;
-    exports.add(c"admit", admit)?;
-    exports.add(c"usage", usage)?;
-    exports.add(c"rootDevices", root_devices)?;
-    exports.add(c"processBytes", process_bytes)?;
-    exports.add(c"armAccount", arm_account)?;
-    exports.add(c"setPoolLimit", set_pool_limit)?;
-    exports.add(c"emptyPools", empty_pools)?;
-    exports.add(c"fence", fence)?;
-    exports.add(c"waitForFence", wait_for_fence)?;
-    exports.add(c"deliveries", deliveries)?;
-    exports.add(c"outlook", outlook)?;
-    exports.add(c"releaseAll", release_all)?;
-    exports.add(c"exitWithWorkRunning", exit_with_work_running)
-}
+list_exports!(
+    configure,
+    counts,
+    objects,
+    settle,
+    wait_briefly,
+    watch_canary,
+    sweep,
+    take_collected,
+    gauge,
+    arm_gauge,
+    admit,
+    usage,
+    root_devices,
+    process_bytes,
+    arm_account,
+    set_pool_limit,
+    empty_pools,
+    follow_all,
+    wait_for_work,
+    deliveries,
+    outlook,
+    release_all,
+    exit_with_work_running
+);
 
 fn milliseconds(count: f64) -> Duration {
     Duration::try_from_secs_f64(count.max(0.0) / 1000.0).unwrap_or(Duration::MAX)
 }
 
-fn kinds(_: &mut Engine) -> Result<Vec<String>> {
-    Ok(Kind::ALL.map(Kind::name).into())
-}
-
-fn configure(engine: &mut Engine, withholding: bool, exit_timeout: f64) -> Result<()> {
-    engine.withholding = withholding;
-    engine.set_exit_timeout(milliseconds(exit_timeout));
+#[apply(native)]
+fn configure(engine: &mut Engine, withholding: bool, exit_timeout_ms: f64) -> Result<()> {
+    engine.withhold_releases(withholding);
+    engine.set_exit_timeout(milliseconds(exit_timeout_ms));
     Ok(())
 }
 
-fn counts(engine: &mut Engine) -> Result<Vec<(u64, u64, Vec<u64>)>> {
-    Ok(engine.counts.iter().map(|counts| (counts.created, counts.retained, counts.released_by.into())).collect())
+#[apply(record)]
+struct KindCounts {
+    created: u64,
+    retained: u64,
+    released_by: Vec<u64>,
 }
 
-/// An id, a kind, references, bytes, a label, and the ids of the holders.
-type Object = (Id, usize, u32, u64, Option<String>, Vec<Id>);
+/// One for each kind, with a count for each releaser.
+#[apply(native)]
+fn counts(engine: &mut Engine) -> Result<Vec<KindCounts>> {
+    let of_kind =
+        |it: &Counts| KindCounts { created: it.created, retained: it.retained, released_by: it.released_by.into() };
+    Ok(engine.counts().iter().map(of_kind).collect())
+}
+
+#[apply(record)]
+struct Object {
+    id: Id,
+    kind: Kind,
+    references: u32,
+    bytes: u64,
+    label: Option<String>,
+    held_by: Vec<Id>,
+}
 
 /// The live objects, and the dead ones that a live one keeps in the driver, oldest first. A dead one is listed
 /// under the id that its handle had.
+#[apply(native)]
 fn objects(engine: &mut Engine) -> Result<Vec<Object>> {
-    let table = &engine.table;
-    let counted = Kind::ALL.into_iter().filter(|&kind| kind != Kind::Mapping);
-    let slots: Vec<Slot> = counted.flat_map(|kind| engine.all(kind)).filter(|&slot| !table[slot].immortal).collect();
+    let engine = &*engine;
+    let counted = Kind::VARIANTS.iter().copied().filter(|&kind| kind != Kind::Mapping);
+    let slots: Vec<Slot> = counted.flat_map(|kind| engine.all(kind)).filter(|&slot| !engine[slot].immortal).collect();
     let mut holders: BTreeMap<Slot, BTreeSet<Slot>> = BTreeMap::new();
-    for &holder in slots.iter().filter(|&&slot| table[slot].references > 0) {
+    for &holder in slots.iter().filter(|&&slot| engine[slot].is_live()) {
         let mut held = engine.held_by(holder);
         while let Some(slot) = held.pop() {
-            if holders.entry(slot).or_default().insert(holder) && table[slot].references == 0 {
+            if holders.entry(slot).or_default().insert(holder) && !engine[slot].is_live() {
                 held.extend(engine.held_by(slot));
             }
         }
     }
     let mut listed: Vec<Slot> =
-        slots.into_iter().filter(|slot| table[*slot].references > 0 || holders.contains_key(slot)).collect();
-    listed.sort_by_key(|&slot| table[slot].serial);
+        slots.into_iter().filter(|slot| engine[*slot].is_live() || holders.contains_key(slot)).collect();
+    listed.sort_by_key(|&slot| engine[slot].serial);
     let describe = |slot: Slot| {
-        let entry = &table[slot];
-        let id = if entry.references > 0 { table.id(slot) } else { table.previous_id(slot) };
-        let held_by = holders.get(&slot).into_iter().flatten().map(|&holder| table.id(holder)).collect();
-        (id, entry.kind as usize, entry.references, entry.bytes, entry.label.as_deref().map(String::from), held_by)
+        let (entry, id) = (&engine[slot], engine.id_of_handle(slot));
+        let held_by = holders.get(&slot).into_iter().flatten().map(|&holder| engine.id(holder)).collect();
+        let label = entry.label.as_deref().map(String::from);
+        Object { id, kind: entry.kind(), references: entry.references(), bytes: entry.bytes, label, held_by }
     };
     Ok(listed.into_iter().map(describe).collect())
 }
 
 /// Like `settle`, after a moment for the last commands of released queues.
-fn linger(engine: &mut Engine) -> Result<()> {
-    engine.linger(|_, queue| queue.references == 0);
+#[apply(native)]
+fn wait_briefly(engine: &mut Engine, may_wait: MayWait) -> Result<()> {
+    engine.wait_to_fail_abandoned_events(may_wait);
+    engine.wait_briefly(may_wait, |_, queue| !queue.is_live());
     Ok(())
 }
 
+#[apply(native)]
 fn settle(engine: &mut Engine) -> Result<()> {
     engine.settle();
     Ok(())
 }
 
+#[apply(native)]
 fn watch_canary(engine: &mut Engine, object: Value) -> Result<()> {
-    engine.canary = Some(Weak::new(engine.env(), object)?);
-    Ok(())
+    engine.watch_canary(object)
 }
 
 /// Returns whether the canary has been collected.
+#[apply(native)]
 fn sweep(engine: &mut Engine, young: bool) -> Result<bool> {
-    engine.sweep(young);
-    Ok(engine.canary.take().is_none_or(|canary| canary.get().is_none()))
+    Ok(engine.sweep(young))
 }
 
 /// The ids that the collector has released since the last call, and whether to go on noting them.
+#[apply(native)]
 fn take_collected(engine: &mut Engine, keep_noting: bool) -> Result<Option<Vec<Id>>> {
-    Ok(std::mem::replace(&mut engine.journal, keep_noting.then(Vec::new)).filter(|ids| !ids.is_empty()))
+    Ok(engine.take_collected(keep_noting))
 }
 
-/// The weight, its lowest since the gauge was last reset, the serial, the bytes in use, and the haste.
-fn gauge(engine: &mut Engine) -> Result<Vec<u64>> {
-    let gauge = &engine.gauge;
-    Ok(vec![gauge.weight, gauge.floor, engine.serial, engine.accounts.total.pots[0].bytes, gauge.haste])
+#[apply(record)]
+struct Reading {
+    weight: u64,
+    /// The lowest weight since the gauge was last armed.
+    floor: u64,
+    head_start: u64,
+    serial: u64,
+    bytes_in_use: u64,
 }
 
+#[apply(native)]
+fn gauge(engine: &mut Engine) -> Result<Reading> {
+    let (serial, bytes_in_use) = (engine.serial(), engine.accounts().total().of(Category::InUse).bytes);
+    let gauge = engine.gauge();
+    Ok(Reading { weight: gauge.weight, floor: gauge.floor, head_start: gauge.head_start, serial, bytes_in_use })
+}
+
+#[apply(native)]
 fn arm_gauge(engine: &mut Engine, step: f64, ceiling: f64, delay: f64) -> Result<()> {
-    engine.gauge.arm(step as u64, ceiling as u64, milliseconds(delay));
+    engine.gauge().arm(step as u64, ceiling as u64, milliseconds(delay));
     Ok(())
 }
 
 /// Asks the policy now, if the next create beside this object would.
+#[apply(native)]
 fn admit(engine: &mut Engine, near: Id) -> Result<()> {
-    engine.admit(engine.alive(near).filter(|&slot| engine.table[slot].context.is_some()), 0)
+    engine.admit(engine.find_live(near).filter(|&slot| engine[slot].context.is_some()), 0)
 }
 
 fn account_of(engine: &Engine, device: Id) -> Result<usize> {
-    Ok(engine.table[engine.live(device, Kind::Device)?].account())
+    Ok(engine[engine.require_live(device, Kind::Device)?].account())
 }
 
-/// Bytes and buffers in use, cached and withheld, then the peak: of one device, or in all.
-fn usage(engine: &mut Engine, device: Option<Id>) -> Result<Vec<u64>> {
-    let Usage { pots, peak } = match device {
-        Some(device) => &engine.accounts.devices[account_of(engine, device)?].usage,
-        None => &engine.accounts.total,
+#[apply(record)]
+struct Usage {
+    in_use: Tally,
+    cached: Tally,
+    withheld: Tally,
+    peak_bytes: u64,
+}
+
+/// Of one device, or of all.
+#[apply(native)]
+fn usage(engine: &mut Engine, device: Option<Id>) -> Result<Usage> {
+    let usage = match device {
+        Some(device) => &engine.accounts().device(account_of(engine, device)?).usage,
+        None => engine.accounts().total(),
     };
-    Ok(pots.iter().flat_map(|tally| [tally.bytes, tally.buffers]).chain([*peak]).collect())
+    let [in_use, cached, withheld] = [Category::InUse, Category::Cached, Category::Withheld].map(|it| usage.of(it));
+    Ok(Usage { in_use, cached, withheld, peak_bytes: usage.peak() })
 }
 
 /// The root devices behind a context or a device, which may be dead. For any other id, all that are known.
+#[apply(native)]
 fn root_devices(engine: &mut Engine, id: Id) -> Result<Vec<Id>> {
-    let accounts = match engine.table.find(id).map(|(_, entry)| &entry.data) {
+    let accounts = match engine.find(id).map(|(_, entry)| &entry.data) {
         Some(Data::Context(context)) => context.accounts.clone(),
         Some(&Data::Device(account)) => vec![account],
-        _ => (0..engine.accounts.devices.len()).collect(),
+        _ => (0..engine.accounts().count()).collect(),
     };
     let root = |account: usize| {
-        let slot = engine.intern(Kind::Device, engine.accounts.devices[account].device, None)?;
-        Ok(engine.table.id(slot))
+        let slot = engine.intern(Kind::Device, engine.accounts().device(account).device, None)?;
+        Ok(engine.id(slot))
     };
     accounts.into_iter().map(root).collect()
 }
 
+#[apply(native)]
 fn process_bytes(engine: &mut Engine, device: Id) -> Result<u64> {
-    Ok(engine.accounts.devices[account_of(engine, device)?].process_bytes.load(Relaxed))
+    Ok(engine.accounts().process_bytes(account_of(engine, device)?))
 }
 
+#[apply(native)]
 fn arm_account(engine: &mut Engine, device: Id, above: f64, below: f64) -> Result<()> {
     let index = account_of(engine, device)?;
-    let account = &mut engine.accounts.devices[index];
-    (account.ask_above, account.ask_below) = (above as u64, below as u64);
+    engine.accounts_mut().arm(index, above as u64, below as u64);
     Ok(())
 }
 
+#[apply(native)]
 fn set_pool_limit(engine: &mut Engine, bytes: u64) -> Result<()> {
     engine.set_pool_limit(bytes);
     Ok(())
 }
 
+#[apply(native)]
 fn empty_pools(engine: &mut Engine) -> Result<()> {
     engine.trim_pools(0);
     Ok(())
 }
 
-fn fence(engine: &mut Engine) -> Result<u64> {
-    Ok(engine.fence_all())
+/// Returns a number that stands for all the work so far.
+#[apply(native)]
+fn follow_all(engine: &mut Engine, may_wait: MayWait) -> Result<u64> {
+    Ok(engine.follow_all(may_wait))
 }
 
 /// Commands that are blocked by a user event are not waited for.
-fn wait_for_fence(engine: &mut Engine, fence: u64, timeout: f64) -> Result<bool> {
-    let passed =
-        engine.wait_while(Instant::now().checked_add(milliseconds(timeout)), |engine| engine.has_running_work(fence));
-    engine.settle();
-    Ok(passed)
+#[apply(native)]
+fn wait_for_work(engine: &mut Engine, up_to: u64, timeout_ms: f64, may_wait: MayWait) -> Result<bool> {
+    Ok(engine.wait_for_work(may_wait, up_to, Instant::now().checked_add(milliseconds(timeout_ms))))
 }
 
+#[apply(native)]
 fn deliveries(engine: &mut Engine, thorough: bool) -> Result<Vec<Delivery>> {
     Ok(engine.deliveries(thorough))
 }
 
-fn outlook(engine: &mut Engine) -> Result<u32> {
-    Ok(engine.outlook() as u32)
+#[apply(native)]
+fn outlook(engine: &mut Engine) -> Result<Outlook> {
+    Ok(engine.outlook())
 }
 
-fn release_all(engine: &mut Engine, by: usize) -> Result<(Vec<u64>, bool)> {
-    let (released, timed_out) = engine.release_all(Releaser::ALL[by]);
-    Ok((released.into(), timed_out))
+/// Returns the references that handles owned, by kind, and whether running work outlasted the wait.
+#[apply(native)]
+fn release_all(engine: &mut Engine, by: Releaser, may_wait: MayWait) -> Result<(Vec<u64>, bool)> {
+    Ok(engine.wait_and_release_all(by, may_wait))
 }
 
-fn exit_with_work_running(engine: &mut Engine, code: Option<i32>) -> Result<()> {
-    engine.exit_with_work_running(code);
+#[apply(native)]
+fn exit_with_work_running(engine: &mut Engine, main_thread_code: Option<i32>, may_wait: MayWait) -> Result<()> {
+    engine.exit_with_work_running(main_thread_code, may_wait);
     Ok(())
 }

@@ -1,68 +1,57 @@
 //! Events, markers and waits.
 
 use super::*;
-use crate::driver::{event, notice};
-use crate::lifetime::enqueue::Role;
-use crate::lifetime::entry::EventData;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"createUserEvent", create_user_event)?;
-    exports.add(c"setUserEventStatus", set_user_event_status)?;
-    exports.add(c"eventStatus", event_status)?;
-    exports.add(c"waitForEvents", wait_for_events)?;
-    exports.add(c"watchEvents", watch_events)?;
-    exports.add(c"watchQueue", watch_queue)?;
-    exports.add(c"marker", marker)
+list_exports!(new_user_event, set_user_event_status, event_status, wait_for_events, watch_events, watch_queue, marker);
+
+#[apply(quick)]
+fn new_user_event(engine: &mut Engine, handle: Value, context: Id) -> Result<Id> {
+    engine.create_user_event(handle, engine.require_live(context, Kind::Context)?)
 }
 
-/// In registers: the context. The answer is the id.
-fn create_user_event(engine: &mut Engine, handle: Value) -> Result<()> {
-    let [context] = engine.scratch.registers()?;
-    let context = engine.live(Id(context), Kind::Context)?;
-    let (raw, data) = (engine.raw(context), EventData { user: true, blockers: 1, ..Default::default() });
-    let raw = engine.allocate(Some(context), 0, || event::create_user(raw))?;
-    let slot = engine.enter_created(raw, New::of(Kind::Event, context, Data::Event(data)));
-    engine.table[context].as_context_mut().unset_user_events += 1;
-    engine.attach(slot, handle).map(|id| engine.scratch.answer(id.0))
+#[apply(native)]
+fn set_user_event_status(engine: &mut Engine, event: Id, status: i32, may_wait: MayWait) -> Result<()> {
+    engine.set_user_event(engine.require_live(event, Kind::Event)?, status, may_wait)
 }
 
-fn set_user_event_status(engine: &mut Engine, event: Id, status: i32) -> Result<()> {
-    engine.set_user_event(engine.live(event, Kind::Event)?, status)
-}
-
+#[apply(native)]
 fn event_status(engine: &mut Engine, event: Id) -> Result<i32> {
-    engine.poll(engine.live(event, Kind::Event)?)
+    engine.poll(engine.require_live(event, Kind::Event)?)
 }
 
 fn events_of(engine: &Engine, ids: &[Id]) -> Result<Vec<Slot>> {
     let Some(&first) = ids.first() else {
-        return Err(crate::error::refused(CL_INVALID_VALUE, "the list of events is empty"));
+        return Err(refused(CL_INVALID_VALUE, "the list of events is empty"));
     };
-    let first = engine.live(first, Kind::Event)?;
-    ids.iter().map(|&id| engine.live_beside(id, Kind::Event, first)).collect()
+    let first = engine.require_live(first, Kind::Event)?;
+    ids.iter().map(|&id| engine.require_live_beside(id, Kind::Event, first)).collect()
 }
 
-fn wait_for_events(engine: &mut Engine, ids: Vec<Id>) -> Result<()> {
-    engine.wait(&events_of(engine, &ids)?)
+#[apply(native)]
+fn wait_for_events(engine: &mut Engine, ids: Vec<Id>, may_wait: MayWait) -> Result<()> {
+    engine.wait_for_events(may_wait, &events_of(engine, &ids)?)
 }
 
 /// Returns a ticket for each event.
-fn watch_events(engine: &mut Engine, ids: Vec<Id>, status: i32) -> Result<Vec<u64>> {
+#[apply(native)]
+fn watch_events(engine: &mut Engine, ids: Vec<Id>, status: i32) -> Result<Vec<Ticket>> {
     let events = events_of(engine, &ids)?;
     ensure!(
         (CL_COMPLETE..=CL_SUBMITTED).contains(&status),
         CL_INVALID_VALUE,
         "status must be SUBMITTED, RUNNING or COMPLETE"
     );
-    events.into_iter().map(|event| engine.watch(event, status).map(notice::serial)).collect()
+    events.into_iter().map(|event| engine.watch(event, status)).collect()
 }
 
-fn watch_queue(engine: &mut Engine, queue: Id) -> Result<u64> {
+#[apply(native)]
+fn watch_queue(engine: &mut Engine, queue: Id) -> Result<Ticket> {
     let marker = engine.mark(engine.target(queue, &[], None)?.queue)?;
-    engine.watch(marker, CL_COMPLETE).map(notice::serial)
+    engine.watch(marker, CL_COMPLETE)
 }
 
-fn marker(engine: &mut Engine, on: On, barrier: bool) -> Event {
+#[apply(native)]
+fn marker(engine: &mut Engine, on: On, barrier: bool) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
     let needs = Needs { role: if barrier { Role::Barrier } else { Role::Marker }, ..Default::default() };
     Ok(engine.enqueue(target, needs, |command| if barrier { command.barrier() } else { command.marker() })?.id)

@@ -4,45 +4,65 @@ use super::platform::intern_all;
 use super::*;
 use crate::driver::info::Query;
 use crate::js::Bytes;
-use crate::lifetime::entry::Form;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"infoBytes", info_bytes)?;
-    exports.add(c"infoNumber", info_number)?;
-    exports.add(c"infoObjects", info_objects)?;
-    exports.add(c"subGroupInfo", sub_group_info)
+list_exports!(info_bytes, info_number, info_objects, sub_group_info);
+
+/// Which of the `clGet*Info` functions to ask.
+#[derive(Clone, Copy, Debug, VariantArray)]
+pub enum Family {
+    Platform,
+    Device,
+    Context,
+    Queue,
+    Mem,
+    Sampler,
+    Program,
+    Kernel,
+    Event,
+    Image,
+    Pipe,
+    Profiling,
+    Build,
+    Argument,
+    WorkGroup,
 }
 
-/// `family` is a kind, for the plain query of that kind, or one of those after them as `lib/api/info.ts` numbers
-/// them. `extra` is a device, or 0 for none, or an argument's index.
+/// `extra` is a device's id, or 0 for none, or an argument's index.
 #[inline(always)]
-fn query(engine: &Engine, family: usize, id: Id, extra: Id) -> Result<Query<'static>> {
-    if let Some(&kind) = Kind::ALL.get(family) {
-        return Ok(Query::of(kind, engine.raw(engine.live(id, kind)?)));
-    }
+fn query(engine: &Engine, family: Family, id: Id, extra: u64) -> Result<Query<'static>> {
+    let plain = |kind| engine.require_live(id, kind).map(|slot| Query::of(kind, engine.raw(slot)));
     let mem = |is_right: fn(&Form) -> bool, needed, what| {
-        let entry = &engine.table[capable(engine, id, Kind::Mem, needed)?];
+        let entry = &engine[capable(engine, id, Kind::Mem, needed)?];
         ensure!(is_right(&entry.as_mem().form), CL_INVALID_MEM_OBJECT, "{entry} is not {what}");
-        Ok(entry.raw)
+        Ok(entry.raw())
     };
-    Ok(match family - Kind::COUNT {
-        0 => Query::Image(mem(|form| matches!(form, Form::Image(_)), ANY, "an image")?),
-        1 => Query::Pipe(mem(|form| matches!(form, Form::Pipe), Features::PIPES, "a pipe")?),
-        2 => Query::Profiling(engine.raw(engine.live(id, Kind::Event)?)),
-        3 => {
-            let program = engine.live(id, Kind::Program)?;
+    Ok(match family {
+        Family::Platform => plain(Kind::Platform)?,
+        Family::Device => plain(Kind::Device)?,
+        Family::Context => plain(Kind::Context)?,
+        Family::Queue => plain(Kind::Queue)?,
+        Family::Mem => plain(Kind::Mem)?,
+        Family::Sampler => plain(Kind::Sampler)?,
+        Family::Program => plain(Kind::Program)?,
+        Family::Kernel => plain(Kind::Kernel)?,
+        Family::Event => plain(Kind::Event)?,
+        Family::Image => Query::Image(mem(|form| matches!(form, Form::Image(_)), ANY, "an image")?),
+        Family::Pipe => Query::Pipe(mem(|form| matches!(form, Form::Pipe), Features::PIPES, "a pipe")?),
+        Family::Profiling => Query::Profiling(engine.raw(engine.require_live(id, Kind::Event)?)),
+        Family::Build => {
+            let program = engine.require_live(id, Kind::Program)?;
             engine.check_not_building(program, CL_INVALID_OPERATION)?;
-            Query::Build { program: engine.raw(program), device: device(engine, extra, program)? }
+            Query::Build { program: engine.raw(program), device: device(engine, Id(extra), program)? }
         }
-        4 => {
+        Family::Argument => {
             let (kernel, index) =
-                (capable(engine, id, Kind::Kernel, Features::V1_2)?, u32::try_from(extra.0).unwrap_or(u32::MAX));
+                (capable(engine, id, Kind::Kernel, Features::V1_2)?, u32::try_from(extra).unwrap_or(u32::MAX));
             engine.check_index(kernel, index)?;
             Query::Argument { kernel: engine.raw(kernel), index }
         }
-        _ => {
-            let kernel = engine.live(id, Kind::Kernel)?;
-            Query::WorkGroup { kernel: engine.raw(kernel), device: device(engine, extra, kernel)? }
+        Family::WorkGroup => {
+            let kernel = engine.require_live(id, Kind::Kernel)?;
+            Query::WorkGroup { kernel: engine.raw(kernel), device: device(engine, Id(extra), kernel)? }
         }
     })
 }
@@ -51,49 +71,46 @@ fn query(engine: &Engine, family: usize, id: Id, extra: Id) -> Result<Query<'sta
 fn device(engine: &Engine, id: Id, near: Slot) -> Result<Raw> {
     match (id, &engine.context_of(near).devices[..]) {
         (Id(0), &[only]) => Ok(engine.raw(only)),
-        (Id(0), _) => Err(crate::error::refused(CL_INVALID_DEVICE, "the context has several devices, so name one")),
+        (Id(0), _) => Err(refused(CL_INVALID_DEVICE, "the context has several devices, so name one")),
         _ => Ok(engine.raw(device_in(engine, id, near)?)),
     }
 }
 
-fn info_bytes(engine: &mut Engine, family: usize, id: Id, extra: Id, name: u32) -> Result<Bytes> {
+#[apply(native)]
+fn info_bytes(engine: &mut Engine, family: Family, id: Id, extra: u64, name: u32) -> Result<Bytes> {
     let query = query(engine, family, id, extra)?;
     match (query, name) {
         (Query::Object(Kind::Program, _), CL_PROGRAM_BINARY_SIZES) => {
-            engine.check_not_building(engine.live(id, Kind::Program)?, CL_INVALID_PROGRAM_EXECUTABLE)?;
+            engine.check_not_building(engine.require_live(id, Kind::Program)?, CL_INVALID_PROGRAM_EXECUTABLE)?;
         }
         (Query::Object(Kind::Program, _), CL_PROGRAM_KERNEL_NAMES) => {
-            engine.check_has_kernels(engine.live(id, Kind::Program)?)?
+            engine.check_has_kernels(engine.require_live(id, Kind::Program)?)?
         }
         _ => {}
     }
     query.bytes(name).map(Bytes)
 }
 
-/// In registers: the arguments of `number`. The answer is the number.
-fn info_number(engine: &mut Engine) -> Result<()> {
-    let [family, id, extra, name, size] = engine.scratch.registers()?;
-    number(engine, family as usize, Id(id), Id(extra), name as u32, size as usize).map(|it| engine.scratch.answer(it))
-}
-
-#[inline(always)]
-fn number(engine: &Engine, family: usize, id: Id, extra: Id, name: u32, size: usize) -> Result<u64> {
+/// An unsigned answer of `size` bytes.
+#[apply(quick)]
+fn info_number(engine: &mut Engine, family: Family, id: Id, extra: u64, name: u32, size: usize) -> Result<u64> {
     let query = query(engine, family, id, extra)?;
     if let (Query::Object(Kind::Mem, _), CL_MEM_SIZE) = (query, name) {
         // A pool's block may be larger than the lease.
-        let mem = engine.table[engine.live(id, Kind::Mem)?].as_mem();
+        let mem = engine[engine.require_live(id, Kind::Mem)?].as_mem();
         if mem.pool.is_some() {
             return Ok(mem.size as u64);
         }
     }
     if let (Query::Object(Kind::Program, _), CL_PROGRAM_NUM_KERNELS) = (query, name) {
-        engine.check_has_kernels(engine.live(id, Kind::Program)?)?;
+        engine.check_has_kernels(engine.require_live(id, Kind::Program)?)?;
     }
     query.scalar(name, size)
 }
 
 /// The ids await `handleFor`. The kind is decided here, since an address must not be taken for the wrong thing.
-fn info_objects(engine: &mut Engine, family: usize, id: Id, name: u32) -> Result<Vec<Id>> {
+#[apply(native)]
+fn info_objects(engine: &mut Engine, family: Family, id: Id, name: u32) -> Result<Vec<Id>> {
     let kind = match name {
         CL_DEVICE_PLATFORM => Kind::Platform,
         CL_DEVICE_PARENT_DEVICE | CL_CONTEXT_DEVICES | CL_QUEUE_DEVICE | CL_PROGRAM_DEVICES => Kind::Device,
@@ -104,11 +121,12 @@ fn info_objects(engine: &mut Engine, family: usize, id: Id, name: u32) -> Result
         CL_KERNEL_PROGRAM => Kind::Program,
         _ => return Err(CL_INVALID_VALUE.into()),
     };
-    let raws = query(engine, family, id, Id(0))?.objects(name)?;
-    intern_all(engine, kind, raws, engine.alive(id))
+    let raws = query(engine, family, id, 0)?.objects(name)?;
+    intern_all(engine, kind, raws, engine.find_live(id))
 }
 
 /// Asks for `count` sizes.
+#[apply(native)]
 fn sub_group_info(
     engine: &mut Engine,
     kernel: Id,

@@ -3,160 +3,173 @@
 use super::svm::allocation;
 use super::*;
 use crate::driver::command::Range;
-use crate::driver::kernel;
-use crate::error::internal;
-use crate::lifetime::arguments::{Argument, KernelData};
+use crate::driver::{Span, kernel};
+use crate::engine::programs::{Argument, KernelData};
+use crate::js::KeepAlive;
 use std::ffi::CString;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"createKernel", create_kernel)?;
-    exports.add(c"createKernels", create_kernels)?;
-    exports.add(c"cloneKernel", clone_kernel)?;
-    exports.add(c"setValueArgument", set_value)?;
-    exports.add(c"setBytesArgument", set_bytes)?;
-    exports.add(c"setMemArgument", set_mem)?;
-    exports.add(c"setArgument", set_any)?;
-    exports.add(c"setSvmArgument", set_svm)?;
-    exports.add(c"setIndirectSvm", set_indirect_svm)?;
-    exports.add(c"setSystemSvm", set_system_svm)?;
-    exports.add(c"launch", launch)?;
-    exports.add(c"task", task)?;
-    exports.add(c"invoke", invoke)
-}
+list_exports!(
+    create_kernel,
+    create_kernels,
+    clone_kernel,
+    set_value_argument,
+    set_bytes_argument,
+    set_mem_argument,
+    set_argument,
+    set_svm_argument,
+    set_indirect_svm,
+    set_system_svm,
+    launch,
+    task,
+    invoke
+);
 
 fn built(engine: &mut Engine, program: Id) -> Result<Slot> {
-    let program = engine.live(program, Kind::Program)?;
-    if engine.table[program].as_program().building {
+    let program = engine.require_live(program, Kind::Program)?;
+    if engine[program].as_program().building {
         engine.settle();
     }
     engine.check_has_kernels(program).map(|()| program)
 }
 
-fn enter_kernels(engine: &mut Engine, program: Slot, raws: &[Raw]) -> Result<Vec<Slot>> {
-    let described =
-        or_release(Kind::Kernel, raws, raws.iter().map(|&raw| KernelData::new(raw)).collect::<Result<Vec<_>>>())?;
-    let enter = |(&raw, data)| engine.enter_created(raw, New::of(Kind::Kernel, program, Data::Kernel(data)));
-    Ok(raws.iter().zip(described).map(enter).collect())
+fn enter_kernels(engine: &mut Engine, program: Slot, kernels: Vec<Owned>) -> Result<Vec<Slot>> {
+    let described: Result<Vec<_>> = kernels.iter().map(|kernel| KernelData::new(kernel.raw())).collect();
+    match described {
+        Ok(described) => {
+            let enter = |(kernel, data)| engine.enter_created(kernel, New::child_of(program, Data::Kernel(data)));
+            Ok(kernels.into_iter().zip(described).map(enter).collect())
+        }
+        Err(error) => {
+            kernels.into_iter().for_each(|kernel| drop(kernel.release()));
+            Err(error)
+        }
+    }
 }
 
+#[apply(native)]
 fn create_kernel(engine: &mut Engine, handle: Value, program: Id, name: CString) -> Result<Id> {
     let program = built(engine, program)?;
     let raw = engine.raw(program);
-    let raw = engine.allocate(Some(program), 0, || kernel::create(raw, &name))?;
-    let slots = enter_kernels(engine, program, &[raw])?;
+    let kernel = engine.allocate(Some(program), 0, || kernel::create(raw, &name))?;
+    let slots = enter_kernels(engine, program, vec![kernel])?;
     engine.attach(slots[0], handle)
 }
 
 /// The ids await `handleFor`.
+#[apply(native)]
 fn create_kernels(engine: &mut Engine, program: Id) -> Result<Vec<Id>> {
     let program = built(engine, program)?;
     let raw = engine.raw(program);
-    let raws = engine.allocate(Some(program), 0, || kernel::create_all(raw))?;
-    Ok(enter_kernels(engine, program, &raws)?.into_iter().map(|slot| engine.table.id(slot)).collect())
+    let kernels = engine.allocate(Some(program), 0, || kernel::create_all(raw))?;
+    Ok(enter_kernels(engine, program, kernels)?.into_iter().map(|slot| engine.id(slot)).collect())
 }
 
+#[apply(native)]
 fn clone_kernel(engine: &mut Engine, handle: Value, id: Id) -> Result<Id> {
     let source = capable(engine, id, Kind::Kernel, Features::V2_1)?;
     engine.check_arguments(source, false)?;
-    let entry = &engine.table[source];
-    let new = New {
-        kind: Kind::Kernel,
-        parent: entry.parent,
-        bytes: 0,
-        data: Data::Kernel(Box::new(entry.as_kernel().clone())),
-    };
-    let raw = entry.raw;
-    let raw = engine.allocate(Some(source), 0, || kernel::clone(raw))?;
-    or_release(Kind::Kernel, &[raw], engine.table[source].as_kernel().repeat_nulls(raw))?;
-    let slot = engine.enter_created(raw, new);
+    let entry = &engine[source];
+    let new = New { parent: entry.parent, bytes: 0, data: Data::Kernel(Box::new(entry.as_kernel().clone())) };
+    let raw = entry.raw();
+    let clone = engine.allocate(Some(source), 0, || kernel::clone(raw))?;
+    let (clone, ()) = or_release(clone, |raw| engine[source].as_kernel().repeat_nulls(raw))?;
+    let slot = engine.enter_created(clone, new);
     engine.use_arguments(slot);
     engine.attach(slot, handle)
 }
 
 #[inline(always)]
 fn set(engine: &mut Engine, kernel: Id, index: u32, argument: Argument) -> Result<()> {
-    engine.set_argument(engine.live(kernel, Kind::Kernel)?, index, argument)
+    engine.set_argument(engine.require_live(kernel, Kind::Kernel)?, index, argument)
 }
 
-/// In registers: the kernel, the index and the size. The value is at the start of the scratch array.
-fn set_value(engine: &mut Engine) -> Result<()> {
-    let [kernel, index, size] = engine.scratch.registers()?;
-    set(engine, Id(kernel), index as u32, Argument::Value(engine.scratch.span(0, size as usize)?))
+/// The value is in the scratch array.
+#[apply(quick)]
+fn set_value_argument(engine: &mut Engine, kernel: Id, index: u32, size: usize, scratch: Scratch) -> Result<()> {
+    set(engine, kernel, index, Argument::Value(scratch.value(size)?))
 }
 
-fn set_bytes(engine: &mut Engine, kernel: Id, index: u32, bytes: Host) -> Result<()> {
-    ensure!(bytes.span.len > 0, CL_INVALID_ARG_SIZE, "the value is empty");
+#[apply(native)]
+fn set_bytes_argument(engine: &mut Engine, kernel: Id, index: u32, bytes: Host) -> Result<()> {
+    ensure!(bytes.span.len() > 0, CL_INVALID_ARG_SIZE, "the value is empty");
     set(engine, kernel, index, Argument::Value(bytes.span))
 }
 
-/// In registers: the kernel, the index and the memory object.
-fn set_mem(engine: &mut Engine) -> Result<()> {
-    let [kernel, index, mem] = engine.scratch.registers()?;
-    set(engine, Id(kernel), index as u32, Argument::Object(Id(mem), Kind::Mem))
+#[apply(quick)]
+fn set_mem_argument(engine: &mut Engine, kernel: Id, index: u32, object: Id) -> Result<()> {
+    set(engine, kernel, index, Argument::Object(object, Kind::Mem))
 }
 
-/// Reads an argument as `lib/api/arguments.ts` describes it: a tag and a number.
+/// What an argument is, and so what the number beside it means: a size in bytes, nothing, or an id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Tag {
+    Value,
+    Local,
+    Null,
+    Mem,
+    Sampler,
+    Queue,
+    Svm,
+}
+
+/// `value` finds the bytes of a value of a given size.
 #[inline(always)]
-fn argument(engine: &Engine, tag: i32, number: u64) -> Result<Argument> {
+fn argument<'a>(
+    engine: &Engine,
+    tag: Tag,
+    number: u64,
+    value: impl FnOnce(usize) -> Result<Span<'a>>,
+) -> Result<Argument<'a>> {
     Ok(match tag {
-        // A value of `tag` bytes, at this offset in the scratch array.
-        1.. => Argument::Value(engine.scratch.span(number as usize, tag as usize)?),
-        0 => Argument::Null,
-        -1 => Argument::Object(Id(number), Kind::Mem),
-        -2 => Argument::Local(number as usize),
-        -3 => Argument::Object(Id(number), Kind::Sampler),
-        -4 => Argument::Object(Id(number), Kind::Queue),
-        -5 => {
-            let slot = engine.live(Id(number), Kind::Svm)?;
-            Argument::Svm(slot, crate::driver::Span { start: engine.raw(slot).address() as _, len: 0 })
-        }
-        _ => return Err(internal("no such tag")),
+        Tag::Value => Argument::Value(value(number as usize)?),
+        Tag::Local => Argument::Local(number as usize),
+        Tag::Null => Argument::Null,
+        Tag::Mem => Argument::Object(Id(number), Kind::Mem),
+        Tag::Sampler => Argument::Object(Id(number), Kind::Sampler),
+        Tag::Queue => Argument::Object(Id(number), Kind::Queue),
+        Tag::Svm => Argument::Svm(engine.require_live(Id(number), Kind::Svm)?, None),
     })
 }
 
-fn set_any(engine: &mut Engine, kernel: Id, index: u32, tag: i32, number: u64) -> Result<()> {
-    set(engine, kernel, index, argument(engine, tag, number)?)
+#[apply(native)]
+fn set_argument(engine: &mut Engine, kernel: Id, index: u32, tag: Tag, number: u64, scratch: Scratch) -> Result<()> {
+    set(engine, kernel, index, argument(engine, tag, number, |size| scratch.value(size))?)
 }
 
-fn set_svm(engine: &mut Engine, kernel: Id, index: u32, pointer: Host) -> Result<()> {
+#[apply(native)]
+fn set_svm_argument(engine: &mut Engine, kernel: Id, index: u32, pointer: Host) -> Result<()> {
     let kernel = capable(engine, kernel, Kind::Kernel, Features::SVM)?;
-    engine.set_argument(kernel, index, Argument::Svm(allocation(engine, &pointer, kernel)?, pointer.span))
+    engine.set_argument(kernel, index, Argument::Svm(allocation(engine, &pointer, kernel)?, Some(pointer.span)))
 }
 
+#[apply(native)]
 fn set_indirect_svm(engine: &mut Engine, kernel: Id, pointers: Vec<Host>) -> Result<()> {
     let kernel = capable(engine, kernel, Kind::Kernel, Features::SVM)?;
     ensure!(!pointers.is_empty(), CL_INVALID_VALUE, "the list of pointers is empty");
-    let ids =
-        pointers.iter().map(|host| Ok(engine.table.id(allocation(engine, host, kernel)?))).collect::<Result<_>>()?;
+    let ids = pointers.iter().map(|host| Ok(engine.id(allocation(engine, host, kernel)?))).collect::<Result<_>>()?;
     kernel::set_indirect_svm(engine.raw(kernel), &pointers.iter().map(|host| host.span).collect::<Vec<_>>())?;
     engine.set_indirect(kernel, ids);
     Ok(())
 }
 
+#[apply(native)]
 fn set_system_svm(engine: &mut Engine, kernel: Id, used: bool) -> Result<()> {
     kernel::set_system_svm(engine.raw(capable(engine, kernel, Kind::Kernel, Features::SVM)?), used)
 }
 
-/// The numbers that a launch has at the start of the scratch array: the dimensions, then the global size, the local
-/// size and the offset, each as three numbers of which the first is negative if it is left out.
-const RANGE_NUMBERS: usize = 10;
-
+/// The range of a launch, from the scratch array.
 #[inline(always)]
-fn range(engine: &Engine, queue: Slot) -> Result<Range> {
-    let sizes = |at: usize| -> Result<Option<Triple>> {
-        let numbers = [engine.scratch.number(at)?, engine.scratch.number(at + 1)?, engine.scratch.number(at + 2)?];
-        Ok((numbers[0] >= 0.0).then(|| numbers.map(|number| number as usize)))
-    };
-    let global = sizes(1)?.ok_or(CL_INVALID_GLOBAL_WORK_SIZE)?;
+fn range(engine: &Engine, queue: Slot, scratch: Scratch) -> Result<Range> {
+    let [global, local, offset] = scratch.sizes()?;
+    let global = global.ok_or(CL_INVALID_GLOBAL_WORK_SIZE)?;
     let items = global.iter().try_fold(1usize, |items, &size| items.checked_mul(size));
     ensure!(
         items.is_some(),
         CL_INVALID_GLOBAL_WORK_SIZE,
         "the global size {global:?} has more items than can be counted"
     );
-    let local = sizes(4)?;
-    if items > Some(u32::MAX as usize) && engine.table[queue].features.contains(Features::BRITTLE) {
-        // Left to itself, PoCL finds at least the factors of two.
+    if items > Some(u32::MAX as usize) && engine[queue].quirks.contains(Quirks::COUNTS_GROUPS_IN_32_BITS) {
+        // Left to itself, the driver finds at least the factors of two.
         let group = local.map_or(1 << global[0].trailing_zeros().min(12), |local| {
             local.iter().fold(1, |all: usize, &size| all.saturating_mul(size))
         });
@@ -166,38 +179,43 @@ fn range(engine: &Engine, queue: Slot) -> Result<Range> {
             "this driver runs fewer than 2^32 work-groups in a launch"
         );
     }
-    Ok(Range { dimensions: engine.scratch.number(0)? as u32, global, local, offset: sizes(7)? })
+    Ok(Range { dimensions: scratch.dimensions()?, global, local, offset })
 }
 
-fn launch(engine: &mut Engine, on: On, kernel: Id) -> Event {
+#[apply(native)]
+fn launch(engine: &mut Engine, on: On, kernel: Id, scratch: Scratch) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let range = range(engine, target.queue)?;
-    let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
+    let range = range(engine, target.queue, scratch)?;
+    let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
     engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| {
         command.launch(kernel, &range)
     })
 }
 
-fn task(engine: &mut Engine, on: On, kernel: Id) -> Event {
+#[apply(native)]
+fn task(engine: &mut Engine, on: On, kernel: Id) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
+    let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
     engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| command.task(kernel))
 }
 
-/// Sets every argument and launches, and leaves them all unset. Their tags and numbers follow the range in the scratch
-/// array. An error about one of them leaves -1 less its index at the start of that array.
-fn invoke(engine: &mut Engine, queue: Id, kernel: Id) -> Result<()> {
-    engine.settle_some(queue);
+/// Sets every argument from the scratch array and launches, and leaves them all unset. `keepAlive` is not read: being
+/// an argument keeps the handles in it from a collection during the call.
+#[apply(native)]
+fn invoke(engine: &mut Engine, queue: Id, kernel: Id, _keep_alive: KeepAlive, scratch: Scratch) -> Result<()> {
+    engine.settle_before_command(queue);
     let target = engine.target(queue, &[], None)?;
-    let range = range(engine, target.queue)?;
-    let kernel = engine.live_beside(kernel, Kind::Kernel, target.queue)?;
-    let mut samplers = Vec::new();
+    let range = range(engine, target.queue, scratch)?;
+    let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
+    let (mut samplers, mut offset) = (Vec::new(), 0);
     let result = (|| {
-        for index in 0..engine.table[kernel].as_kernel().count() {
-            let at = RANGE_NUMBERS + 2 * index as usize;
-            let (tag, number) = (engine.scratch.number(at)? as i32, engine.scratch.number(at + 1)? as i64 as u64);
-            let lent = argument(engine, tag, number).and_then(|it| engine.lend_argument(kernel, index, it));
-            if let Some(sampler) = lent.inspect_err(|_| engine.scratch.report(0, -1.0 - f64::from(index)))? {
+        for index in 0..engine[kernel].as_kernel().count() {
+            let [tag, number] = scratch.argument(index)?;
+            let tag = *Tag::VARIANTS.get(tag as usize).ok_or(CL_INVALID_ARG_VALUE)?;
+            let given = argument(engine, tag, number, |size| scratch.argument_value(offset, size));
+            offset += if tag == Tag::Value { number as usize } else { 0 };
+            let passed = given.and_then(|it| engine.pass_argument_for_launch(kernel, index, it));
+            if let Some(sampler) = passed.inspect_err(|_| scratch.report_refused(index))? {
                 samplers.push(sampler);
             }
         }

@@ -3,23 +3,14 @@
 use super::*;
 use crate::driver::info::Query;
 use crate::driver::memory;
-use crate::error::refused;
-use crate::lifetime::entry::{Form, MemData};
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"createBuffer", create_buffer)?;
-    exports.add(c"createBufferFrom", create_buffer_from)?;
-    exports.add(c"createSubBuffer", create_sub_buffer)?;
-    exports.add(c"createPipe", create_pipe)?;
-    exports.add(c"lease", lease)?;
-    exports.add(c"migrate", migrate)
-}
+list_exports!(new_buffer, create_buffer_from, create_sub_buffer, create_pipe, lease, migrate);
 
 /// A live plain buffer in the context of `near`, which has `size` bytes at `offset`.
 #[inline(always)]
 pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -> Result<Slot> {
-    let slot = engine.live_beside(id, Kind::Mem, near)?;
-    let (entry, mem) = (&engine.table[slot], engine.table[slot].as_mem());
+    let slot = engine.require_live_beside(id, Kind::Mem, near)?;
+    let (entry, mem) = (&engine[slot], engine[slot].as_mem());
     ensure!(matches!(mem.form, Form::Buffer), CL_INVALID_MEM_OBJECT, "{entry} is an image or a pipe, not a buffer");
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     let fits = offset.saturating_add(size) <= mem.size;
@@ -32,13 +23,15 @@ pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -
     Ok(slot)
 }
 
-/// The buffer to name in a copy of a rectangle or an image, and what to add to the offset. Old PoCL crashes on a
-/// sub-buffer there, so it is given the parent.
+/// The buffer to name in a copy of a rectangle or an image, and what to add to the offset. A driver that would crash on a
+/// sub-buffer there is given the parent.
 pub fn for_shaped_copy(engine: &Engine, buffer: Slot) -> Result<(Raw, usize)> {
-    let entry = &engine.table[buffer];
-    match entry.parent.filter(|_| entry.parent != entry.context && entry.features.contains(Features::OLD_POCL)) {
-        Some(parent) => Ok((engine.raw(parent), Query::of(Kind::Mem, entry.raw).scalar(CL_MEM_OFFSET, 8)? as usize)),
-        None => Ok((entry.raw, 0)),
+    let entry = &engine[buffer];
+    match entry.parent.filter(|_| {
+        entry.parent != entry.context && entry.quirks.contains(Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY)
+    }) {
+        Some(parent) => Ok((engine.raw(parent), Query::of(Kind::Mem, entry.raw()).scalar(CL_MEM_OFFSET, 8)? as usize)),
+        None => Ok((entry.raw(), 0)),
     }
 }
 
@@ -58,14 +51,12 @@ pub fn hold_if_used(engine: &mut Engine, id: Id, flags: u64, host: Option<Host>)
     host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(Ok(()), |host| engine.hold_host(id, &host)).map(|()| id)
 }
 
-/// In registers: the context, the flags and the size. The answer is the id.
-fn create_buffer(engine: &mut Engine, handle: Value) -> Result<()> {
-    let [context, flags, size] = engine.scratch.registers()?;
-    let id = new_buffer(engine, handle, engine.live(Id(context), Kind::Context)?, flags, size as usize, None, false)?;
-    engine.scratch.answer(id.0);
-    Ok(())
+#[apply(quick)]
+fn new_buffer(engine: &mut Engine, handle: Value, context: Id, flags: u64, size: usize) -> Result<Id> {
+    make_buffer(engine, handle, engine.require_live(context, Kind::Context)?, flags, size, None, false)
 }
 
+#[apply(native)]
 fn create_buffer_from(
     engine: &mut Engine,
     handle: Value,
@@ -76,12 +67,12 @@ fn create_buffer_from(
     with_properties: bool,
 ) -> Result<Id> {
     let context = capable(engine, context, Kind::Context, if with_properties { Features::V3_0 } else { ANY })?;
-    let id = new_buffer(engine, handle, context, flags, size, host, with_properties)?;
+    let id = make_buffer(engine, handle, context, flags, size, host, with_properties)?;
     hold_if_used(engine, id, flags, host)
 }
 
 #[inline(always)]
-fn new_buffer(
+fn make_buffer(
     engine: &mut Engine,
     handle: Value,
     context: Slot,
@@ -92,10 +83,10 @@ fn new_buffer(
 ) -> Result<Id> {
     check_host_flags(flags, host.is_some())?;
     check_size(engine, context, size, CL_INVALID_BUFFER_SIZE)?;
-    let lent_at = host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(0, |host| host.span.start.addr());
+    let lent_at = host.filter(|_| flags & CL_MEM_USE_HOST_PTR != 0).map_or(0, |host| host.span.start().addr());
     let (raw, data) = (engine.raw(context), Data::Mem(MemData { size, lent_at, ..Default::default() }));
     let make = || memory::create_buffer(raw, flags, size, host.map(|host| host.span), with_properties);
-    engine.create(handle, New::of(Kind::Mem, context, data).owning(size), make)
+    engine.create(handle, New::child_of(context, data).owning(size), make)
 }
 
 /// A size that no device could ever hold is a mistake, which freeing memory would not cure.
@@ -110,24 +101,25 @@ pub fn check_size(engine: &Engine, near: Slot, size: usize, status: i32) -> Resu
     Ok(())
 }
 
+#[apply(native)]
 fn create_sub_buffer(engine: &mut Engine, handle: Value, id: Id, flags: u64, origin: usize, size: usize) -> Result<Id> {
-    let parent = engine.live(id, Kind::Mem)?;
-    let is_whole = engine.table[parent].parent == engine.table[parent].context;
+    let parent = engine.require_live(id, Kind::Mem)?;
+    let is_whole = engine[parent].parent == engine[parent].context;
     ensure!(
         is_whole,
         CL_INVALID_MEM_OBJECT,
         "{} is a part of another; use that, with the origins added",
-        engine.table[parent]
+        engine[parent]
     );
     ensure!(size > 0, CL_INVALID_BUFFER_SIZE, "size must not be 0");
     let raw = engine.raw(buffer(engine, id, parent, origin, size)?);
     // A driver takes only origins that keep the alignment.
-    let data = MemData { size, lent_at: engine.table[parent].as_mem().lent_at, ..Default::default() };
-    engine.create(handle, New::of(Kind::Mem, parent, Data::Mem(data)), || {
-        memory::create_sub_buffer(raw, flags, origin, size)
-    })
+    let data = MemData { size, lent_at: engine[parent].as_mem().lent_at, ..Default::default() };
+    engine
+        .create(handle, New::child_of(parent, Data::Mem(data)), || memory::create_sub_buffer(raw, flags, origin, size))
 }
 
+#[apply(native)]
 fn create_pipe(
     engine: &mut Engine,
     handle: Value,
@@ -139,28 +131,33 @@ fn create_pipe(
     let context = capable(engine, context, Kind::Context, Features::PIPES)?;
     let (raw, size) = (engine.raw(context), packet_size as usize * packets as usize);
     check_size(engine, context, size, CL_INVALID_PIPE_SIZE)?;
-    let new =
-        New::of(Kind::Mem, context, Data::Mem(MemData { size, form: Form::Pipe, ..Default::default() })).owning(size);
+    let new = New::child_of(context, Data::Mem(MemData { size, form: Form::Pipe, ..Default::default() })).owning(size);
     engine.create(handle, new, || {
         let pipe = memory::create_pipe(raw, flags, packet_size, packets)?;
-        // Intel's CPU runtime lets the size wrap round at 32 bits, and then writes past the end.
-        let has_wrapped = Query::of(Kind::Mem, pipe).scalar(CL_MEM_SIZE, 8).is_ok_and(|made| made < size as u64);
-        let refusal = || refused(CL_INVALID_PIPE_SIZE, format!("this driver cannot make a pipe of {size} bytes"));
-        or_release(Kind::Mem, &[pipe], if has_wrapped { Err(refusal()) } else { Ok(pipe) })
+        let check = |pipe| {
+            // A driver may let the size wrap round at 32 bits, and then write past the end.
+            let has_wrapped = Query::of(Kind::Mem, pipe).scalar(CL_MEM_SIZE, 8).is_ok_and(|made| made < size as u64);
+            ensure!(!has_wrapped, CL_INVALID_PIPE_SIZE, "this driver cannot make a pipe of {size} bytes");
+            Ok(())
+        };
+        or_release(pipe, check).map(|(pipe, ())| pipe)
     })
 }
 
+#[apply(native)]
 fn lease(engine: &mut Engine, handle: Value, queue: Id, size: usize) -> Result<Id> {
-    let queue = engine.live(queue, Kind::Queue)?;
-    engine.live(engine.table.id(engine.table[queue].context_slot()), Kind::Context)?;
+    let queue = engine.require_live(queue, Kind::Queue)?;
+    engine.require_live(engine.id(engine[queue].context_slot()), Kind::Context)?;
     check_size(engine, queue, size, CL_INVALID_BUFFER_SIZE)?;
     engine.lease(handle, queue, size)
 }
 
-fn migrate(engine: &mut Engine, on: On, ids: Vec<Id>, flags: u64) -> Event {
+#[apply(native)]
+fn migrate(engine: &mut Engine, on: On, ids: Vec<Id>, flags: u64) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
     ensure!(!ids.is_empty(), CL_INVALID_VALUE, "the list of memory objects is empty");
-    let slots = ids.iter().map(|&id| engine.live_beside(id, Kind::Mem, target.queue)).collect::<Result<Vec<_>>>()?;
+    let slots =
+        ids.iter().map(|&id| engine.require_live_beside(id, Kind::Mem, target.queue)).collect::<Result<Vec<_>>>()?;
     let objects = engine.raws(&slots);
     Ok(engine.enqueue(target, Needs::default(), |command| command.migrate(&objects, flags))?.id)
 }

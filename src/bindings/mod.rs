@@ -1,4 +1,4 @@
-//! What JavaScript can call: a file for each kind of object. `lib/lifetime/addon.ts` has the same list, typed.
+//! What JavaScript can call: a file for each kind of object. The build generates their TypeScript side.
 
 mod context;
 mod engine;
@@ -13,85 +13,126 @@ mod program;
 mod svm;
 mod transfer;
 
+use crate::driver::command::Direction;
 use crate::driver::features::Features;
 use crate::driver::layout::Triple;
-use crate::driver::{Kind, Raw};
-use crate::error::{Result, ensure};
-use crate::js::{Args, Exports, FromArgs, Host, Value};
-use crate::lifetime::Engine;
-use crate::lifetime::create::New;
-use crate::lifetime::enqueue::{Needs, Target};
-use crate::lifetime::entry::Data;
-use crate::lifetime::table::{Id, Slot};
+use crate::driver::notice::Ticket;
+use crate::driver::quirks::Quirks;
+use crate::driver::wait::MayWait;
+use crate::driver::{Kind, Owned, Raw};
+use crate::engine::Engine;
+use crate::engine::commands::{Needs, Role, Target};
+use crate::engine::objects::*;
+use crate::error::{ErrorClass, Result, ensure, refused};
+use crate::js::typescript::{Parameter, Typed};
+use crate::js::{Args, ArrayBuffer, Blocking, Export, FromArgs, Host, Scope, Scratch, Value};
+use crate::js::{native, quick, record, shared_enum};
+use macro_rules_attribute::apply;
 use opencl_sys::*;
+use strum::VariantArray;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    [
-        context::register,
-        engine::register,
-        event::register,
-        handle::register,
-        image::register,
-        info::register,
-        kernel::register,
-        memory::register,
-        platform::register,
-        program::register,
-        svm::register,
-        transfer::register,
-    ]
-    .iter()
-    .try_for_each(|register| register(exports))
+/// Lists a file's exported functions. The compiler reports one that is left out as unused.
+macro_rules! list_exports {
+    ($($name:ident),* $(,)?) => {
+        pub fn exports() -> Vec<Export<Engine>> {
+            vec![$(Export::of::<$name>()),*]
+        }
+    };
 }
+use list_exports;
+
+pub fn exports() -> Vec<Export<Engine>> {
+    let files = [
+        context::exports,
+        engine::exports,
+        event::exports,
+        handle::exports,
+        image::exports,
+        info::exports,
+        kernel::exports,
+        memory::exports,
+        platform::exports,
+        program::exports,
+        svm::exports,
+        transfer::exports,
+    ];
+    files.iter().flat_map(|exports| exports()).collect()
+}
+
+/// The declarations of the sets of numbers that both sides know.
+pub fn shared_types() -> Vec<String> {
+    vec![
+        shared_enum!(Kind as "KindCode"),
+        shared_enum!(Releaser as "Releaser"),
+        shared_enum!(ErrorClass as "ErrorClass"),
+        shared_enum!(Direction as "Direction"),
+        shared_enum!(crate::engine::notices::Outlook as "Outlook"),
+        shared_enum!(handle::Found as "Found"),
+        shared_enum!(info::Family as "Family"),
+        shared_enum!(kernel::Tag as "Tag"),
+        shared_enum!(program::Stage as "Stage"),
+    ]
+}
+
+/// Lets a struct stand for several arguments in a row, one for each field.
+macro_rules! arguments {
+    ($(#[$meta:meta])* struct $name:ident $(<$life:lifetime>)? { $($field:ident: $type:ty),* $(,)? }) => {
+        $(#[$meta])*
+        struct $name $(<$life>)? { $($field: $type),* }
+
+        impl<'a> FromArgs<'a> for $name $(<$life>)? {
+            const WIDTH: usize = 0 $(+ <$type>::WIDTH)*;
+
+            #[inline(always)]
+            fn from_args(args: &mut Args<'a>) -> Result<Self> {
+                Ok(Self { $($field: FromArgs::from_args(args)?),* })
+            }
+
+            fn declare(_: &'static str) -> Vec<Parameter> {
+                [$(<$type>::declare(stringify!($field))),*].into_iter().flatten().collect()
+            }
+
+            fn ids(&self, into: &mut Vec<u64>) {
+                $(FromArgs::ids(&self.$field, into);)*
+            }
+        }
+    };
+}
+use arguments;
 
 /// The three arguments that every command starts with: its queue, its wait list, and the handle for its event.
-struct On {
+#[apply(arguments)]
+struct On<'a> {
     queue: Id,
-    waits: Vec<Id>,
-    handle: Option<Value>,
+    waits: Option<Vec<Id>>,
+    event: Option<Value<'a>>,
 }
 
-impl FromArgs for On {
-    const WIDTH: usize = 3;
-
+impl<'a> On<'a> {
     #[inline(always)]
-    fn from_args(args: &mut Args) -> Result<Self> {
-        Ok(Self { queue: Id::from_args(args)?, waits: Vec::from_args(args)?, handle: Option::from_args(args)? })
-    }
-
-    fn ids(&self, into: &mut Vec<u64>) {
-        into.extend(self.waits.iter().chain([&self.queue]).map(|id| id.0));
-    }
-}
-
-impl On {
-    #[inline(always)]
-    fn resolve(&self, engine: &mut Engine, needed: Features) -> Result<Target> {
-        engine.settle_some(self.queue);
-        let target = engine.target(self.queue, &self.waits, self.handle)?;
-        engine.table[target.queue].features.require(needed)?;
+    fn resolve(&self, engine: &mut Engine, needed: Features) -> Result<Target<'a>> {
+        engine.settle_before_command(self.queue);
+        let target = engine.target(self.queue, self.waits.as_deref().unwrap_or_default(), self.event)?;
+        engine[target.queue].features.require(needed)?;
         Ok(target)
     }
 }
-
-/// The id of a command's event, if it was asked for.
-type Event = Result<Option<Id>>;
 
 const ANY: Features = Features::empty();
 
 /// A live entry whose device has the features that the call needs.
 #[inline(always)]
 fn capable(engine: &Engine, id: Id, kind: Kind, needed: Features) -> Result<Slot> {
-    let slot = engine.live(id, kind)?;
-    engine.table[slot].features.require(needed)?;
+    let slot = engine.require_live(id, kind)?;
+    engine[slot].features.require(needed)?;
     Ok(slot)
 }
 
 /// A live device, which must be one of the context of `near`.
 fn device_in(engine: &Engine, id: Id, near: Slot) -> Result<Slot> {
-    let device = engine.live(id, Kind::Device)?;
-    // PoCL answers queries about a sub-device's context with the root device, so that must do as well.
-    let lineage = |&slot: &Slot| std::iter::successors(Some(slot), |&slot| engine.table[slot].parent);
+    let device = engine.require_live(id, Kind::Device)?;
+    // A driver may answer queries about a sub-device's context with the root device, so that must do as well.
+    let lineage = |&slot: &Slot| std::iter::successors(Some(slot), |&slot| engine[slot].parent);
     let known = engine.context_of(near).devices.iter().flat_map(lineage).any(|slot| slot == device);
     ensure!(known, CL_INVALID_DEVICE, "the device is not one of those that the context was made with");
     Ok(device)
@@ -104,11 +145,10 @@ fn devices_in(engine: &Engine, ids: &[Id], near: Slot) -> Result<Vec<Slot>> {
     Ok(devices)
 }
 
-fn triple(list: &[usize]) -> Result<Triple> {
-    list.try_into().map_err(|_| crate::error::internal("a list of three was expected"))
-}
-
 /// Undoes a create whose object could not be described.
-fn or_release<T>(kind: Kind, raws: &[Raw], described: Result<T>) -> Result<T> {
-    described.inspect_err(|_| raws.iter().for_each(|&raw| drop(crate::driver::release(kind, raw))))
+fn or_release<T>(object: Owned, describe: impl FnOnce(Raw) -> Result<T>) -> Result<(Owned, T)> {
+    match describe(object.raw()) {
+        Ok(description) => Ok((object, description)),
+        Err(error) => object.release().and(Err(error)),
+    }
 }

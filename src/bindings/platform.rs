@@ -4,49 +4,48 @@ use super::*;
 use crate::driver::platform;
 use crate::js::U64;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"platforms", platforms)?;
-    exports.add(c"devices", devices)?;
-    exports.add(c"createSubDevices", create_sub_devices)?;
-    exports.add(c"deviceAndHostTimer", device_and_host_timer)?;
-    exports.add(c"hostTimer", host_timer)?;
-    exports.add(c"unloadCompiler", unload_compiler)
-}
+list_exports!(platforms, devices, create_sub_devices, device_and_host_timer, host_timer, unload_compiler);
 
 pub fn intern_all(engine: &mut Engine, kind: Kind, raws: Vec<Raw>, near: Option<Slot>) -> Result<Vec<Id>> {
-    raws.into_iter().map(|raw| engine.intern(kind, raw, near).map(|slot| engine.table.id(slot))).collect()
+    raws.into_iter().map(|raw| engine.intern(kind, raw, near).map(|slot| engine.id(slot))).collect()
 }
 
+#[apply(native)]
 fn platforms(engine: &mut Engine) -> Result<Vec<Id>> {
     intern_all(engine, Kind::Platform, platform::platforms()?, None)
 }
 
+#[apply(native)]
 fn devices(engine: &mut Engine, platform: Id, device_type: u64) -> Result<Vec<Id>> {
-    let platform = engine.raw(engine.live(platform, Kind::Platform)?);
+    let platform = engine.raw(engine.require_live(platform, Kind::Platform)?);
     intern_all(engine, Kind::Device, platform::devices(platform, device_type)?, None)
 }
 
+#[apply(native)]
 fn create_sub_devices(engine: &mut Engine, device: Id, properties: Vec<u64>) -> Result<Vec<Id>> {
     let parent = capable(engine, device, Kind::Device, Features::V1_2)?;
     let raw = engine.raw(parent);
     let devices = engine.allocate(None, 0, || platform::create_sub_devices(raw, &properties))?;
-    let enter = |raw| {
-        let slot = engine.enter_created(raw, engine.sub_device_of(parent));
-        engine.table.id(slot)
+    let enter = |device| {
+        let slot = engine.enter_created(device, engine.sub_device_of(parent));
+        engine.id(slot)
     };
     Ok(devices.into_iter().map(enter).collect())
 }
 
+#[apply(native)]
 fn device_and_host_timer(engine: &mut Engine, device: Id) -> Result<(U64, U64)> {
     let device = capable(engine, device, Kind::Device, Features::HOST_TIMER)?;
     let [on_device, on_host] = platform::device_and_host_timer(engine.raw(device))?;
     Ok((U64(on_device), U64(on_host)))
 }
 
+#[apply(native)]
 fn host_timer(engine: &mut Engine, device: Id) -> Result<U64> {
     platform::host_timer(engine.raw(capable(engine, device, Kind::Device, Features::HOST_TIMER)?)).map(U64)
 }
 
+#[apply(native)]
 fn unload_compiler(engine: &mut Engine, platform: Id) -> Result<()> {
     platform::unload_compiler(engine.raw(capable(engine, platform, Kind::Platform, Features::V1_2)?))
 }

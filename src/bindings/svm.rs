@@ -3,37 +3,26 @@
 use super::memory::check_size;
 use super::transfer::check_pattern;
 use super::*;
-use crate::driver::command::Command;
-use crate::error::refused;
-use crate::lifetime::enqueue::Role;
-use crate::lifetime::release::Releaser;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"svmAlloc", svm_alloc)?;
-    exports.add(c"svmCheck", svm_check)?;
-    exports.add(c"svmFreeAfter", svm_free_after)?;
-    exports.add(c"svmCopy", svm_copy)?;
-    exports.add(c"svmFill", svm_fill)?;
-    exports.add(c"svmMap", svm_map)?;
-    exports.add(c"svmUnmap", svm_unmap)?;
-    exports.add(c"svmMigrate", svm_migrate)
-}
+list_exports!(svm_alloc, svm_check, svm_free_after, svm_copy, svm_fill, svm_map, svm_unmap, svm_migrate);
 
 /// The allocation that `host` views, which must be of the context of `near`.
 pub fn allocation(engine: &Engine, host: &Host, near: Slot) -> Result<Slot> {
-    let slot = engine.region_of(host).filter(|&slot| engine.table[slot].kind == Kind::Svm);
+    let slot = engine.region_of(host).filter(|&slot| engine[slot].kind() == Kind::Svm);
     let slot = slot.ok_or_else(|| refused(CL_INVALID_VALUE, "the memory is not from SVMAlloc, or has been freed"))?;
     engine.check_same_context(slot, near).map(|()| slot)
 }
 
-fn svm_alloc(
+#[apply(native)]
+fn svm_alloc<'a>(
     engine: &mut Engine,
     handle: Value,
     context: Id,
     flags: u64,
     size: usize,
     alignment: u32,
-) -> Result<(Id, Value)> {
+    scope: Scope<'a>,
+) -> Result<(Id, ArrayBuffer<'a>)> {
     let context = capable(engine, context, Kind::Context, Features::SVM)?;
     check_size(engine, context, size, CL_INVALID_BUFFER_SIZE)?;
     ensure!(
@@ -54,7 +43,7 @@ fn svm_alloc(
         CL_INVALID_VALUE,
         "these flags make no SVM allocation: {flags}"
     );
-    for &device in &engine.table[context].as_context().devices {
+    for &device in &engine[context].as_context().devices {
         let offered =
             crate::driver::info::Query::of(Kind::Device, engine.raw(device)).scalar(CL_DEVICE_SVM_CAPABILITIES, 8)?;
         ensure!(
@@ -63,19 +52,21 @@ fn svm_alloc(
             "the flags need OpenCL 2.0 with fine-grained SVM or its atomics"
         );
     }
-    engine.svm_alloc(handle, context, flags, size, alignment)
+    engine.svm_alloc(handle, context, flags, size, alignment, scope)
 }
 
+#[apply(native)]
 fn svm_check(engine: &mut Engine, context: Id, id: Id) -> Result<()> {
-    engine.live_beside(id, Kind::Svm, capable(engine, context, Kind::Context, Features::SVM)?).map(drop)
+    engine.require_live_beside(id, Kind::Svm, capable(engine, context, Kind::Context, Features::SVM)?).map(drop)
 }
 
 /// A marker stands for the command. The allocations go the usual way, which waits for it and for every other queue.
-fn svm_free_after(engine: &mut Engine, on: On, ids: Vec<Id>) -> Event {
+#[apply(native)]
+fn svm_free_after(engine: &mut Engine, on: On, ids: Vec<Id>) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::SVM)?;
     ensure!(!ids.is_empty(), CL_INVALID_VALUE, "the list of allocations is empty");
     for &id in &ids {
-        engine.live_beside(id, Kind::Svm, target.queue)?;
+        engine.require_live_beside(id, Kind::Svm, target.queue)?;
     }
     let needs = Needs { role: Role::Marker, tracked: true, ..Default::default() };
     let event = engine.enqueue(target, needs, |command| command.marker())?.id;
@@ -83,12 +74,13 @@ fn svm_free_after(engine: &mut Engine, on: On, ids: Vec<Id>) -> Event {
     Ok(event)
 }
 
-fn svm_copy(engine: &mut Engine, on: On, blocking: bool, to: Host, from: Host, size: usize) -> Event {
+#[apply(native)]
+fn svm_copy(engine: &mut Engine, on: On, blocking: Blocking, to: Host, from: Host, size: usize) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::SVM)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
-    let apart = (to.span.start as usize).abs_diff(from.span.start as usize) >= size;
+    let apart = (to.span.start() as usize).abs_diff(from.span.start() as usize) >= size;
     ensure!(
-        apart || size > to.span.len.min(from.span.len),
+        apart || size > to.span.len().min(from.span.len()),
         CL_MEM_COPY_OVERLAP,
         "the source and the destination overlap"
     );
@@ -96,49 +88,42 @@ fn svm_copy(engine: &mut Engine, on: On, blocking: bool, to: Host, from: Host, s
     Ok(engine.enqueue(target, needs, |command| command.svm_copy(to.span, from.span, size))?.id)
 }
 
-fn resolve(engine: &mut Engine, on: &On, host: &Host) -> Result<(Target, Slot)> {
+fn resolve<'a>(engine: &mut Engine, on: &On<'a>, host: &Host) -> Result<(Target<'a>, Slot)> {
     let target = on.resolve(engine, Features::SVM)?;
     allocation(engine, host, target.queue).map(|slot| (target, slot))
 }
 
-fn svm_fill(engine: &mut Engine, on: On, host: Host, pattern_size: usize, size: usize) -> Event {
+#[apply(native)]
+fn svm_fill(
+    engine: &mut Engine,
+    on: On,
+    host: Host,
+    pattern_size: usize,
+    size: usize,
+    scratch: Scratch,
+) -> Result<Option<Id>> {
     let (target, _) = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
-    check_pattern(pattern_size, host.span.start as usize, size)?;
-    let pattern = engine.scratch.span(0, pattern_size)?;
+    check_pattern(pattern_size, host.span.start() as usize, size)?;
+    let pattern = scratch.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::default(), |command| command.svm_fill(host.span, pattern, size))?.id)
 }
 
-fn svm_map(engine: &mut Engine, on: On, blocking: bool, flags: u64, host: Host, size: usize) -> Event {
+#[apply(native)]
+fn svm_map(engine: &mut Engine, on: On, blocking: Blocking, flags: u64, host: Host, size: usize) -> Result<Option<Id>> {
     let (target, slot) = resolve(engine, &on, &host)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
-    let needs = Needs { blocking, guards: &[slot], ..Default::default() };
-    let event = engine.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id;
-    *engine.table[slot].as_region_mut().maps.entry(host.span.start.addr()).or_default() += 1;
-    Ok(event)
+    engine.svm_map(target, slot, blocking, flags, &host, size)
 }
 
-/// PoCL 7 crashes on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
-fn svm_unmap(engine: &mut Engine, on: On, host: Host) -> Event {
-    let (mut target, slot) = resolve(engine, &on, &host)?;
-    let (entry, address) = (&engine.table[slot], host.span.start.addr());
-    // It also crashes if the unmap overtakes the map.
-    if entry.features.contains(Features::BRITTLE) {
-        target.waits.extend(engine.commands_guarding(slot).unwrap_or_default());
-    }
-    let maps = entry.as_region().maps.get(&address).copied();
-    let mapped = maps.is_some() || entry.shared;
-    let unmap = |command: &mut Command| if mapped { command.svm_unmap(host.span) } else { command.marker() };
-    let event = engine.enqueue(target, Needs::default(), unmap)?.id;
-    let all = &mut engine.table[slot].as_region_mut().maps;
-    match maps {
-        Some(count @ 2..) => all.insert(address, count - 1),
-        _ => all.remove(&address),
-    };
-    Ok(event)
+#[apply(native)]
+fn svm_unmap(engine: &mut Engine, on: On, host: Host) -> Result<Option<Id>> {
+    let (target, slot) = resolve(engine, &on, &host)?;
+    engine.svm_unmap(target, slot, &host)
 }
 
-fn svm_migrate(engine: &mut Engine, on: On, hosts: Vec<Host>, sizes: Vec<usize>, flags: u64) -> Event {
+#[apply(native)]
+fn svm_migrate(engine: &mut Engine, on: On, hosts: Vec<Host>, sizes: Vec<usize>, flags: u64) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V2_1 | Features::SVM)?;
     ensure!(
         !hosts.is_empty() && hosts.len() == sizes.len(),

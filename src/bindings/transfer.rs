@@ -2,50 +2,47 @@
 
 use super::memory::{buffer, for_shaped_copy};
 use super::*;
-use crate::driver::command::{Command, Direction, Mapped};
 use crate::driver::layout::Placement;
-use crate::driver::{notice, pages};
-use crate::js::{Env, FromJs};
+use crate::driver::pages;
+use crate::js::FromJs;
 
-pub fn register(exports: &Exports<Engine>) -> Result<()> {
-    exports.add(c"transfer", transfer)?;
-    exports.add(c"transferWatched", transfer_watched)?;
-    exports.add(c"preferHugePages", prefer_huge_pages)?;
-    exports.add(c"transferRect", transfer_rect)?;
-    exports.add(c"fillBuffer", fill_buffer)?;
-    exports.add(c"copyBuffer", copy_buffer)?;
-    exports.add(c"copyRect", copy_rect)?;
-    exports.add(c"mapBuffer", map_buffer)?;
-    exports.add(c"unmap", unmap)
-}
+list_exports!(
+    transfer,
+    transfer_watched,
+    prefer_huge_pages,
+    transfer_rect,
+    fill_buffer,
+    copy_buffer,
+    copy_rect,
+    map_buffer,
+    unmap
+);
 
-/// True is a read.
-impl FromJs for Direction {
-    fn from_js(env: Env, value: Value) -> Result<Self> {
-        Ok(if bool::from_js(env, value)? { Self::Read } else { Self::Write })
+impl Typed for Placement {
+    fn typescript() -> String {
+        <[usize; 5]>::typescript()
     }
 }
 
 /// An origin and the two pitches.
-impl FromJs for Placement {
-    fn from_js(env: Env, value: Value) -> Result<Self> {
-        match Vec::<usize>::from_js(env, value)?[..] {
-            [x, y, z, row_pitch, slice_pitch] => Ok(Self { origin: [x, y, z], row_pitch, slice_pitch }),
-            _ => Err(crate::error::internal("a placement has five numbers")),
-        }
+impl FromJs<'_> for Placement {
+    fn from_js(scope: Scope, value: Value) -> Result<Self> {
+        let [x, y, z, row_pitch, slice_pitch] = FromJs::from_js(scope, value)?;
+        Ok(Self { origin: [x, y, z], row_pitch, slice_pitch })
     }
 }
 
+#[apply(native)]
 fn transfer(
     engine: &mut Engine,
     on: On,
     way: Direction,
     id: Id,
-    blocking: bool,
+    blocking: Blocking,
     offset: usize,
     size: usize,
     host: Host,
-) -> Event {
+) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
     let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
     let needs = Needs { blocking, hosts: &[host], ..Default::default() };
@@ -56,31 +53,34 @@ fn transfer(
 const HAND_OFF_BYTES: usize = 1 << 20;
 
 /// A transfer of all of `host` that never holds up this thread. Returns the ticket of its end.
-fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset: usize, host: Host) -> Result<u64> {
-    let (target, size) = (on.resolve(engine, ANY)?, host.span.len);
+#[apply(native)]
+fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset: usize, host: Host) -> Result<Ticket> {
+    let (target, size) = (on.resolve(engine, ANY)?, host.span.len());
     let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
     let needs = Needs { hosts: &[host], hand_off: size >= HAND_OFF_BYTES, ..Default::default() };
     let event = engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.event;
-    engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE).map(notice::serial)
+    engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE)
 }
 
+#[apply(native)]
 fn prefer_huge_pages(_: &mut Engine, host: Host) -> Result<()> {
     pages::prefer_huge(host.span);
     Ok(())
 }
 
+#[apply(native)]
 fn transfer_rect(
     engine: &mut Engine,
     on: On,
     way: Direction,
     id: Id,
-    blocking: bool,
+    blocking: Blocking,
     inside: Placement,
     outside: Placement,
-    region: Vec<usize>,
+    region: Triple,
     host: Host,
-) -> Event {
-    let (target, region) = (on.resolve(engine, ANY)?, triple(&region)?);
+) -> Result<Option<Id>> {
+    let target = on.resolve(engine, ANY)?;
     let raw = engine.raw(buffer(engine, id, target.queue, 0, inside.end(region)?)?);
     let needs = Needs { blocking, hosts: &[host], ..Default::default() };
     Ok(engine.enqueue(target, needs, |command| command.transfer_rect(way, raw, inside, outside, region, host.span))?.id)
@@ -97,22 +97,41 @@ pub fn check_pattern(pattern: usize, offset: usize, size: usize) -> Result<()> {
     Ok(())
 }
 
-/// The pattern is at the start of the scratch array.
-fn fill_buffer(engine: &mut Engine, on: On, id: Id, pattern_size: usize, offset: usize, size: usize) -> Event {
+/// The pattern is in the scratch array.
+#[apply(native)]
+fn fill_buffer(
+    engine: &mut Engine,
+    on: On,
+    id: Id,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+    scratch: Scratch,
+) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
     let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
     check_pattern(pattern_size, offset, size)?;
-    let pattern = engine.scratch.span(0, pattern_size)?;
+    let pattern = scratch.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::default(), |command| command.fill_buffer(raw, pattern, offset, size))?.id)
 }
 
-fn copy_buffer(engine: &mut Engine, on: On, source: Id, destination: Id, from: usize, to: usize, size: usize) -> Event {
+#[apply(native)]
+fn copy_buffer(
+    engine: &mut Engine,
+    on: On,
+    source: Id,
+    destination: Id,
+    from: usize,
+    to: usize,
+    size: usize,
+) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
     let source = engine.raw(buffer(engine, source, target.queue, from, size)?);
     let destination = engine.raw(buffer(engine, destination, target.queue, to, size)?);
     Ok(engine.enqueue(target, Needs::default(), |command| command.copy_buffer(source, destination, from, to, size))?.id)
 }
 
+#[apply(native)]
 fn copy_rect(
     engine: &mut Engine,
     on: On,
@@ -120,9 +139,9 @@ fn copy_rect(
     destination: Id,
     from: Placement,
     to: Placement,
-    region: Vec<usize>,
-) -> Event {
-    let (target, region) = (on.resolve(engine, ANY)?, triple(&region)?);
+    region: Triple,
+) -> Result<Option<Id>> {
+    let target = on.resolve(engine, ANY)?;
     let locate = |id, mut place: Placement| -> Result<_> {
         let (raw, start) = for_shaped_copy(engine, buffer(engine, id, target.queue, 0, place.end(region)?)?)?;
         place.origin[0] += start;
@@ -133,37 +152,29 @@ fn copy_rect(
 }
 
 /// The ArrayBuffer, the event if it was asked for, and the two pitches.
-pub type Mapping = (Value, Option<Id>, usize, usize);
+pub type Mapping<'a> = (ArrayBuffer<'a>, Option<Id>, usize, usize);
 
-pub fn map(
-    engine: &mut Engine,
-    target: Target,
-    mem: Slot,
-    blocking: bool,
-    call: impl FnOnce(&mut Command) -> Result<Mapped>,
-) -> Result<Mapping> {
-    let (enqueued, array_buffer) = engine.map(target, mem, blocking, call)?;
-    Ok((array_buffer, enqueued.id, enqueued.output.row_pitch, enqueued.output.slice_pitch))
-}
-
-fn map_buffer(
+#[apply(native)]
+fn map_buffer<'a>(
     engine: &mut Engine,
     on: On,
     id: Id,
-    blocking: bool,
+    blocking: Blocking,
     flags: u64,
     offset: usize,
     size: usize,
-) -> Result<Mapping> {
+    scope: Scope<'a>,
+) -> Result<Mapping<'a>> {
     let target = on.resolve(engine, ANY)?;
     let slot = buffer(engine, id, target.queue, offset, size)?;
     let raw = engine.raw(slot);
-    map(engine, target, slot, blocking, |command| command.map_buffer(raw, flags, offset, size))
+    engine.map(target, slot, blocking, scope, |command| command.map_buffer(raw, flags, offset, size))
 }
 
-fn unmap(engine: &mut Engine, on: On, id: Id, mapping: Host) -> Event {
+#[apply(native)]
+fn unmap(engine: &mut Engine, on: On, id: Id, mapping: Host) -> Result<Option<Id>> {
     engine.settle();
     let target = on.resolve(engine, ANY)?;
-    let mem = engine.live_beside(id, Kind::Mem, target.queue)?;
+    let mem = engine.require_live_beside(id, Kind::Mem, target.queue)?;
     engine.unmap(target, mem, &mapping)
 }

@@ -2,6 +2,7 @@
 
 use super::info::Query;
 use super::layout::{ImageShape, Placement, Triple};
+use super::wait::MayWait;
 use super::*;
 use opencl_sys::{CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR};
 
@@ -24,7 +25,7 @@ macro_rules! enqueue {
     }};
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Direction {
     Read,
     Write,
@@ -50,9 +51,9 @@ impl ImagePart {
     }
 }
 
-#[derive(Clone, Copy)]
 pub struct Mapped {
-    pub span: Span,
+    pub mapping: Owned,
+    pub memory: DriverMemory,
     pub row_pitch: usize,
     pub slice_pitch: usize,
 }
@@ -66,13 +67,13 @@ pub struct Range {
 }
 
 impl<'a> Command<'a> {
-    pub fn new(queue: Raw, waits: &'a [Raw], blocking: bool, wants_event: bool) -> Self {
-        Self { queue, waits, blocking: blocking.into(), event: wants_event.then_some(Raw::NULL) }
+    pub fn new(queue: Raw, waits: &'a [Raw], blocking: Option<MayWait>, wants_event: bool) -> Self {
+        Self { queue, waits, blocking: blocking.is_some().into(), event: wants_event.then_some(Raw::NULL) }
     }
 
     /// The event of a command that was enqueued, with one reference.
-    pub fn event(&self) -> Option<Raw> {
-        self.event.filter(|&event| event != Raw::NULL)
+    pub fn into_event(self) -> Option<Owned> {
+        self.event.filter(|&event| event != Raw::NULL).map(|event| Owned::created(Kind::Event, event))
     }
 
     pub fn transfer(&mut self, way: Direction, buffer: Raw, offset: usize, size: usize, host: Span) -> Result<()> {
@@ -122,7 +123,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn fill_buffer(&mut self, buffer: Raw, pattern: Span, offset: usize, size: usize) -> Result<()> {
-        check(enqueue!(self, clEnqueueFillBuffer(buffer.0, pattern.start, pattern.len, offset, size)))
+        check(enqueue!(self, clEnqueueFillBuffer(buffer.0, pattern.start(), pattern.len(), offset, size)))
     }
 
     pub fn fill_image(&mut self, part: ImagePart, color: Span) -> Result<()> {
@@ -162,29 +163,29 @@ impl<'a> Command<'a> {
     }
 
     pub fn map_buffer(&mut self, buffer: Raw, flags: u64, offset: usize, size: usize) -> Result<Mapped> {
-        let start = created(|status| {
+        let mapping = created(Kind::Mapping, |status| {
             Ok(enqueue!(self, clEnqueueMapBuffer(buffer.0, self.blocking, flags, offset, size), status))
         })?;
-        Ok(Mapped { span: Span { start: start.0, len: size }, row_pitch: 0, slice_pitch: 0 })
+        Ok(Mapped { memory: DriverMemory { start: mapping.raw().0, len: size }, mapping, row_pitch: 0, slice_pitch: 0 })
     }
 
     pub fn map_image(&mut self, part: ImagePart, flags: u64) -> Result<Mapped> {
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         let (mut row_pitch, mut slice_pitch) = (0, 0);
         let (row, slice, blocking) = (&raw mut row_pitch, &raw mut slice_pitch, self.blocking);
-        let start = created(|status| {
+        let mapping = created(Kind::Mapping, |status| {
             Ok(enqueue!(self, clEnqueueMapImage(image, blocking, flags, origin, region, row, slice), status))
         })?;
         // The image is mapped by now, so pitches that make no sense give an empty view, which can still be unmapped.
         let len = part.shape.extent(part.region, row_pitch, slice_pitch).unwrap_or(0);
-        Ok(Mapped { span: Span { start: start.0, len }, row_pitch, slice_pitch })
+        Ok(Mapped { memory: DriverMemory { start: mapping.raw().0, len }, mapping, row_pitch, slice_pitch })
     }
 
     pub fn unmap(&mut self, object: Raw, mapping: Raw) -> Result<()> {
         let is_lent =
             || Query::of(Kind::Mem, object).scalar(CL_MEM_FLAGS, 8).is_ok_and(|it| it & CL_MEM_USE_HOST_PTR != 0);
         match enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)) {
-            // Mappings of lent memory can share an address. NVIDIA counts those as one, which the first unmap ends.
+            // Mappings of lent memory can share an address. A driver may count those as one, which the first unmap ends.
             CL_INVALID_VALUE if is_lent() => self.marker(),
             status => check(status),
         }
@@ -221,7 +222,7 @@ impl<'a> Command<'a> {
 
     pub fn svm_fill(&mut self, target: Span, pattern: Span, size: usize) -> Result<()> {
         let target = target.holding(size)?;
-        check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start, pattern.len, size)))
+        check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start(), pattern.len(), size)))
     }
 
     pub fn svm_map(&mut self, flags: u64, target: Span, size: usize) -> Result<()> {
@@ -230,7 +231,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn svm_unmap(&mut self, target: Span) -> Result<()> {
-        check(enqueue!(self, clEnqueueSVMUnmap(target.start)))
+        check(enqueue!(self, clEnqueueSVMUnmap(target.start())))
     }
 
     /// A size of zero stands for the whole allocation.
@@ -246,9 +247,4 @@ impl<'a> Command<'a> {
 pub fn flush(queue: Raw) -> Result<()> {
     // SAFETY: the module's promises.
     check(unsafe { cl!(clFlush(queue.0)) })
-}
-
-pub fn finish(queue: Raw) -> Result<()> {
-    // SAFETY: the module's promises.
-    check(unsafe { cl!(clFinish(queue.0)) })
 }

@@ -4,6 +4,8 @@ use super::notice::{Ticket, on_context_error, on_destroyed};
 use super::*;
 use crate::error::ensure;
 use opencl_sys::*;
+use opencl3::command_queue as queues;
+use opencl3::context::context as contexts;
 
 /// The context properties of core OpenCL. Those of extensions hold pointers, which cannot be checked.
 pub struct Properties {
@@ -16,7 +18,7 @@ pub enum Devices<'a> {
     OfType(u64),
 }
 
-pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>) -> Result<Raw> {
+pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>) -> Result<Owned> {
     let mut list = Vec::new();
     if let Some(platform) = properties.platform {
         list.extend([CL_CONTEXT_PLATFORM, platform.address() as isize]);
@@ -28,58 +30,59 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
         list.push(0);
     }
     let notify = errors.map(|_| on_context_error as _);
-    let ticket = errors.unwrap_or(0) as *mut c_void;
-    // With no device of the type, PoCL returns a dummy beside its error. Releasing that corrupts its compiler.
-    created(|status| {
-        // SAFETY: the module's promises; the properties are terminated or null.
-        Ok(unsafe {
-            match devices {
-                Devices::These(these) => {
-                    cl!(clCreateContext(first(&list), count(these), objects(these), notify, ticket, status))
-                }
-                Devices::OfType(bits) => cl!(clCreateContextFromType(first(&list), bits, notify, ticket, status)),
-            }
-        })
-    })
+    let ticket = errors.map_or(ptr::null_mut(), Ticket::as_pointer);
+    // What a driver returns beside an error is never released: it may be a dummy, whose release corrupts the driver.
+    made(
+        Kind::Context,
+        match devices {
+            Devices::These(these) => contexts::create_context(&pointers(these), first(&list), notify, ticket),
+            Devices::OfType(bits) => contexts::create_context_from_type(bits, first(&list), notify, ticket),
+        },
+    )
 }
 
 /// Asks for a notice when the driver destroys a context, a memory object or a program.
 pub fn on_destruction(kind: Kind, object: Raw, ticket: Ticket) -> Result<()> {
-    let ticket = ticket as *mut c_void;
+    let ticket = ticket.as_pointer();
     // SAFETY: the module's promises; the ticket is never read as a pointer.
     check(unsafe {
         match kind {
             Kind::Context => cl!(clSetContextDestructorCallback(object.0, Some(on_destroyed), ticket)),
             Kind::Mem => cl!(clSetMemObjectDestructorCallback(object.0, Some(on_destroyed), ticket)),
             Kind::Program => cl!(clSetProgramReleaseCallback(object.0, Some(on_destroyed), ticket)),
-            _ => CL_INVALID_OPERATION,
+            Kind::Mapping
+            | Kind::Event
+            | Kind::Kernel
+            | Kind::Sampler
+            | Kind::Svm
+            | Kind::Queue
+            | Kind::Device
+            | Kind::Platform => CL_INVALID_OPERATION,
         }
     })
 }
 
-pub fn create_queue(context: Raw, device: Raw, bits: u64) -> Result<Raw> {
+pub fn create_queue(context: Raw, device: Raw, bits: u64) -> Result<Owned> {
     // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreateCommandQueue(context.0, device.0, bits, status)) }))
+    made(Kind::Queue, unsafe { queues::create_command_queue(context.0, device.0, bits) })
 }
 
-pub fn create_queue_with_properties(context: Raw, device: Raw, pairs: &[u64]) -> Result<Raw> {
+pub fn create_queue_with_properties(context: Raw, device: Raw, pairs: &[u64]) -> Result<Owned> {
     let list = if pairs.is_empty() { Vec::new() } else { terminated(pairs) };
     // SAFETY: the module's promises; the properties are terminated or null.
-    created(|status| Ok(unsafe { cl!(clCreateCommandQueueWithProperties(context.0, device.0, first(&list), status)) }))
+    made(Kind::Queue, unsafe { queues::create_command_queue_with_properties(context.0, device.0, first(&list)) })
 }
 
 pub fn set_default_device_queue(context: Raw, device: Raw, queue: Raw) -> Result<()> {
-    // SAFETY: the module's promises.
-    check(unsafe { cl!(clSetDefaultDeviceCommandQueue(context.0, device.0, queue.0)) })
+    Ok(cl3::device::set_default_device_command_queue(context.0, device.0, queue.0)?)
 }
 
-pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u32) -> Result<Raw> {
-    // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreateSampler(context.0, normalized.into(), addressing, filter, status)) }))
+pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u32) -> Result<Owned> {
+    made(Kind::Sampler, cl3::sampler::create_sampler(context.0, normalized.into(), addressing, filter))
 }
 
-pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Raw> {
-    // NVIDIA crashes on a mode that it does not know.
+pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Owned> {
+    // A driver may crash on a mode that it does not know.
     for pair in pairs.chunks_exact(2) {
         let (rule, known) = match u32::try_from(pair[0]) {
             Ok(CL_SAMPLER_NORMALIZED_COORDS) => ("SAMPLER_NORMALIZED_COORDS must be a boolean", CL_FALSE..=CL_TRUE),
@@ -99,6 +102,5 @@ pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Raw
         );
     }
     let list = terminated(pairs);
-    // SAFETY: the module's promises; the properties are terminated.
-    created(|status| Ok(unsafe { cl!(clCreateSamplerWithProperties(context.0, list.as_ptr(), status)) }))
+    made(Kind::Sampler, cl3::sampler::create_sampler_with_properties(context.0, list.as_ptr()))
 }

@@ -5,9 +5,9 @@ use super::*;
 use opencl_sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
 
 #[inline]
-pub fn create_user(context: Raw) -> Result<Raw> {
+pub fn create_user(context: Raw) -> Result<Owned> {
     // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreateUserEvent(context.0, status)) }))
+    created(Kind::Event, |status| Ok(unsafe { cl!(clCreateUserEvent(context.0, status)) }))
 }
 
 pub fn set_user_status(event: Raw, status: i32) -> Result<()> {
@@ -19,12 +19,7 @@ pub fn status(event: Raw) -> Result<i32> {
     Ok(info::Query::of(Kind::Event, event).scalar(CL_EVENT_COMMAND_EXECUTION_STATUS, size_of::<i32>())? as i32)
 }
 
-pub fn wait(events: &[Raw]) -> Result<()> {
-    // SAFETY: the module's promises.
-    check(unsafe { cl!(clWaitForEvents(count(events), objects(events))) })
-}
-
 pub fn on_status(event: Raw, status: i32, ticket: Ticket) -> Result<()> {
     // SAFETY: the module's promises; the ticket is never read as a pointer.
-    check(unsafe { cl!(clSetEventCallback(event.0, status, Some(on_event), ticket as *mut c_void)) })
+    check(unsafe { cl!(clSetEventCallback(event.0, status, Some(on_event), ticket.as_pointer())) })
 }

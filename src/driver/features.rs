@@ -21,26 +21,8 @@ bitflags::bitflags! {
         const SUB_GROUPS = 1 << 9;
         const DEVICE_QUEUES = 1 << 10;
         const HOST_TIMER = 1 << 11;
-        /// A released parent stays usable while a child exists. Intel's CPU runtime invalidates it.
-        const KEEPS_PARENTS = 1 << 12;
-        /// An out-of-order queue lets a command pass a blocked one. NVIDIA's does not.
-        const REORDERS = 1 << 13;
         /// The device works in the host's memory, so transfers need no staging and releases do not wait for it.
-        const SHARES_HOST = 1 << 14;
-        /// PoCL aborts on some things that it should refuse or survive, which are kept from it.
-        const BRITTLE = 1 << 15;
-        /// Oclgrind runs a queue's commands inside `clFlush`, which never returns if one is blocked.
-        const FLUSH_WAITS = 1 << 16;
-        /// Intel's CPU runtime crashes if a command on an out-of-order queue is failed.
-        const FAILS_ONLY_IN_ORDER = 1 << 17;
-        /// NVIDIA's event callbacks come late.
-        const LATE_CALLBACKS = 1 << 18;
-        /// A user event that nothing waits for can be released unset.
-        const DROPS_USER_EVENTS = 1 << 19;
-        /// PoCL before version 6, which crashes on some valid calls too.
-        const OLD_POCL = 1 << 20;
-        /// Intel's CPU runtime crashes when asked for the kernels of a program that is no executable.
-        const ASSUMES_EXECUTABLE = 1 << 21;
+        const SHARES_HOST = 1 << 12;
     }
 }
 
@@ -60,7 +42,7 @@ const NEEDS: [(Features, &str); 12] = [
 ];
 
 impl Features {
-    /// The versions up to the one in a string such as `OpenCL 3.0 CUDA`.
+    /// The versions up to the one in a string such as `OpenCL 3.0 Vendor`.
     fn versions(text: &str) -> Self {
         let number = text.split_whitespace().nth(1).and_then(|word| word.split_once('.'));
         let version = number.and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)));
@@ -75,21 +57,10 @@ impl Features {
         let query = Query::of(Kind::Platform, platform);
         let version = query.text(CL_PLATFORM_VERSION)?;
         let mut features = Self::versions(&version);
-        let pocl_major = version.split_once(" PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-        features.set(Self::OLD_POCL, pocl_major.is_some_and(|major| major < 6));
         if features.contains(Self::V2_1) && query.scalar(CL_PLATFORM_HOST_TIMER_RESOLUTION, 8).unwrap_or(0) > 0 {
             features |= Self::HOST_TIMER;
         }
-        Ok(features
-            | match query.text(CL_PLATFORM_NAME)?.as_str() {
-                "Portable Computing Language" => {
-                    Self::KEEPS_PARENTS | Self::REORDERS | Self::BRITTLE | Self::DROPS_USER_EVENTS
-                }
-                "NVIDIA CUDA" => Self::KEEPS_PARENTS | Self::LATE_CALLBACKS,
-                "Intel(R) OpenCL" => Self::REORDERS | Self::FAILS_ONLY_IN_ORDER | Self::ASSUMES_EXECUTABLE,
-                "Oclgrind" => Self::FLUSH_WAITS,
-                _ => Self::empty(),
-            })
+        Ok(features)
     }
 
     pub fn of_device(device: Raw, platform: Self) -> Result<Self> {
@@ -136,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_version_includes_those_before_it() {
-        assert_eq!(Features::versions("OpenCL 1.2 (Oclgrind)"), Features::V1_2);
+        assert_eq!(Features::versions("OpenCL 1.2 (simulator)"), Features::V1_2);
         assert!(Features::versions("OpenCL 3.1 LINUX").contains(Features::V2_2 | Features::V3_0));
         assert_eq!(Features::versions("nonsense"), Features::empty());
     }

@@ -88,6 +88,6 @@ impl Query<'_> {
 
     /// The objects in an answer, without nulls.
     pub fn objects(self, name: u32) -> Result<Vec<Raw>> {
-        Ok(self.words(name)?.into_iter().filter(|&word| word != 0).map(Raw::from_address).collect())
+        Ok(self.words(name)?.into_iter().filter(|&word| word != 0).map(|word| Raw(word as _)).collect())
     }
 }

@@ -7,19 +7,20 @@ use crate::error::{Error, refused};
 use opencl_sys::*;
 use std::ffi::CStr;
 
-pub fn create(program: Raw, name: &CStr) -> Result<Raw> {
-    // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreateKernel(program.0, name.as_ptr(), status)) }))
+pub fn create(program: Raw, name: &CStr) -> Result<Owned> {
+    made(Kind::Kernel, opencl3::kernel::create_kernel(program.0, name))
 }
 
-pub fn create_all(program: Raw) -> Result<Vec<Raw>> {
+pub fn create_all(program: Raw) -> Result<Vec<Owned>> {
     // SAFETY: the module's promises; `listed` passes room for `length` items.
-    listed(|length, items, found| Ok(unsafe { cl!(clCreateKernelsInProgram(program.0, length, items, found)) }))
+    let kernels =
+        listed(|length, items, found| Ok(unsafe { cl!(clCreateKernelsInProgram(program.0, length, items, found)) }))?;
+    Ok(kernels.into_iter().map(|kernel| Owned::created(Kind::Kernel, kernel)).collect())
 }
 
-pub fn clone(kernel: Raw) -> Result<Raw> {
-    // SAFETY: the module's promises, which cover the objects set as its arguments.
-    created(|status| Ok(unsafe { cl!(clCloneKernel(kernel.0, status)) }))
+/// The objects that are set as the kernel's arguments must still live.
+pub fn clone(kernel: Raw) -> Result<Owned> {
+    made(Kind::Kernel, opencl3::kernel::clone_kernel(kernel.0))
 }
 
 /// What a parameter takes. A driver reads the bytes given for an object as its address, so a number must never
@@ -57,7 +58,7 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
             _ if space != CL_KERNEL_ARG_ADDRESS_PRIVATE => Takes::Buffer,
             name if split_type(name).0.is_some() => Takes::Value,
             // The driver reports a typedef by its alias, which may hide a sampler.
-            _ => match set_object(kernel, index, Raw::NULL).map_err(|error| error.status()) {
+            _ => match set_null(kernel, index).map_err(|error| error.status()) {
                 Ok(()) => Takes::Alias,
                 Err(Some(CL_INVALID_SAMPLER)) => Takes::Sampler,
                 Err(_) => Takes::Value,
@@ -95,7 +96,7 @@ fn split_type(name: &str) -> (Option<usize>, Option<usize>) {
 }
 
 pub fn device_of(queue: Raw) -> Result<Raw> {
-    Ok(Raw::from_address(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as usize))
+    Ok(Raw(Query::of(Kind::Queue, queue).scalar(CL_QUEUE_DEVICE, 8)? as _))
 }
 
 /// Puts the numbers into a driver's refusal of a local size, where they show what is wrong.
@@ -133,7 +134,7 @@ pub fn local_memory(kernel: Raw, device: Raw) -> Result<(u64, u64)> {
 /// Tells parameters apart by which null values the driver accepts. This overwrites the argument.
 fn probe(kernel: Raw, index: u32) -> Result<Takes> {
     let word = size_of::<Raw>();
-    let zero = set_object(kernel, index, Raw::NULL).map_err(|error| error.status());
+    let zero = set_null(kernel, index).map_err(|error| error.status());
     Ok(match (set(kernel, index, word, ptr::null()), zero) {
         (Ok(()), Ok(())) => Takes::Pointer,
         (Ok(()), Err(_)) => Takes::Local,
@@ -153,12 +154,16 @@ fn set(kernel: Raw, index: u32, size: usize, value: *const c_void) -> Result<()>
 
 #[inline]
 pub fn set_value(kernel: Raw, index: u32, value: Span) -> Result<()> {
-    set(kernel, index, value.len, value.start)
+    set(kernel, index, value.len(), value.start())
 }
 
 #[inline]
 pub fn set_object(kernel: Raw, index: u32, object: Raw) -> Result<()> {
     set(kernel, index, size_of::<Raw>(), (&raw const object).cast())
+}
+
+pub fn set_null(kernel: Raw, index: u32) -> Result<()> {
+    set_object(kernel, index, Raw::NULL)
 }
 
 pub fn set_local(kernel: Raw, index: u32, bytes: usize) -> Result<()> {
@@ -167,11 +172,17 @@ pub fn set_local(kernel: Raw, index: u32, bytes: usize) -> Result<()> {
 
 pub fn set_svm_pointer(kernel: Raw, index: u32, pointer: Span) -> Result<()> {
     // SAFETY: the module's promises.
-    check(unsafe { cl!(clSetKernelArgSVMPointer(kernel.0, index, pointer.start)) })
+    check(unsafe { cl!(clSetKernelArgSVMPointer(kernel.0, index, pointer.start())) })
+}
+
+/// Points an argument at the start of an allocation.
+pub fn set_svm_allocation(kernel: Raw, index: u32, allocation: Raw) -> Result<()> {
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clSetKernelArgSVMPointer(kernel.0, index, allocation.0)) })
 }
 
 pub fn set_indirect_svm(kernel: Raw, spans: &[Span]) -> Result<()> {
-    let pointers: Vec<_> = spans.iter().map(|span| span.start).collect();
+    let pointers: Vec<_> = spans.iter().map(|span| span.start()).collect();
     set_exec_info(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, &pointers)
 }
 

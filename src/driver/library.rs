@@ -1,7 +1,6 @@
-//! The OpenCL function table, loaded on first use.
+//! The OpenCL functions that are not called through opencl3, loaded on first use from the library that it loaded.
 //!
-//! opencl3's wrappers make an event for every command, mis-cast lists of strings and lose a failed link's program,
-//! so calls go through this table. It is read from the library that opencl3 loaded, with the C signatures.
+//! `docs/architecture.md` says why each group is here.
 
 use crate::error::{Error, Result, refused};
 use opencl_sys::cl_function_types::*;
@@ -61,26 +60,13 @@ pub fn missing(name: &str) -> Error {
 
 table! {
     clBuildProgram: clBuildProgram_t,
-    clCloneKernel: clCloneKernel_t,
     clCompileProgram: clCompileProgram_t,
     clCreateBuffer: clCreateBuffer_t,
     clCreateBufferWithProperties: clCreateBufferWithProperties_t,
-    clCreateCommandQueue: clCreateCommandQueue_t,
-    clCreateCommandQueueWithProperties: clCreateCommandQueueWithProperties_t,
-    clCreateContext: clCreateContext_t,
-    clCreateContextFromType: clCreateContextFromType_t,
-    clCreateImage: clCreateImage_t,
-    clCreateImageWithProperties: clCreateImageWithProperties_t,
-    clCreateKernel: clCreateKernel_t,
     clCreateKernelsInProgram: clCreateKernelsInProgram_t,
-    clCreatePipe: clCreatePipe_t,
     clCreateProgramWithBinary: clCreateProgramWithBinary_t,
-    clCreateProgramWithBuiltInKernels: clCreateProgramWithBuiltInKernels_t,
     clCreateProgramWithIL: clCreateProgramWithIL_t,
     clCreateProgramWithSource: clCreateProgramWithSource_t,
-    clCreateSampler: clCreateSampler_t,
-    clCreateSamplerWithProperties: clCreateSamplerWithProperties_t,
-    clCreateSubBuffer: clCreateSubBuffer_t,
     clCreateSubDevices: clCreateSubDevices_t,
     clCreateUserEvent: clCreateUserEvent_t,
     clEnqueueBarrierWithWaitList: clEnqueueBarrierWithWaitList_t,
@@ -124,7 +110,6 @@ table! {
     clGetKernelWorkGroupInfo: clGetKernelWorkGroupInfo_t,
     clGetMemObjectInfo: clGetMemObjectInfo_t,
     clGetPipeInfo: clGetPipeInfo_t,
-    clGetPlatformIDs: clGetPlatformIDs_t,
     clGetPlatformInfo: clGetPlatformInfo_t,
     clGetProgramBuildInfo: clGetProgramBuildInfo_t,
     clGetProgramInfo: clGetProgramInfo_t,
@@ -149,14 +134,12 @@ table! {
     clSVMAlloc: clSVMAlloc_t,
     clSVMFree: clSVMFree_t,
     clSetContextDestructorCallback: clSetContextDestructorCallback_t,
-    clSetDefaultDeviceCommandQueue: clSetDefaultDeviceCommandQueue_t,
     clSetEventCallback: clSetEventCallback_t,
     clSetKernelArg: clSetKernelArg_t,
     clSetKernelArgSVMPointer: clSetKernelArgSVMPointer_t,
     clSetKernelExecInfo: clSetKernelExecInfo_t,
     clSetMemObjectDestructorCallback: clSetMemObjectDestructorCallback_t,
     clSetProgramReleaseCallback: clSetProgramReleaseCallback_t,
-    clSetProgramSpecializationConstant: clSetProgramSpecializationConstant_t,
     clSetUserEventStatus: clSetUserEventStatus_t,
     clWaitForEvents: clWaitForEvents_t,
 }

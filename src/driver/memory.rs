@@ -3,6 +3,7 @@
 use super::layout::{ImageShape, Triple};
 use super::*;
 use opencl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region, cl_image_desc, cl_image_format};
+use opencl3::memory;
 
 fn host_pointer(host: Option<Span>, bytes: usize) -> Result<*mut c_void> {
     host.map_or(Ok(ptr::null_mut()), |span| span.holding(bytes))
@@ -10,9 +11,15 @@ fn host_pointer(host: Option<Span>, bytes: usize) -> Result<*mut c_void> {
 
 /// `with_properties` chooses the OpenCL 3.0 function. Core OpenCL defines no property, so the list is always null.
 #[inline]
-pub fn create_buffer(context: Raw, flags: u64, size: usize, host: Option<Span>, with_properties: bool) -> Result<Raw> {
+pub fn create_buffer(
+    context: Raw,
+    flags: u64,
+    size: usize,
+    host: Option<Span>,
+    with_properties: bool,
+) -> Result<Owned> {
     let host = host_pointer(host, size)?;
-    created(|status| {
+    created(Kind::Mem, |status| {
         // SAFETY: the module's promises; `host` is null or has `size` bytes.
         Ok(unsafe {
             if with_properties {
@@ -24,13 +31,11 @@ pub fn create_buffer(context: Raw, flags: u64, size: usize, host: Option<Span>, 
     })
 }
 
-pub fn create_sub_buffer(buffer: Raw, flags: u64, origin: usize, size: usize) -> Result<Raw> {
+pub fn create_sub_buffer(buffer: Raw, flags: u64, origin: usize, size: usize) -> Result<Owned> {
     let region = cl_buffer_region { origin, size };
     let region = (&raw const region).cast();
-    created(|status| {
-        // SAFETY: the module's promises; the region is what this creation type reads.
-        Ok(unsafe { cl!(clCreateSubBuffer(buffer.0, flags, CL_BUFFER_CREATE_TYPE_REGION, region, status)) })
-    })
+    // SAFETY: the module's promises; the region is what this creation type reads.
+    made(Kind::Mem, unsafe { memory::create_sub_buffer(buffer.0, flags, CL_BUFFER_CREATE_TYPE_REGION, region) })
 }
 
 pub struct ImageRequest {
@@ -61,7 +66,7 @@ pub fn create_image(
     image: &ImageRequest,
     host: Option<Span>,
     with_properties: bool,
-) -> Result<Raw> {
+) -> Result<Owned> {
     let host = host_pointer(host, image.storage()?)?;
     let format = cl_image_format { image_channel_order: image.order, image_channel_data_type: image.data_type };
     let description = cl_image_desc {
@@ -76,38 +81,33 @@ pub fn create_image(
         num_samples: 0,
         buffer: image.source.unwrap_or(Raw::NULL).0,
     };
-    created(|status| {
-        // SAFETY: the module's promises; `host` is null or holds the whole image.
-        Ok(unsafe {
-            if with_properties {
-                cl!(clCreateImageWithProperties(context.0, ptr::null(), flags, &format, &description, host, status))
-            } else {
-                cl!(clCreateImage(context.0, flags, &format, &description, host, status))
-            }
-        })
+    // SAFETY: the module's promises; `host` is null or holds the whole image.
+    made(Kind::Mem, unsafe {
+        if with_properties {
+            memory::create_image_with_properties(context.0, ptr::null(), flags, &format, &description, host)
+        } else {
+            memory::create_image(context.0, flags, &format, &description, host)
+        }
     })
 }
 
 /// Pairs of channel order and data type.
 pub fn supported_image_formats(context: Raw, flags: u64, image_type: u32) -> Result<Vec<(u32, u32)>> {
-    let formats = opencl3::memory::get_supported_image_formats(context.0, flags, image_type)?;
+    let formats = memory::get_supported_image_formats(context.0, flags, image_type)?;
     Ok(formats.iter().map(|format| (format.image_channel_order, format.image_channel_data_type)).collect())
 }
 
-pub fn create_pipe(context: Raw, flags: u64, packet_size: u32, packets: u32) -> Result<Raw> {
+pub fn create_pipe(context: Raw, flags: u64, packet_size: u32, packets: u32) -> Result<Owned> {
     // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreatePipe(context.0, flags, packet_size, packets, ptr::null(), status)) }))
+    made(Kind::Mem, unsafe { memory::create_pipe(context.0, flags, packet_size, packets) })
 }
 
 /// `clSVMAlloc` has no status, so the caller rules out bad arguments and null is taken for a lack of memory.
-pub fn svm_alloc(context: Raw, flags: u64, size: usize, alignment: u32) -> Result<Raw> {
+pub fn svm_alloc(context: Raw, flags: u64, size: usize, alignment: u32) -> Result<(Owned, DriverMemory)> {
     // SAFETY: the module's promises.
-    let pointer = unsafe { cl!(clSVMAlloc(context.0, flags, size, alignment)) };
-    if pointer.is_null() { Err(CL_MEM_OBJECT_ALLOCATION_FAILURE.into()) } else { Ok(Raw(pointer)) }
-}
-
-pub fn svm_free(context: Raw, pointer: Raw) -> Result<()> {
-    // SAFETY: the module's promises, which for an allocation include that no command still uses it.
-    unsafe { cl!(clSVMFree(context.0, pointer.0)) };
-    Ok(())
+    let start = unsafe { cl!(clSVMAlloc(context.0, flags, size, alignment)) };
+    if start.is_null() {
+        return Err(CL_MEM_OBJECT_ALLOCATION_FAILURE.into());
+    }
+    Ok((Owned::created(Kind::Svm, Raw(start)), DriverMemory { start, len: size }))
 }

@@ -3,13 +3,29 @@
 //! The driver is given a ticket, never a pointer. A callback that comes late finds no mailbox, and one that never
 //! comes leaks nothing.
 
-use super::Raw;
+use super::Owned;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The mailbox's number above `TICKET_BITS`, and a serial number below.
-pub type Ticket = u64;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    pub const MIN: Self = Self(0);
+    pub const MAX: Self = Self(u64::MAX);
+
+    /// The part that JavaScript sees, small enough for a number.
+    pub fn serial(self) -> u64 {
+        self.0 & ((1 << TICKET_BITS) - 1)
+    }
+
+    pub(super) fn as_pointer(self) -> *mut c_void {
+        self.0 as *mut c_void
+    }
+}
+
 const TICKET_BITS: u32 = 42;
 const MAILBOX_NUMBERS: u64 = 1 << (u64::BITS - TICKET_BITS);
 
@@ -20,7 +36,7 @@ pub enum News {
     /// A build ended. A link brings its program, with one reference.
     Built {
         status: i32,
-        linked: Option<Raw>,
+        linked: Option<Owned>,
     },
 }
 
@@ -29,14 +45,14 @@ struct Inbox {
     wake: Box<dyn Fn() + Send>,
 }
 
-struct Office {
-    inboxes: BTreeMap<u64, Inbox>,
+struct Inboxes {
+    open: BTreeMap<u64, Inbox>,
     last_number: u64,
 }
 
-fn office() -> MutexGuard<'static, Office> {
-    static OFFICE: Mutex<Office> = Mutex::new(Office { inboxes: BTreeMap::new(), last_number: 0 });
-    OFFICE.lock().unwrap_or_else(PoisonError::into_inner)
+fn inboxes() -> MutexGuard<'static, Inboxes> {
+    static INBOXES: Mutex<Inboxes> = Mutex::new(Inboxes { open: BTreeMap::new(), last_number: 0 });
+    INBOXES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One engine's address. Once it is closed, `wake` is never called again.
@@ -47,43 +63,38 @@ pub struct Mailbox {
 
 impl Mailbox {
     pub fn open(wake: impl Fn() + Send + 'static) -> Self {
-        let mut office = office();
-        let mut number = (office.last_number + 1) % MAILBOX_NUMBERS;
-        while office.inboxes.contains_key(&number) {
+        let mut inboxes = inboxes();
+        let mut number = (inboxes.last_number + 1) % MAILBOX_NUMBERS;
+        while inboxes.open.contains_key(&number) {
             number = (number + 1) % MAILBOX_NUMBERS;
         }
-        office.last_number = number;
-        office.inboxes.insert(number, Inbox { notices: Vec::new(), wake: Box::new(wake) });
+        inboxes.last_number = number;
+        inboxes.open.insert(number, Inbox { notices: Vec::new(), wake: Box::new(wake) });
         Self { number, issued: 0 }
     }
 
     pub fn ticket(&mut self) -> Ticket {
         self.issued += 1;
-        self.number << TICKET_BITS | self.issued
+        Ticket(self.number << TICKET_BITS | self.issued)
     }
 
     pub fn take(&self) -> Vec<(Ticket, News)> {
-        office().inboxes.get_mut(&self.number).map(|inbox| std::mem::take(&mut inbox.notices)).unwrap_or_default()
+        inboxes().open.get_mut(&self.number).map(|inbox| std::mem::take(&mut inbox.notices)).unwrap_or_default()
     }
 
     pub fn wake(&self) {
-        if let Some(inbox) = office().inboxes.get(&self.number) {
+        if let Some(inbox) = inboxes().open.get(&self.number) {
             (inbox.wake)();
         }
     }
 
     pub fn close(&self) {
-        office().inboxes.remove(&self.number);
+        inboxes().open.remove(&self.number);
     }
 }
 
-/// The part of a ticket that JavaScript sees, small enough for a number.
-pub fn serial(ticket: Ticket) -> u64 {
-    ticket & ((1 << TICKET_BITS) - 1)
-}
-
 pub fn post(ticket: Ticket, news: News) {
-    if let Some(inbox) = office().inboxes.get_mut(&(ticket >> TICKET_BITS)) {
+    if let Some(inbox) = inboxes().open.get_mut(&(ticket.0 >> TICKET_BITS)) {
         inbox.notices.push((ticket, news));
         if inbox.notices.len() == 1 {
             (inbox.wake)();
@@ -92,7 +103,7 @@ pub fn post(ticket: Ticket, news: News) {
 }
 
 fn post_from_driver(ticket: *mut c_void, news: impl FnOnce() -> News + std::panic::UnwindSafe) {
-    let _ = std::panic::catch_unwind(|| post(ticket as Ticket, news()));
+    let _ = std::panic::catch_unwind(|| post(Ticket(ticket as u64), news()));
 }
 
 pub(super) extern "C" fn on_event(_event: *mut c_void, _status: i32, ticket: *mut c_void) {

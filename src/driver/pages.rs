@@ -7,10 +7,10 @@ use super::Span;
 #[cfg(target_os = "linux")]
 pub fn prefer_huge(span: Span) {
     const HUGE: usize = 2 << 20;
-    let skipped = span.start.addr().wrapping_neg() % HUGE;
-    let len = span.len.saturating_sub(skipped) / HUGE * HUGE;
+    let skipped = span.start().addr().wrapping_neg() % HUGE;
+    let len = span.len().saturating_sub(skipped) / HUGE * HUGE;
     // SAFETY: the range lies within the span, and this advice changes no contents. A refusal does no harm.
-    unsafe { libc::madvise(span.start.wrapping_byte_add(skipped), len, libc::MADV_HUGEPAGE) };
+    unsafe { libc::madvise(span.start().wrapping_byte_add(skipped), len, libc::MADV_HUGEPAGE) };
 }
 
 #[cfg(not(target_os = "linux"))]

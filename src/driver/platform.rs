@@ -3,10 +3,10 @@
 use super::*;
 
 pub fn platforms() -> Result<Vec<Raw>> {
-    // The loader and the drivers set themselves up in the first call, and PoCL cannot do that on two threads at once.
+    // The loader and the drivers set themselves up in the first call, and some cannot do that on two threads at once.
     let _one_at_a_time = DISCOVERY.lock();
-    // SAFETY: `listed` passes room for `length` items.
-    listed(|length, items, found| Ok(unsafe { cl!(clGetPlatformIDs(length, items, found)) }))
+    library::functions()?;
+    Ok(opencl3::platform::platform::get_platform_ids()?.into_iter().map(Raw).collect())
 }
 
 pub fn devices(platform: Raw, device_type: u64) -> Result<Vec<Raw>> {
@@ -17,13 +17,14 @@ pub fn devices(platform: Raw, device_type: u64) -> Result<Vec<Raw>> {
 
 static DISCOVERY: std::sync::Mutex<()> = std::sync::Mutex::new(());
 
-pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Raw>> {
+pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Owned>> {
     // Enough zeros to end a scheme that lacks its value, a list of counts, and the properties.
     let properties: Vec<isize> = properties.iter().map(|&value| value as isize).chain([0; 3]).collect();
-    listed(|length, items, found| {
+    let devices = listed(|length, items, found| {
         // SAFETY: the module's promises; the properties are terminated; `listed` passes room for `length` items.
         Ok(unsafe { cl!(clCreateSubDevices(device.0, properties.as_ptr(), length, items, found)) })
-    })
+    })?;
+    Ok(devices.into_iter().map(|device| Owned::created(Kind::Device, device)).collect())
 }
 
 pub fn device_and_host_timer(device: Raw) -> Result<[u64; 2]> {

@@ -1,5 +1,5 @@
-//! Looks at awaited events from a thread of its own, for drivers whose callbacks are late. NVIDIA's come about 20 ms
-//! after any command that is not over at once. The pause between looks grows with the wait, so a long one costs nothing.
+//! Looks at awaited events from a thread of its own, for drivers whose callbacks are late. The pause
+//! between looks grows with the wait, so a long one costs nothing.
 
 use super::notice::{self, News, Ticket};
 use super::{Raw, event};

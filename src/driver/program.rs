@@ -5,18 +5,20 @@ use super::*;
 use opencl_sys::*;
 use std::ffi::{CStr, CString};
 
-pub fn create_with_source(context: Raw, source: &CStr) -> Result<Raw> {
+pub fn create_with_source(context: Raw, source: &CStr) -> Result<Owned> {
     let mut text = source.as_ptr();
     // SAFETY: the module's promises; one NUL-terminated string.
-    created(|status| Ok(unsafe { cl!(clCreateProgramWithSource(context.0, 1, &raw mut text, ptr::null(), status)) }))
+    created(Kind::Program, |status| {
+        Ok(unsafe { cl!(clCreateProgramWithSource(context.0, 1, &raw mut text, ptr::null(), status)) })
+    })
 }
 
-pub fn create_with_binaries(context: Raw, binaries: &[(Raw, Span)]) -> Result<Raw> {
+pub fn create_with_binaries(context: Raw, binaries: &[(Raw, Span)]) -> Result<Owned> {
     let devices: Vec<Raw> = binaries.iter().map(|&(device, _)| device).collect();
-    let sizes: Vec<usize> = binaries.iter().map(|(_, span)| span.len).collect();
-    let mut starts: Vec<*const u8> = binaries.iter().map(|(_, span)| span.start.cast_const().cast()).collect();
+    let sizes: Vec<usize> = binaries.iter().map(|(_, span)| span.len()).collect();
+    let mut starts: Vec<*const u8> = binaries.iter().map(|(_, span)| span.start().cast_const().cast()).collect();
     let (length, starts) = (count(&devices), starts.as_mut_ptr());
-    created(|status| {
+    created(Kind::Program, |status| {
         // SAFETY: the module's promises; the three lists have one length.
         Ok(unsafe {
             cl!(clCreateProgramWithBinary(
@@ -32,23 +34,21 @@ pub fn create_with_binaries(context: Raw, binaries: &[(Raw, Span)]) -> Result<Ra
     })
 }
 
-pub fn create_with_built_in_kernels(context: Raw, devices: &[Raw], names: &CStr) -> Result<Raw> {
-    created(|status| {
-        // SAFETY: the module's promises.
-        Ok(unsafe {
-            cl!(clCreateProgramWithBuiltInKernels(context.0, count(devices), objects(devices), names.as_ptr(), status))
-        })
+pub fn create_with_built_in_kernels(context: Raw, devices: &[Raw], names: &CStr) -> Result<Owned> {
+    // SAFETY: the module's promises.
+    made(Kind::Program, unsafe {
+        opencl3::program::create_program_with_builtin_kernels(context.0, &pointers(devices), names)
     })
 }
 
-pub fn create_with_il(context: Raw, il: Span) -> Result<Raw> {
+pub fn create_with_il(context: Raw, il: Span) -> Result<Owned> {
     // SAFETY: the module's promises.
-    created(|status| Ok(unsafe { cl!(clCreateProgramWithIL(context.0, il.start, il.len, status)) }))
+    created(Kind::Program, |status| Ok(unsafe { cl!(clCreateProgramWithIL(context.0, il.start(), il.len(), status)) }))
 }
 
 pub fn set_specialization_constant(program: Raw, id: u32, value: Span) -> Result<()> {
     // SAFETY: the module's promises.
-    check(unsafe { cl!(clSetProgramSpecializationConstant(program.0, id, value.len, value.start)) })
+    Ok(unsafe { opencl3::program::set_program_specialization_constant(program.0, id, value.len(), value.start()) }?)
 }
 
 /// One binary for each of the program's devices.
@@ -102,27 +102,28 @@ pub struct Job {
 
 impl Job {
     /// The status and, from a link, the new program. A failed link may give one too, which holds the log.
-    pub fn run(&self) -> (i32, Option<Raw>) {
+    pub fn run(&self) -> (i32, Option<Owned>) {
         let attempt = |options| self.call(options).unwrap_or((CL_INVALID_OPERATION, None));
         let outcome = attempt(self.options.as_deref());
-        // NVIDIA's assembler rejects what its compiler makes of a kernel without parameters under this option.
         let plain = self.options.as_ref().and_then(|all| all.as_bytes_with_nul().strip_prefix(b"-cl-kernel-arg-info"));
         match plain.and_then(|rest| CStr::from_bytes_with_nul(rest).ok()) {
-            Some(plain) if outcome.0 == CL_BUILD_PROGRAM_FAILURE && self.failed_in_assembler() => attempt(Some(plain)),
+            Some(plain) if outcome.0 == CL_BUILD_PROGRAM_FAILURE && self.failed_for_argument_info() => {
+                attempt(Some(plain))
+            }
             _ => outcome,
         }
     }
 
-    fn failed_in_assembler(&self) -> bool {
+    fn failed_for_argument_info(&self) -> bool {
         let Step::Build { program } = self.step else { return false };
         let log = |device| Query::Build { program, device }.text(CL_PROGRAM_BUILD_LOG);
         devices(program)
             .unwrap_or_default()
             .into_iter()
-            .any(|device| log(device).is_ok_and(|log| log.contains("ptxas")))
+            .any(|device| log(device).is_ok_and(|log| quirks::may_be_due_to_argument_info(&log)))
     }
 
-    fn call(&self, options: Option<&CStr>) -> Result<(i32, Option<Raw>)> {
+    fn call(&self, options: Option<&CStr>) -> Result<(i32, Option<Owned>)> {
         let (n, devices) = (count(&self.devices), objects(&self.devices));
         let options = options.map_or(ptr::null(), CStr::as_ptr);
         let none = ptr::null_mut();
@@ -149,7 +150,7 @@ impl Job {
                 let linked = unsafe {
                     cl!(clLinkProgram(context.0, n, devices, options, length, inputs, None, none, &mut status))
                 };
-                (status, (!linked.is_null()).then_some(Raw(linked)))
+                (status, (!linked.is_null()).then(|| Owned::created(Kind::Program, Raw(linked))))
             }
         })
     }

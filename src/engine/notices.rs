@@ -1,36 +1,28 @@
 //! What the engine is waiting to hear from the driver, and what it passes on to `lib/`.
 
-use super::builds::Parts;
-use super::pending::Holds;
+use super::commands::CommandHolds;
 use super::*;
-use crate::driver::features::Features;
-use crate::driver::notice::{self, News};
+use crate::driver::notice::{self, Mailbox, News};
 use crate::driver::{context, event, poller};
 use crate::js::Host;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Waiter {
-    Present,
-    Gone,
+/// A held event that is to reach a status, or fail.
+struct Watch {
+    event: Slot,
+    status: i32,
 }
 
-pub enum Expected {
-    /// A guarded event reaches this status, or fails.
-    Status(Slot, i32),
-    Build(Parts, Waiter),
-    /// An object is destroyed, for a callback.
+enum Callback {
     Destruction,
-    /// A `USE_HOST_PTR` object is destroyed, which ends these holds.
-    HostFreed(Holds),
     /// Any number of errors in a context.
     ContextErrors,
 }
 
-/// The serial of the ticket, a status, a linked program, and a context's error message.
-pub type Delivery = (u64, i32, Option<Id>, Option<String>);
+/// A ticket, a status, a linked program, and a context's error message.
+pub type Delivery = (Ticket, i32, Option<Id>, Option<String>);
 
 /// What is left to wait for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Outlook {
     Idle,
     /// Holds or callbacks that should not keep the process alive.
@@ -39,29 +31,120 @@ pub enum Outlook {
     Running,
 }
 
+pub struct Notices {
+    mailbox: Mailbox,
+    watches: BTreeMap<Ticket, Watch>,
+    /// Each watch is in one of these two, by whether a user event blocks it.
+    running: BTreeSet<Ticket>,
+    blocked: BTreeSet<(Slot, Ticket)>,
+    callbacks: BTreeMap<Ticket, Callback>,
+    /// What each `USE_HOST_PTR` object holds until the driver destroys it.
+    lent_memory: BTreeMap<Ticket, CommandHolds>,
+    outbox: Vec<Delivery>,
+    /// `lib/` is polling on a timer, or has been asked to.
+    is_polling: bool,
+    /// A user event has failed since the last look at the watched events.
+    has_new_failure: bool,
+}
+
+impl Notices {
+    pub fn new(waker: Waker) -> Self {
+        Self {
+            mailbox: Mailbox::open(move || waker.wake()),
+            watches: BTreeMap::new(),
+            running: BTreeSet::new(),
+            blocked: BTreeSet::new(),
+            callbacks: BTreeMap::new(),
+            lent_memory: BTreeMap::new(),
+            outbox: Vec::new(),
+            is_polling: false,
+            has_new_failure: false,
+        }
+    }
+
+    pub fn wake(&self) {
+        self.mailbox.wake();
+    }
+
+    /// Has `lib/` start its timer, so that holds end even if the program makes no further call.
+    #[inline(always)]
+    pub fn keep_polling(&mut self) {
+        if !self.is_polling {
+            self.is_polling = true;
+            self.wake();
+        }
+    }
+
+    /// A driver may call no callback of a failed command, so its watchers must be told from here.
+    pub fn note_failure(&mut self) {
+        self.has_new_failure = true;
+        self.wake();
+    }
+
+    /// Tells `lib/` that a context will report no more errors.
+    pub fn end_context_errors(&self, ticket: Ticket) {
+        notice::post(ticket, News::Happened);
+    }
+
+    pub fn has_lent_memory(&self) -> bool {
+        !self.lent_memory.is_empty()
+    }
+}
+
+/// The mailbox must close before Node destroys the waker, even if teardown panics.
+impl Drop for Notices {
+    fn drop(&mut self) {
+        self.mailbox.close();
+    }
+}
+
 impl Engine {
+    pub fn new_ticket(&mut self) -> Ticket {
+        self.notices.mailbox.ticket()
+    }
+
     /// Asks to be told when `event` reaches `status` or fails.
     pub fn watch(&mut self, event: Slot, status: i32) -> Result<Ticket> {
-        let ticket = self.mailbox.ticket();
-        if self.status(event)? <= status {
+        let ticket = self.new_ticket();
+        let is_over = self.status(event)? <= status;
+        if is_over {
             notice::post(ticket, News::Happened);
         } else {
             self.flush_for(event, None);
             event::on_status(self.raw(event), status, ticket)?;
-            let entry = &self.table[event];
-            if entry.features.contains(Features::LATE_CALLBACKS) && entry.as_event().blockers == 0 {
-                poller::watch(ticket, entry.raw, status);
-            }
         }
-        self.guard(event);
-        self.expected.insert(ticket, Expected::Status(event, status));
+        self.hold(event);
+        self.notices.watches.insert(ticket, Watch { event, status });
+        if is_over {
+            self.notices.running.insert(ticket);
+        } else if self.is_blocked(event) {
+            self.notices.blocked.insert((event, ticket));
+        } else {
+            self.start_watch(ticket);
+        }
         Ok(ticket)
     }
 
+    fn start_watch(&mut self, ticket: Ticket) {
+        self.notices.running.insert(ticket);
+        let Watch { event, status } = self.notices.watches[&ticket];
+        if self[event].quirks.contains(Quirks::LATE_CALLBACKS) {
+            poller::watch(ticket, self.raw(event), status);
+        }
+    }
+
+    /// An event that was blocked can now end, or has failed.
+    pub(super) fn on_unblocked(&mut self, event: Slot) {
+        while let Some(&key) = self.notices.blocked.range((event, Ticket::MIN)..=(event, Ticket::MAX)).next() {
+            self.notices.blocked.remove(&key);
+            self.start_watch(key.1);
+        }
+    }
+
     pub fn watch_destruction(&mut self, slot: Slot) -> Result<Ticket> {
-        let ticket = self.mailbox.ticket();
-        context::on_destruction(self.table[slot].kind, self.raw(slot), ticket)?;
-        self.expected.insert(ticket, Expected::Destruction);
+        let ticket = self.new_ticket();
+        context::on_destruction(self[slot].kind(), self.raw(slot), ticket)?;
+        self.notices.callbacks.insert(ticket, Callback::Destruction);
         Ok(ticket)
     }
 
@@ -69,111 +152,100 @@ impl Engine {
     /// sub-buffers and commands. If that cannot be arranged, the object is released.
     pub fn hold_host(&mut self, id: Id, host: &Host) -> Result<()> {
         self.read_notices();
-        let (slot, ticket, mut holds) = (self.live(id, Kind::Mem)?, self.mailbox.ticket(), Holds::default());
+        let (slot, ticket, mut holds) = (self.require_live(id, Kind::Mem)?, self.new_ticket(), CommandHolds::default());
         if let Err(error) =
             holds.add_host(self, host).and_then(|()| context::on_destruction(Kind::Mem, self.raw(slot), ticket))
         {
-            self.kill(slot, release::Releaser::Library);
+            self.kill(slot, Releaser::Library);
             return Err(error);
         }
-        self.take_holds(&holds);
-        self.expected.insert(ticket, Expected::HostFreed(holds));
+        holds.objects.iter().for_each(|&slot| self.hold(slot));
+        self.notices.lent_memory.insert(ticket, holds);
         Ok(())
     }
 
-    pub fn new_ticket(&mut self) -> Ticket {
-        self.mailbox.ticket()
-    }
-
     pub fn expect_context_errors(&mut self, context: Slot, ticket: Ticket) {
-        self.table[context].as_context_mut().error_ticket = Some(ticket);
-        self.expected.insert(ticket, Expected::ContextErrors);
-    }
-
-    /// Tells `lib/` that a context will report no more errors.
-    pub(super) fn cancel(&mut self, ticket: Ticket) {
-        notice::post(ticket, News::Happened);
+        self.objects[context].as_context_mut().error_ticket = Some(ticket);
+        self.notices.callbacks.insert(ticket, Callback::ContextErrors);
     }
 
     pub(super) fn read_notices(&mut self) {
-        for (ticket, news) in self.mailbox.take() {
+        for (ticket, news) in self.notices.mailbox.take() {
             self.hear(ticket, news);
         }
     }
 
     /// Whoever posted the notice has woken `lib/`, which will fetch the delivery.
-    pub(super) fn hear(&mut self, ticket: Ticket, news: News) {
-        let serial = notice::serial(ticket);
-        let Some(expected) = self.expected.remove(&ticket) else { return };
-        let delivery = match (expected, news) {
-            (Expected::HostFreed(holds), _) => return self.end_holds(holds),
-            (Expected::Status(event, wanted), _) => {
-                poller::forget(ticket);
-                let status = self.status(event).unwrap_or_else(|error| error.status().unwrap_or(-1));
-                if status == 0 {
-                    self.note_complete(event);
-                }
-                self.unguard(event);
-                (serial, if status < 0 { status } else { wanted }, None, None)
+    fn hear(&mut self, ticket: Ticket, news: News) {
+        let delivery = match news {
+            News::Built { status, linked } => Some((ticket, status, self.end_build(ticket, linked), None)),
+            News::ContextError(text) => {
+                self.notices.callbacks.contains_key(&ticket).then_some((ticket, 0, None, Some(text)))
             }
-            (Expected::Build(parts, waiter), News::Built { status, linked }) => {
-                (serial, status, self.end_build(&parts, linked, waiter), None)
+            News::Happened => {
+                let lent = self.notices.lent_memory.remove(&ticket);
+                lent.into_iter().flat_map(|holds| holds.objects).for_each(|slot| self.end_hold(slot));
+                let status = self.end_watch(ticket).or(self.notices.callbacks.remove(&ticket).map(|_| 0));
+                status.map(|status| (ticket, status, None, None))
             }
-            (Expected::ContextErrors, News::ContextError(text)) => {
-                self.expected.insert(ticket, Expected::ContextErrors);
-                (serial, 0, None, Some(text))
-            }
-            _ => (serial, 0, None, None),
         };
-        self.outbox.push(delivery);
+        self.notices.outbox.extend(delivery);
     }
 
-    /// Ends the watches whose event has got there, since a callback may never come. With `force`, ends them all.
-    pub(super) fn check_watches(&mut self, force: bool) {
-        let is_over = |event, wanted| force || self.status(event).ok().is_none_or(|status| status <= wanted);
-        let over = self
-            .expected
-            .iter()
-            .filter(|(_, it)| matches!(**it, Expected::Status(event, wanted) if is_over(event, wanted)));
-        for ticket in over.map(|(&ticket, _)| ticket).collect::<Vec<_>>() {
+    /// Returns the status to report.
+    fn end_watch(&mut self, ticket: Ticket) -> Option<i32> {
+        let Watch { event, status: wanted } = self.notices.watches.remove(&ticket)?;
+        self.notices.running.remove(&ticket);
+        self.notices.blocked.remove(&(event, ticket));
+        poller::forget(ticket);
+        let status = self.status(event).unwrap_or_else(|error| error.status().unwrap_or(-1));
+        if status == 0 {
+            self.note_complete(event);
+        }
+        self.end_hold(event);
+        Some(if status < 0 { status } else { wanted })
+    }
+
+    /// Ends the watches whose event has got there, since a callback may never come.
+    pub(super) fn check_watches(&mut self) {
+        let is_over = |ticket: &Ticket| {
+            let Watch { event, status: wanted } = self.notices.watches[ticket];
+            self.status(event).ok().is_none_or(|status| status <= wanted)
+        };
+        for ticket in self.notices.running.iter().copied().filter(is_over).collect::<Vec<_>>() {
             self.hear(ticket, News::Happened);
         }
     }
 
-    /// Has `lib/` start its timer, so that holds end even if the program makes no further call.
-    #[inline(always)]
-    pub(super) fn keep_polling(&mut self) {
-        if !self.polling {
-            self.polling = true;
-            self.mailbox.wake();
+    pub(super) fn end_all_watches(&mut self) {
+        while let Some((&ticket, _)) = self.notices.watches.first_key_value() {
+            self.hear(ticket, News::Happened);
         }
     }
 
     /// Fetches the deliveries. A `thorough` look, from the timer, does not rely on the driver's callbacks.
     pub fn deliveries(&mut self, thorough: bool) -> Vec<Delivery> {
         self.read_notices();
-        if std::mem::take(&mut self.failed_lately) || thorough {
-            self.check_watches(false);
+        let thorough = std::mem::take(&mut self.notices.has_new_failure) || thorough;
+        if thorough {
+            self.check_watches();
+            self.follow_awaited_queues();
             self.flush_tracked();
-            self.settle();
-        } else if self.pending.commands.len() <= 64 {
-            self.settle();
         }
-        std::mem::take(&mut self.outbox)
+        self.settle_every_context(thorough);
+        self.read_notices();
+        std::mem::take(&mut self.notices.outbox)
     }
 
     pub fn outlook(&mut self) -> Outlook {
-        let mut watched = self.expected.values().filter_map(|expected| match *expected {
-            Expected::Status(event, _) => Some(self.table[event].as_event().blockers == 0),
-            Expected::Build(_, waiter) => Some(waiter == Waiter::Present),
-            _ => None,
-        });
-        let outlook = match watched.clone().find(|&running| running).or(watched.next()) {
-            Some(true) => Outlook::Running,
-            None if self.pending.commands.is_empty() => Outlook::Idle,
-            _ => Outlook::Background,
+        let outlook = if !self.notices.running.is_empty() || self.builds.is_any_awaited() {
+            Outlook::Running
+        } else if self.notices.watches.is_empty() && self.builds.is_empty() && self.commands.is_empty() {
+            Outlook::Idle
+        } else {
+            Outlook::Background
         };
-        self.polling = !matches!(outlook, Outlook::Idle);
+        self.notices.is_polling = outlook != Outlook::Idle;
         outlook
     }
 }

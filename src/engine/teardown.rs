@@ -1,11 +1,9 @@
 //! Releasing everything: on request, at exit, and when the environment ends.
 
-use super::notices::{Expected, Waiter};
-use super::pending::Progress;
-use super::release::{Owed, Releaser, order};
+use super::objects::Owed;
 use super::*;
 use crate::driver::exit;
-use std::time::{Duration, Instant};
+use strum::VariantArray;
 
 /// How long to wait for what should follow at once: a destructor callback, or the release of an object in use.
 const GRACE: Duration = Duration::from_millis(250);
@@ -14,11 +12,17 @@ const GRACE: Duration = Duration::from_millis(250);
 pub(super) struct Ending {
     timeout: Duration,
     /// The main thread has left work running, and this is its exit code.
-    deserted: Option<i32>,
+    exit_code: Option<i32>,
     /// JavaScript can no longer run.
-    pub closing: bool,
+    is_closing: bool,
     /// The exit hook has waited for the work that is still running.
-    waited: bool,
+    has_waited: bool,
+}
+
+impl Ending {
+    pub fn is_closing(&self) -> bool {
+        self.is_closing
+    }
 }
 
 impl Engine {
@@ -27,74 +31,58 @@ impl Engine {
     }
 
     /// Returns the references that handles owned, by kind, and whether running work outlasted the wait.
-    pub fn release_all(&mut self, by: Releaser) -> ([u64; Kind::COUNT], bool) {
-        let timeout = if self.ending.waited { Duration::ZERO } else { self.ending.timeout };
+    pub fn wait_and_release_all(&mut self, by: Releaser, may_wait: MayWait) -> (Vec<u64>, bool) {
+        let timeout = if self.ending.has_waited { Duration::ZERO } else { self.ending.timeout };
         let deadline = Instant::now().checked_add(timeout);
-        let withholding = std::mem::replace(&mut self.withholding, true);
-        let pool_limit = std::mem::take(&mut self.pool_limit);
+        let was_withholding = self.withhold_releases(true);
+        let pool_limit = self.set_pool_limit(0);
 
-        for slot in self.all(Kind::Event).filter(|&slot| self.table[slot].is_unset_user_event()).collect::<Vec<_>>() {
+        for slot in self.all(Kind::Event).filter(|&slot| self[slot].is_unset_user_event()).collect::<Vec<_>>() {
             self.fail_user_event(slot);
         }
-        self.drop_waiting_builds();
-        for expected in self.expected.values_mut() {
-            if let Expected::Build(_, waiter) = expected {
-                *waiter = Waiter::Gone;
-            }
-        }
-        let mut idle = self.drain(deadline);
+        self.builds.give_up();
+        self.wait_to_fail_abandoned_events(may_wait);
+        let mut idle = self.wait_until_idle(may_wait, deadline);
         self.kill_all(Kind::Mapping, by);
-        idle &= self.drain(deadline.max(idle.then(|| Instant::now() + GRACE)));
-        self.check_watches(false);
-        self.trim_pools(0);
-        // Nothing runs on them now, or else a fence says when it has ended.
+        idle &= self.wait_until_idle(may_wait, deadline.max(idle.then(|| Instant::now() + GRACE)));
+        self.check_watches();
+        // Nothing runs on them now, or else they are followed.
         for queue in self.all(Kind::Queue).collect::<Vec<_>>() {
-            self.table[queue].shared = false;
+            self.objects[queue].shared = false;
         }
 
-        let released = Kind::ALL.map(|kind| self.kill_all(kind, by));
-        self.ripe.clear();
-        self.pay_backlog(idle);
+        let released = Kind::VARIANTS.iter().map(|&kind| self.kill_all(kind, by)).collect();
+        self.release_withheld(idle, may_wait);
         if idle {
             // These can hold a region, and with it a context.
-            self.wait_while(Some(Instant::now() + GRACE), Self::has_lent_host_memory);
-            self.drain(Some(Instant::now() + GRACE));
-            self.pay_backlog(true);
+            self.wait_while(may_wait, Some(Instant::now() + GRACE), |engine| engine.notices.has_lent_memory());
+            self.wait_until_idle(may_wait, Some(Instant::now() + GRACE));
+            self.release_withheld(true, may_wait);
         }
-        (self.withholding, self.pool_limit) = (withholding, pool_limit);
-        self.mailbox.wake();
+        self.withhold_releases(was_withholding);
+        self.set_pool_limit(pool_limit);
+        self.notices.wake();
         (released, !idle)
     }
 
     /// Waits for running commands and builds, and returns whether they all ended.
-    fn drain(&mut self, deadline: Option<Instant>) -> bool {
-        let fence = self.fence_all();
-        let idle = self.wait_while(deadline, |engine| engine.has_running_work(fence) || engine.is_building());
-        self.settle();
-        idle
-    }
-
-    fn is_building(&self) -> bool {
-        self.expected.values().any(|expected| matches!(expected, Expected::Build(..)))
-    }
-
-    fn has_lent_host_memory(&self) -> bool {
-        self.expected.values().any(|expected| matches!(expected, Expected::HostFreed(_)))
+    fn wait_until_idle(&mut self, may_wait: MayWait, deadline: Option<Instant>) -> bool {
+        let up_to = self.follow_all(may_wait);
+        let have_builds_ended = self.wait_while(may_wait, deadline, |engine| !engine.builds.is_empty());
+        self.wait_for_work(may_wait, up_to, deadline) && have_builds_ended
     }
 
     /// Whether running work may touch memory that the JavaScript heap owns.
     fn uses_host_memory(&self) -> bool {
-        let lent = self.has_lent_host_memory();
-        let mut commands = self.pending.commands.values();
-        commands.any(|tracked| (lent || !tracked.holds.hosts.is_empty()) && self.progress(tracked) == Progress::Running)
+        self.is_transferring() || (self.notices.has_lent_memory() && self.has_running_work(u64::MAX))
     }
 
     fn kill_all(&mut self, kind: Kind, by: Releaser) -> u64 {
-        let mortal = self.all(kind).filter(|&slot| !self.table[slot].immortal);
+        let mortal = self.all(kind).filter(|&slot| !self[slot].immortal);
         let mut references = 0;
-        for id in mortal.map(|slot| self.table.id(slot)).collect::<Vec<_>>() {
-            if let Some(slot) = self.alive(id) {
-                references += u64::from(self.table[slot].references);
+        for id in mortal.map(|slot| self.id(slot)).collect::<Vec<_>>() {
+            if let Some(slot) = self.find_live(id) {
+                references += u64::from(self[slot].references());
                 self.kill(slot, by);
             }
         }
@@ -103,59 +91,45 @@ impl Engine {
 
     /// Makes the withheld releases, in order. A driver may block the release of an object in use for as long as the
     /// work runs, so unless it is `idle` they are made on a thread that need not be waited for.
-    fn pay_backlog(&mut self, idle: bool) {
-        let mut backlog = std::mem::take(&mut self.backlog);
-        backlog.sort_by_key(|owed| order(owed.kind, owed.serial));
-        backlog.iter().for_each(|&owed| self.count_released(owed));
-        self.accounts.clear_withheld();
-        let pay = |backlog: Vec<Owed>| backlog.into_iter().for_each(|owed| drop(owed.pay()));
+    fn release_withheld(&mut self, idle: bool, may_wait: MayWait) {
+        let withheld = self.take_withheld();
+        self.accounts_mut().clear_withheld();
+        let release = |withheld: Vec<Owed>| withheld.into_iter().for_each(|owed| drop(owed.release()));
         if idle {
-            pay(backlog);
-        } else if let Ok(thread) = std::thread::Builder::new().spawn(move || pay(backlog)) {
-            self.wait_while(Some(Instant::now() + GRACE), |_| !thread.is_finished());
+            release(withheld);
+        } else if let Ok(thread) = std::thread::Builder::new().spawn(move || release(withheld)) {
+            self.wait_while(may_wait, Some(Instant::now() + GRACE), |_| !thread.is_finished());
         }
     }
 
-    /// Follows a `release_all` at exit that timed out. The main thread passes its exit code.
-    pub fn exit_with_work_running(&mut self, code: Option<i32>) {
-        self.ending.waited = true;
+    /// Follows a release of everything at exit that timed out. The main thread passes its exit code.
+    pub fn exit_with_work_running(&mut self, code: Option<i32>, may_wait: MayWait) {
+        self.ending.has_waited = true;
         if code.is_some() {
-            self.ending.deserted = code;
+            self.ending.exit_code = code;
             exit::skip_driver_destructors();
-            self.give_up_on_work();
+            self.give_up_on_work(may_wait);
         }
     }
 
-    /// Gives back the events of work that is still running. What the work itself uses stays held for good.
-    fn give_up_on_work(&mut self) {
-        self.withholding = true;
-        self.check_watches(true);
-        for tracked in std::mem::take(&mut self.pending.commands).into_values() {
-            tracked.event.into_iter().for_each(|event| self.unguard(event));
-            std::mem::forget(tracked.holds.hosts);
-        }
-        self.pay_backlog(false);
+    fn give_up_on_work(&mut self, may_wait: MayWait) {
+        self.withhold_releases(true);
+        self.end_all_watches();
+        self.stop_tracking();
+        self.release_withheld(false, may_wait);
     }
 
     /// The heap is about to be freed, and with it every array that a command may be using.
-    pub(super) fn tear_down(&mut self) {
-        if let Some(code) = self.ending.deserted {
+    pub(super) fn tear_down(&mut self, may_wait: MayWait) {
+        if let Some(code) = self.ending.exit_code {
             std::process::exit(code);
         }
-        self.ending.closing = true;
-        let (_, timed_out) = self.release_all(Releaser::Exit);
+        self.ending.is_closing = true;
+        let (_, timed_out) = self.wait_and_release_all(Releaser::Exit, may_wait);
         if timed_out {
-            self.wait_while(None, |engine| engine.uses_host_memory() || engine.is_building());
-            self.settle();
-            self.give_up_on_work();
+            self.wait_while(may_wait, None, |engine| engine.uses_host_memory() || !engine.builds.is_empty());
+            self.give_up_on_work(may_wait);
             exit::skip_driver_destructors();
         }
-    }
-}
-
-/// The mailbox must close before Node destroys the waker, even if teardown panics.
-impl Drop for Engine {
-    fn drop(&mut self) {
-        self.mailbox.close();
     }
 }

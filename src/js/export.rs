@@ -1,29 +1,114 @@
 //! Every way from Node into Rust: exported functions, finalizers and the cleanup hook. None lets a panic through,
 //! and none lets JavaScript run while the state is borrowed.
 
+use super::scratch::ScratchArray;
+use super::typescript::{Signature, c_name};
 use super::*;
+use crate::driver::wait::MayWait;
 use crate::error::{Error, Fault};
 use std::cell::RefCell;
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What the exported functions work on.
 pub trait State: Sized + 'static {
-    fn new(realm: Realm<Self>, scratch: Scratch, waker: Waker) -> Self;
+    fn new(realm: Realm<Self>, waker: Waker) -> Self;
     /// Runs after every exported function.
     fn after_call(&mut self);
-    /// The object watched under `id` has been collected.
+    /// The object watched under `id` has been collected. This gets no `MayWait`, so it cannot sleep.
     fn finalize(&mut self, id: u64);
     /// Starts to recover from a call that lacked memory. `ids` are its arguments, which must survive collections.
     fn suspend(&mut self, ids: &[u64]);
     /// Ends what `suspend` began. The call is run again if `retry`, and then counts as seen by the memory policy.
     fn resume(&mut self, ids: &[u64], retry: bool);
     /// The environment is ending, and JavaScript can no longer run.
-    fn close(&mut self);
+    fn close(&mut self, may_wait: MayWait);
+}
+
+/// An exported function. `#[apply(native)]` and `#[apply(quick)]` implement this for a plain `fn`.
+pub trait Native<'a, S> {
+    const NAME: &'static str;
+    const IS_QUICK: bool;
+    /// The JavaScript arguments that it takes.
+    const WIDTH: usize;
+    type Output: ToJs<'a>;
+    fn run(state: &mut S, args: &mut Args<'a>) -> Result<Self::Output>;
+    fn ids(args: &mut Args<'a>) -> Result<Vec<u64>>;
+    fn signature() -> Signature;
+}
+
+/// Keeps the function as it is, and adds a type of the same name that reads its arguments and describes it.
+macro_rules! define_native {
+    ($is_quick:literal $(#[doc = $doc:literal])*
+     fn $name:ident $(<$life:lifetime>)? ($state:tt: &mut $state_type:ty $(, $parameter:ident: $type:ty)* $(,)?)
+        -> Result<$output:ty> $body:block
+    ) => {
+        #[inline(always)]
+        fn $name $(<$life>)? ($state: &mut $state_type $(, $parameter: $type)*) -> Result<$output> $body
+
+        #[allow(non_camel_case_types)]
+        struct $name {}
+
+        #[allow(unused_mut, unused_variables)]
+        impl<'a> $crate::js::Native<'a, $state_type> for $name {
+            const NAME: &'static str = stringify!($name);
+            const IS_QUICK: bool = $is_quick;
+            const WIDTH: usize = 0 $(+ if $is_quick && <$type>::FITS_REGISTER { 0 } else { <$type>::WIDTH })*;
+            type Output = $output;
+
+            #[inline(always)]
+            fn run(state: &mut $state_type, args: &mut $crate::js::Args<'a>) -> Result<$output> {
+                $name(state $(, <$type>::from_args(args)?)*)
+            }
+
+            fn ids(args: &mut $crate::js::Args<'a>) -> Result<Vec<u64>> {
+                let mut ids = Vec::new();
+                $(FromArgs::ids(&<$type>::from_args(args)?, &mut ids);)*
+                Ok(ids)
+            }
+
+            fn signature() -> $crate::js::typescript::Signature {
+                let mut parameters = Vec::new();
+                $(parameters.extend(<$type>::declare(stringify!($parameter)));)*
+                $crate::js::typescript::Signature { doc: &[$($doc),*], parameters, result: <$output>::typescript() }
+            }
+        }
+    };
+}
+pub(crate) use define_native;
+
+/// Marks a function for export.
+macro_rules! native {
+    ($($function:tt)*) => { $crate::js::define_native! { false $($function)* } };
+}
+pub(crate) use native;
+
+/// Marks one that is so short that reading its arguments would be a large part of it. Its numbers and its answer go
+/// through the scratch array's registers instead.
+macro_rules! quick {
+    ($($function:tt)*) => { $crate::js::define_native! { true $($function)* } };
+}
+pub(crate) use quick;
+
+/// A function as the list of exports holds it.
+pub struct Export<S> {
+    pub(super) name: &'static str,
+    pub(super) is_quick: bool,
+    pub(super) signature: fn() -> Signature,
+    trampoline: sys::napi_callback,
+    state: PhantomData<S>,
+}
+
+impl<S: State> Export<S> {
+    pub fn of<N: for<'a> Native<'a, S>>() -> Self {
+        let trampoline = Some(trampoline::<S, N> as _);
+        Self { name: N::NAME, is_quick: N::IS_QUICK, signature: N::signature, trampoline, state: PhantomData }
+    }
 }
 
 struct Open<S> {
     state: S,
+    scratch: ScratchArray,
     make_error: Strong,
     recover: Strong,
 }
@@ -33,7 +118,7 @@ type Cell<S> = RefCell<Option<Box<Open<S>>>>;
 
 /// An environment, with the way back to its state.
 pub struct Realm<S: 'static> {
-    pub env: Env,
+    pub(super) env: sys::napi_env,
     cell: &'static Cell<S>,
 }
 
@@ -46,6 +131,11 @@ impl<S> Clone for Realm<S> {
 impl<S> Copy for Realm<S> {}
 
 impl<S: State> Realm<S> {
+    /// Runs `work` in a handle scope of its own.
+    pub fn scoped<T>(self, work: impl for<'a> FnOnce(Scope<'a>) -> T) -> T {
+        in_new_scope(self.env, work)
+    }
+
     pub(super) fn data(self) -> *mut c_void {
         ptr::from_ref(self.cell).cast_mut().cast()
     }
@@ -55,7 +145,7 @@ impl<S: State> Realm<S> {
     #[inline(always)]
     unsafe fn from_data(env: sys::napi_env, data: *mut c_void) -> Self {
         // SAFETY: the cell is never freed.
-        Self { env: Env(env), cell: unsafe { &*data.cast() } }
+        Self { env, cell: unsafe { &*data.cast() } }
     }
 
     #[inline(always)]
@@ -67,30 +157,48 @@ impl<S: State> Realm<S> {
             _ => Err(internal("the engine is busy or has closed")),
         }
     }
+}
+
+/// One call from JavaScript.
+struct Call<'a, S: 'static> {
+    realm: Realm<S>,
+    scope: Scope<'a>,
+    values: &'a [Value<'a>],
+}
+
+impl<'a, S: State> Call<'a, S> {
+    #[inline(always)]
+    fn args<N: Native<'a, S>>(&self, open: &Open<S>) -> Args<'a> {
+        let (scope, register) = (self.scope, N::IS_QUICK.then_some(0));
+        Args { scope, values: self.values.iter(), scratch: open.scratch.during(scope), register }
+    }
 
     #[inline(always)]
-    fn attempt<F: Function<S, A>, A>(self, function: F, values: &[Value]) -> Result<Value> {
-        let arguments = F::read(&mut Args { env: self.env, values: values.iter() })?;
-        let result = self.with(|open| {
-            let result = function.call(&mut open.state, arguments);
+    fn attempt<N: Native<'a, S>>(&self) -> Result<Value<'a>> {
+        let output = self.realm.with(|open| {
+            let mut args = self.args::<N>(open);
+            let result = N::run(&mut open.state, &mut args);
             open.state.after_call();
+            if let (true, Ok(Some(number))) = (N::IS_QUICK, result.as_ref().map(ToJs::as_number)) {
+                args.scratch.answer(number);
+            }
             result
-        });
-        result?.to_js(self.env)
+        })?;
+        if N::IS_QUICK { Ok(Value::NONE) } else { output.to_js(self.scope) }
     }
 
     /// Lets `lib/` free memory and runs the call again, for as long as `lib/` says that it is worth trying.
     #[cold]
     #[inline(never)]
-    fn recover<F: Function<S, A>, A>(self, function: F, values: &[Value], mut error: Error) -> Result<Value> {
+    fn recover<N: Native<'a, S>>(&self, mut error: Error) -> Result<Value<'a>> {
         let mut failures = 0;
         while let Fault::Memory { status, context, bytes } = *error.0 {
-            let ids = F::ids(&F::read(&mut Args { env: self.env, values: values.iter() })?);
+            let ids = self.realm.with(|open| N::ids(&mut self.args::<N>(open)))?;
             if !self.ask_for_memory(&ids, [status.into(), failures.into(), context as f64, bytes as f64])? {
                 break;
             }
             failures += u32::from(status != 0);
-            match self.attempt(function, values) {
+            match self.attempt::<N>() {
                 Err(next) => error = next,
                 done => return done,
             }
@@ -98,12 +206,16 @@ impl<S: State> Realm<S> {
         Err(error)
     }
 
-    fn ask_for_memory(self, ids: &[u64], request: [f64; 4]) -> Result<bool> {
-        let env = self.env;
-        let arguments = request.iter().map(|number| number.to_js(env)).collect::<Result<Vec<_>>>()?;
-        let hook = self.with(|open| open.recover.value().inspect(|_| open.state.suspend(ids)))?;
-        let retry = env.call(hook, &arguments).and_then(|answer| bool::from_js(env, answer));
-        self.with(|open| {
+    fn ask_for_memory(&self, ids: &[u64], request: [f64; 4]) -> Result<bool> {
+        let scope = self.scope;
+        let arguments = request.iter().map(|number| number.to_js(scope)).collect::<Result<Vec<_>>>()?;
+        let (hook, scratch) = self.realm.with(|open| {
+            let hook = open.recover.value(scope)?;
+            open.state.suspend(ids);
+            Ok((hook, open.scratch.during(scope)))
+        })?;
+        let retry = scratch.preserved(|| scope.call(hook, &arguments)).and_then(|answer| bool::from_js(scope, answer));
+        self.realm.with(|open| {
             open.state.resume(ids, matches!(retry, Ok(true)));
             Ok(())
         })?;
@@ -112,24 +224,18 @@ impl<S: State> Realm<S> {
 
     /// Throws `error`, unless an exception is on its way already.
     #[cold]
-    fn throw(self, error: &Error) -> Result<()> {
-        let env = self.env;
-        if ask!(false, napi_is_exception_pending(env.0))? {
+    fn throw(&self, error: &Error) -> Result<()> {
+        let scope = self.scope;
+        if ask!(false, napi_is_exception_pending(scope.0))? {
             return Ok(());
         }
-        let (class, subject) = match *error.0 {
-            Fault::Driver(_) | Fault::Memory { .. } => ("opencl", None),
-            Fault::Refused { subject, .. } => ("opencl", subject),
-            Fault::Range(_) => ("range", None),
-            Fault::Internal(_) => ("internal", None),
-        };
-        let (class, why) = (class.to_owned().to_js(env)?, error.to_string().to_js(env)?);
-        let thrown = match self.with(|open| open.make_error.value()) {
-            Ok(hook) => env.call(hook, &[class, why, error.status().to_js(env)?, subject.to_js(env)?])?.0,
-            Err(_) => ask!(ptr::null_mut(), napi_create_error(env.0, ptr::null_mut(), why.0))?,
+        let (class, why) = ((error.class() as u32).to_js(scope)?, error.to_string().to_js(scope)?);
+        let thrown = match self.realm.with(|open| open.make_error.value(scope)) {
+            Ok(hook) => scope.call(hook, &[class, why, error.status().to_js(scope)?, error.subject().to_js(scope)?])?,
+            Err(_) => make!(scope, napi_create_error(ptr::null_mut(), why.0))?,
         };
         // SAFETY: the module's rules.
-        check(unsafe { sys::napi_throw(env.0, thrown) })
+        check(unsafe { sys::napi_throw(scope.0, thrown.0) })
     }
 }
 
@@ -139,69 +245,27 @@ fn panicked(panic: &(dyn std::any::Any + Send)) -> Error {
     internal(format!("opencl-napi has a defect, please report it: {}", text.unwrap_or("a panic")))
 }
 
-/// A plain function of the state and some arguments, which can be exported.
-pub trait Function<S, A>: Copy {
-    type Output: ToJs;
-    const WIDTH: usize;
-    fn read(args: &mut Args) -> Result<A>;
-    fn ids(arguments: &A) -> Vec<u64>;
-    fn call(self, state: &mut S, arguments: A) -> Result<Self::Output>;
-}
-
-macro_rules! functions {
-    ($(($($A:ident),*))*) => {$(
-        #[allow(non_snake_case, unused_mut, unused_variables)]
-        impl<S, Fun, Out: ToJs, $($A: FromArgs),*> Function<S, ($($A,)*)> for Fun
-        where
-            Fun: Copy + Fn(&mut S, $($A),*) -> Result<Out>,
-        {
-            type Output = Out;
-            const WIDTH: usize = 0 $(+ $A::WIDTH)*;
-
-            #[inline(always)]
-            fn read(args: &mut Args) -> Result<($($A,)*)> {
-                Ok(($($A::from_args(args)?,)*))
-            }
-
-            fn ids(($($A,)*): &($($A,)*)) -> Vec<u64> {
-                let mut ids = Vec::new();
-                $($A.ids(&mut ids);)*
-                ids
-            }
-
-            #[inline(always)]
-            fn call(self, state: &mut S, ($($A,)*): ($($A,)*)) -> Result<Out> {
-                self(state, $($A),*)
-            }
-        }
-    )*};
-}
-functions!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F)(A, B, C, D, E, F, G)(
-    A, B, C, D, E, F, G, H
-));
-
 const MOST_ARGUMENTS: usize = 20;
 
-unsafe extern "C" fn trampoline<S: State, F: Function<S, A>, A>(
+unsafe extern "C" fn trampoline<S: State, N: for<'a> Native<'a, S>>(
     env: sys::napi_env,
     info: sys::napi_callback_info,
 ) -> sys::napi_value {
-    const { assert!(size_of::<F>() == 0 && F::WIDTH <= MOST_ARGUMENTS) };
+    const { assert!(N::WIDTH <= MOST_ARGUMENTS) };
     let mut values = [Value::NONE; MOST_ARGUMENTS];
-    let (mut count, mut data) = (F::WIDTH, ptr::null_mut());
-    // SAFETY: there is room for `count` values, and Node pads missing ones with `undefined`. `Exports::add` attached
-    // the realm as the data. It was also given a value of `F`, which is `Copy` and has no bytes.
-    let (realm, function) = unsafe {
+    let (mut count, mut data) = (N::WIDTH, ptr::null_mut());
+    // SAFETY: there is room for `count` values, and Node pads missing ones with `undefined`. `open` attached the
+    // realm as the data.
+    let realm = unsafe {
         if sys::napi_get_cb_info(env, info, &mut count, values.as_mut_ptr().cast(), ptr::null_mut(), &mut data) != 0 {
             return ptr::null_mut();
         }
-        (Realm::<S>::from_data(env, data), std::mem::zeroed::<F>())
+        Realm::<S>::from_data(env, data)
     };
-    let values = &values[..F::WIDTH];
+    let call = Call { realm, scope: Scope(env, PhantomData), values: &values[..N::WIDTH] };
     let run = || {
-        let result = realm.attempt(function, values).or_else(|error| realm.recover(function, values, error));
-        result.unwrap_or_else(|error| {
-            let _ = realm.throw(&error);
+        call.attempt::<N>().or_else(|error| call.recover::<N>(error)).unwrap_or_else(|error| {
+            let _ = call.throw(&error);
             Value::NONE
         })
     };
@@ -218,36 +282,41 @@ pub(super) unsafe extern "C" fn finalize<S: State>(env: sys::napi_env, id: *mut 
 }
 
 unsafe extern "C" fn clean_up<S: State>(data: *mut c_void) {
-    // SAFETY: `open` passed the realm's cell, which is never freed.
-    let cell: &Cell<S> = unsafe { &*data.cast() };
-    let _ = catch_unwind(AssertUnwindSafe(|| cell.take().map(|mut open| open.state.close())));
+    // SAFETY: `open` passed the realm's cell, which is never freed. This is a cleanup hook, not a finalizer.
+    let (cell, may_wait): (&Cell<S>, _) = unsafe { (&*data.cast(), MayWait::grant()) };
+    let _ = catch_unwind(AssertUnwindSafe(|| cell.take().map(|mut open| open.state.close(may_wait))));
 }
 
-/// The object that the functions are added to.
-pub struct Exports<S: 'static> {
-    realm: Realm<S>,
-    object: Value,
+/// Makes a state, and returns an object with its functions.
+pub fn open<'a, S: State>(
+    env: &'a napi::Env,
+    hooks: napi::Unknown<'a>,
+    exports: &[Export<S>],
+) -> napi::Result<napi::Unknown<'a>> {
+    use napi::JsValue;
+    // Node unloads an addon that only workers had loaded, while threads and late callbacks may still run its code.
+    napi::bindgen_prelude::retain_current_module_for_unload_safety();
+    let scope = Scope(env.raw(), PhantomData);
+    let functions = open_state(scope, scope.value(hooks.raw()), exports);
+    let functions = functions.map_err(|error| napi::Error::from_reason(error.to_string()))?;
+    // SAFETY: the object was made in this environment, during this call.
+    Ok(unsafe { napi::Unknown::from_raw_unchecked(env.raw(), functions.0) })
 }
 
-impl<S: State> Exports<S> {
-    pub fn add<F: Function<S, A>, A>(&self, name: &CStr, _function: F) -> Result<()> {
-        let (env, call) = (self.realm.env.0, Some(trampoline::<S, F, A> as _));
-        let function = ask!(ptr::null_mut(), napi_create_function(env, name.as_ptr(), -1, call, self.realm.data()))?;
-        // SAFETY: the module's rules.
-        check(unsafe { sys::napi_set_named_property(env, self.object.0, name.as_ptr(), function) })
-    }
-}
-
-pub(super) fn open<S: State>(env: Env, hooks: Value, register: fn(&Exports<S>) -> Result<()>) -> Result<Value> {
-    let hook = |name| env.property(hooks, name);
-    let scratch = Scratch::new(env, Host::from_js(env, hook(c"scratch")?)?)?;
-    let (make_error, recover) = (Strong::new(env, hook(c"makeError")?)?, Strong::new(env, hook(c"recover")?)?);
-    let waker = Waker::new(env, hook(c"wake")?)?;
-    let realm = Realm { env, cell: Box::leak(Box::new(RefCell::new(None))) };
+fn open_state<'a, S: State>(scope: Scope<'a>, hooks: Value<'a>, exports: &[Export<S>]) -> Result<Value<'a>> {
+    let hook = |name| scope.property(hooks, name);
+    let realm = Realm { env: scope.0, cell: Box::leak(Box::new(RefCell::new(None))) };
+    let scratch = ScratchArray::new(realm, Host::from_js(scope, hook(c"scratch")?)?)?;
+    let (make_error, recover) = (Strong::new(realm, hook(c"makeError")?)?, Strong::new(realm, hook(c"recover")?)?);
+    let waker = Waker::new(scope, hook(c"wake")?)?;
     // SAFETY: the module's rules; the hook is given the cell that it expects.
-    check(unsafe { sys::napi_add_env_cleanup_hook(env.0, Some(clean_up::<S>), realm.data()) })?;
-    realm.cell.replace(Some(Box::new(Open { state: S::new(realm, scratch, waker), make_error, recover })));
-    let exports = Exports { realm, object: Value(ask!(ptr::null_mut(), napi_create_object(env.0))?) };
-    register(&exports)?;
-    Ok(exports.object)
+    check(unsafe { sys::napi_add_env_cleanup_hook(scope.0, Some(clean_up::<S>), realm.data()) })?;
+    realm.cell.replace(Some(Box::new(Open { state: S::new(realm, waker), scratch, make_error, recover })));
+    let names: Vec<_> = exports.iter().map(|export| c_name(export.name)).collect();
+    let mut functions = Vec::new();
+    for (name, export) in names.iter().zip(exports) {
+        functions
+            .push((&**name, make!(scope, napi_create_function(name.as_ptr(), -1, export.trampoline, realm.data()))?));
+    }
+    scope.object(&functions)
 }

@@ -3,34 +3,43 @@
 //! napi-rs registers the module. The calls themselves go through `napi::sys`, because its argument conversion costs
 //! more than the OpenCL calls behind it and truncates numbers silently.
 //!
-//! An [`Env`] and its references are used only on their own thread (they are not `Send`), and a [`Value`] only
-//! during the call that produced it (none is stored). "The module's rules" in a `SAFETY` comment means these two.
+//! An environment and its references are used only on their own thread, since they are not `Send`. A [`Value`] is used
+//! only within the handle scope that produced it, since it carries that scope's lifetime. "The module's rules" in a
+//! `SAFETY` comment means these two.
 
 mod convert;
 mod export;
 mod reference;
+mod scratch;
+pub mod typescript;
 mod waker;
 
-pub use convert::{Args, Bytes, FromArgs, FromJs, Host, ToJs, U64};
-pub use export::{Exports, Realm, State};
-pub use reference::{Scratch, Strong, Weak};
+pub use convert::{Args, ArrayBuffer, Blocking, Bytes, FromArgs, FromJs, Host, KeepAlive, ToJs, U64};
+pub(crate) use convert::{record, shared_enum};
+pub use export::{Export, Native, Realm, State, open};
+pub(crate) use export::{define_native, native, quick};
+pub use reference::{Strong, Weak};
+pub use scratch::Scratch;
 pub use waker::Waker;
 
-use crate::driver::Span;
+use crate::driver::{DriverMemory, Span};
 use crate::error::{Result, internal};
 use napi::sys;
+use std::ffi::CStr;
+use std::marker::PhantomData;
 use std::ptr;
 
+/// An open handle scope. Values that are made in it last as long as it does.
 #[derive(Clone, Copy)]
-pub struct Env(sys::napi_env);
+pub struct Scope<'a>(sys::napi_env, PhantomData<&'a ()>);
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Value(sys::napi_value);
+pub struct Value<'a>(sys::napi_value, PhantomData<&'a ()>);
 
-impl Value {
+impl Value<'_> {
     /// Returned from a callback, this is `undefined`.
-    const NONE: Self = Self(ptr::null_mut());
+    const NONE: Self = Self(ptr::null_mut(), PhantomData);
 }
 
 #[inline]
@@ -54,59 +63,55 @@ macro_rules! ask {
 }
 use ask;
 
-impl Env {
-    pub fn is_same(self, a: Value, b: Value) -> bool {
-        ask!(false, napi_strict_equals(self.0, a.0, b.0)).unwrap_or(false)
+/// Like `ask`, for a function that takes the environment first and gives a value.
+macro_rules! make {
+    ($scope:expr, $function:ident($($argument:expr),*)) => {
+        ask!(ptr::null_mut(), $function($scope.0 $(, $argument)*)).map(|made| $scope.value(made))
+    };
+}
+use make;
+
+/// Runs `work` in a handle scope of its own, so that the values it looks at do not pile up or stay alive.
+fn in_new_scope<T>(env: sys::napi_env, work: impl for<'a> FnOnce(Scope<'a>) -> T) -> T {
+    let scope = ask!(ptr::null_mut(), napi_open_handle_scope(env));
+    let result = work(Scope(env, PhantomData));
+    if let Ok(scope) = scope {
+        // SAFETY: the module's rules; scopes close in the order they opened.
+        unsafe { sys::napi_close_handle_scope(env, scope) };
+    }
+    result
+}
+
+impl<'a> Scope<'a> {
+    #[inline(always)]
+    fn value(self, value: sys::napi_value) -> Value<'a> {
+        Value(value, PhantomData)
     }
 
     /// An ArrayBuffer over driver memory. The caller detaches it before that memory goes. Where the runtime bans
     /// external buffers this fails, since a copy would silently lose every write.
-    pub fn external_buffer(self, span: Span) -> Result<Value> {
-        ask!(ptr::null_mut(), napi_create_external_arraybuffer(self.0, span.start, span.len, None, ptr::null_mut()))
-            .map(Value)
-            .map_err(|error| {
-                internal(format!("this runtime made no ArrayBuffer over {} driver bytes: {error}", span.len))
-            })
+    pub fn external_buffer(self, memory: &DriverMemory) -> Result<ArrayBuffer<'a>> {
+        let (start, len) = (memory.span().start(), memory.span().len());
+        make!(self, napi_create_external_arraybuffer(start, len, None, ptr::null_mut()))
+            .map(ArrayBuffer)
+            .map_err(|error| internal(format!("this runtime made no ArrayBuffer over {len} driver bytes: {error}")))
     }
 
-    /// Detaches an ArrayBuffer. False if it had been detached before, or cannot be: something else then has its memory.
-    pub fn detach(self, buffer: Value) -> bool {
-        let detached = ask!(false, napi_is_detached_arraybuffer(self.0, buffer.0));
-        // SAFETY: the module's rules.
-        matches!(detached, Ok(false)) && check(unsafe { sys::napi_detach_arraybuffer(self.0, buffer.0) }).is_ok()
-    }
-
-    /// Runs `work` in a handle scope of its own, so that the values it looks at do not pile up or stay alive.
-    pub fn scoped<T: Copy>(self, work: impl FnOnce() -> T) -> T {
-        let scope = ask!(ptr::null_mut(), napi_open_handle_scope(self.0));
-        let result = work();
-        if let Ok(scope) = scope {
-            // SAFETY: the module's rules; scopes close in the order they opened.
-            unsafe { sys::napi_close_handle_scope(self.0, scope) };
+    pub fn object(self, fields: &[(&CStr, Value)]) -> Result<Value<'a>> {
+        let object = make!(self, napi_create_object())?;
+        for (name, value) in fields {
+            // SAFETY: the module's rules.
+            check(unsafe { sys::napi_set_named_property(self.0, object.0, name.as_ptr(), value.0) })?;
         }
-        result
+        Ok(object)
     }
 
-    fn call(self, function: Value, arguments: &[Value]) -> Result<Value> {
-        let this = ask!(ptr::null_mut(), napi_get_undefined(self.0))?;
-        let (count, arguments) = (arguments.len(), arguments.as_ptr().cast());
-        ask!(ptr::null_mut(), napi_call_function(self.0, this, function.0, count, arguments)).map(Value)
+    fn call(self, function: Value, arguments: &[Value]) -> Result<Value<'a>> {
+        let this = make!(self, napi_get_undefined())?;
+        make!(self, napi_call_function(this.0, function.0, arguments.len(), arguments.as_ptr().cast()))
     }
 
-    fn property(self, object: Value, name: &std::ffi::CStr) -> Result<Value> {
-        ask!(ptr::null_mut(), napi_get_named_property(self.0, object.0, name.as_ptr())).map(Value)
+    fn property(self, object: Value, name: &CStr) -> Result<Value<'a>> {
+        make!(self, napi_get_named_property(object.0, name.as_ptr()))
     }
-}
-
-/// The addon's one export. Each call makes an independent engine and returns its functions.
-#[napi_derive::napi(catch_unwind)]
-#[allow(dead_code, reason = "called from JavaScript")]
-fn open<'env>(env: &'env napi::Env, hooks: napi::Unknown<'env>) -> napi::Result<napi::Unknown<'env>> {
-    use napi::JsValue;
-    // Node unloads an addon that only workers had loaded, while threads and late callbacks may still run its code.
-    napi::bindgen_prelude::retain_current_module_for_unload_safety();
-    let exports = export::open(Env(env.raw()), Value(hooks.raw()), crate::bindings::register)
-        .map_err(|error| napi::Error::from_reason(error.to_string()))?;
-    // SAFETY: the object was made in this environment, during this call.
-    Ok(unsafe { napi::Unknown::from_raw_unchecked(env.raw(), exports.0) })
 }

@@ -10,7 +10,7 @@ unsafe impl Send for Waker {}
 impl Waker {
     /// Node destroys the function as its environment ends. Whoever holds the waker must let go before that, in a
     /// cleanup hook added after this call: hooks run newest first.
-    pub(super) fn new(env: Env, function: Value) -> Result<Self> {
+    pub(super) fn new(env: Scope, function: Value) -> Result<Self> {
         let (name, none) = ("opencl-napi".to_owned().to_js(env)?, ptr::null_mut());
         let waker = ask!(
             ptr::null_mut(),

@@ -58,6 +58,8 @@ const FEATURES = {
   'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',
   'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'row pitches at creation': () => platformName() !== 'Oclgrind',
+  // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
+  'failures that spread along a queue': () => /Portable/.test(platformName()),
   'queues that reorder': () => /Portable|Intel/.test(platformName()),
 };
 
@@ -123,6 +125,14 @@ function makers({ context, program }) {
 const subDevices = () => cl.createSubDevices(device(), [cl.DEVICE_PARTITION_BY_COUNTS, 1]);
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Resolves once every callback that the driver has made so far has run, since they are delivered in order. */
+async function delivered(context) {
+  const last = cl.createUserEvent(context);
+  cl.setUserEventStatus(last, cl.COMPLETE);
+  await new Promise((resolve) => cl.setEventCallback(last, cl.COMPLETE, resolve));
+  last.release();
+}
+
 let gc;
 
 /** A full collection that the library knows nothing of, and time for the finalizers. */
@@ -149,5 +159,5 @@ function throwsCode(action, code, message = /./) {
 
 module.exports = {
   ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
-  ...{ spinFor, readLater, makers, subDevices, sleep, collect, eventually, throwsCode },
+  ...{ spinFor, readLater, makers, subDevices, sleep, delivered, collect, eventually, throwsCode },
 };

@@ -6,6 +6,7 @@
 //                           after `skip` calls of `name` (or of any, for *), fails `times` of them; read at each call
 //   LAYER_CAPACITY=bytes    fails a buffer that would take the total past this
 //   LAYER_LAZY=1            fails fills and launches instead, while the total is past it, as NVIDIA does
+//   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -15,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // Every parameter of OpenCL is an integer or a pointer, so on 64-bit Linux one signature can stand for them all.
 typedef intptr_t word;
@@ -159,6 +161,34 @@ static word on_clSVMFree(PARAMETERS) {
   return REAL(clSVMFree)(ARGUMENTS);
 }
 
+static int is_held(const char *name) { return strcmp(getenv("LAYER_HOLD") ?: "", name) == 0; }
+
+static word on_clBuildProgram_when_let_go(PARAMETERS) {
+  while (is_held("clBuildProgram")) usleep(1000);
+  return on_clBuildProgram(ARGUMENTS);
+}
+
+static void *open_when_let_go(void *gate) {
+  while (is_held("clEnqueueNDRangeKernel")) usleep(1000);
+  driver->clSetUserEventStatus(gate, CL_COMPLETE);
+  driver->clReleaseEvent(gate);
+  return NULL;
+}
+
+// A held launch stands behind a user event that the library knows nothing of, and so looks like a slow kernel.
+static word on_clEnqueueNDRangeKernel_held(PARAMETERS) {
+  if (is_held("clEnqueueNDRangeKernel")) {
+    cl_context context;
+    pthread_t thread;
+    driver->clGetCommandQueueInfo((cl_command_queue)a0, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    cl_event gate = driver->clCreateUserEvent(context, NULL);
+    driver->clEnqueueBarrierWithWaitList((cl_command_queue)a0, 1, &gate, NULL);
+    pthread_create(&thread, NULL, open_when_let_go, gate);
+    pthread_detach(thread);
+  }
+  return on_clEnqueueNDRangeKernel(ARGUMENTS);
+}
+
 // No driver at hand reports a context error on demand, so one is made up for each context that asks for them.
 static word on_clCreateContext_and_complain(PARAMETERS) {
   word context = on_clCreateContext(ARGUMENTS);
@@ -196,6 +226,8 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
 #define COUNTED(name, kind) INSTALL(clRetain##name) INSTALL(clRelease##name)
   FUNCTIONS INSTALL(clEnqueueUnmapMemObject) INSTALL(clSVMFree)
   layer.clCreateContext = (void *)on_clCreateContext_and_complain;
+  layer.clBuildProgram = (void *)on_clBuildProgram_when_let_go;
+  layer.clEnqueueNDRangeKernel = (void *)on_clEnqueueNDRangeKernel_held;
   *count = sizeof layer / sizeof(void *);
   *table = &layer;
   return CL_SUCCESS;

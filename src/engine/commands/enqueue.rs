@@ -1,23 +1,19 @@
 //! The one enqueue path.
 
-use super::create::New;
-use super::entry::{Data, EventData};
-use super::pending::Holds;
 use super::*;
 use crate::driver::command::{self, Command};
-use crate::driver::event;
-use crate::driver::features::Features;
-use crate::js::Host;
+use crate::driver::{event, wait};
+use crate::js::{Blocking, Host};
 use opencl_sys::*;
 
 /// Where a command goes, what it waits for, and the handle for its event if one is wanted.
-pub struct Target {
+pub struct Target<'a> {
     pub queue: Slot,
     pub waits: Vec<Slot>,
-    pub handle: Option<Value>,
+    pub handle: Option<Value<'a>>,
 }
 
-impl Target {
+impl Target<'_> {
     pub fn on(queue: Slot) -> Self {
         Self { queue, waits: Vec::new(), handle: None }
     }
@@ -34,17 +30,19 @@ pub enum Role {
 }
 
 /// What a command needs of the engine.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Needs<'a> {
-    pub blocking: bool,
+    pub blocking: Blocking,
     pub role: Role,
     /// Host memory that the command uses.
-    pub hosts: &'a [Host],
+    pub hosts: &'a [Host<'a>],
     /// Objects that it uses and that the driver does not keep for it.
-    pub guards: &'a [Slot],
+    pub objects: &'a [Slot],
     /// Track it even if it holds nothing.
     pub tracked: bool,
-    /// Leave the copying to the driver's own thread. NVIDIA copies ordinary memory inside the enqueue call, unless
+    /// It is a marker that follows other commands, and so needs none for itself.
+    pub is_internal_marker: bool,
+    /// Leave the copying to the driver's own thread. It may copy ordinary memory inside the enqueue call, unless
     /// the command has something to wait for.
     pub hand_off: bool,
 }
@@ -59,9 +57,9 @@ pub struct Enqueued<T> {
 
 impl Engine {
     #[inline(always)]
-    pub fn target(&self, queue: Id, waits: &[Id], handle: Option<Value>) -> Result<Target> {
-        let queue = self.live(queue, Kind::Queue)?;
-        let entry = &self.table[queue];
+    pub fn target<'a>(&self, queue: Id, waits: &[Id], handle: Option<Value<'a>>) -> Result<Target<'a>> {
+        let queue = self.require_live(queue, Kind::Queue)?;
+        let entry = &self[queue];
         ensure!(
             !entry.as_queue().on_device,
             CL_INVALID_COMMAND_QUEUE,
@@ -69,7 +67,7 @@ impl Engine {
         );
         let mut slots = Vec::new();
         for &id in waits {
-            let event = self.live_beside(id, Kind::Event, queue)?;
+            let event = self.require_live_beside(id, Kind::Event, queue)?;
             self.check_not_failed(event)?;
             slots.push(event);
         }
@@ -94,42 +92,52 @@ impl Engine {
             self.flush_for(event, Some(queue));
         }
 
-        let mut holds = Holds::default();
-        if !needs.blocking {
-            holds.guards.extend(needs.guards);
+        let (mut holds, Blocking(blocking)) = (CommandHolds::default(), needs.blocking);
+        if blocking.is_none() {
+            holds.objects.extend(needs.objects);
             for host in needs.hosts {
                 holds.add_host(self, host)?;
             }
         }
-        // PoCL aborts if a user event fails commands whose events nobody holds.
-        let tracked = needs.tracked || (!needs.blocking && (gated || !holds.is_empty()));
+        // A driver may abort if a user event fails commands whose events nobody holds.
+        let settle_soon = blocking.is_none() && (gated || !holds.is_empty());
+        let tracked = needs.tracked || settle_soon;
         // Regions are pinned already.
         let hand_off =
-            needs.hand_off && holds.guards.is_empty() && !self.table[queue].features.contains(Features::SHARES_HOST);
+            needs.hand_off && holds.objects.is_empty() && !self[queue].features.contains(Features::SHARES_HOST);
         let gate = if hand_off { self.private_gate(queue) } else { None };
         raw_waits.extend(gate.map(|gate| self.raw(gate)));
 
-        // PoCL's blocking calls wait for the whole queue, so one that passes a blocked command waits for its own event.
-        let waits_itself = gated && needs.blocking && !self.table[queue].as_queue().blocked.is_empty();
-        let wants_event = tracked || waits_itself || handle.is_some();
-        let mut command = Command::new(self.raw(queue), &raw_waits, needs.blocking && !waits_itself, wants_event);
+        // A driver's blocking call may wait for the whole queue, so one that passes a blocked command waits here instead.
+        let waits_here = blocking.filter(|_| gated && self.commands.gates.blocks_queue(queue));
+        let wants_event = tracked || waits_here.is_some() || handle.is_some();
+        let mut command = Command::new(self.raw(queue), &raw_waits, blocking.xor(waits_here), wants_event);
         let result = call(&mut command);
         if let Some(gate) = gate {
             self.open_private_gate(gate);
         }
         let output = result.map_err(|error| error.retryable(self.context_id(Some(queue)), 0))?;
 
-        let new = || New::of(Kind::Event, queue, Data::Event(EventData::default()));
-        let event = command.event().map(|raw| self.enter_created(raw, new()));
-        let waited = event.filter(|_| waits_itself).map_or(Ok(()), |event| event::wait(&[self.raw(event)]));
-        self.note_command(&target, &needs, event, tracked);
+        let follows_all = !self[queue].as_queue().out_of_order || (needs.role != Role::Work && waits.is_empty());
+        let position = self.timeline_mut(queue).issue(follows_all);
+        let new = || New::child_of(queue, Data::Event(objects::EventData { position, ..Default::default() }));
+        let event = command.into_event().map(|event| self.enter_created(event, new()));
+        let waited =
+            waits_here.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
+        if blocking.is_some() {
+            self.timeline_mut(queue).note_ended(position);
+            self.settle_after_wait(queue);
+        }
         if let Some(event) = event {
+            if !blockers.is_empty() {
+                let stops_later_ones = needs.role == Role::Barrier || !self.reorders(queue);
+                self.commands.gates.block(event, queue, &blockers, stops_later_ones);
+            }
             if tracked {
-                self.block(event, &blockers, needs.role);
-                self.track(event, holds);
+                self.track(queue, event, holds, settle_soon);
             }
             if handle.is_none() || waited.is_err() {
-                self.disown(event);
+                self.make_internal(event);
             }
         }
         waited?;
@@ -137,99 +145,34 @@ impl Engine {
         Ok(Enqueued { output, event, id })
     }
 
-    #[inline(always)]
-    fn note_command(&mut self, target: &Target, needs: &Needs, event: Option<Slot>, tracked: bool) {
-        let serial = self.serial;
-        let queue = self.table[target.queue].as_queue_mut();
-        let follows_all = !queue.out_of_order || (needs.role != Role::Work && target.waits.is_empty());
-        let accounted_for = tracked || needs.blocking;
-        queue.loose = !accounted_for || (queue.loose && !follows_all);
-        queue.last_event = if event.is_some() && follows_all { serial } else { 0 };
-        if needs.blocking {
-            self.settle();
-        }
-    }
-
-    /// Turns the creation reference of a guarded event into the library's loan.
-    fn disown(&mut self, event: Slot) {
-        let entry = &mut self.table[event];
-        (entry.references, entry.loan) = (0, true);
-        self.tidy(event);
-    }
-
     fn private_gate(&mut self, queue: Slot) -> Option<Slot> {
-        let context = self.table[queue].context_slot();
-        let raw = event::create_user(self.raw(context)).ok()?;
-        Some(self.enter_created(raw, New::of(Kind::Event, context, Data::Event(EventData::default()))))
+        let context = self[queue].context_slot();
+        let gate = event::create_user(self.raw(context)).ok()?;
+        Some(self.enter_created(gate, New::child_of(context, Data::Event(Default::default()))))
     }
 
     fn open_private_gate(&mut self, gate: Slot) {
         let _ = event::set_user_status(self.raw(gate), CL_COMPLETE);
-        self.disown(gate);
+        self.make_internal(gate);
     }
 
-    /// Starts the command behind an event, unless it is on the queue `except`. Releasing a queue flushes it.
-    pub fn flush_for(&self, event: Slot, except: Option<Slot>) {
-        let Some(parent) = self.table[event].parent.filter(|&parent| Some(parent) != except) else { return };
-        let entry = &self.table[parent];
-        if entry.kind == Kind::Queue && (entry.references > 0 || entry.loan) {
-            let _ = self.flush(parent);
+    /// Starts the command behind an event, unless it is on the queue `except`.
+    pub(in crate::engine) fn flush_for(&self, event: Slot, except: Option<Slot>) {
+        if let Some(queue) = self[event].parent.filter(|&it| Some(it) != except && self[it].kind() == Kind::Queue) {
+            self.flush_if_held(queue);
+        }
+    }
+
+    /// A queue of which no reference is left was flushed by its release.
+    pub(super) fn flush_if_held(&self, queue: Slot) {
+        if self[queue].has_any_reference() {
+            let _ = self.flush(queue);
         }
     }
 
     /// Where a flush would wait for a blocked command, it is left until that is let go.
     pub fn flush(&self, queue: Slot) -> Result<()> {
-        let entry = &self.table[queue];
-        let would_hang = entry.features.contains(Features::FLUSH_WAITS) && !entry.as_queue().blocked.is_empty();
-        if would_hang { Ok(()) } else { command::flush(entry.raw) }
-    }
-
-    pub fn finish(&mut self, queue: Slot) -> Result<()> {
-        let entry = &self.table[queue];
-        ensure!(
-            entry.as_queue().blocked.is_empty(),
-            CL_INVALID_OPERATION,
-            "{entry} has a command that {}",
-            gates::NEVER
-        );
-        command::finish(entry.raw)?;
-        self.table[queue].as_queue_mut().loose = false;
-        self.settle();
-        Ok(())
-    }
-
-    pub fn wait(&mut self, events: &[Slot]) -> Result<()> {
-        for &event in events {
-            self.check_not_failed(event)?;
-        }
-        for &event in events {
-            let entry = &self.table[event];
-            ensure!(entry.as_event().blockers == 0, CL_INVALID_OPERATION, "{entry} {}", gates::NEVER);
-            self.flush_for(event, None);
-        }
-        event::wait(&self.raws(events))?;
-        events.iter().for_each(|&event| self.note_complete(event));
-        self.settle();
-        Ok(())
-    }
-
-    /// The event's status, for a program that polls: a command that has ended holds nothing afterwards.
-    pub fn poll(&mut self, event: Slot) -> Result<i32> {
-        let status = self.status(event)?;
-        if status == CL_COMPLETE {
-            self.note_complete(event);
-            self.settle_front(self.table[event].context_slot());
-        }
-        Ok(status)
-    }
-
-    /// A queue whose last command is known to be complete has nothing running.
-    pub(super) fn note_complete(&mut self, event: Slot) {
-        let Entry { serial, parent, .. } = self.table[event];
-        if let Some(Data::Queue(queue)) = parent.map(|parent| &mut self.table[parent].data)
-            && queue.last_event == serial
-        {
-            queue.loose = false;
-        }
+        let would_hang = self[queue].quirks.contains(Quirks::FLUSH_WAITS) && self.commands.gates.blocks_queue(queue);
+        if would_hang { Ok(()) } else { command::flush(self.raw(queue)) }
     }
 }

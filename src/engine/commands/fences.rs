@@ -1,136 +1,148 @@
-//! Knowing when the work so far has ended, and waiting for that.
+//! Knowing when the work so far has ended.
 //!
-//! Most commands are not tracked, which spares them an event; their queue is only marked `loose`. Whoever needs to
-//! know when they have ended raises a *fence*: a tracked marker on each loose queue.
+//! A *fence* names the last command of some queues, and has passed once all of those have ended. A queue is *followed*
+//! if the end of all its commands will be seen; one that is not gets a tracked marker.
 
-use super::enqueue::{Needs, Role, Target};
-use super::pending::{Holds, Progress, Tracked};
 use super::*;
-use crate::driver::features::Features;
-use crate::driver::{command, event};
-use std::time::{Duration, Instant};
 
-const LINGER: Duration = Duration::from_millis(100);
+/// One command of one queue.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Point {
+    /// The queue's serial, since its slot may have been used again.
+    queue_serial: u64,
+    number: u64,
+    queue: Slot,
+}
+
+#[derive(Clone, Default)]
+pub struct Fence(Vec<Point>);
+
+/// An entry that is held until the rest of a fence has passed.
+pub(super) struct Waiter {
+    rest: Fence,
+    held: Slot,
+}
 
 impl Engine {
     /// Enqueues a tracked marker, and starts it.
     pub fn mark(&mut self, queue: Slot) -> Result<Slot> {
-        let needs = Needs { role: Role::Marker, tracked: true, ..Default::default() };
-        self.table[queue].features.require(Features::V1_2)?;
-        // Cleared first, so that a blocked marker does not ask for a fence in its turn.
-        let was_loose = std::mem::take(&mut self.table[queue].as_queue_mut().loose);
+        self[queue].features.require(Features::V1_2)?;
+        let needs = Needs { role: Role::Marker, tracked: true, is_internal_marker: true, ..Default::default() };
         let marker = self.enqueue(Target::on(queue), needs, |command| command.marker());
-        self.table[queue].as_queue_mut().loose = was_loose && marker.is_err();
         let _ = self.flush(queue);
         marker?.event.ok_or_else(|| internal("the driver gave no event for a marker"))
     }
 
-    /// Sees to it that a tracked command follows all of the queue's work, or else that the work has ended.
-    pub(super) fn cover(&mut self, queue: Slot) -> Option<Slot> {
-        let entry = &self.table[queue];
-        if !(entry.as_queue().loose || entry.shared) || entry.as_queue().on_device {
-            return None;
+    /// Sees to it that the queue is followed. Returns false if the driver refused the marker.
+    pub(super) fn follow(&mut self, queue: Slot) -> bool {
+        if self[queue].as_queue().on_device {
+            return true;
         }
-        let marker = self.mark(queue).ok();
-        if marker.is_none() && self.table[queue].as_queue().blocked.is_empty() {
-            let _ = command::finish(self.raw(queue));
-            self.table[queue].as_queue_mut().loose = false;
+        if self[queue].shared {
+            // Foreign code may have enqueued anything.
+            self.timeline_mut(queue).issue(false);
         }
-        marker
+        self.timeline(queue).is_followed() || self.mark(queue).is_ok()
     }
 
-    pub(super) fn cover_loose(&mut self, context: Slot) {
-        for queue in self.table[context].as_context().queues.clone() {
-            if self.table[queue].as_queue().loose {
-                self.cover(queue);
+    /// Follows the queues whose own commands need that, which leaves out what foreign code may have enqueued.
+    pub(super) fn follow_own_commands(&mut self, context: Slot) {
+        for queue in self[context].as_context().queues.clone() {
+            if !self.timeline(queue).is_followed() {
+                let _ = self.mark(queue);
             }
         }
     }
 
-    /// Makes all that is enqueued on `queue` from now on wait for the running work of `other`.
-    pub(super) fn order_after(&mut self, queue: Slot, other: Slot) {
-        self.cover(other);
-        let of_other = |&event: &Slot| self.table[event].parent == Some(other);
-        let running =
-            self.pending.of(self.table[other].context_slot()).filter(|(_, it)| self.progress(it) == Progress::Running);
-        let waits: Vec<Slot> = running.filter_map(|(_, tracked)| tracked.event).filter(of_other).collect();
-        if !waits.is_empty() && !self.table[queue].as_queue().on_device {
-            let (raws, needs) = (self.raws(&waits), Needs { role: Role::Barrier, ..Default::default() });
-            if self.enqueue(Target { queue, waits, handle: None }, needs, |command| command.barrier()).is_err() {
-                let _ = event::wait(&raws);
+    /// Follows the queues that a fence is waiting for, where the marker was refused before.
+    pub(in crate::engine) fn follow_awaited_queues(&mut self) {
+        let points = self.commands.contexts.values().flat_map(|work| work.waiters.keys());
+        let queues: BTreeSet<Slot> = points.filter(|point| !self.has_reached(point)).map(|point| point.queue).collect();
+        for queue in queues {
+            if !self.timeline(queue).is_followed() {
+                let _ = self.mark(queue);
             }
         }
     }
 
-    /// Raises a fence in one context. Its work so far has ended once no tracked command up to the result is left.
-    pub(super) fn fence(&mut self, context: Slot) -> u64 {
-        for queue in self.table[context].as_context().queues.clone() {
-            self.cover(queue);
+    /// Takes a queue that is being released out of its context's list, and sees to it that its end will be seen.
+    pub(in crate::engine) fn retire_queue(&mut self, queue: Slot) {
+        if !self.follow(queue) {
+            self.hold_until(queue, self.fence_on([queue]));
         }
-        self.serial
+        self.context_of_mut(queue).queues.retain(|&other| other != queue);
     }
 
-    pub fn fence_all(&mut self) -> u64 {
-        for context in self.all(Kind::Context).collect::<Vec<_>>() {
-            self.fence(context);
+    fn fence_on(&self, queues: impl IntoIterator<Item = Slot>) -> Fence {
+        let point = |queue| Point { queue_serial: self[queue].serial, number: self.timeline(queue).issued(), queue };
+        Fence(queues.into_iter().filter(|&queue| !self.timeline(queue).is_idle()).map(point).collect())
+    }
+
+    /// A fence behind all the work that is now enqueued in a context.
+    pub(in crate::engine) fn fence(&mut self, context: Slot) -> Fence {
+        let mut queues = self[context].as_context().queues.clone();
+        queues.iter().for_each(|&queue| _ = self.follow(queue));
+        let busy = self.commands.contexts.get(&context).into_iter().flat_map(|work| &work.queues);
+        queues.extend(busy.filter(|&&queue| !self[queue].is_live()));
+        self.fence_on(queues)
+    }
+
+    fn has_reached(&self, point: &Point) -> bool {
+        let queue = self.objects.still_there(point.queue, point.queue_serial);
+        queue.is_none_or(|queue| queue.as_queue().commands.timeline.has_ended(point.number))
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn has_passed(&self, fence: &Fence) -> bool {
+        fence.0.iter().all(|point| self.has_reached(point))
+    }
+
+    /// Holds an entry until all the work now enqueued in its context has ended.
+    pub(in crate::engine) fn hold_until_work_ends(&mut self, slot: Slot) {
+        let fence = self.fence(self[slot].context_slot());
+        self.hold_until(slot, fence);
+    }
+
+    fn hold_until(&mut self, held: Slot, fence: Fence) {
+        if !self.has_passed(&fence) {
+            self.hold(held);
+            self.advance(self[held].context_slot(), Waiter { rest: fence, held });
         }
-        self.flush_tracked();
-        self.serial
+    }
+
+    /// Moves a waiter on to the next point of its fence, or ends it.
+    pub(super) fn advance(&mut self, context: Slot, mut waiter: Waiter) {
+        while let Some(point) = waiter.rest.0.pop() {
+            if !self.has_reached(&point) {
+                return self.work_in(context).waiters.entry(point).or_default().push(waiter);
+            }
+        }
+        self.end_hold(waiter.held);
+    }
+
+    pub(super) fn take_passed_waiters(&mut self, context: Slot) -> Vec<Waiter> {
+        let (mut passed, mut from) = (Vec::new(), Point { queue_serial: 0, number: 0, queue: Slot::MIN });
+        while let Some((&point, _)) =
+            self.commands.contexts.get(&context).and_then(|it| it.waiters.range(from..).next())
+        {
+            if self.has_reached(&point) {
+                passed.extend(self.work_in(context).waiters.remove(&point).into_iter().flatten());
+            } else {
+                from.queue_serial = point.queue_serial + 1;
+            }
+        }
+        passed
     }
 
     /// Starts the tracked commands. A driver may sit on them until their queue is flushed.
-    pub(super) fn flush_tracked(&self) {
-        let events = self.pending.commands.values().filter_map(|tracked| tracked.event);
-        let one_a_queue: BTreeMap<_, _> = events.map(|event| (self.table[event].parent, event)).collect();
-        one_a_queue.into_values().for_each(|event| self.flush_for(event, None));
-    }
-
-    /// Guards an entry until all the work now enqueued in its context has ended.
-    pub(super) fn guard_until_work_ends(&mut self, slot: Slot) {
-        let context = self.table[slot].context_slot();
-        self.fence(context);
-        if self.pending.oldest_in(context).is_some() {
-            self.push_tracked(context, None, Holds { hosts: Vec::new(), guards: vec![slot] });
-        }
-    }
-
-    pub fn has_running_work(&self, fence: u64) -> bool {
-        let mut commands = self.pending.commands.iter().rev();
-        commands.any(|(&(_, serial), tracked)| serial <= fence && self.progress(tracked) == Progress::Running)
-    }
-
-    /// Gives the commands of some queues a moment to end. Short work then leaves nothing behind when its queue is
-    /// released, and long work is not waited for.
-    pub fn linger(&mut self, on: impl Fn(Slot, &Entry) -> bool) {
-        let is_chosen =
-            |engine: &Self, event: Slot| engine.table[event].parent.is_some_and(|it| on(it, &engine.table[it]));
-        self.wait_while(Some(Instant::now() + LINGER), |engine| {
-            let chosen = |tracked: &&Tracked| tracked.event.is_some_and(|event| is_chosen(engine, event));
-            engine.pending.commands.values().rev().filter(chosen).any(|it| engine.progress(it) == Progress::Running)
-        });
-        self.settle();
+    pub(in crate::engine) fn flush_tracked(&self) {
+        self.busy_queues().for_each(|queue| self.flush_if_held(queue));
     }
 
     /// Whether a blocking call on the queue would have nothing to wait for.
     pub fn is_idle(&mut self, queue: Slot) -> bool {
-        let context = self.table[queue].context_slot();
-        self.settle_front(context);
-        !self.table[queue].as_queue().loose && self.pending.oldest_in(context).is_none()
-    }
-
-    /// Sleeps while `busy` holds, and returns whether it stopped holding before the deadline.
-    pub fn wait_while(&mut self, deadline: Option<Instant>, busy: impl Fn(&Self) -> bool) -> bool {
-        let mut nap = Duration::from_micros(20);
-        loop {
-            self.read_notices();
-            if !busy(self) {
-                return true;
-            }
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return false;
-            }
-            std::thread::sleep(nap);
-            nap = (nap + nap / 4).min(Duration::from_millis(2));
-        }
+        let context = self[queue].context_slot();
+        self.settle_context(context);
+        self.timeline(queue).is_idle() && self.commands.contexts.get(&context).is_none_or(|work| work.queues.is_empty())
     }
 }

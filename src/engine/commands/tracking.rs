@@ -1,188 +1,281 @@
-//! Commands that the engine tracks, and what each holds until it ends.
+//! Tracked commands, and what each holds until it ends. To *settle* is to look for those that have ended, and to end
+//! their holds. It never waits.
 
+use super::fences::{Point, Waiter};
+use super::user_events::Abandoned;
 use super::*;
 use crate::driver::event;
-use crate::driver::features::Features;
 use crate::js::{Host, Strong};
-use std::time::{Duration, Instant};
 
+/// How long after a completion a driver with `FAILURE_RACES_COMPLETION` is left alone. It gives no sign of its own.
 const REST: Duration = Duration::from_millis(5);
+/// So few commands of an out-of-order queue are all looked at each time.
+const FEW: usize = 64;
 
 #[derive(Default)]
-pub struct Holds {
+pub struct CommandHolds {
     pub hosts: Vec<Strong>,
-    pub guards: Vec<Slot>,
+    pub objects: Vec<Slot>,
 }
 
-impl Holds {
+impl CommandHolds {
     /// Keeps an array alive, and the driver memory behind it if it views a region.
     pub fn add_host(&mut self, engine: &Engine, host: &Host) -> Result<()> {
-        self.hosts.push(Strong::new(engine.env(), host.view)?);
-        self.guards.extend(engine.region_of(host));
+        self.hosts.push(Strong::new(engine.realm, host.view)?);
+        self.objects.extend(engine.region_of(host));
         Ok(())
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.hosts.is_empty() && self.guards.is_empty()
+        self.hosts.is_empty() && self.objects.is_empty()
     }
 }
 
 pub(super) struct Tracked {
-    /// Without one, this only waits for everything before it in its context.
-    pub event: Option<Slot>,
-    pub holds: Holds,
+    pub event: Slot,
+    pub serial: u64,
+    holds: CommandHolds,
+    /// It counts in `Commands::to_settle_soon`.
+    settle_soon: bool,
 }
 
+/// What is going on in one context.
 #[derive(Default)]
-pub(super) struct Pending {
-    /// By context, then serial.
-    pub commands: BTreeMap<(Slot, u64), Tracked>,
-    /// The number left by the last look at all of them.
-    survivors: usize,
-    /// When a command was last seen to be complete.
-    last_end: Option<Instant>,
+pub(super) struct ContextWork {
+    /// The queues that have tracked commands.
+    pub queues: BTreeSet<Slot>,
+    pub waiters: BTreeMap<Point, Vec<Waiter>>,
+    /// Failed commands, by serial. Each stays until all before it have ended, because a driver may still notify it of
+    /// the commands that it waited for.
+    failed: BTreeMap<u64, (Tracked, Rest)>,
+    pub abandoned: Option<Abandoned>,
 }
 
-impl Pending {
-    pub fn of(&self, context: Slot) -> impl Iterator<Item = (u64, &Tracked)> {
-        self.commands.range((context, 0)..=(context, u64::MAX)).map(|(&(_, serial), tracked)| (serial, tracked))
-    }
+/// The end of a rest for the driver, which is fixed when it is first asked for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Rest(Option<Instant>);
 
-    /// PoCL shows a command as complete before it has told those that wait for it, and gives no sign of when it has.
-    pub fn let_driver_rest(&self) {
-        std::thread::sleep(self.last_end.map_or(Duration::ZERO, |end| REST.saturating_sub(end.elapsed())));
-    }
-
-    pub fn oldest_in(&self, context: Slot) -> Option<u64> {
-        self.of(context).next().map(|(serial, _)| serial)
+impl Rest {
+    pub fn left(&mut self, last_completion: Option<Instant>) -> Duration {
+        self.0 = self.0.or(last_completion.map(|time| time + REST));
+        self.0.map_or(Duration::ZERO, |end| end.saturating_duration_since(Instant::now()))
     }
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
     Blocked,
     Running,
     Complete,
-    /// Failed, or never a command. It stays until all before it have ended: PoCL still notifies a failed event of
-    /// the commands that it waited for.
-    Trailing,
+    Failed,
 }
 
 impl Engine {
-    pub(super) fn track(&mut self, event: Slot, holds: Holds) {
-        self.guard(event);
-        self.push_tracked(self.table[event].context_slot(), Some(event), holds);
+    pub(super) fn work_in(&mut self, context: Slot) -> &mut ContextWork {
+        self.notices.keep_polling();
+        self.commands.contexts.entry(context).or_default()
     }
 
-    pub(super) fn push_tracked(&mut self, context: Slot, event: Option<Slot>, holds: Holds) {
-        self.take_holds(&holds);
-        self.serial += 1;
-        self.pending.commands.insert((context, self.serial), Tracked { event, holds });
-        self.keep_polling();
+    pub(super) fn track(&mut self, queue: Slot, event: Slot, holds: CommandHolds, settle_soon: bool) {
+        self.hold(event);
+        holds.objects.iter().for_each(|&slot| self.hold_for(event, slot));
+        self.commands.serial += 1;
+        self.commands.to_settle_soon += usize::from(settle_soon);
+        let (position, serial) = (self[event].as_event().position, self.commands.serial);
+        self.timeline_mut(queue).track(position, Tracked { event, serial, holds, settle_soon });
+        self.work_in(self[queue].context_slot()).queues.insert(queue);
     }
 
-    pub(super) fn take_holds(&mut self, holds: &Holds) {
-        for &slot in &holds.guards {
-            self.guard(slot);
+    fn hold_for(&mut self, event: Slot, slot: Slot) {
+        self.hold(slot);
+        self.add_region_command(slot, event);
+    }
+
+    /// Makes a command that is tracked hold one more entry. Returns false if it is tracked no longer.
+    pub(in crate::engine) fn add_hold(&mut self, event: Slot, slot: Slot) -> bool {
+        let number = self[event].as_event().position.number;
+        let Some(tracked) = self[event].parent.and_then(|queue| self.timeline_mut(queue).get_mut(number)) else {
+            return false;
+        };
+        tracked.holds.objects.push(slot);
+        self.hold_for(event, slot);
+        true
+    }
+
+    pub(super) fn progress(&self, tracked: &Tracked) -> Progress {
+        if self.is_blocked(tracked.event) {
+            return Progress::Blocked;
+        }
+        match event::status(self.raw(tracked.event)) {
+            Ok(1..) => Progress::Running,
+            Ok(0) => Progress::Complete,
+            _ => Progress::Failed,
         }
     }
 
-    pub(super) fn end_holds(&mut self, holds: Holds) {
-        holds.guards.into_iter().for_each(|slot| self.unguard(slot));
+    /// The queues that have tracked commands.
+    pub(super) fn busy_queues(&self) -> impl Iterator<Item = Slot> {
+        self.commands.contexts.values().flat_map(|work| work.queues.iter().copied())
+    }
+
+    /// The tracked commands of a queue that are running, oldest first.
+    pub(super) fn running_on(&self, queue: Slot) -> impl Iterator<Item = &Tracked> {
+        let commands = self.timeline(queue).tracked().map(|(_, tracked)| (tracked, self.progress(tracked)));
+        let reorders = self.reorders(queue);
+        let unblocked = commands.take_while(move |(_, progress)| reorders || *progress != Progress::Blocked);
+        unblocked.filter(|(_, progress)| *progress == Progress::Running).map(|(tracked, _)| tracked)
+    }
+
+    /// Whether a running command holds a host array.
+    pub(in crate::engine) fn is_transferring(&self) -> bool {
+        self.busy_queues().any(|queue| self.running_on(queue).any(|tracked| !tracked.holds.hosts.is_empty()))
     }
 
     /// Keeps the tracked commands few in a loop that never waits. Call it before looking any entry up.
     #[inline(always)]
-    pub fn settle_some(&mut self, queue: Id) {
-        if self.pending.commands.is_empty() {
-            return;
-        }
-        if self.pending.commands.len() > 2 * self.pending.survivors + 64 {
-            self.settle();
-        } else if let Ok(queue) = self.live(queue, Kind::Queue) {
-            self.settle_front(self.table[queue].context_slot());
+    pub fn settle_before_command(&mut self, queue: Id) {
+        if self.commands.to_settle_soon > 0
+            && let Ok(queue) = self.require_live(queue, Kind::Queue)
+        {
+            self.settle_context(self[queue].context_slot());
         }
     }
 
-    pub(super) fn progress(&self, tracked: &Tracked) -> Progress {
-        let Some(event) = tracked.event else { return Progress::Trailing };
-        if self.table[event].as_event().blockers > 0 {
-            return Progress::Blocked;
-        }
-        match event::status(self.raw(event)) {
-            Ok(1..) => Progress::Running,
-            Ok(0) => Progress::Complete,
-            _ => Progress::Trailing,
-        }
-    }
-
-    pub(super) fn settle_front(&mut self, context: Slot) {
-        loop {
-            let Some((serial, progress)) =
-                self.pending.of(context).next().map(|(serial, it)| (serial, self.progress(it)))
-            else {
-                return;
-            };
-            match progress {
-                Progress::Complete => self.pending.last_end = Some(Instant::now()),
-                Progress::Trailing => {}
-                _ => return,
-            }
-            self.retire((context, serial), &progress);
-        }
-    }
-
-    /// Ends the holds of everything that has ended.
+    /// Settles every context, and reads the driver's notices.
     #[inline(always)]
     pub fn settle(&mut self) {
-        if !self.pending.commands.is_empty() {
-            self.settle_commands();
+        if !self.commands.is_empty() {
+            self.settle_every_context(false);
         }
-        if !self.expected.is_empty() {
-            self.read_notices();
+        self.read_notices();
+    }
+
+    /// A `thorough` look also finds every command that has overtaken others, however many there are.
+    pub(in crate::engine) fn settle_every_context(&mut self, thorough: bool) {
+        for context in self.commands.contexts.keys().copied().collect::<Vec<_>>() {
+            self.settle_in(context, thorough);
         }
     }
 
-    fn settle_commands(&mut self) {
-        let mut waiting_in = None;
+    #[inline(always)]
+    pub(in crate::engine) fn settle_context(&mut self, context: Slot) {
+        if !self.commands.is_empty() {
+            self.settle_in(context, false);
+        }
+    }
+
+    /// Everything that has ended is taken out before any hold ends, since that can enqueue and can remove entries.
+    fn settle_in(&mut self, context: Slot, thorough: bool) {
+        let Some(work) = self.commands.contexts.get(&context) else { return };
         let mut ended = Vec::new();
-        for (&key, tracked) in &self.pending.commands {
-            match self.progress(tracked) {
-                Progress::Complete => ended.push((key, Progress::Complete)),
-                Progress::Trailing if waiting_in != Some(key.0) => ended.push((key, Progress::Trailing)),
-                _ => waiting_in = Some(key.0),
-            }
+        for queue in work.queues.iter().copied().collect::<Vec<_>>() {
+            self.take_ended(context, queue, thorough, &mut ended);
         }
-        if ended.iter().any(|(_, progress)| *progress == Progress::Complete) {
-            self.pending.last_end = Some(Instant::now());
-        }
-        ended.into_iter().rev().for_each(|(key, progress)| self.retire(key, &progress));
-        self.pending.survivors = self.pending.commands.len();
-    }
-
-    fn retire(&mut self, key: (Slot, u64), progress: &Progress) {
-        if let Some(Tracked { event, holds }) = self.pending.commands.remove(&key) {
-            if *progress == Progress::Trailing
-                && event.is_some_and(|it| self.table[it].features.contains(Features::BRITTLE))
-            {
-                self.pending.let_driver_rest();
-            }
-            event.into_iter().for_each(|event| self.unguard(event));
-            self.end_holds(holds);
-            self.pending.survivors = self.pending.survivors.min(self.pending.commands.len());
+        self.take_failed(context, &mut ended);
+        let waiters = self.take_passed_waiters(context);
+        ended.sort_unstable_by_key(|tracked| std::cmp::Reverse(tracked.serial));
+        ended.into_iter().for_each(|tracked| self.retire(tracked));
+        waiters.into_iter().for_each(|waiter| self.advance(context, waiter));
+        self.fail_abandoned_events_if_safe(context);
+        let is_over = |it: &ContextWork| {
+            it.queues.is_empty() && it.waiters.is_empty() && it.failed.is_empty() && it.abandoned.is_none()
+        };
+        if self.commands.contexts.get(&context).is_some_and(is_over) {
+            self.commands.contexts.remove(&context);
         }
     }
 
-    /// The unfinished commands that guard `slot`, or `None` if something else guards it too.
-    pub fn commands_guarding(&self, slot: Slot) -> Option<Vec<Slot>> {
-        let (mut events, mut found) = (Vec::new(), 0);
-        for (_, tracked) in self.pending.of(self.table[slot].context_slot()) {
-            let guards = tracked.holds.guards.iter().filter(|&&guard| guard == slot).count();
-            found += guards;
-            events
-                .extend(tracked.event.filter(|&event| guards > 0 && self.status(event).is_ok_and(|status| status > 0)));
+    fn take_ended(&mut self, context: Slot, queue: Slot, thorough: bool, ended: &mut Vec<Tracked>) {
+        let (data, count) = (self[queue].as_queue(), self.timeline(queue).tracked().len());
+        let looks_at_all =
+            data.out_of_order && (thorough || count <= FEW || count > 2 * data.commands.left_by_last_look + FEW);
+        let is_over = |(_, progress): &(u64, Progress)| matches!(progress, Progress::Complete | Progress::Failed);
+        let commands = self.timeline(queue).tracked().map(|(number, tracked)| (number, self.progress(tracked)));
+        let over: Vec<_> = commands.take_while(|command| looks_at_all || is_over(command)).filter(is_over).collect();
+        if over.iter().any(|&(_, progress)| progress == Progress::Complete) {
+            self.commands.last_completion = Some(Instant::now());
         }
-        (found == self.table[slot].guards as usize).then_some(events)
+        let left = count - over.len();
+        let (commands, Some(work)) =
+            (&mut self.objects[queue].as_queue_mut().commands, self.commands.contexts.get_mut(&context))
+        else {
+            return;
+        };
+        for (tracked, progress) in
+            over.into_iter().filter_map(|(number, it)| Some((commands.timeline.take(number)?, it)))
+        {
+            match progress {
+                Progress::Failed => drop(work.failed.insert(tracked.serial, (tracked, Rest::default()))),
+                _ => ended.push(tracked),
+            }
+        }
+        commands.left_by_last_look = if looks_at_all { left } else { left.min(commands.left_by_last_look) };
+        if left == 0 {
+            work.queues.remove(&queue);
+        }
+    }
+
+    /// The serial of the context's oldest command that is tracked and has not ended.
+    fn oldest_unfinished(&self, work: &ContextWork) -> u64 {
+        let oldest = work.queues.iter().filter_map(|&queue| self.timeline(queue).tracked().next());
+        oldest.map(|(_, tracked)| tracked.serial).min().unwrap_or(u64::MAX)
+    }
+
+    fn take_failed(&mut self, context: Slot, ended: &mut Vec<Tracked>) {
+        let Some(work) = self.commands.contexts.get(&context).filter(|work| !work.failed.is_empty()) else { return };
+        let (oldest, must_rest) =
+            (self.oldest_unfinished(work), self[context].quirks.contains(Quirks::FAILURE_RACES_COMPLETION));
+        let last_completion = self.commands.last_completion.filter(|_| must_rest);
+        let failed = &mut self.work_in(context).failed;
+        let is_free =
+            |(&serial, (_, rest)): (&u64, &mut (_, Rest))| rest.left(last_completion).is_zero().then_some(serial);
+        let free: Vec<u64> = failed.range_mut(..oldest).filter_map(is_free).collect();
+        ended.extend(free.iter().filter_map(|serial| failed.remove(serial)).map(|(tracked, _)| tracked));
+    }
+
+    /// Whether a failed command is being kept only for the driver's rest.
+    pub(super) fn is_resting(&self) -> bool {
+        self.commands.contexts.values().any(|work| work.failed.range(..self.oldest_unfinished(work)).next().is_some())
+    }
+
+    fn retire(&mut self, Tracked { event, holds, settle_soon, .. }: Tracked) {
+        self.commands.to_settle_soon -= usize::from(settle_soon);
+        holds.objects.iter().for_each(|&slot| self.remove_region_command(slot, event));
+        self.end_hold(event);
+        holds.objects.into_iter().for_each(|slot| self.end_hold(slot));
+    }
+
+    /// Gives back the events of work that is still running. What the work itself uses stays held for good.
+    pub(in crate::engine) fn stop_tracking(&mut self) {
+        let mut commands = Vec::new();
+        for work in std::mem::take(&mut self.commands.contexts).into_values() {
+            commands.extend(work.failed.into_values().map(|(tracked, _)| tracked));
+            for queue in work.queues {
+                let numbers: Vec<u64> = self.timeline(queue).tracked().map(|(number, _)| number).collect();
+                commands.extend(numbers.into_iter().filter_map(|number| self.timeline_mut(queue).take(number)));
+            }
+        }
+        for Tracked { event, holds, .. } in commands {
+            self.end_hold(event);
+            std::mem::forget(holds.hosts);
+        }
+    }
+
+    /// The event's status, for a program that polls: a command that has ended holds nothing afterwards.
+    pub fn poll(&mut self, event: Slot) -> Result<i32> {
+        let status = self.status(event)?;
+        if status == opencl_sys::CL_COMPLETE {
+            self.note_complete(event);
+            self.settle_context(self[event].context_slot());
+        }
+        Ok(status)
+    }
+
+    pub(in crate::engine) fn note_complete(&mut self, event: Slot) {
+        let position = self[event].as_event().position;
+        if let Some(queue) = self[event].parent.filter(|&parent| self[parent].kind() == Kind::Queue) {
+            self.timeline_mut(queue).note_ended(position);
+        }
     }
 }

@@ -1,10 +1,12 @@
-//! Which commands wait for an unset user event. Only this thread can set one, so a blocking call that depends on
-//! one would never return.
+//! User events. Only this thread can set one, so a blocking call that depends on an unset one would never return, and
+//! the commands behind one that nobody can set any more must be failed.
 
-use super::enqueue::{Needs, Role, Target};
+use super::gates::Blocker;
+use super::tracking::Rest;
+use super::waits::BRIEF;
 use super::*;
-use crate::driver::event;
-use crate::driver::features::Features;
+use crate::driver::{event, wait};
+use crate::engine::objects::{EventData, UserEvent};
 use opencl_sys::*;
 
 pub(super) const NEVER: &str = "waits for a user event that is not set, so a blocking call would never return; \
@@ -13,159 +15,180 @@ pub(super) const NEVER: &str = "waits for a user event that is not set, so a blo
 /// The status of the commands behind a user event that was released unset.
 const ABANDONED: i32 = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
+/// The user events of one context that are to be failed as soon as the driver can take that. Each is held meanwhile.
+pub(super) struct Abandoned {
+    events: Vec<Slot>,
+    since: Instant,
+    rest: Rest,
+}
+
 impl Engine {
+    #[inline(always)]
+    pub fn create_user_event(&mut self, handle: Value, context: Slot) -> Result<Id> {
+        let (raw, data) = (self.raw(context), EventData { user: UserEvent::Unset, ..Default::default() });
+        let event = self.allocate(Some(context), 0, || event::create_user(raw))?;
+        let slot = self.enter_created(event, New::child_of(context, Data::Event(data)));
+        self.objects[context].as_context_mut().unset_user_events += 1;
+        self.attach(slot, handle)
+    }
+
     /// The event's status, which is negative if the driver or a failed user event says so.
     pub fn status(&self, event: Slot) -> Result<i32> {
-        match self.table[event].as_event().failure {
+        match self[event].as_event().failure {
             0 => event::status(self.raw(event)),
             failure => Ok(failure),
         }
     }
 
-    /// PoCL never starts, and never fails, a command behind an event that had failed already.
+    /// Whether the event is an unset user event, or waits for one.
+    pub(in crate::engine) fn is_blocked(&self, event: Slot) -> bool {
+        matches!(self[event].as_event().user, UserEvent::Unset | UserEvent::Abandoned)
+            || self.commands.gates.is_blocked(event)
+    }
+
+    /// A driver may never start, and never fail, a command behind an event that had failed already.
     pub(super) fn check_not_failed(&self, event: Slot) -> Result<()> {
-        let (status, entry) = (self.status(event)?, &self.table[event]);
+        let (status, entry) = (self.status(event)?, &self[event]);
         ensure!(status >= 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{entry} has failed with status {status}");
         Ok(())
     }
 
-    /// The blocked events that a new command would wait for, and whether it names each in its wait list.
+    /// The blocked events that a new command would wait for.
     #[cold]
-    pub(super) fn blockers(&mut self, target: &Target, needs: &Needs) -> Result<Vec<(Slot, bool)>> {
-        let named = target.waits.iter().filter(|&&event| self.table[event].as_event().blockers > 0);
-        let mut blockers: Vec<_> = named.map(|&event| (event, true)).collect();
-        let queue = self.table[target.queue].as_queue();
-        if self.reorders(target.queue) && needs.role != Role::Work && target.waits.is_empty() {
-            blockers.extend(queue.blocked.iter().map(|&event| (event, false)));
-        } else {
-            blockers.extend(queue.stop.map(|event| (event, false)));
-        }
+    pub(super) fn blockers(&mut self, target: &Target, needs: &Needs) -> Result<Vec<Blocker<Slot>>> {
+        let waits_for_all = self.reorders(target.queue) && needs.role != Role::Work && target.waits.is_empty();
+        let mut blockers = self.commands.gates.blockers_in(target.queue, waits_for_all);
+        let named = target.waits.iter().filter(|&&event| self.is_blocked(event));
+        blockers.extend(named.map(|&event| Blocker { event, is_named: true }));
         if !blockers.is_empty() {
-            ensure!(!needs.blocking, CL_INVALID_OPERATION, "the command {NEVER}");
-            // A command that fails ends before those ahead of it, so they need an end of their own to be seen by.
-            self.cover_loose(self.table[target.queue].context_slot());
+            ensure!(needs.blocking.0.is_none(), CL_INVALID_OPERATION, "the command {NEVER}");
+            // A command that fails ends before those ahead of it, so they need an end of their own to be seen by. A
+            // blocked marker does not ask for markers in its turn.
+            if !needs.is_internal_marker {
+                self.follow_own_commands(self[target.queue].context_slot());
+            }
         }
         Ok(blockers)
     }
 
-    fn reorders(&self, queue: Slot) -> bool {
-        let entry = &self.table[queue];
-        entry.as_queue().out_of_order && entry.features.contains(Features::REORDERS)
+    pub(super) fn reorders(&self, queue: Slot) -> bool {
+        self[queue].as_queue().out_of_order && !self[queue].quirks.contains(Quirks::NEVER_REORDERS)
     }
 
-    /// The command is tracked, which keeps its slot valid for as long as it is blocked.
-    pub(super) fn block(&mut self, command: Slot, blockers: &[(Slot, bool)], role: Role) {
-        let Some(queue) = self.table[command].parent.filter(|_| !blockers.is_empty()) else { return };
-        for &(blocker, named) in blockers {
-            self.table[blocker].as_event_mut().dependants.push((command, named));
-        }
-        self.table[command].as_event_mut().blockers = blockers.len() as u32;
-        let stops_later_ones = role == Role::Barrier || !self.reorders(queue);
-        let queue = self.table[queue].as_queue_mut();
-        queue.blocked.insert(command);
-        if stops_later_ones {
-            queue.stop = Some(command);
-        }
-    }
-
-    pub fn set_user_event(&mut self, slot: Slot, status: i32) -> Result<()> {
-        let entry = &self.table[slot];
-        ensure!(entry.as_event().user || entry.shared, CL_INVALID_EVENT, "{entry} is not a user event");
+    pub fn set_user_event(&mut self, slot: Slot, status: i32, may_wait: MayWait) -> Result<()> {
+        let entry = &self[slot];
+        let is_ours = entry.as_event().user != UserEvent::No;
+        ensure!(is_ours || entry.shared, CL_INVALID_EVENT, "{entry} is not a user event");
         ensure!(status <= CL_COMPLETE, CL_INVALID_VALUE, "status must be COMPLETE or negative, got {status}");
-        let ours = entry.as_event().user;
-        ensure!(!ours || entry.is_unset_user_event(), CL_INVALID_OPERATION, "{entry} has been set already");
+        ensure!(!is_ours || entry.is_unset_user_event(), CL_INVALID_OPERATION, "{entry} has been set already");
+        if status < 0 && self.failure_could_race(slot) {
+            let context = entry.context;
+            self.wait_briefly(may_wait, |_, queue| queue.context == context);
+            wait::wait_out(may_wait, Rest::default().left(self.commands.last_completion));
+        }
         self.tell_driver(slot, status)?;
-        if ours {
-            self.unblock(slot, status);
+        if is_ours {
+            self.open_gate(slot, status);
         }
         Ok(())
     }
 
     /// Ends a user event that nobody can set any more, and fails whatever waits for it.
     #[inline(always)]
-    pub(super) fn abandon_user_event(&mut self, slot: Slot) {
-        let entry = &self.table[slot];
-        if !entry.as_event().dependants.is_empty() || entry.guards > 0 || entry.shared {
+    pub(in crate::engine) fn abandon_user_event(&mut self, slot: Slot) {
+        let entry = &self[slot];
+        if self.commands.gates.has_dependants(slot) || entry.in_flight_holds() > 0 || entry.shared {
             return self.fail_user_event(slot);
         }
-        // After one that was released unset, NVIDIA's release of the context never returns.
-        if !entry.features.contains(Features::DROPS_USER_EVENTS) {
-            let _ = event::set_user_status(entry.raw, CL_COMPLETE);
+        if entry.quirks.contains(Quirks::HANGS_AFTER_UNSET_USER_EVENT) {
+            let _ = event::set_user_status(entry.raw(), CL_COMPLETE);
         }
-        self.table[slot].as_event_mut().blockers = 0;
+        self.objects[slot].as_event_mut().user = UserEvent::Set;
         self.context_of_mut(slot).unset_user_events -= 1;
     }
 
-    pub(super) fn fail_user_event(&mut self, slot: Slot) {
+    /// Fails a user event now, or else as soon as the driver can take that.
+    pub(in crate::engine) fn fail_user_event(&mut self, slot: Slot) {
+        let context = self[slot].context_slot();
+        let is_safe = || !self.has_short_work(context) && Rest::default().left(self.commands.last_completion).is_zero();
+        if !self.failure_could_race(slot) || is_safe() {
+            return self.fail_now(slot);
+        }
+        self.hold(slot);
+        self.objects[slot].as_event_mut().user = UserEvent::Abandoned;
+        let none_yet = || Abandoned { events: Vec::new(), since: Instant::now(), rest: Rest::default() };
+        self.work_in(context).abandoned.get_or_insert_with(none_yet).events.push(slot);
+    }
+
+    /// Short work is let end before a command is failed. Long work is not waited for, and is unlikely to end in the
+    /// same few microseconds.
+    fn failure_could_race(&self, gate: Slot) -> bool {
+        self[gate].quirks.contains(Quirks::FAILURE_RACES_COMPLETION) && self.commands.gates.has_dependants(gate)
+    }
+
+    fn has_short_work(&self, context: Slot) -> bool {
+        self.commands
+            .contexts
+            .get(&context)
+            .is_some_and(|work| work.queues.iter().any(|&queue| self.may_end_soon(queue)))
+    }
+
+    pub(super) fn fail_abandoned_events_if_safe(&mut self, context: Slot) {
+        let Some(work) = self.commands.contexts.get(&context) else { return };
+        let Some(abandoned) = &work.abandoned else { return };
+        if abandoned.since.elapsed() >= BRIEF {
+            work.queues.clone().into_iter().for_each(|queue| self.note_slow(queue));
+        } else if self.has_short_work(context) {
+            return;
+        }
+        let last_completion = self.commands.last_completion;
+        let rested = self.work_in(context).abandoned.take_if(|it| it.rest.left(last_completion).is_zero());
+        for slot in rested.into_iter().flat_map(|abandoned| abandoned.events) {
+            self.fail_now(slot);
+            self.end_hold(slot);
+        }
+    }
+
+    /// One brief wait serves them all.
+    #[inline(always)]
+    pub fn wait_to_fail_abandoned_events(&mut self, may_wait: MayWait) {
+        let has_some = |engine: &Self| engine.commands.contexts.values().any(|work| work.abandoned.is_some());
+        if !self.commands.is_empty() && has_some(self) {
+            self.wait_while(may_wait, None, has_some);
+        }
+    }
+
+    fn fail_now(&mut self, slot: Slot) {
         let _ = self.tell_driver(slot, ABANDONED);
-        self.unblock(slot, ABANDONED);
+        self.open_gate(slot, ABANDONED);
     }
 
-    fn tell_driver(&mut self, gate: Slot, mut status: i32) -> Result<()> {
-        let entry = &self.table[gate];
-        if status < 0 && !entry.as_event().dependants.is_empty() {
-            let (features, context) = (entry.features, entry.context);
-            // PoCL crashes if a command is failed just as another that it waits for ends. Short work is let finish
-            // first. Long work is not waited for, and is unlikely to end in the same few microseconds.
-            if features.contains(Features::BRITTLE) {
-                self.linger(|_, queue| queue.context == context);
-                self.pending.let_driver_rest();
-            }
-            // The commands then run, but everything that they use is still held, and their events report the failure.
-            if features.contains(Features::FAILS_ONLY_IN_ORDER) && self.blocks_out_of_order_queue(gate) {
-                status = CL_COMPLETE;
-            }
-        }
-        event::set_user_status(self.raw(gate), status)
+    fn tell_driver(&self, gate: Slot, status: i32) -> Result<()> {
+        let is_out_of_order = |command: Slot| self[command].parent.is_some_and(|it| self[it].as_queue().out_of_order);
+        // The commands then run, but everything that they use is still held, and their events report the failure.
+        let must_not_fail = status < 0
+            && self[gate].quirks.contains(Quirks::CRASHES_ON_OUT_OF_ORDER_FAILURE)
+            && self.commands.gates.behind(gate, false).into_iter().any(is_out_of_order);
+        event::set_user_status(self.raw(gate), if must_not_fail { CL_COMPLETE } else { status })
     }
 
-    fn blocks_out_of_order_queue(&self, gate: Slot) -> bool {
-        let (mut waiting, mut behind) = (vec![gate], BTreeSet::new());
-        while let Some(event) = waiting.pop() {
-            let commands = self.table[event].as_event().dependants.iter().map(|&(command, _)| command);
-            waiting.extend(commands.filter(|&command| behind.insert(command)));
-        }
-        behind
-            .iter()
-            .filter_map(|&command| self.table[command].parent)
-            .any(|queue| self.table[queue].as_queue().out_of_order)
-    }
-
-    fn unblock(&mut self, gate: Slot, status: i32) {
+    fn open_gate(&mut self, gate: Slot, status: i32) {
         self.context_of_mut(gate).unset_user_events -= 1;
-        self.table[gate].as_event_mut().blockers = 0;
+        self.objects[gate].as_event_mut().user = UserEvent::Set;
         if status < 0 {
-            self.spread_failure(gate, status);
-        }
-        let mut open = vec![gate];
-        while let Some(event) = open.pop() {
-            for (command, _) in std::mem::take(&mut self.table[event].as_event_mut().dependants) {
-                let entry = &mut self.table[command];
-                entry.as_event_mut().blockers -= 1;
-                if let (0, Some(queue)) = (entry.as_event().blockers, entry.parent) {
-                    let queue = self.table[queue].as_queue_mut();
-                    queue.blocked.remove(&command);
-                    queue.stop = queue.stop.filter(|&stop| stop != command);
-                    open.push(command);
-                }
+            let behind = self.commands.gates.behind(gate, true).into_iter().map(|command| (command, ABANDONED));
+            for (event, status) in [(gate, status)].into_iter().chain(behind) {
+                let failure = &mut self.objects[event].as_event_mut().failure;
+                *failure = if *failure == 0 { status } else { *failure };
+                self.on_unblocked(event);
             }
+            self.notices.note_failure();
         }
-        if self.table[gate].features.contains(Features::FLUSH_WAITS) {
+        for event in self.commands.gates.open(gate) {
+            self.on_unblocked(event);
+        }
+        if self[gate].quirks.contains(Quirks::FLUSH_WAITS) {
             self.flush_tracked();
         }
-    }
-
-    fn spread_failure(&mut self, gate: Slot, status: i32) {
-        let mut failed = vec![gate];
-        while let Some(slot) = failed.pop() {
-            let event = self.table[slot].as_event_mut();
-            if event.failure == 0 {
-                event.failure = if slot == gate { status } else { ABANDONED };
-                failed.extend(event.dependants.iter().filter(|(_, named)| *named).map(|&(command, _)| command));
-            }
-        }
-        // PoCL calls no callback of a failed command, so the watchers must be told from here.
-        self.failed_lately = true;
-        self.mailbox.wake();
     }
 }

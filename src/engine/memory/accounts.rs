@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 #[derive(Clone, Copy)]
-pub enum Pot {
+pub enum Category {
     /// Owned by a handle, or kept by a child or a command.
     InUse,
     /// Idle in a pool.
@@ -16,6 +16,7 @@ pub enum Pot {
     Withheld,
 }
 
+#[macro_rules_attribute::apply(crate::js::record)]
 #[derive(Clone, Copy, Default, Debug, PartialEq)]
 pub struct Tally {
     pub bytes: u64,
@@ -24,19 +25,27 @@ pub struct Tally {
 
 #[derive(Default)]
 pub struct Usage {
-    pub pots: [Tally; 3],
-    pub peak: u64,
+    tallies: [Tally; 3],
+    peak: u64,
 }
 
 impl Usage {
+    pub fn of(&self, category: Category) -> Tally {
+        self.tallies[category as usize]
+    }
+
+    pub fn peak(&self) -> u64 {
+        self.peak
+    }
+
     #[inline(always)]
-    fn book(&mut self, bytes: u64, from: Option<Pot>, to: Option<Pot>) {
-        if let Some(pot) = from {
-            let tally = &mut self.pots[pot as usize];
+    fn book(&mut self, bytes: u64, from: Option<Category>, to: Option<Category>) {
+        if let Some(category) = from {
+            let tally = &mut self.tallies[category as usize];
             *tally = Tally { bytes: tally.bytes - bytes, buffers: tally.buffers - 1 };
         }
-        if let Some(pot) = to {
-            let tally = &mut self.pots[pot as usize];
+        if let Some(category) = to {
+            let tally = &mut self.tallies[category as usize];
             *tally = Tally { bytes: tally.bytes + bytes, buffers: tally.buffers + 1 };
             self.peak = self.peak.max(self.allocated());
         }
@@ -44,7 +53,7 @@ impl Usage {
 
     #[inline(always)]
     fn allocated(&self) -> u64 {
-        self.pots.iter().map(|tally| tally.bytes).sum()
+        self.tallies.iter().map(|tally| tally.bytes).sum()
     }
 }
 
@@ -53,33 +62,53 @@ pub struct Account {
     pub usage: Usage,
     pub largest_allocation: u64,
     /// The bytes that all threads of the process hold on the device.
-    pub process_bytes: &'static AtomicU64,
+    process_bytes: &'static AtomicU64,
     /// A request that would take `process_bytes` past this goes to the policy first.
-    pub ask_above: u64,
+    ask_above: u64,
     /// Falling below this sends the next request to the policy.
-    pub ask_below: u64,
+    ask_below: u64,
 }
 
 #[derive(Default)]
 pub struct Accounts {
-    pub devices: Vec<Account>,
-    pub total: Usage,
+    devices: Vec<Account>,
+    total: Usage,
 }
 
 impl Accounts {
-    pub fn open(&mut self, device: Raw) -> usize {
+    pub fn open(&mut self, device: Raw, largest_allocation: u64) -> usize {
         static PROCESS: Mutex<BTreeMap<usize, &'static AtomicU64>> = Mutex::new(BTreeMap::new());
         let mut process = PROCESS.lock().unwrap_or_else(PoisonError::into_inner);
         let process_bytes = *process.entry(device.address()).or_insert_with(|| Box::leak(Box::default()));
         self.devices.push(Account {
             device,
             usage: Usage::default(),
-            largest_allocation: 0,
+            largest_allocation,
             process_bytes,
             ask_above: 0,
             ask_below: 0,
         });
         self.devices.len() - 1
+    }
+
+    pub fn device(&self, index: usize) -> &Account {
+        &self.devices[index]
+    }
+
+    pub fn count(&self) -> usize {
+        self.devices.len()
+    }
+
+    pub fn total(&self) -> &Usage {
+        &self.total
+    }
+
+    pub fn process_bytes(&self, index: usize) -> u64 {
+        self.devices[index].process_bytes.load(Relaxed)
+    }
+
+    pub fn arm(&mut self, index: usize, above: u64, below: u64) {
+        (self.devices[index].ask_above, self.devices[index].ask_below) = (above, below);
     }
 
     #[inline(always)]
@@ -90,7 +119,7 @@ impl Accounts {
 
     /// Moves one object's bytes. `None` is the driver.
     #[inline(always)]
-    pub fn book(&mut self, accounts: &[usize], bytes: u64, from: Option<Pot>, to: Option<Pot>) {
+    pub fn book(&mut self, accounts: &[usize], bytes: u64, from: Option<Category>, to: Option<Category>) {
         self.total.book(bytes, from, to);
         for &index in accounts {
             let account = &mut self.devices[index];
@@ -105,9 +134,9 @@ impl Accounts {
 
     /// The withheld releases have reached the driver.
     pub fn clear_withheld(&mut self) {
-        self.total.pots[Pot::Withheld as usize] = Tally::default();
+        self.total.tallies[Category::Withheld as usize] = Tally::default();
         for account in &mut self.devices {
-            let withheld = std::mem::take(&mut account.usage.pots[Pot::Withheld as usize]);
+            let withheld = std::mem::take(&mut account.usage.tallies[Category::Withheld as usize]);
             account.process_bytes.fetch_sub(withheld.bytes, Relaxed);
             account.ask_above = 0;
         }
@@ -128,19 +157,19 @@ mod tests {
     #[test]
     fn an_object_counts_on_each_device_and_once_in_the_total() {
         let mut accounts = Accounts::default();
-        let both = [accounts.open(Raw::from_address(1)), accounts.open(Raw::from_address(2))];
-        accounts.book(&both, 100, None, Some(Pot::InUse));
-        accounts.book(&both, 100, Some(Pot::InUse), Some(Pot::Cached));
+        let both = [accounts.open(Raw::made_up(1), 0), accounts.open(Raw::made_up(2), 0)];
+        accounts.book(&both, 100, None, Some(Category::InUse));
+        accounts.book(&both, 100, Some(Category::InUse), Some(Category::Cached));
         assert_eq!((accounts.total.allocated(), accounts.total.peak), (100, 100));
-        assert!(accounts.devices.iter().all(|account| account.usage.pots[1] == Tally { bytes: 100, buffers: 1 }));
+        assert!(accounts.devices.iter().all(|account| account.usage.tallies[1] == Tally { bytes: 100, buffers: 1 }));
     }
 
     #[test]
     fn threads_see_each_others_bytes_until_they_end() {
         let (mut mine, mut theirs) = (Accounts::default(), Accounts::default());
-        let (a, b) = (mine.open(Raw::from_address(3)), theirs.open(Raw::from_address(3)));
+        let (a, b) = (mine.open(Raw::made_up(3), 0), theirs.open(Raw::made_up(3), 0));
         mine.devices[a].ask_above = 100;
-        theirs.book(&[b], 90, None, Some(Pot::InUse));
+        theirs.book(&[b], 90, None, Some(Category::InUse));
         assert!(mine.must_ask(&[a], 20));
         drop(theirs);
         assert!(!mine.must_ask(&[a], 20));

@@ -14,7 +14,7 @@ pub fn weight_of(kind: Kind) -> u64 {
         Kind::Program => 3 * MIB,
         Kind::Queue | Kind::Device => MIB,
         Kind::Mapping => 256 * KIB,
-        _ => 20 * KIB,
+        Kind::Event | Kind::Kernel | Kind::Sampler | Kind::Mem | Kind::Svm | Kind::Platform => 20 * KIB,
     }
 }
 
@@ -25,7 +25,7 @@ pub struct Gauge {
     pub weight: u64,
     pub floor: u64,
     /// Counts as a rise, though it weighs nothing.
-    pub haste: u64,
+    pub head_start: u64,
     step: u64,
     ceiling: u64,
     not_before: Option<Instant>,
@@ -46,17 +46,17 @@ impl Gauge {
     /// Brings the next young collection nearer, since that is cheap beside a build and dropped programs fragment the
     /// driver's heap. More weight would do so too, but a cache of live programs would then excuse as much garbage.
     pub fn note_build(&mut self) {
-        self.haste += 16 * MIB;
+        self.head_start += 16 * MIB;
     }
 
     pub fn arm(&mut self, step: u64, ceiling: u64, delay: Duration) {
-        (self.floor, self.haste) = (self.weight, 0);
+        (self.floor, self.head_start) = (self.weight, 0);
         (self.step, self.ceiling, self.not_before) = (step, ceiling, Instant::now().checked_add(delay));
     }
 
     #[inline(always)]
     pub fn is_due(&mut self) -> bool {
-        self.weight - self.floor + self.haste >= self.step && self.is_due_by(Instant::now())
+        self.weight - self.floor + self.head_start >= self.step && self.is_due_by(Instant::now())
     }
 
     #[cold]
@@ -65,7 +65,7 @@ impl Gauge {
         if !due {
             // Reading the clock at every create would show, so look again a little further on.
             let rise = self.step.saturating_sub(MIB);
-            (self.floor, self.haste) = (self.weight.saturating_sub(rise), rise.saturating_sub(self.weight));
+            (self.floor, self.head_start) = (self.weight.saturating_sub(rise), rise.saturating_sub(self.weight));
         }
         due
     }

@@ -1,42 +1,69 @@
 //! Driver memory that JavaScript sees through an ArrayBuffer: mappings and SVM allocations.
 //!
 //! A region dies in two steps. Its ArrayBuffer is detached at once; the memory is unmapped or freed when no command
-//! guards the entry any more. A mapping's handle is the ArrayBuffer itself.
+//! holds the entry any more. A mapping's handle is the ArrayBuffer itself.
 
-use super::create::New;
-use super::enqueue::{Enqueued, Needs, Target};
-use super::entry::{Data, RegionData};
-use super::pending::Holds;
-use super::release::{Owed, Releaser};
 use super::*;
 use crate::driver::command::{Command, Mapped};
-use crate::driver::features::Features;
-use crate::driver::{Span, memory};
-use crate::js::{Host, Weak};
+use crate::driver::{DriverMemory, memory};
+use crate::engine::commands::{Enqueued, Needs, Target};
+use crate::engine::objects::Owed;
+use crate::js::{ArrayBuffer, Blocking, Host};
 use opencl_sys::*;
 
-fn region(queue: Option<Slot>) -> Data {
-    let (releaser, maps) = (Releaser::Library, BTreeMap::new());
-    Data::Region(Box::new(RegionData { array_buffer: None, queue, settled: false, releaser, maps }))
+#[derive(Default)]
+pub struct RegionData {
+    array_buffer: Option<Weak>,
+    /// The queue that mapped it.
+    queue: Option<Slot>,
+    /// It has been unmapped already, or must never be unmapped or freed.
+    needs_no_freeing: bool,
+    /// The holds on it that are commands of its own context.
+    command_holds: u32,
+    /// How often each address of an SVM allocation is mapped.
+    maps: BTreeMap<usize, u64>,
+}
+
+/// The regions whose commands an unmap must wait for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    Alone(Slot),
+    /// All of a context's mappings at one address, where the driver cannot tell them apart.
+    AtAddress(Slot, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Regions {
+    /// The live ones, by the address of their ArrayBuffer.
+    by_address: BTreeSet<(usize, Slot)>,
+    /// The live mappings, by their memory object.
+    mappings: BTreeSet<(Slot, Slot)>,
+    /// The events of the tracked commands that hold a region: by group, queue and number.
+    commands: BTreeMap<(Group, Slot, u64), Slot>,
 }
 
 impl Engine {
     /// The live region that `host` views. Several mappings can share an address, so the ArrayBuffer decides.
     pub fn region_of(&self, host: &Host) -> Option<Slot> {
-        self.regions.range((host.base, Slot::MIN)..=(host.base, Slot::MAX)).map(|&(_, slot)| slot).find(|&slot| {
-            let buffer = self.table[slot].as_region().array_buffer.as_ref().and_then(Weak::get);
-            buffer.is_some_and(|buffer| self.env().is_same(buffer, host.array_buffer))
-        })
+        let at_address = self.memory.regions.by_address.range((host.base, Slot::MIN)..=(host.base, Slot::MAX));
+        let is_it =
+            |&slot: &Slot| self[slot].as_region().array_buffer.as_ref().is_some_and(|it| it.watches(host.array_buffer));
+        at_address.map(|&(_, slot)| slot).find(is_it)
     }
 
     /// Gives a new region its ArrayBuffer and its handle, or undoes it.
-    fn expose(&mut self, slot: Slot, span: Span, handle: Option<Value>) -> Result<(Id, Value)> {
-        let env = self.env();
-        match env.external_buffer(span).and_then(|buffer| Ok((buffer, Weak::new(env, buffer)?))) {
+    fn expose<'a>(
+        &mut self,
+        slot: Slot,
+        memory: &DriverMemory,
+        handle: Option<Value>,
+        scope: Scope<'a>,
+    ) -> Result<(Id, ArrayBuffer<'a>)> {
+        match scope.external_buffer(memory).and_then(|buffer| Ok((buffer, Weak::new(self.realm, buffer.0)?))) {
             Ok((buffer, weak)) => {
-                self.table[slot].as_region_mut().array_buffer = Some(weak);
-                self.regions.insert((span.start as usize, slot));
-                Ok((self.attach(slot, handle.unwrap_or(buffer))?, buffer))
+                self.objects[slot].as_region_mut().array_buffer = Some(weak);
+                self.memory.regions.by_address.insert((self.raw(slot).address(), slot));
+                Ok((self.attach(slot, handle.unwrap_or(buffer.0))?, buffer))
             }
             Err(error) => {
                 self.kill(slot, Releaser::Library);
@@ -45,158 +72,207 @@ impl Engine {
         }
     }
 
-    pub fn svm_alloc(
+    pub fn svm_alloc<'a>(
         &mut self,
         handle: Value,
         context: Slot,
         flags: u64,
         size: usize,
         alignment: u32,
-    ) -> Result<(Id, Value)> {
-        let raw_context = self.raw(context);
-        let raw =
-            self.allocate(Some(context), size as u64, || memory::svm_alloc(raw_context, flags, size, alignment))?;
-        self.guard(context);
-        let slot = self.enter_created(raw, New::of(Kind::Svm, context, region(None)).owning(size));
-        self.expose(slot, Span { start: raw.address() as _, len: size }, Some(handle))
+        scope: Scope<'a>,
+    ) -> Result<(Id, ArrayBuffer<'a>)> {
+        let raw = self.raw(context);
+        let (allocation, memory) =
+            self.allocate(Some(context), size as u64, || memory::svm_alloc(raw, flags, size, alignment))?;
+        self.hold(context);
+        let slot = self.enter_created(allocation, New::child_of(context, Data::Region(Box::default())).owning(size));
+        self.expose(slot, &memory, Some(handle), scope)
     }
 
-    /// Returns the command, and the mapping's ArrayBuffer.
-    pub fn map(
+    /// Returns the mapping's ArrayBuffer, the event if one was asked for, and the row and slice pitches.
+    pub fn map<'a>(
         &mut self,
         target: Target,
         mem: Slot,
-        blocking: bool,
+        blocking: Blocking,
+        scope: Scope<'a>,
         call: impl FnOnce(&mut Command) -> Result<Mapped>,
-    ) -> Result<(Enqueued<Mapped>, Value)> {
-        let queue = target.queue;
+    ) -> Result<(ArrayBuffer<'a>, Option<Id>, usize, usize)> {
+        let (queue, tracked) = (target.queue, blocking.0.is_none());
         self.admit(Some(queue), 0)?;
         // A map that has not happened yet cannot be undone, so its event is kept to be waited for.
-        let enqueued = self.enqueue(target, Needs { blocking, tracked: !blocking, ..Default::default() }, call)?;
-        let span = enqueued.output.span;
-        self.guard(mem);
-        self.guard(queue);
-        let slot = self
-            .enter_created(Raw::from_address(span.start as usize), New::of(Kind::Mapping, mem, region(Some(queue))));
-        self.mappings.insert((mem, slot));
-        if let Some(event) = enqueued.event.filter(|_| !blocking) {
-            self.track(event, Holds { hosts: Vec::new(), guards: vec![slot] });
+        let Enqueued { output, event, id } =
+            self.enqueue(target, Needs { blocking, tracked, ..Default::default() }, call)?;
+        self.hold(mem);
+        self.hold(queue);
+        let data = Data::Region(Box::new(RegionData { queue: Some(queue), ..Default::default() }));
+        let slot = self.enter_created(output.mapping, New::child_of(mem, data));
+        self.memory.regions.mappings.insert((mem, slot));
+        if let Some(event) = event.filter(|_| tracked) {
+            self.add_hold(event, slot);
         }
-        match self.expose(slot, span, None) {
-            Ok((_, buffer)) => Ok((enqueued, buffer)),
-            Err(error) => {
-                enqueued
-                    .id
-                    .and_then(|id| self.alive(id))
-                    .into_iter()
-                    .for_each(|event| self.kill(event, Releaser::Library));
-                Err(error)
-            }
-        }
+        let exposed = self.expose(slot, &output.memory, None, scope);
+        let (_, buffer) = exposed.inspect_err(|_| self.release_each(id.into_iter().collect(), Releaser::Library))?;
+        Ok((buffer, id, output.row_pitch, output.slice_pitch))
     }
 
     pub fn unmap(&mut self, mut target: Target, mem: Slot, host: &Host) -> Result<Option<Id>> {
-        let is_of_mem = |&slot: &Slot| self.table[slot].kind == Kind::Mapping && self.table[slot].parent == Some(mem);
+        let is_of_mem = |&slot: &Slot| self[slot].kind() == Kind::Mapping && self[slot].parent == Some(mem);
         let Some(slot) = self.region_of(host).filter(is_of_mem) else {
-            let why = format!("the ArrayBuffer is not a current mapping of {}", self.table[mem]);
-            return Err(refused(CL_INVALID_VALUE, why));
+            return Err(refused(
+                CL_INVALID_VALUE,
+                format!("the ArrayBuffer is not a current mapping of {}", self[mem]),
+            ));
         };
-        let Some(users) = self.commands_guarding(slot) else {
-            let why =
-                "the mapping is in use by a USE_HOST_PTR object or by a command of another context; let that end first";
-            return Err(refused(CL_INVALID_OPERATION, why));
-        };
-        target.waits.extend(users.into_iter().chain(self.commands_on_twins(slot)));
+        ensure!(
+            self[slot].in_flight_holds() == self[slot].as_region().command_holds,
+            CL_INVALID_OPERATION,
+            "the mapping is in use by a USE_HOST_PTR object or by a command of another context; let that end first"
+        );
+        target.waits.extend(self.commands_before_unmap(slot));
         let (object, mapping) = (self.raw(mem), self.raw(slot));
         let enqueued = self.enqueue(target, Needs::default(), |command| command.unmap(object, mapping))?;
-        self.table[slot].as_region_mut().settled = true;
+        self.objects[slot].as_region_mut().needs_no_freeing = true;
         self.kill(slot, Releaser::Program);
         Ok(enqueued.id)
     }
 
-    /// The unfinished commands on other mappings at the same address. PoCL unmaps whichever of these is the oldest,
-    /// and crashes if that one's map has yet to run.
-    fn commands_on_twins(&self, mapping: Slot) -> Vec<Slot> {
-        let entry = &self.table[mapping];
-        if entry.kind != Kind::Mapping || entry.as_region().settled || !entry.features.contains(Features::BRITTLE) {
-            return Vec::new();
-        }
-        let is_twin = |&other: &Slot| other != mapping && self.table[other].raw == entry.raw;
-        let commands = self.pending.of(entry.context_slot()).map(|(_, tracked)| tracked);
-        let events = commands.filter(|tracked| tracked.holds.guards.iter().any(is_twin)).filter_map(|it| it.event);
-        events.filter(|&event| self.status(event).is_ok_and(|status| status > 0)).collect()
+    pub fn svm_map(
+        &mut self,
+        target: Target,
+        allocation: Slot,
+        blocking: Blocking,
+        flags: u64,
+        host: &Host,
+        size: usize,
+    ) -> Result<Option<Id>> {
+        let needs = Needs { blocking, objects: &[allocation], ..Default::default() };
+        let event = self.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id;
+        *self.objects[allocation].as_region_mut().maps.entry(host.span.start().addr()).or_default() += 1;
+        Ok(event)
     }
 
-    /// Guards a dead mapping for a while longer if it cannot be unmapped yet, and returns whether it did.
-    pub(super) fn wait_for_twins(&mut self, region: Slot) -> bool {
-        let Some(event) = self.commands_on_twins(region).pop() else { return false };
-        self.track(event, Holds { hosts: Vec::new(), guards: vec![region] });
-        true
+    /// A driver may crash on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
+    pub fn svm_unmap(&mut self, mut target: Target, allocation: Slot, host: &Host) -> Result<Option<Id>> {
+        let (entry, address) = (&self[allocation], host.span.start().addr());
+        if entry.quirks.contains(Quirks::CRASHES_ON_EARLY_SVM_UNMAP) {
+            target.waits.extend(self.commands_before_unmap(allocation));
+        }
+        let count = entry.as_region().maps.get(&address).copied();
+        let mapped = count.is_some() || entry.shared;
+        let unmap = |command: &mut Command| if mapped { command.svm_unmap(host.span) } else { command.marker() };
+        let event = self.enqueue(target, Needs::default(), unmap)?.id;
+        let maps = &mut self.objects[allocation].as_region_mut().maps;
+        match count {
+            Some(count @ 2..) => maps.insert(address, count - 1),
+            _ => maps.remove(&address),
+        };
+        Ok(event)
+    }
+
+    fn group_of(&self, region: Slot) -> Group {
+        let entry = &self[region];
+        let is_confusable = entry.kind() == Kind::Mapping && entry.quirks.contains(Quirks::UNMAPS_OLDEST_MAPPING);
+        if is_confusable { Group::AtAddress(entry.context_slot(), entry.raw().address()) } else { Group::Alone(region) }
+    }
+
+    /// Where a command's hold on an entry is listed, if that is a region of the command's own context.
+    fn command_key(&self, held: Slot, event: Slot) -> Option<(Group, Slot, u64)> {
+        let queue = self[event]
+            .parent
+            .filter(|_| self[held].kind().is_region() && self[held].context == self[event].context)?;
+        Some((self.group_of(held), queue, self[event].as_event().position.number))
+    }
+
+    pub(in crate::engine) fn add_region_command(&mut self, held: Slot, event: Slot) {
+        if let Some(key) = self.command_key(held, event) {
+            self.memory.regions.commands.insert(key, event);
+            self.objects[held].as_region_mut().command_holds += 1;
+        }
+    }
+
+    pub(in crate::engine) fn remove_region_command(&mut self, held: Slot, event: Slot) {
+        if let Some(key) = self.command_key(held, event) {
+            self.memory.regions.commands.remove(&key);
+            self.objects[held].as_region_mut().command_holds -= 1;
+        }
+    }
+
+    /// The unfinished commands that an unmap must not overtake. Of an in-order queue's, the newest stands for all.
+    fn commands_before_unmap(&self, region: Slot) -> Vec<Slot> {
+        let (group, mut events) = (self.group_of(region), Vec::new());
+        let mut end = (group, Slot::MAX, u64::MAX);
+        while let Some((&key, &event)) = self.memory.regions.commands.range((group, Slot::MIN, 0)..end).next_back() {
+            end = key;
+            if self.status(event).is_ok_and(|status| status > 0) {
+                events.push(event);
+                if !self[key.1].as_queue().out_of_order {
+                    end.2 = 0;
+                }
+            }
+        }
+        events
+    }
+
+    /// Holds a dead mapping for a while longer if it cannot be unmapped yet, and returns whether it did.
+    pub(in crate::engine) fn hold_until_unmap_is_safe(&mut self, mapping: Slot) -> bool {
+        !self[mapping].as_region().needs_no_freeing
+            && self.commands_before_unmap(mapping).into_iter().any(|event| self.add_hold(event, mapping))
     }
 
     /// Kills the mappings of a memory object that is being released.
-    pub(super) fn unmap_all_of(&mut self, mem: Slot) {
-        let mappings = self.mappings.range((mem, Slot::MIN)..=(mem, Slot::MAX));
-        let ids = mappings.map(|&(_, slot)| self.table.id(slot)).collect();
+    pub(in crate::engine) fn unmap_all_of(&mut self, mem: Slot) {
+        let mappings = self.memory.regions.mappings.range((mem, Slot::MIN)..=(mem, Slot::MAX));
+        let ids = mappings.map(|&(_, slot)| self.id(slot)).collect();
         self.release_each(ids, Releaser::Library);
     }
 
     /// The first step: JavaScript loses its view.
-    pub(super) fn close_region(&mut self, slot: Slot) {
-        let (env, entry) = (self.env(), &mut self.table[slot]);
-        self.regions.remove(&(entry.raw.address(), slot));
-        self.mappings.remove(&(entry.parent.unwrap_or(slot), slot));
-        let weak = entry.as_region_mut().array_buffer.take();
+    pub(in crate::engine) fn close_region(&mut self, slot: Slot) {
+        let entry = &mut self.objects[slot];
+        self.memory.regions.by_address.remove(&(entry.raw().address(), slot));
+        self.memory.regions.mappings.remove(&(entry.parent.unwrap_or(slot), slot));
+        let array_buffer = entry.as_region_mut().array_buffer.take();
         // Node detaches every external buffer itself as the environment ends.
-        let escaped =
-            !self.ending.closing && env.scoped(|| weak.and_then(|weak| weak.get()).is_some_and(|it| !env.detach(it)));
-        if escaped {
+        if !self.ending.is_closing() && array_buffer.is_some_and(|it| !it.detach()) {
             self.abandon_region(slot);
-        } else if self.table[slot].kind == Kind::Svm {
+        } else if self[slot].kind() == Kind::Svm {
             // A kernel can reach SVM through pointers that no argument shows, so any command so far may use it.
-            self.guard_until_work_ends(slot);
+            self.hold_until_work_ends(slot);
         }
     }
 
     /// The memory has been moved to an ArrayBuffer that cannot be detached from here, so it must stay for ever.
     fn abandon_region(&mut self, slot: Slot) {
-        self.table[slot].as_region_mut().settled = true;
-        if let Some(owner) = self.table[slot].parent {
-            let _ = self.retain_at_driver(self.table[owner].kind, self.raw(owner));
-        }
-        let mut next = self.table[slot].parent;
-        while let Some(mem) = next.filter(|&slot| self.table[slot].kind == Kind::Mem) {
-            self.table[mem].as_mem_mut().pool = None;
-            next = self.table[mem].parent;
+        self.objects[slot].as_region_mut().needs_no_freeing = true;
+        let mut next = self[slot].parent.inspect(|&owner| self.keep_for_ever(owner));
+        while let Some(mem) = next.filter(|&slot| self[slot].kind() == Kind::Mem) {
+            self.objects[mem].as_mem_mut().pool = None;
+            next = self[mem].parent;
         }
     }
 
     /// The second step: the driver gets its memory back.
-    pub(super) fn free_region(&mut self, slot: Slot) {
-        let entry = &self.table[slot];
-        let (Some(owner), &RegionData { queue, settled, releaser, .. }) = (entry.parent, entry.as_region()) else {
+    pub(in crate::engine) fn free_region(&mut self, slot: Slot, by: Releaser) {
+        let (Some(owner), &RegionData { queue, needs_no_freeing, .. }) = (self[slot].parent, self[slot].as_region())
+        else {
             return;
         };
-        let (object, owed) = (self.raw(owner), self.owed(slot, releaser));
-        match queue {
-            None if !settled => drop(self.give_back(Owed { svm_context: Some(object), ..owed })),
-            None => {}
-            Some(queue) => {
-                if !settled {
-                    // No fence reaches a released queue.
-                    let tracked = self.table[queue].references == 0;
-                    let mut unmap = || {
-                        let needs = Needs { tracked, ..Default::default() };
-                        self.enqueue(Target::on(queue), needs, |command| command.unmap(object, owed.raw))
-                    };
-                    // Nobody is there to hear of a failure, and a driver never destroys a buffer that stays mapped.
-                    let _ = unmap().or_else(|_| unmap());
-                    let _ = self.flush(queue);
-                }
-                self.count_released(owed);
-                self.unguard(queue);
+        let (object, mapping, owed) = (self.raw(owner), self.raw(slot), self.take_reference(slot, by));
+        if let Some(queue) = queue {
+            if !needs_no_freeing {
+                // No fence reaches a released queue.
+                let needs = Needs { tracked: !self[queue].is_live(), ..Default::default() };
+                let mut unmap = || self.enqueue(Target::on(queue), needs, |command| command.unmap(object, mapping));
+                // Nobody is there to hear of a failure, and a driver never destroys a buffer that stays mapped.
+                let _ = unmap().or_else(|_| unmap());
+                let _ = self.flush(queue);
             }
+            self.count_released(Kind::Mapping, by);
+            self.end_hold(queue);
+        } else if !needs_no_freeing {
+            self.give_back(Owed { svm_context: Some(object), ..owed });
         }
-        self.unguard(owner);
+        self.end_hold(owner);
     }
 }

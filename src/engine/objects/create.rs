@@ -1,15 +1,10 @@
 //! The one way in: admit the request, call the driver, enter the object, attach its handle.
 
-use super::accounts::Pot;
-use super::entry::*;
-use super::release::Releaser;
+use super::holds::Holds;
 use super::*;
-use crate::driver::features::Features;
-use crate::js::Weak;
 
 /// An object that is about to be entered.
 pub struct New {
-    pub kind: Kind,
     pub parent: Option<Slot>,
     pub bytes: u64,
     pub data: Data,
@@ -17,8 +12,12 @@ pub struct New {
 
 impl New {
     #[inline(always)]
-    pub fn of(kind: Kind, parent: Slot, data: Data) -> Self {
-        Self { kind, parent: Some(parent), bytes: 0, data }
+    pub fn child_of(parent: Slot, data: Data) -> Self {
+        Self { parent: Some(parent), bytes: 0, data }
+    }
+
+    pub fn without_parent(data: Data) -> Self {
+        Self { parent: None, bytes: 0, data }
     }
 
     #[inline(always)]
@@ -30,9 +29,9 @@ impl New {
 impl Engine {
     /// Makes an object with `make`, owned by `handle`.
     #[inline(always)]
-    pub fn create(&mut self, handle: Value, new: New, make: impl FnOnce() -> Result<Raw>) -> Result<Id> {
-        let raw = self.allocate(new.parent, new.bytes, make)?;
-        let slot = self.enter_created(raw, new);
+    pub fn create(&mut self, handle: Value, new: New, make: impl FnOnce() -> Result<Owned>) -> Result<Id> {
+        let object = self.allocate(new.parent, new.bytes, make)?;
+        let slot = self.enter_created(object, new);
         self.attach(slot, handle)
     }
 
@@ -43,115 +42,89 @@ impl Engine {
         make().map_err(|error| error.retryable(self.context_id(near), bytes))
     }
 
-    #[inline(always)]
-    pub fn admit(&mut self, near: Option<Slot>, bytes: u64) -> Result<()> {
-        let over = |near| bytes > 0 && self.accounts.must_ask(&self.context_of(near).accounts, bytes);
-        if (near.is_some_and(over) || self.gauge.is_due()) && !self.admitted {
-            return Err(Fault::Memory { status: 0, context: self.context_id(near), bytes }.into());
-        }
-        Ok(())
-    }
-
     #[cold]
-    pub(super) fn context_id(&self, near: Option<Slot>) -> u64 {
-        near.and_then(|near| self.table[near].context).map_or(0, |context| self.table.id(context).0)
+    pub(in crate::engine) fn context_id(&self, near: Option<Slot>) -> u64 {
+        near.and_then(|near| self[near].context).map_or(0, |context| self.id(context).0)
+    }
+
+    /// Enters an object that the driver has just made, whose one reference is its handle's.
+    #[inline(always)]
+    pub fn enter_created(&mut self, object: Owned, new: New) -> Slot {
+        self.count_created(object.kind());
+        self.enter(object, new, 1)
     }
 
     #[inline(always)]
-    pub fn context_of(&self, slot: Slot) -> &ContextData {
-        self.table[self.table[slot].context_slot()].as_context()
+    pub(in crate::engine) fn count_created(&mut self, kind: Kind) {
+        self.objects.ledger.count_created(kind);
     }
 
     #[inline(always)]
-    pub fn context_of_mut(&mut self, slot: Slot) -> &mut ContextData {
-        let context = self.table[slot].context_slot();
-        self.table[context].as_context_mut()
-    }
-
-    /// Enters an object that the driver has just made, with its one reference.
-    #[inline(always)]
-    pub fn enter_created(&mut self, raw: Raw, new: New) -> Slot {
-        self.counts[new.kind as usize].created += 1;
-        self.enter(raw, new, 1)
-    }
-
-    #[inline(always)]
-    pub(super) fn enter(&mut self, raw: Raw, New { kind, parent, bytes, data }: New, references: u32) -> Slot {
-        let (mut context, mut features) = (None, Features::empty());
+    pub(in crate::engine) fn enter(&mut self, owned: Owned, New { parent, bytes, data }: New, references: u32) -> Slot {
+        use Kind::*;
+        let (kind, mut context, mut features, mut quirks) = (owned.kind(), None, Features::empty(), Quirks::empty());
         if let Some(parent) = parent {
-            let parent = &mut self.table[parent];
-            parent.children += 1;
-            (context, features) = (parent.context, parent.features);
+            let parent = &mut self.objects[parent];
+            parent.holds.children += 1;
+            (context, features, quirks) = (parent.context, parent.features, parent.quirks);
         }
-        self.serial += 1;
+        self.objects.serial += 1;
         let entry = Entry {
-            raw,
-            kind,
+            owned,
+            holds: Holds { references, driver_keeps_parent: keeps_parent(kind, quirks), ..Default::default() },
+            last_releaser: Releaser::Library,
+            weight: 0,
+            handle: None,
             features,
-            serial: self.serial,
-            references,
-            uses: 0,
-            children: 0,
-            guards: 0,
-            loan: false,
-            collected: false,
+            quirks,
+            serial: self.objects.serial,
             immortal: false,
             shared: false,
             parent,
             context,
             bytes,
-            weight: 0,
-            handle: None,
             label: None,
             data,
         };
-        let slot = self.table.insert(kind as usize, entry);
-        if bytes > 0 {
-            self.book(slot, bytes, None, Some(Pot::InUse));
-        }
+        let slot = self.objects.table.insert(kind as usize, entry);
         match kind {
-            Kind::Context => self.link_context(slot),
-            Kind::Queue if references > 0 => self.context_of_mut(slot).queues.push(slot),
-            _ => {}
+            Mem | Svm => self.count_bytes(slot),
+            Context => self.link_context(slot),
+            Queue if references > 0 => self.context_of_mut(slot).queues.push(slot),
+            Mapping | Event | Kernel | Program | Sampler | Queue | Device | Platform => {}
         }
         slot
     }
 
     fn link_context(&mut self, slot: Slot) {
-        let devices = self.table[slot].as_context().devices.clone();
+        let devices = self[slot].as_context().devices.clone();
         let mut accounts = Vec::new();
         for &device in &devices {
-            self.table[device].children += 1;
-            accounts.push(self.table[device].account());
+            self.objects[device].holds.children += 1;
+            accounts.push(self[device].account());
         }
         accounts.sort_unstable();
         accounts.dedup();
-        let largest = accounts.iter().map(|&account| self.accounts.devices[account].largest_allocation).max();
-        let features = Features::of_context(devices.iter().map(|&device| self.table[device].features));
-        let entry = &mut self.table[slot];
-        (entry.context, entry.features) = (Some(slot), features);
+        let largest = accounts.iter().map(|&account| self.accounts().device(account).largest_allocation).max();
+        let features = Features::of_context(devices.iter().map(|&device| self[device].features));
+        let quirks = devices.iter().map(|&device| self[device].quirks).collect();
+        let entry = &mut self.objects[slot];
+        (entry.context, entry.features, entry.quirks) = (Some(slot), features, quirks);
+        entry.holds.driver_keeps_parent = keeps_parent(Kind::Context, quirks);
         let context = entry.as_context_mut();
         (context.accounts, context.largest_allocation) = (accounts, largest.unwrap_or(0));
-    }
-
-    /// Moves bytes between pots, in the accounts of the context of `near`.
-    #[inline(always)]
-    pub(super) fn book(&mut self, near: Slot, bytes: u64, from: Option<Pot>, to: Option<Pot>) {
-        let context = self.table[self.table[near].context_slot()].as_context();
-        self.accounts.book(&context.accounts, bytes, from, to);
     }
 
     /// Makes `handle` the owner of a live entry's references. If that fails, nobody could release them, so this does.
     #[inline(always)]
     pub fn attach(&mut self, slot: Slot, handle: Value) -> Result<Id> {
-        let id = self.table.id(slot);
+        let id = self.id(slot);
         match Weak::with_finalizer(self.realm, handle, id.0) {
             Ok(weak) => {
-                let entry = &mut self.table[slot];
-                (entry.handle, entry.collected) = (Some(weak), false);
-                if entry.weight == 0 {
-                    entry.weight = gauge::weight_of(entry.kind) + entry.bytes;
-                    self.gauge.add(entry.weight);
+                let entry = &mut self.objects[slot];
+                (entry.handle, entry.holds.is_collected) = (Some(weak), false);
+                if entry.weight == 0 && !entry.immortal {
+                    entry.weight = self.memory.add_weight(entry.kind(), entry.bytes);
                 }
                 Ok(id)
             }
@@ -162,13 +135,17 @@ impl Engine {
         }
     }
 
+    pub fn existing_handle<'a>(&self, slot: Slot, scope: Scope<'a>) -> Option<Value<'a>> {
+        self[slot].handle.as_ref()?.get(scope)
+    }
+
     /// The handle of an entry that a query found: the one it has, or else `spare`.
-    pub fn handle_for(&mut self, id: Id, spare: Value) -> Result<Value> {
-        let (slot, entry) = self.table.find(id).ok_or_else(|| internal("the object of a query has gone"))?;
-        if let Some(handle) = entry.handle.as_ref().and_then(Weak::get) {
+    pub fn handle_for<'a>(&mut self, id: Id, spare: Value<'a>, scope: Scope<'a>) -> Result<Value<'a>> {
+        let (slot, entry) = self.find(id).ok_or_else(|| internal("the object of a query has gone"))?;
+        if let Some(handle) = self.existing_handle(slot, scope) {
             return Ok(handle);
         }
-        if entry.references == 0 {
+        if !entry.is_live() {
             self.add_reference(slot)?;
         }
         self.attach(slot, spare).map(|_| spare)
@@ -177,18 +154,18 @@ impl Engine {
     /// One `clRetain*`. It brings a dead entry back to life.
     #[inline(always)]
     pub fn add_reference(&mut self, slot: Slot) -> Result<()> {
-        let entry = &self.table[slot];
+        let entry = &self[slot];
         if entry.immortal {
             return Ok(());
         }
-        let (kind, reviving) = (entry.kind, entry.references == 0);
-        let room = entry.references < i32::MAX as u32 / 2 && (!reviving || self.table.can_issue(slot));
+        let (kind, reviving) = (entry.kind(), !entry.is_live());
+        let room = entry.references() < i32::MAX as u32 / 2 && (!reviving || self.objects.table.can_issue(slot));
         ensure!(room, opencl_sys::CL_OUT_OF_RESOURCES, "{entry} has been retained too often");
-        if let Err(error) = self.retain_at_driver(kind, entry.raw) {
-            self.tidy(slot);
+        if let Err(error) = self.retain_at_driver(slot) {
+            self.on_hold_ended(slot);
             return Err(error);
         }
-        self.table[slot].references += 1;
+        self.objects[slot].holds.references += 1;
         if reviving && kind == Kind::Queue {
             self.context_of_mut(slot).queues.push(slot);
         }
@@ -196,9 +173,19 @@ impl Engine {
     }
 
     #[inline(always)]
-    pub(super) fn retain_at_driver(&mut self, kind: Kind, raw: Raw) -> Result<()> {
-        crate::driver::retain(kind, raw)?;
-        self.counts[kind as usize].retained += 1;
-        Ok(())
+    fn retain_at_driver(&mut self, slot: Slot) -> Result<()> {
+        self.objects.ledger.retain(&mut self.objects.table[slot].owned)
     }
+
+    /// Takes a reference that is never given back.
+    pub(in crate::engine) fn keep_for_ever(&mut self, slot: Slot) {
+        let mut kept = Owned::none(self[slot].kind(), self.raw(slot));
+        let _ = self.objects.ledger.retain(&mut kept);
+    }
+}
+
+/// Whether the driver keeps a released object usable for its children. Not every driver keeps a sub-device.
+#[inline(always)]
+fn keeps_parent(kind: Kind, quirks: Quirks) -> bool {
+    kind != Kind::Device && !quirks.contains(Quirks::INVALIDATES_RELEASED_PARENTS)
 }

@@ -1,40 +1,25 @@
 //! What the table knows of one driver object.
 
-use super::arguments::KernelData;
-use super::pool::Pool;
-use super::release::Releaser;
-use super::table::{Id, Slot};
-use crate::driver::features::Features;
+use super::holds::Holds;
+use super::*;
 use crate::driver::layout::ImageShape;
-use crate::driver::notice::Ticket;
-use crate::driver::{Kind, Raw};
-use crate::js::Weak;
-use std::collections::BTreeSet;
+use crate::engine::commands::{Position, QueueCommands};
+use crate::engine::memory::{Pool, RegionData};
+use crate::engine::programs::KernelData;
 use std::fmt;
 
-/// An entry is *live* while its handle owns `references`. The program's release of the last one always reaches the
-/// driver at once and kills the handle. Three kinds of hold decide what else may happen:
-///
-/// | Hold | Taken by | Delays the collector | Keeps the dead entry | Keeps the driver object |
-/// |---|---|---|---|---|
-/// | `uses` | a kernel's argument, a suspended call | yes | no | no |
-/// | `children` | an object made from this one | yes | yes | the driver does, or else a loan |
-/// | `guards` | a command, wait, build or mapping | yes | yes | a loan |
-///
-/// A *loan* is one reference of the library's own. It is taken only when a held entry dies, so a program that
-/// releases things after their use never sees one.
 pub struct Entry {
-    pub raw: Raw,
-    pub kind: Kind,
+    /// The handle's references and the internal one, and for a pool's block the pool's too.
+    pub(super) owned: Owned,
+    pub(super) holds: Holds,
+    /// Who is counted as giving back the internal reference.
+    pub(super) last_releaser: Releaser,
+    /// What the entry adds to the gauge.
+    pub(super) weight: u64,
+    pub(super) handle: Option<Weak>,
     pub features: Features,
+    pub quirks: Quirks,
     pub serial: u64,
-    pub references: u32,
-    pub uses: u32,
-    pub children: u32,
-    pub guards: u32,
-    pub loan: bool,
-    /// The handle is gone, and the references go as soon as nothing holds the entry.
-    pub collected: bool,
     /// A platform or a root device.
     pub immortal: bool,
     /// Foreign code knows the object's address, and may have enqueued on it or behind it.
@@ -44,9 +29,6 @@ pub struct Entry {
     pub context: Option<Slot>,
     /// The device memory that this object owns: none for one that shares another's.
     pub bytes: u64,
-    /// What the entry adds to the gauge.
-    pub weight: u64,
-    pub handle: Option<Weak>,
     pub label: Option<Box<str>>,
     pub data: Data,
 }
@@ -74,7 +56,7 @@ pub struct ContextData {
     /// The live ones.
     pub queues: Vec<Slot>,
     /// A second queue has been made at some time.
-    pub has_had_company: bool,
+    pub has_had_second_queue: bool,
     pub unset_user_events: u32,
     pub error_ticket: Option<Ticket>,
 }
@@ -83,14 +65,7 @@ pub struct ContextData {
 pub struct QueueData {
     pub out_of_order: bool,
     pub on_device: bool,
-    /// It may have running commands that no tracked command follows.
-    pub loose: bool,
-    /// The serial of the last command's event, or 0 if it had none.
-    pub last_event: u64,
-    /// The commands that wait, however indirectly, for an unset user event.
-    pub blocked: BTreeSet<Slot>,
-    /// The blocked command that every later one waits for.
-    pub stop: Option<Slot>,
+    pub commands: QueueCommands,
     pub pool: Pool,
 }
 
@@ -124,35 +99,31 @@ pub enum Origin {
 #[derive(Default)]
 pub struct ProgramData {
     pub origin: Origin,
-    /// The root devices of the last build, compile or link that was started here. PoCL's own answer is always all.
+    /// The root devices of the last build, compile or link that was started here. A driver may always answer all.
     pub targets: Vec<Raw>,
     pub building: bool,
     /// Background jobs that read it as a header or an input.
     pub readers: u32,
 }
 
-#[derive(Default)]
-pub struct EventData {
-    pub user: bool,
-    /// How many blocked events it waits for. An unset user event counts itself.
-    pub blockers: u32,
-    /// Negative once a user event that it explicitly waited for has failed. Some drivers report success then.
-    pub failure: i32,
-    /// The commands that it blocks, and whether each named it in its wait list.
-    pub dependants: Vec<(Slot, bool)>,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum UserEvent {
+    /// A command's event, or one that foreign code made.
+    #[default]
+    No,
+    Unset,
+    /// Nobody can set it any more, and it will be failed shortly.
+    Abandoned,
+    Set,
 }
 
-/// Driver memory that JavaScript sees: a mapping or an SVM allocation.
-pub struct RegionData {
-    pub array_buffer: Option<Weak>,
-    /// The queue that mapped it.
-    pub queue: Option<Slot>,
-    /// It has been unmapped already, or must never be unmapped or freed.
-    pub settled: bool,
-    /// Who released it. The memory may go much later.
-    pub releaser: Releaser,
-    /// How often each address of an SVM allocation is mapped.
-    pub maps: std::collections::BTreeMap<usize, u64>,
+#[derive(Default)]
+pub struct EventData {
+    pub user: UserEvent,
+    /// Negative once a user event that it explicitly waited for has failed. Some drivers report success then.
+    pub failure: i32,
+    /// Where its command stands in its queue.
+    pub position: Position,
 }
 
 macro_rules! views {
@@ -193,25 +164,49 @@ impl Entry {
     }
 
     #[inline(always)]
-    pub fn is_held(&self) -> bool {
-        (self.uses | self.children | self.guards) != 0
+    pub fn raw(&self) -> Raw {
+        self.owned.raw()
     }
 
     #[inline(always)]
-    pub fn needs_loan(&self) -> bool {
-        // PoCL keeps every parent but a sub-device.
-        let driver_keeps = || self.features.contains(Features::KEEPS_PARENTS) && self.kind != Kind::Device;
-        self.guards > 0 || (self.children > 0 && !driver_keeps())
+    pub fn kind(&self) -> Kind {
+        self.owned.kind()
     }
 
+    /// The references that the handle owns.
+    #[inline(always)]
+    pub fn references(&self) -> u32 {
+        self.holds.references
+    }
+
+    #[inline(always)]
+    pub fn is_live(&self) -> bool {
+        self.holds.references > 0
+    }
+
+    /// Whether this library has a reference at the driver, and so may still pass the object to it.
+    pub fn has_any_reference(&self) -> bool {
+        self.is_live() || self.holds.has_internal_ref
+    }
+
+    pub fn children(&self) -> u32 {
+        self.holds.children
+    }
+
+    #[inline(always)]
+    pub fn in_flight_holds(&self) -> u32 {
+        self.holds.in_flight
+    }
+
+    #[inline(always)]
     pub fn is_unset_user_event(&self) -> bool {
-        matches!(&self.data, Data::Event(event) if event.user && event.blockers > 0)
+        matches!(&self.data, Data::Event(event) if event.user == UserEvent::Unset)
     }
 }
 
 impl fmt::Display for Entry {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "the {}", self.kind.name())?;
+        write!(out, "the {}", self.kind().name())?;
         self.label.as_ref().map_or(Ok(()), |label| write!(out, " {label:?}"))
     }
 }

@@ -1,21 +1,17 @@
 //! Finds the entry of an address that the driver or foreign code gave, and makes one if there is none.
 
-use super::arguments::KernelData;
-use super::create::New;
-use super::entry::*;
 use super::*;
-use crate::driver::features::Features;
 use crate::driver::info::Query;
 use crate::driver::layout::ImageShape;
+use crate::engine::programs::KernelData;
 use opencl_sys::*;
 
 impl Engine {
     /// `near` is an entry that the object is likely to be an ancestor of. A new entry is dead unless it is
     /// immortal, and the caller gives it a reference or a child.
     pub fn intern(&mut self, kind: Kind, raw: Raw, near: Option<Slot>) -> Result<Slot> {
-        let ancestors = std::iter::successors(near, |&slot| self.table[slot].parent);
-        let known =
-            ancestors.chain(self.all(kind)).find(|&slot| self.table[slot].kind == kind && self.raw(slot) == raw);
+        let ancestors = std::iter::successors(near, |&slot| self[slot].parent);
+        let known = ancestors.chain(self.all(kind)).find(|&slot| self[slot].kind() == kind && self.raw(slot) == raw);
         known.map_or_else(|| self.enter_foreign(kind, raw), Ok)
     }
 
@@ -23,8 +19,10 @@ impl Engine {
         let query = Query::of(kind, raw);
         let (parent, data) = match kind {
             Kind::Platform => {
-                let features = Features::of_platform(raw)?;
-                return Ok(self.enter_immortal(raw, New { kind, parent: None, bytes: 0, data: Data::None }, features));
+                let (features, quirks) = (Features::of_platform(raw)?, Quirks::of_platform(raw)?);
+                let slot = self.enter_immortal(Owned::none(kind, raw), New::without_parent(Data::None), features);
+                self.objects[slot].quirks = quirks;
+                return Ok(slot);
             }
             Kind::Device => return self.enter_foreign_device(raw),
             Kind::Context => (None, self.describe_context(raw)?),
@@ -53,8 +51,8 @@ impl Engine {
             }
         };
         ensure!(parent.is_some() || kind == Kind::Context, kind.invalid(), "the driver names no owner for the object");
-        let slot = self.enter(raw, New { kind, parent, bytes: 0, data }, 0);
-        self.table[slot].shared = true;
+        let slot = self.enter(Owned::none(kind, raw), New { parent, bytes: 0, data }, 0);
+        self.objects[slot].shared = true;
         Ok(slot)
     }
 
@@ -69,33 +67,35 @@ impl Engine {
         }
     }
 
-    fn enter_immortal(&mut self, raw: Raw, new: New, features: Features) -> Slot {
-        let slot = self.enter(raw, new, 1);
-        let entry = &mut self.table[slot];
-        // A weight that is already set never reaches the gauge.
-        (entry.immortal, entry.features, entry.weight) = (true, features, 1);
+    fn enter_immortal(&mut self, object: Owned, new: New, features: Features) -> Slot {
+        let slot = self.enter(object, new, 1);
+        let entry = &mut self.objects[slot];
+        (entry.immortal, entry.features) = (true, features);
         slot
     }
 
     fn enter_foreign_device(&mut self, raw: Raw) -> Result<Slot> {
         let query = Query::of(Kind::Device, raw);
         let platform = self.related(query, CL_DEVICE_PLATFORM, Kind::Platform)?.ok_or(CL_INVALID_DEVICE)?;
-        let features = Features::of_device(raw, self.table[platform].features)?;
+        let features = Features::of_device(raw, self[platform].features)?;
         if features.contains(Features::V1_2)
             && let Some(parent) = self.related(query, CL_DEVICE_PARENT_DEVICE, Kind::Device)?
         {
-            return Ok(self.enter(raw, self.sub_device_of(parent), 0));
+            return Ok(self.enter(Owned::none(Kind::Device, raw), self.sub_device_of(parent), 0));
         }
-        // NVIDIA allocates well past the largest size that it declares, so only the device's whole memory is certain.
+        // A driver may allocate well past the largest size that it declares, so only the device's whole memory is certain.
         let largest = query.scalar(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?.max(query.scalar(CL_DEVICE_GLOBAL_MEM_SIZE, 8)?);
-        let account = self.accounts.open(raw);
-        self.accounts.devices[account].largest_allocation = largest;
-        Ok(self.enter_immortal(raw, New::of(Kind::Device, platform, Data::Device(account)), features))
+        let account = self.accounts_mut().open(raw, largest);
+        Ok(self.enter_immortal(
+            Owned::none(Kind::Device, raw),
+            New::child_of(platform, Data::Device(account)),
+            features,
+        ))
     }
 
     /// A sub-device shares its root's memory, and so its account.
     pub fn sub_device_of(&self, parent: Slot) -> New {
-        New::of(Kind::Device, parent, Data::Device(self.table[parent].account()))
+        New::child_of(parent, Data::Device(self[parent].account()))
     }
 
     pub fn describe_context(&mut self, raw: Raw) -> Result<Data> {

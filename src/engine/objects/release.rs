@@ -1,77 +1,39 @@
 //! The one release routine, for the program, scopes, the collector and exit alike.
 
-use super::accounts::Pot;
-use super::entry::Data;
+use super::holds::Next;
+use super::ledger::order;
 use super::*;
-use crate::driver;
-use std::cmp::Reverse;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Releaser {
-    Program,
-    Scope,
-    Collector,
-    Exit,
-    Library,
-}
-
-impl Releaser {
-    pub const ALL: [Self; 5] = [Self::Program, Self::Scope, Self::Collector, Self::Exit, Self::Library];
-}
-
-/// The calls that have reached the driver for one kind.
-#[derive(Clone, Copy, Default)]
-pub struct Counts {
-    pub created: u64,
-    pub retained: u64,
-    pub released_by: [u64; Releaser::ALL.len()],
-}
-
-/// One reference to give back to the driver.
-#[derive(Clone, Copy)]
-pub(super) struct Owed {
-    pub kind: Kind,
-    pub serial: u64,
-    pub raw: Raw,
-    /// With this, the reference is an SVM allocation's last, and giving it back frees the memory.
-    pub svm_context: Option<Raw>,
-    pub by: Releaser,
-}
-
-impl Owed {
-    #[inline(always)]
-    pub fn pay(self) -> Result<()> {
-        match self.svm_context {
-            Some(context) => driver::memory::svm_free(context, self.raw),
-            None => driver::release(self.kind, self.raw),
-        }
-    }
-}
-
-/// The order of every automatic release: by kind, and newest first within a kind.
-pub(super) fn order(kind: Kind, serial: u64) -> (Kind, Reverse<u64>) {
-    (kind, Reverse(serial))
-}
 
 impl Engine {
+    /// The program's own release of one reference. Returns whether that killed the handle.
+    #[inline(always)]
+    pub fn release_for_program(&mut self, slot: Slot, may_wait: MayWait) -> Result<bool> {
+        let is_user_event = self[slot].is_unset_user_event();
+        let outcome = self.release(slot, Releaser::Program);
+        if is_user_event {
+            self.wait_to_fail_abandoned_events(may_wait);
+        }
+        outcome
+    }
+
     /// Gives back one reference of a live entry, and returns whether that killed the handle. If the driver refuses,
     /// the reference is gone all the same: trying again could free an object that someone else has retained.
     #[inline(always)]
-    pub fn release(&mut self, slot: Slot, by: Releaser) -> Result<bool> {
-        let entry = &mut self.table[slot];
+    fn release(&mut self, slot: Slot, by: Releaser) -> Result<bool> {
+        let entry = &mut self.objects[slot];
         if entry.immortal {
             return Ok(false);
         }
-        if entry.references > 1 {
-            entry.references -= 1;
-            return self.give_back(self.owed(slot, by)).map(|()| false);
+        if entry.holds.references > 1 {
+            entry.holds.references -= 1;
+            return self.release_at_driver(slot, by).map(|()| false);
         }
         self.release_last(slot, by).map(|()| true)
     }
 
     /// Gives back every reference. Nobody is there to hear of a failure.
-    pub fn kill(&mut self, slot: Slot, by: Releaser) {
-        for _ in 0..self.table[slot].references {
+    pub(in crate::engine) fn kill(&mut self, slot: Slot, by: Releaser) {
+        for _ in 0..self[slot].references() {
             let _ = self.release(slot, by);
         }
     }
@@ -79,175 +41,198 @@ impl Engine {
     /// Gives back one reference of each id that is still live, in order.
     pub fn release_each(&mut self, mut ids: Vec<Id>, by: Releaser) {
         self.sort_for_release(&mut ids);
-        let slots = ids.iter().filter_map(|&id| self.alive(id));
-        let queues: BTreeSet<Slot> = slots.filter(|&slot| self.table[slot].kind == Kind::Queue).collect();
-        if !queues.is_empty() {
-            queues.iter().for_each(|&queue| _ = self.cover(queue));
-            self.linger(|queue, _| queues.contains(&queue));
-        }
         for id in ids {
-            if let Some(slot) = self.alive(id) {
+            if let Some(slot) = self.find_live(id) {
                 let _ = self.release(slot, by);
             }
         }
     }
 
+    /// Like `release_each`, after a moment for the commands of the queues among them, which then leave nothing behind.
+    pub fn wait_briefly_and_release_each(&mut self, ids: Vec<Id>, by: Releaser, may_wait: MayWait) {
+        let slots: Vec<Slot> = ids.iter().filter_map(|&id| self.find_live(id)).collect();
+        let has_user_event = slots.iter().any(|&slot| self[slot].is_unset_user_event());
+        let queues: BTreeSet<Slot> = slots.into_iter().filter(|&slot| self[slot].kind() == Kind::Queue).collect();
+        if !queues.is_empty() {
+            queues.iter().for_each(|&queue| self.follow_or_wait(queue, may_wait));
+            self.wait_briefly(may_wait, |queue, _| queues.contains(&queue));
+        }
+        self.release_each(ids, by);
+        if has_user_event {
+            self.wait_to_fail_abandoned_events(may_wait);
+        }
+    }
+
     pub(super) fn sort_for_release(&self, ids: &mut [Id]) {
-        ids.sort_by_key(|&id| self.table.find(id).map(|(_, entry)| order(entry.kind, entry.serial)));
+        ids.sort_by_key(|&id| self.find(id).map(|(_, entry)| order(entry.kind(), entry.serial)));
     }
 
     fn release_last(&mut self, slot: Slot, by: Releaser) -> Result<()> {
         self.wind_down(slot);
-        let owed = self.owed(slot, by);
-        let entry = &mut self.table[slot];
-        (entry.references, entry.uses, entry.collected, entry.handle) = (0, 0, false, None);
-        // A region's one reference is the memory itself. A withheld release would be a retain's twin anyway.
-        let is_region = matches!(entry.kind, Kind::Mapping | Kind::Svm);
-        let borrowing = is_region || (entry.needs_loan() && !entry.loan);
-        entry.loan |= borrowing;
-        if let Data::Region(region) = &mut entry.data {
-            region.releaser = by;
+        let Objects { table, ledger, .. } = &mut self.objects;
+        let entry = &mut table[slot];
+        entry.handle = None;
+        let needs_internal_ref = entry.holds.die();
+        // The handle's reference becomes the internal one if it is a region's, since that is the memory itself; if
+        // the release would be withheld anyway; and if no other can be had.
+        let is_kept = entry.kind().is_region()
+            || (needs_internal_ref && (ledger.is_withholding() || ledger.retain(&mut entry.owned).is_err()));
+        entry.holds.has_internal_ref |= is_kept;
+        if entry.kind().is_region() {
+            entry.last_releaser = by;
         }
-        let kept = borrowing && (is_region || self.withholding || self.retain_at_driver(owed.kind, owed.raw).is_err());
-        let result = if kept { Ok(()) } else { self.give_back(owed) };
-        self.table.revoke(slot);
-        self.tidy(slot);
+        let result = if is_kept { Ok(()) } else { self.release_at_driver(slot, by) };
+        self.objects.table.revoke(slot);
+        self.on_hold_ended(slot);
         result
     }
 
     /// Ends what an object has going on, while it is still valid.
     #[inline(always)]
     fn wind_down(&mut self, slot: Slot) {
-        let entry = &self.table[slot];
-        match entry.kind {
+        let entry = &self[slot];
+        match entry.kind() {
             Kind::Event if entry.is_unset_user_event() => self.abandon_user_event(slot),
             Kind::Kernel => self.unbind_all(slot),
-            Kind::Mem if entry.guards > 0 => self.unmap_all_of(slot),
+            Kind::Mem if entry.in_flight_holds() > 0 => self.unmap_all_of(slot),
             Kind::Queue => {
                 self.trim_pool(slot, 0);
-                self.cover(slot);
-                self.context_of_mut(slot).queues.retain(|&queue| queue != slot);
+                self.retire_queue(slot);
             }
             Kind::Mapping | Kind::Svm => self.close_region(slot),
-            _ => {}
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn owed(&self, slot: Slot, by: Releaser) -> Owed {
-        let entry = &self.table[slot];
-        Owed { kind: entry.kind, serial: entry.serial, raw: entry.raw, svm_context: None, by }
-    }
-
-    #[inline(always)]
-    pub(super) fn give_back(&mut self, owed: Owed) -> Result<()> {
-        if self.withholding {
-            self.backlog.push(owed);
-            return Ok(());
-        }
-        self.count_released(owed);
-        owed.pay()
-    }
-
-    #[inline(always)]
-    pub(super) fn count_released(&mut self, owed: Owed) {
-        self.counts[owed.kind as usize].released_by[owed.by as usize] += 1;
-    }
-
-    /// Where the bytes of a released object go.
-    #[inline(always)]
-    pub(super) fn pot_after_release(&self) -> Option<Pot> {
-        self.withholding.then_some(Pot::Withheld)
-    }
-
-    /// Acts on a hold that has ended: ripens a collected entry, or repays a dead one's loan and removes it.
-    #[inline(always)]
-    pub(super) fn tidy(&mut self, slot: Slot) {
-        let mut next = Some(slot);
-        while let Some(slot) = next {
-            let entry = &self.table[slot];
-            if entry.references > 0 {
-                if entry.collected && !entry.is_held() {
-                    self.ripe.push(self.table.id(slot));
-                }
-                return;
+            Kind::Event | Kind::Mem | Kind::Program | Kind::Sampler | Kind::Context | Kind::Device | Kind::Platform => {
             }
-            next = self.tidy_dead(slot);
         }
     }
 
-    /// Returns the parent, if the entry was removed.
-    fn tidy_dead(&mut self, slot: Slot) -> Option<Slot> {
-        let entry = &self.table[slot];
-        if entry.loan && !entry.needs_loan() {
-            self.repay(slot);
+    /// Takes one of the entry's references, to be given back.
+    #[inline(always)]
+    pub(in crate::engine) fn take_reference(&mut self, slot: Slot, by: Releaser) -> Owed {
+        let entry = &mut self.objects[slot];
+        Owed { reference: entry.owned.take_one(), serial: entry.serial, svm_context: None, by }
+    }
+
+    #[inline(always)]
+    fn release_at_driver(&mut self, slot: Slot, by: Releaser) -> Result<()> {
+        let owed = self.take_reference(slot, by);
+        self.objects.ledger.release(owed)
+    }
+
+    /// Gives back a reference that no entry has, such as a pool's.
+    pub(in crate::engine) fn give_back(&mut self, owed: Owed) {
+        let _ = self.objects.ledger.release(owed);
+    }
+
+    /// Counts a reference that went back by way of a command, as a mapping's does.
+    pub(in crate::engine) fn count_released(&mut self, kind: Kind, by: Releaser) {
+        self.objects.ledger.count_released(kind, by);
+    }
+
+    /// Does what has become possible for an entry, and then for each parent that it was the last child of.
+    #[inline(always)]
+    pub(super) fn on_hold_ended(&mut self, mut slot: Slot) {
+        loop {
+            match self[slot].holds.next() {
+                Next::Stay => return,
+                Next::Release => return self.objects.ready_to_release.push(self.objects.table.id(slot)),
+                Next::DropInternalRef => self.drop_internal_ref(slot),
+                Next::Remove => match self.remove(slot) {
+                    Some(parent) => slot = parent,
+                    None => return,
+                },
+            }
         }
-        let entry = &self.table[slot];
-        if entry.is_held() {
-            return None;
+    }
+
+    /// Returns the parent.
+    fn remove(&mut self, slot: Slot) -> Option<Slot> {
+        use Kind::*;
+        let entry = &self[slot];
+        let (parent, weight) = (entry.parent, entry.weight);
+        self.memory.remove_weight(weight);
+        match self[slot].kind() {
+            Mem | Svm => self.free_bytes(slot),
+            Context => self.unlink_context(slot),
+            Mapping | Event | Kernel | Program | Sampler | Queue | Device | Platform => {}
         }
-        let (parent, bytes) = (entry.parent, entry.bytes);
-        self.gauge.remove(entry.weight);
-        match &entry.data {
-            Data::Mem(mem) if mem.pool.is_some() => self.return_block(slot),
-            Data::Context(_) => self.unlink_context(slot),
-            _ if bytes > 0 => self.book(slot, bytes, Some(Pot::InUse), self.pot_after_release()),
-            _ => {}
-        }
-        self.table.remove(slot);
-        parent.inspect(|&parent| self.table[parent].children -= 1)
+        self.objects.table.remove(slot);
+        parent.inspect(|&parent| self.objects[parent].holds.children -= 1)
     }
 
     #[cold]
-    fn repay(&mut self, slot: Slot) {
-        if self.wait_for_twins(slot) {
+    fn drop_internal_ref(&mut self, slot: Slot) {
+        if self[slot].kind() == Kind::Mapping && self.hold_until_unmap_is_safe(slot) {
             return;
         }
-        self.table[slot].loan = false;
-        match self.table[slot].kind {
-            Kind::Mapping | Kind::Svm => self.free_region(slot),
-            _ => drop(self.give_back(self.owed(slot, Releaser::Library))),
-        }
+        let entry = &mut self.objects[slot];
+        entry.holds.has_internal_ref = false;
+        let by = std::mem::replace(&mut entry.last_releaser, Releaser::Library);
+        if entry.kind().is_region() { self.free_region(slot, by) } else { drop(self.release_at_driver(slot, by)) }
     }
 
     #[cold]
     fn unlink_context(&mut self, slot: Slot) {
-        let context = std::mem::take(self.table[slot].as_context_mut());
+        let context = std::mem::take(self.objects[slot].as_context_mut());
         if let Some(ticket) = context.error_ticket {
-            self.cancel(ticket);
+            self.notices.end_context_errors(ticket);
         }
         for device in context.devices {
-            self.table[device].children -= 1;
-            self.tidy(device);
+            self.objects[device].holds.children -= 1;
+            self.on_hold_ended(device);
         }
     }
 
-    pub fn guard(&mut self, slot: Slot) -> Slot {
-        self.table[slot].guards += 1;
-        slot
+    /// Takes an in-flight hold.
+    pub(in crate::engine) fn hold(&mut self, slot: Slot) {
+        self.objects[slot].holds.in_flight += 1;
     }
 
-    pub fn unguard(&mut self, slot: Slot) {
-        self.table[slot].guards -= 1;
-        self.tidy(slot);
+    pub(in crate::engine) fn end_hold(&mut self, slot: Slot) {
+        self.objects[slot].holds.in_flight -= 1;
+        self.on_hold_ended(slot);
+    }
+
+    /// Turns the creation reference of an entry that gets no handle into an internal one.
+    pub(in crate::engine) fn make_internal(&mut self, slot: Slot) {
+        let holds = &mut self.objects[slot].holds;
+        (holds.references, holds.has_internal_ref) = (0, true);
+        self.on_hold_ended(slot);
     }
 
     #[inline(always)]
-    pub(super) fn start_using(&mut self, id: Id) {
-        if let Some(slot) = self.alive(id) {
-            self.table[slot].uses += 1;
+    pub(in crate::engine) fn start_using(&mut self, id: Id) {
+        if let Some(slot) = self.find_live(id) {
+            self.objects[slot].holds.uses += 1;
         }
     }
 
     /// Does nothing if the handle has died meanwhile, since that ended every use.
     #[inline(always)]
-    pub(super) fn stop_using(&mut self, id: Id) {
-        if let Some(slot) = self.alive(id) {
-            let entry = &mut self.table[slot];
-            entry.uses = entry.uses.saturating_sub(1);
-            if entry.collected && !entry.is_held() {
-                self.ripe.push(id);
+    pub(in crate::engine) fn stop_using(&mut self, id: Id) {
+        if let Some(slot) = self.find_live(id) {
+            let holds = &mut self.objects[slot].holds;
+            holds.uses = holds.uses.saturating_sub(1);
+            if holds.next() == Next::Release {
+                self.objects.ready_to_release.push(id);
             }
         }
+    }
+
+    pub fn counts(&self) -> &[Counts] {
+        self.objects.ledger.counts()
+    }
+
+    /// Starts or stops keeping releases from the driver, and returns the setting that held before.
+    pub fn withhold_releases(&mut self, on: bool) -> bool {
+        self.objects.ledger.withhold(on)
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn is_withholding(&self) -> bool {
+        self.objects.ledger.is_withholding()
+    }
+
+    pub(in crate::engine) fn take_withheld(&mut self) -> Vec<Owed> {
+        self.objects.ledger.take_withheld()
     }
 }

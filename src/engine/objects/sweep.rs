@@ -1,90 +1,120 @@
 //! Releases what collected handles owned: one by one from finalizers, or all at once after a forced collection,
 //! since finalizers wait for the event loop.
 
-use super::release::Releaser;
+use super::holds::Next;
 use super::*;
-use crate::driver::features::Features;
 
 /// Handles looked at in one handle scope.
 const BATCH: usize = 1024;
 
+#[derive(Default)]
+pub(super) struct Sweeps {
+    /// The serial at each of the last sweeps. Handles older than the last of these are out of a young collection's reach.
+    serials: [u64; 3],
+    /// An object that `lib/` has dropped, to see whether a collection finds anything at all.
+    canary: Option<Weak>,
+    /// The ids that the collector has released, kept only while `lib/` is tracing.
+    journal: Option<Vec<Id>>,
+}
+
 impl Engine {
-    pub(super) fn on_finalized(&mut self, id: Id) {
-        let Some(slot) = self.alive(id).filter(|&slot| self.has_lost_its_handle(slot)) else { return };
-        // NVIDIA's release of a program or a buffer waits for running work, and a finalizer must not.
-        let entry = &self.table[slot];
-        if matches!(entry.kind, Kind::Kernel | Kind::Program | Kind::Mem)
+    pub(in crate::engine) fn on_finalized(&mut self, id: Id) {
+        let is_lost = |&slot: &Slot| self.realm.scoped(|scope| self.has_lost_its_handle(slot, scope));
+        let Some(slot) = self.find_live(id).filter(is_lost) else { return };
+        // On a device with memory of its own, such a release may wait for running work, and a finalizer must not.
+        let entry = &self[slot];
+        if matches!(entry.kind(), Kind::Kernel | Kind::Program | Kind::Mem)
             && !entry.features.contains(Features::SHARES_HOST)
             && self.context_of(slot).unset_user_events == 0
         {
-            self.guard_until_work_ends(slot);
+            self.hold_until_work_ends(slot);
         }
         self.mark_collected(slot);
-        self.release_ripe();
+        self.release_collected();
     }
 
-    /// A young sweep looks only at handles that a young collection could have reached.
-    pub fn sweep(&mut self, young: bool) {
-        let oldest = if young { self.swept_at[2] } else { 0 };
-        self.swept_at = [self.serial, self.swept_at[0], self.swept_at[1]];
+    pub fn watch_canary(&mut self, object: Value) -> Result<()> {
+        self.objects.sweeps.canary = Some(Weak::new(self.realm, object)?);
+        Ok(())
+    }
+
+    /// A young sweep looks only at handles that a young collection could have reached. Returns whether the canary has
+    /// been collected.
+    pub fn sweep(&mut self, young: bool) -> bool {
+        let Objects { sweeps, serial, .. } = &mut self.objects;
+        let [newest, middle, oldest] = sweeps.serials;
+        sweeps.serials = [*serial, newest, middle];
+        let canary = sweeps.canary.take();
         self.settle();
-        for kind in Kind::ALL {
-            let recent: Vec<Slot> = self.all(kind).take_while(|&slot| self.table[slot].serial > oldest).collect();
+        for &kind in Kind::VARIANTS {
+            let recent: Vec<Slot> = self.all(kind).take_while(|&slot| !young || self[slot].serial > oldest).collect();
             let mut lost = Vec::new();
             for batch in recent.chunks(BATCH) {
-                self.env().scoped(|| {
-                    lost.extend(
-                        batch.iter().filter(|&&slot| self.has_lost_its_handle(slot)).map(|&slot| self.table.id(slot)),
-                    );
+                self.realm.scoped(|scope| {
+                    let found = batch.iter().filter(|&&slot| self.has_lost_its_handle(slot, scope));
+                    lost.extend(found.map(|&slot| self.id(slot)));
                 });
             }
             for id in lost {
-                if let Some(slot) = self.alive(id) {
+                if let Some(slot) = self.find_live(id) {
                     self.mark_collected(slot);
                 }
             }
         }
-        self.release_ripe();
+        self.release_collected();
         self.settle();
-        self.release_ripe();
+        self.release_collected();
+        canary.is_none_or(|canary| self.realm.scoped(|scope| canary.get(scope).is_none()))
     }
 
-    fn has_lost_its_handle(&self, slot: Slot) -> bool {
-        let entry = &self.table[slot];
-        !entry.immortal && entry.handle.as_ref().is_some_and(|handle| handle.get().is_none())
+    fn has_lost_its_handle(&self, slot: Slot, scope: Scope) -> bool {
+        let entry = &self[slot];
+        !entry.immortal && entry.handle.as_ref().is_some_and(|handle| handle.get(scope).is_none())
     }
 
     fn mark_collected(&mut self, slot: Slot) {
-        let entry = &mut self.table[slot];
-        (entry.handle, entry.collected) = (None, true);
+        let entry = &mut self.objects[slot];
+        (entry.handle, entry.holds.is_collected) = (None, true);
         // Nobody can set it now, and whatever holds it is waiting for just that.
-        if entry.is_unset_user_event() && entry.is_held() {
+        if entry.is_unset_user_event() && entry.holds.is_held() {
             self.fail_user_event(slot);
         }
-        self.tidy(slot);
+        self.on_hold_ended(slot);
     }
 
-    /// Releases kind by kind, because releasing one object ripens those that it held.
-    pub(super) fn release_ripe(&mut self) {
+    #[inline(always)]
+    pub(in crate::engine) fn release_collected(&mut self) {
+        if !self.objects.ready_to_release.is_empty() {
+            self.release_kind_by_kind();
+        }
+    }
+
+    /// Releasing one object can make those that it held ready, and they must take their turn.
+    fn release_kind_by_kind(&mut self) {
         let mut by_kind: [Vec<Id>; Kind::COUNT] = Default::default();
         loop {
-            for id in self.ripe.drain(..) {
-                if let Some((_, entry)) = self.table.find(id) {
-                    by_kind[entry.kind as usize].push(id);
+            for id in self.objects.ready_to_release.drain(..) {
+                if let Some((_, entry)) = self.objects.table.find(id) {
+                    by_kind[entry.kind() as usize].push(id);
                 }
             }
             let Some(mut ids) = by_kind.iter_mut().find(|ids| !ids.is_empty()).map(std::mem::take) else { return };
             self.sort_for_release(&mut ids);
             for id in ids {
-                let Some(slot) = self.alive(id) else { continue };
-                if self.table[slot].collected && !self.table[slot].is_held() {
-                    self.kill(slot, Releaser::Collector);
-                    if let Some(journal) = &mut self.journal {
-                        journal.push(id);
-                        self.keep_polling();
-                    }
+                let Some(slot) = self.find_live(id).filter(|&slot| self[slot].holds.next() == Next::Release) else {
+                    continue;
+                };
+                self.kill(slot, Releaser::Collector);
+                if let Some(journal) = &mut self.objects.sweeps.journal {
+                    journal.push(id);
+                    self.notices.keep_polling();
                 }
             }
         }
+    }
+
+    /// The ids that the collector has released since the last call, which are noted from now on if `keep_noting`.
+    pub fn take_collected(&mut self, keep_noting: bool) -> Option<Vec<Id>> {
+        std::mem::replace(&mut self.objects.sweeps.journal, keep_noting.then(Vec::new)).filter(|ids| !ids.is_empty())
     }
 }

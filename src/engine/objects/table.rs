@@ -113,6 +113,11 @@ impl<T> Table<T> {
         Some((slot, cell.value.as_ref()?))
     }
 
+    #[inline(always)]
+    pub fn get(&self, slot: Slot) -> Option<&T> {
+        self.cells[slot.index()].value.as_ref()
+    }
+
     pub fn newest_first(&self, list: usize) -> impl Iterator<Item = Slot> {
         std::iter::successors(self.newest[list], |slot| self.cells[slot.index()].older)
     }

@@ -1,14 +1,13 @@
 //! What each kernel argument is set to. No driver tried retains an argument, so the kernel uses it here, and a
 //! launch checks that none has been released.
 
-use super::enqueue::{Needs, Target};
-use super::entry::Form;
 use super::*;
 use crate::driver::Span;
 use crate::driver::command::Command;
-use crate::driver::features::Features;
 use crate::driver::info::Query;
 use crate::driver::kernel::{self, Takes};
+use crate::engine::commands::{Needs, Target};
+use crate::engine::objects::{Form, dead};
 use opencl_sys::*;
 
 #[derive(Clone)]
@@ -37,12 +36,13 @@ enum Bound {
     Object(Id, Kind),
 }
 
-pub enum Argument {
-    Value(Span),
+pub enum Argument<'a> {
+    Value(Span<'a>),
     Local(usize),
     Null,
     Object(Id, Kind),
-    Svm(Slot, Span),
+    /// A pointer into an allocation, or else to its start.
+    Svm(Slot, Option<Span<'a>>),
 }
 
 impl KernelData {
@@ -68,13 +68,13 @@ impl KernelData {
         self.parameters.len() as u32
     }
 
-    /// PoCL's clone crashes on a null pointer that it has inherited.
+    /// A driver's clone may crash on a null pointer that it has inherited.
     pub fn repeat_nulls(&self, clone: Raw) -> Result<()> {
         let mut nulls = self.parameters.iter().zip(0..).filter(|(parameter, _)| matches!(parameter.bound, Bound::Null));
-        nulls.try_for_each(|(_, index)| kernel::set_object(clone, index, Raw::NULL))
+        nulls.try_for_each(|(_, index)| kernel::set_null(clone, index))
     }
 
-    pub(super) fn objects(&self) -> impl Iterator<Item = Id> {
+    pub(in crate::engine) fn objects(&self) -> impl Iterator<Item = Id> {
         let bound = self.parameters.iter().filter_map(|parameter| match parameter.bound {
             Bound::Object(id, _) => Some(id),
             _ => None,
@@ -115,9 +115,9 @@ impl Engine {
 
     /// Sets an argument for a launch in this same call, so nothing need hold it. Returns it if it is a sampler.
     #[inline(always)]
-    pub fn lend_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Option<Slot>> {
+    pub fn pass_argument_for_launch(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Option<Slot>> {
         Ok(match self.pass_argument(slot, index, argument)? {
-            Bound::Object(id, Kind::Sampler) => self.alive(id),
+            Bound::Object(id, Kind::Sampler) => self.find_live(id),
             _ => None,
         })
     }
@@ -125,18 +125,19 @@ impl Engine {
     #[inline(always)]
     fn pass_argument(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Bound> {
         let raw = self.raw(slot);
-        let takes = match self.table[slot].as_kernel().parameters.get(index as usize) {
+        let takes = match self[slot].as_kernel().parameters.get(index as usize) {
             Some(&Parameter { takes: Some(takes), .. }) => takes,
             _ => self.learn_parameter(slot, index)?,
         };
-        let features = self.table[slot].features;
+        let quirks = self[slot].quirks;
         let accept = |given: Takes| match (takes, given) {
             _ if takes == given => Ok(()),
             (Takes::Pointer, Takes::Buffer | Takes::Local) => Ok(()),
             (Takes::Word, Takes::Value | Takes::Image | Takes::Pipe | Takes::Sampler | Takes::Queue) => Ok(()),
             (Takes::Alias, Takes::Value) => Ok(()),
-            // PoCL crashes at the launch.
-            (Takes::Alias, Takes::Sampler | Takes::Queue) if !features.contains(Features::BRITTLE) => Ok(()),
+            (Takes::Alias, Takes::Sampler | Takes::Queue) if !quirks.contains(Quirks::CRASHES_ON_ALIASED_SAMPLER) => {
+                Ok(())
+            }
             _ => Err(mismatch(index, takes, given)),
         };
         match argument {
@@ -144,14 +145,12 @@ impl Engine {
                 accept(Takes::Value).and_then(|()| kernel::set_value(raw, index, value)).map(|()| Bound::Plain)
             }
             Argument::Local(bytes) => {
-                self.table[slot].as_kernel_mut().fits_on = None;
+                self.objects[slot].as_kernel_mut().fits_on = None;
                 accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
             }
-            Argument::Null => {
-                accept(Takes::Buffer).and_then(|()| kernel::set_object(raw, index, Raw::NULL)).map(|()| Bound::Null)
-            }
+            Argument::Null => accept(Takes::Buffer).and_then(|()| kernel::set_null(raw, index)).map(|()| Bound::Null),
             Argument::Object(id, kind) => {
-                let object = &self.table[self.live_beside(id, kind, slot)?];
+                let object = &self[self.require_live_beside(id, kind, slot)?];
                 accept(match kind {
                     Kind::Mem => match object.as_mem().form {
                         Form::Buffer => Takes::Buffer,
@@ -160,18 +159,29 @@ impl Engine {
                     },
                     Kind::Sampler => Takes::Sampler,
                     Kind::Queue => Takes::Queue,
-                    _ => return Err(internal("no argument is of this kind")),
+                    Kind::Mapping
+                    | Kind::Event
+                    | Kind::Kernel
+                    | Kind::Program
+                    | Kind::Svm
+                    | Kind::Context
+                    | Kind::Device
+                    | Kind::Platform => return Err(internal("no argument is of this kind")),
                 })?;
                 if kind == Kind::Mem && object.as_mem().lent_at != 0 {
                     self.check_alignment(slot, index, object.as_mem().lent_at)?;
                 }
-                kernel::set_object(raw, index, object.raw).map(|()| Bound::Object(id, kind))
+                kernel::set_object(raw, index, object.raw()).map(|()| Bound::Object(id, kind))
             }
             Argument::Svm(region, pointer) => {
                 self.check_same_context(region, slot)?;
                 accept(Takes::Buffer)?;
-                self.check_alignment(slot, index, pointer.start.addr())?;
-                kernel::set_svm_pointer(raw, index, pointer).map(|()| Bound::Object(self.table.id(region), Kind::Svm))
+                self.check_alignment(slot, index, pointer.map_or(self.raw(region).address(), |it| it.start().addr()))?;
+                match pointer {
+                    Some(pointer) => kernel::set_svm_pointer(raw, index, pointer),
+                    None => kernel::set_svm_allocation(raw, index, self.raw(region)),
+                }
+                .map(|()| Bound::Object(self.id(region), Kind::Svm))
             }
         }
     }
@@ -181,16 +191,16 @@ impl Engine {
         self.check_index(slot, index)?;
         let takes = kernel::parameter(self.raw(slot), index)?;
         self.bind(slot, index as usize, Bound::Nothing);
-        let entry = &mut self.table[slot];
-        let brittle = takes == Takes::Buffer && entry.features.contains(Features::BRITTLE);
-        let alignment = if brittle { kernel::vector_alignment(entry.raw, index) as u8 } else { 1 };
+        let entry = &mut self.objects[slot];
+        let matters = takes == Takes::Buffer && entry.quirks.contains(Quirks::NEEDS_ALIGNED_VECTORS);
+        let alignment = if matters { kernel::vector_alignment(entry.raw(), index) as u8 } else { 1 };
         entry.as_kernel_mut().parameters[index as usize] =
             Parameter { takes: Some(takes), alignment, bound: Bound::Nothing };
         Ok(takes)
     }
 
     fn check_alignment(&self, slot: Slot, index: u32, address: usize) -> Result<()> {
-        let needed = self.table[slot].as_kernel().parameters[index as usize].alignment;
+        let needed = self[slot].as_kernel().parameters[index as usize].alignment;
         ensure!(
             address.is_multiple_of(needed.into()),
             CL_INVALID_ARG_VALUE,
@@ -201,7 +211,7 @@ impl Engine {
     }
 
     pub fn check_index(&self, slot: Slot, index: u32) -> Result<()> {
-        let (entry, count) = (&self.table[slot], self.table[slot].as_kernel().parameters.len());
+        let (entry, count) = (&self[slot], self[slot].as_kernel().parameters.len());
         ensure!(
             (index as usize) < count,
             CL_INVALID_ARG_INDEX,
@@ -212,7 +222,7 @@ impl Engine {
 
     #[inline(always)]
     fn bind(&mut self, slot: Slot, index: usize, bound: Bound) {
-        let before = std::mem::replace(&mut self.table[slot].as_kernel_mut().parameters[index].bound, bound);
+        let before = std::mem::replace(&mut self.objects[slot].as_kernel_mut().parameters[index].bound, bound);
         if let Bound::Object(id, _) = bound {
             self.start_using(id);
         }
@@ -223,14 +233,14 @@ impl Engine {
 
     pub fn set_indirect(&mut self, slot: Slot, regions: Vec<Id>) {
         regions.iter().for_each(|&id| self.start_using(id));
-        let before = std::mem::replace(&mut self.table[slot].as_kernel_mut().indirect, regions);
+        let before = std::mem::replace(&mut self.objects[slot].as_kernel_mut().indirect, regions);
         before.into_iter().for_each(|id| self.stop_using(id));
     }
 
     /// Lets go of every argument. The next launch must set them all again.
     #[inline(always)]
     pub fn unbind_all(&mut self, slot: Slot) {
-        let KernelData { parameters, indirect, .. } = self.table[slot].as_kernel();
+        let KernelData { parameters, indirect, .. } = self[slot].as_kernel();
         if !indirect.is_empty() || parameters.iter().any(|parameter| !matches!(parameter.bound, Bound::Nothing)) {
             (0..parameters.len()).for_each(|index| self.bind(slot, index, Bound::Nothing));
             self.set_indirect(slot, Vec::new());
@@ -239,12 +249,12 @@ impl Engine {
 
     /// Makes a clone use the arguments that it was born with.
     pub fn use_arguments(&mut self, slot: Slot) {
-        self.table[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
+        self[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
     }
 
     #[inline(always)]
     pub fn check_indirect(&self, slot: Slot) -> Result<()> {
-        match self.table[slot].as_kernel().indirect.iter().find(|&&id| self.alive(id).is_none()) {
+        match self[slot].as_kernel().indirect.iter().find(|&&id| self.find_live(id).is_none()) {
             Some(&id) => Err(dead(id, Kind::Svm, " given to setKernelExecInfo")),
             None => Ok(()),
         }
@@ -253,7 +263,7 @@ impl Engine {
     /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
     #[inline(always)]
     pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Vec<Slot>> {
-        let entry = &self.table[slot];
+        let entry = &self[slot];
         let mut samplers = Vec::new();
         for (index, parameter) in entry.as_kernel().parameters.iter().enumerate() {
             match parameter.bound {
@@ -266,7 +276,8 @@ impl Engine {
                     );
                 }
                 Bound::Object(id, kind) => {
-                    let object = self.alive(id).ok_or_else(|| dead(id, kind, &format!(" set as argument {index}")))?;
+                    let object =
+                        self.find_live(id).ok_or_else(|| dead(id, kind, &format!(" set as argument {index}")))?;
                     if kind == Kind::Sampler {
                         samplers.push(object);
                     }
@@ -276,7 +287,7 @@ impl Engine {
         self.check_indirect(slot).map(|()| samplers)
     }
 
-    /// A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
+    /// A command keeps its memory objects in the driver, but a driver may read a sampler only when the kernel runs.
     #[inline(always)]
     pub fn launch(
         &mut self,
@@ -285,12 +296,12 @@ impl Engine {
         samplers: &[Slot],
         call: impl FnOnce(&mut Command, Raw) -> Result<()>,
     ) -> Result<Option<Id>> {
-        let queue = Some(self.table.id(target.queue));
-        if self.table[kernel].as_kernel().fits_on != queue {
+        let queue = Some(self.id(target.queue));
+        if self[kernel].as_kernel().fits_on != queue {
             self.check_can_run(kernel, target.queue)?;
-            self.table[kernel].as_kernel_mut().fits_on = queue;
+            self.objects[kernel].as_kernel_mut().fits_on = queue;
         }
         let raw = self.raw(kernel);
-        Ok(self.enqueue(target, Needs { guards: samplers, ..Default::default() }, |command| call(command, raw))?.id)
+        Ok(self.enqueue(target, Needs { objects: samplers, ..Default::default() }, |command| call(command, raw))?.id)
     }
 }

@@ -1,13 +1,10 @@
 //! Runs the compiler, on this thread or on a few of the library's own. libuv's pool is left to the application.
 
-use super::create::New;
-use super::entry::{Data, ProgramData};
-use super::notices::{Expected, Waiter};
 use super::*;
 use crate::driver::notice::{self, News};
 use crate::driver::program::Job;
+use crate::engine::objects::ProgramData;
 use opencl_sys::CL_INVALID_OPERATION;
-use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MOST_THREADS: usize = 4;
@@ -29,26 +26,79 @@ pub struct Parts {
 }
 
 impl Parts {
-    fn guarded(&self) -> Vec<Slot> {
+    fn held(&self) -> Vec<Slot> {
         self.inputs.iter().chain(&self.devices).copied().chain([self.output.unwrap_or(self.context)]).collect()
     }
 }
 
-struct Workshop {
-    jobs: VecDeque<(Ticket, Job)>,
+/// This engine's background builds, and whether anybody still waits for each.
+#[derive(Default)]
+pub struct Builds {
+    awaited: BTreeMap<Ticket, Parts>,
+    unwanted: BTreeMap<Ticket, Parts>,
+}
+
+impl Builds {
+    pub fn is_empty(&self) -> bool {
+        self.awaited.is_empty() && self.unwanted.is_empty()
+    }
+
+    pub fn is_any_awaited(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    /// Takes those that have not started out of the line, and lets the others end unheard.
+    pub fn give_up(&mut self) {
+        for &ticket in self.awaited.keys() {
+            if build_queue().jobs.remove(&ticket).is_some() {
+                notice::post(ticket, News::Built { status: CL_INVALID_OPERATION, linked: None });
+            }
+        }
+        self.unwanted.append(&mut self.awaited);
+    }
+}
+
+/// The jobs of every thread that have not started.
+struct BuildQueue {
+    jobs: OrderedJobs,
     threads: usize,
 }
 
-fn workshop() -> MutexGuard<'static, Workshop> {
-    static WORKSHOP: Mutex<Workshop> = Mutex::new(Workshop { jobs: VecDeque::new(), threads: 0 });
-    WORKSHOP.lock().unwrap_or_else(PoisonError::into_inner)
+/// Jobs in the order that they came, any of which can be taken out at once.
+struct OrderedJobs {
+    order: std::collections::VecDeque<Ticket>,
+    jobs: BTreeMap<Ticket, Job>,
+}
+
+impl OrderedJobs {
+    const fn new() -> Self {
+        Self { order: std::collections::VecDeque::new(), jobs: BTreeMap::new() }
+    }
+
+    fn push_back(&mut self, ticket: Ticket, job: Job) {
+        self.order.push_back(ticket);
+        self.jobs.insert(ticket, job);
+    }
+
+    fn pop_front(&mut self) -> Option<(Ticket, Job)> {
+        std::iter::from_fn(|| self.order.pop_front()).find_map(|ticket| self.jobs.remove_entry(&ticket))
+    }
+
+    fn remove(&mut self, ticket: &Ticket) -> Option<Job> {
+        self.jobs.remove(ticket)
+    }
+}
+
+fn build_queue() -> MutexGuard<'static, BuildQueue> {
+    static QUEUE: Mutex<BuildQueue> = Mutex::new(BuildQueue { jobs: OrderedJobs::new(), threads: 0 });
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn work() {
     loop {
-        let mut shop = workshop();
-        let Some((ticket, job)) = shop.jobs.pop_front() else { return shop.threads -= 1 };
-        drop(shop);
+        let mut queue = build_queue();
+        let Some((ticket, job)) = queue.jobs.pop_front() else { return queue.threads -= 1 };
+        drop(queue);
         let (status, linked) = job.run();
         notice::post(ticket, News::Built { status, linked });
     }
@@ -63,13 +113,13 @@ impl Engine {
             return self.check_link(parts).and_then(|()| self.admit(Some(parts.context), 0));
         };
         self.check_output(output)?;
-        self.gauge.note_build();
-        self.table[output].as_program_mut().targets = self.targets_of(parts);
+        self.gauge().note_build();
+        self.objects[output].as_program_mut().targets = self.targets_of(parts);
         Ok(())
     }
 
     /// Returns the status and, from a link, a program that awaits its handle.
-    pub fn build_here(&mut self, build: &Build) -> Result<(i32, Option<Id>)> {
+    pub fn wait_for_build(&mut self, _: MayWait, build: &Build) -> Result<(i32, Option<Id>)> {
         self.check_parts(&build.parts)?;
         let (status, linked) = build.job.run();
         Ok((status, self.enter_linked(&build.parts, linked)))
@@ -77,60 +127,50 @@ impl Engine {
 
     pub fn build_in_background(&mut self, Build { job, parts }: Build) -> Result<Ticket> {
         self.check_parts(&parts)?;
-        let ticket = self.mailbox.ticket();
-        let mut shop = workshop();
-        if shop.threads < MOST_THREADS {
+        let ticket = self.new_ticket();
+        let mut queue = build_queue();
+        if queue.threads < MOST_THREADS {
             match std::thread::Builder::new().name("opencl-build".into()).stack_size(STACK_BYTES).spawn(work) {
-                Ok(_) => shop.threads += 1,
+                Ok(_) => queue.threads += 1,
                 Err(error) => {
-                    ensure!(shop.threads > 0, opencl_sys::CL_OUT_OF_HOST_MEMORY, "no thread for the build: {error}")
+                    ensure!(queue.threads > 0, opencl_sys::CL_OUT_OF_HOST_MEMORY, "no thread for the build: {error}")
                 }
             }
         }
-        shop.jobs.push_back((ticket, job));
-        drop(shop);
-        parts.guarded().into_iter().for_each(|slot| _ = self.guard(slot));
+        queue.jobs.push_back(ticket, job);
+        drop(queue);
+        parts.held().into_iter().for_each(|slot| self.hold(slot));
         self.set_building(&parts, true);
-        self.expected.insert(ticket, Expected::Build(parts, Waiter::Present));
+        self.builds.awaited.insert(ticket, parts);
         Ok(ticket)
     }
 
     /// Ends a background build. The program of a link that nobody waits for any more is released.
-    pub(super) fn end_build(&mut self, parts: &Parts, linked: Option<Raw>, waiter: Waiter) -> Option<Id> {
-        let linked = self.enter_linked(parts, linked);
-        self.set_building(parts, false);
-        parts.guarded().into_iter().for_each(|slot| self.unguard(slot));
-        if waiter == Waiter::Gone {
-            self.release_each(linked.into_iter().collect(), release::Releaser::Library);
+    pub(in crate::engine) fn end_build(&mut self, ticket: Ticket, linked: Option<Owned>) -> Option<Id> {
+        let is_awaited = self.builds.awaited.contains_key(&ticket);
+        let parts = self.builds.awaited.remove(&ticket).or_else(|| self.builds.unwanted.remove(&ticket))?;
+        let linked = self.enter_linked(&parts, linked);
+        self.set_building(&parts, false);
+        parts.held().into_iter().for_each(|slot| self.end_hold(slot));
+        if !is_awaited {
+            self.release_each(linked.into_iter().collect(), Releaser::Library);
         }
         linked
     }
 
-    /// Takes this engine's builds that have not started out of the line.
-    pub(super) fn drop_waiting_builds(&mut self) {
-        let mut shop = workshop();
-        let (ours, others) =
-            std::mem::take(&mut shop.jobs).into_iter().partition(|(ticket, _)| self.expected.contains_key(ticket));
-        shop.jobs = others;
-        drop(shop);
-        for (ticket, _) in Vec::from(ours) {
-            notice::post(ticket, News::Built { status: CL_INVALID_OPERATION, linked: None });
-        }
-    }
-
     fn set_building(&mut self, parts: &Parts, building: bool) {
         if let Some(output) = parts.output {
-            self.table[output].as_program_mut().building = building;
+            self.objects[output].as_program_mut().building = building;
         }
         for &input in &parts.inputs {
-            let program = self.table[input].as_program_mut();
+            let program = self.objects[input].as_program_mut();
             program.readers = if building { program.readers + 1 } else { program.readers - 1 };
         }
     }
 
-    fn enter_linked(&mut self, parts: &Parts, linked: Option<Raw>) -> Option<Id> {
+    fn enter_linked(&mut self, parts: &Parts, linked: Option<Owned>) -> Option<Id> {
         let data = ProgramData { targets: self.targets_of(parts), ..Default::default() };
-        let slot = self.enter_created(linked?, New::of(Kind::Program, parts.context, Data::Program(data)));
-        Some(self.table.id(slot))
+        let slot = self.enter_created(linked?, New::child_of(parts.context, Data::Program(data)));
+        Some(self.id(slot))
     }
 }

@@ -1,0 +1,21 @@
+// Each folder imports only from those below it. Where one must call up, it calls one of these, which `wiring.ts` sets.
+
+import type { Id } from './natives.js';
+
+export interface Hooks {
+  /** The driver has news, or there is work to watch. */
+  wake(): void;
+  /** A call needs memory: returns whether to run it again. A `status` of 0 asks leave before the driver is tried. */
+  recover(status: number, failures: number, context: Id, bytes: number): boolean;
+  /** Called at each tick of the timer while a promise waits for nothing but user events. */
+  onStalled(ticks: number): void;
+  onLimitsChanged(device: Id): void;
+  countCachedPrograms(): number;
+  trimProgramCaches(limit: number): void;
+}
+
+export let hooks: Hooks;
+
+export function setHooks(all: Hooks): void {
+  hooks = all;
+}

@@ -1,0 +1,8 @@
+// The one place where the lower folders are given their ways up. Every entry point imports it.
+
+import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
+import { wake } from './lifetime/deliveries.js';
+import { setHooks } from './lifetime/hooks.js';
+import { onLimitsChanged, onStalled, recover } from './memory/pressure.js';
+
+setHooks({ wake, recover, onStalled, onLimitsChanged, countCachedPrograms, trimProgramCaches });

@@ -1,0 +1,155 @@
+//! The faults of particular drivers. This is the only file that names a vendor: the rest of the code asks for a fault.
+//!
+//! Some work-arounds cost so little that every driver gets them, and so have no flag:
+//!
+//! | Driver | Fault | Work-round |
+//! |---|---|---|
+//! | PoCL | Aborts if a user event fails commands whose events nobody holds | Commands behind one are tracked |
+//! | PoCL | Calls no callback of a failed command, and hangs behind one | Failures are spread here, and refused in wait lists |
+//! | PoCL | Notifies a failed event of the commands that it waited for | It is held until those have ended |
+//! | PoCL | Its blocking calls wait for the whole queue | One that passes a blocked command waits for its own event |
+//! | PoCL | Keeps no sub-device, reads a sampler late, and loses a null argument in a clone | Holds; nulls are set again |
+//! | PoCL | Crashes on an unmap of SVM that is not mapped, and on options that end in `-I` | A marker; a refusal |
+//! | PoCL | Answers for a sub-device with its root, and names all devices as built for | Both are known here |
+//! | PoCL | Renames a kernel that has a built-in function's name to `_cl_NAME` | The compute layer drops the prefix |
+//! | PoCL, NVIDIA | Abort on too much local memory, or report it as a lack of device memory | It is checked first |
+//! | NVIDIA | Copies ordinary memory inside the enqueue call, unless the command must wait | A private user event |
+//! | NVIDIA | Releasing a buffer or a program waits for running work | Put off wherever a device has its own memory |
+//! | NVIDIA | Counts mappings of one lent address as one, and crashes on an unknown sampler mode | A marker; a refusal |
+//! | NVIDIA | Allocates well past the largest size that it declares | Only the device's whole memory is a limit |
+//! | Intel CPU | Crashes on an unknown built-in kernel, and wraps a pipe's size at 32 bits | Refusals |
+
+use super::info::Query;
+use super::*;
+use opencl_sys::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Quirks: u32 {
+        /// A released parent may be invalid while its children live. Intel's CPU runtime and Oclgrind.
+        const INVALIDATES_RELEASED_PARENTS = 1;
+        /// An out-of-order queue lets no command pass a blocked one. NVIDIA.
+        const NEVER_REORDERS = 1 << 1;
+        /// The release of a context never returns if one of its user events was released unset. NVIDIA.
+        const HANGS_AFTER_UNSET_USER_EVENT = 1 << 2;
+        /// Callbacks come about 20 ms after any command that is not over at once. NVIDIA.
+        const LATE_CALLBACKS = 1 << 3;
+
+        /// Crashes if a command is failed just as another that it waits for ends, which it shows as complete before
+        /// it has told those that wait for it. PoCL.
+        const FAILURE_RACES_COMPLETION = 1 << 4;
+        /// Crashes at the launch if a sampler's type is behind a typedef. PoCL.
+        const CRASHES_ON_ALIASED_SAMPLER = 1 << 5;
+        /// Crashes if host memory behind a vector pointer is not aligned to the vector. PoCL.
+        const NEEDS_ALIGNED_VECTORS = 1 << 6;
+        /// Unmaps the oldest mapping at an address, and crashes if that one's map has yet to run. PoCL.
+        const UNMAPS_OLDEST_MAPPING = 1 << 7;
+        /// Crashes if the unmap of an SVM pointer overtakes its map. PoCL 7.
+        const CRASHES_ON_EARLY_SVM_UNMAP = 1 << 8;
+        /// Aborts on a launch of 2^32 work-groups. PoCL.
+        const COUNTS_GROUPS_IN_32_BITS = 1 << 9;
+        /// Crashes in a link for a device that an input was not compiled for. PoCL.
+        const CRASHES_ON_UNCOMPILED_LINK = 1 << 10;
+
+        /// Crashes in the second build of a binary. PoCL before 6, like the next five.
+        const BUILDS_BINARY_ONCE = 1 << 11;
+        /// Crashes in a link whose devices are not the first of its inputs'.
+        const LINKS_ONLY_LEADING_DEVICES = 1 << 12;
+        /// Aborts on a launch on a device that the program was not built for.
+        const CRASHES_ON_UNBUILT_DEVICE = 1 << 13;
+        /// Makes a file of a kernel's name and a suffix, and aborts if that is too long.
+        const LIMITS_KERNEL_NAMES = 1 << 14;
+        /// Crashes on a sub-buffer in the copy of a rectangle or an image.
+        const CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY = 1 << 15;
+        /// Crashes when a 1D buffer image is filled, or copied to a buffer.
+        const CRASHES_ON_BUFFER_IMAGE = 1 << 16;
+
+        /// Crashes if a command on an out-of-order queue is failed. Intel's CPU runtime.
+        const CRASHES_ON_OUT_OF_ORDER_FAILURE = 1 << 17;
+        /// Crashes when asked for the kernels of a program that is no executable. Intel's CPU runtime.
+        const ASSUMES_EXECUTABLE = 1 << 18;
+        /// Runs a queue's commands inside `clFlush`, which never returns if one is blocked. Oclgrind.
+        const FLUSH_WAITS = 1 << 19;
+    }
+}
+
+impl Quirks {
+    /// Assuming these does no harm, so a driver has them unless it is known not to.
+    const ASSUMED: Self =
+        Self::INVALIDATES_RELEASED_PARENTS.union(Self::NEVER_REORDERS).union(Self::HANGS_AFTER_UNSET_USER_EVENT);
+
+    pub fn of_platform(platform: Raw) -> Result<Self> {
+        let query = Query::of(Kind::Platform, platform);
+        Ok(Self::detect(&query.text(CL_PLATFORM_NAME)?, &query.text(CL_PLATFORM_VERSION)?))
+    }
+
+    /// The faults of the platform with this name and version.
+    pub fn detect(name: &str, version: &str) -> Self {
+        match name {
+            "Portable Computing Language" => Self::of_pocl(version),
+            "NVIDIA CUDA" => (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS) | Self::LATE_CALLBACKS,
+            "Intel(R) OpenCL" => {
+                (Self::ASSUMED - Self::NEVER_REORDERS)
+                    | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
+                    | Self::ASSUMES_EXECUTABLE
+            }
+            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
+            _ => Self::ASSUMED,
+        }
+    }
+
+    fn of_pocl(version: &str) -> Self {
+        let always = Self::FAILURE_RACES_COMPLETION
+            | Self::CRASHES_ON_ALIASED_SAMPLER
+            | Self::NEEDS_ALIGNED_VECTORS
+            | Self::UNMAPS_OLDEST_MAPPING
+            | Self::CRASHES_ON_EARLY_SVM_UNMAP
+            | Self::COUNTS_GROUPS_IN_32_BITS
+            | Self::CRASHES_ON_UNCOMPILED_LINK;
+        let before_6 = Self::BUILDS_BINARY_ONCE
+            | Self::LINKS_ONLY_LEADING_DEVICES
+            | Self::CRASHES_ON_UNBUILT_DEVICE
+            | Self::LIMITS_KERNEL_NAMES
+            | Self::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY
+            | Self::CRASHES_ON_BUFFER_IMAGE;
+        let major = version.split_once(" PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+        if major.is_some_and(|major| major < 6) { always | before_6 } else { always }
+    }
+}
+
+/// NVIDIA's assembler rejects what its compiler makes of a kernel without parameters under `-cl-kernel-arg-info`.
+pub fn may_be_due_to_argument_info(build_log: &str) -> bool {
+    build_log.contains("ptxas")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const POCL: &str = "Portable Computing Language";
+
+    #[test]
+    fn pocl_loses_six_faults_at_version_6() {
+        let old =
+            Quirks::detect(POCL, "OpenCL 3.0 PoCL 3.1+debian  Linux, None+Asserts, RELOC, SPIR, LLVM 15.0.6, SLEEF");
+        let new =
+            Quirks::detect(POCL, "OpenCL 3.0 PoCL 7.1  Linux, Release, RELOC, SPIR-V, LLVM 19.1.7, SLEEF, DISTRO");
+        assert!(old.contains(new | Quirks::BUILDS_BINARY_ONCE) && new.contains(Quirks::UNMAPS_OLDEST_MAPPING));
+        assert_eq!((old - new).iter().count(), 6);
+        assert!(!old.intersects(Quirks::ASSUMED));
+    }
+
+    #[test]
+    fn each_vendor_has_its_own_faults() {
+        let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
+        assert_eq!(extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"), Quirks::LATE_CALLBACKS);
+        assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
+        assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
+    }
+
+    #[test]
+    fn a_driver_that_is_not_known_gets_the_harmless_work_arounds() {
+        assert_eq!(Quirks::detect("Intel(R) OpenCL Graphics", "OpenCL 3.0 "), Quirks::ASSUMED);
+        assert_eq!(Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)"), Quirks::ASSUMED);
+    }
+}
