@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // `npx opencl-napi`: lists the devices and tries a small kernel on each.
 
+import './core.js';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';

@@ -1,5 +1,5 @@
 // `opencl-napi/mocha`: the plugin for `mocha --require`.
 
-import './index.js';
+import './core.js';
 
 export { allowLeaks, mochaHooks } from './diagnostics/plugin.js';

@@ -1,6 +1,6 @@
 // `opencl-napi/testing`: leak checks for any test runner.
 
-import './index.js';
+import './core.js';
 
 export { assertNoLeaks } from './diagnostics/assert.js';
 export type { Leak } from './diagnostics/leaks.js';

@@ -1,4 +1,4 @@
-// The one place where the lower folders are given their ways up. Every entry point imports it.
+// The one place where the lower folders are given their ways up.
 
 import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
 import { wake } from './lifetime/deliveries.js';

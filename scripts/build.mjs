@@ -81,7 +81,9 @@ async function buildJavaScript(names) {
   for (const { fileName, code } of await bundle({ input, preserveEntrySignatures: 'allow-extension' }, output)) {
     write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
-  write(at('dist/index.js'), `'use strict';\nmodule.exports = require('./core.js').api;\n`);
+  // V8 gives so large an object a fixed shape, and with it quick calls, only once it has been used as a prototype.
+  const fixShape = 'for (const name in Object.create(module.exports)) break;';
+  write(at('dist/index.js'), `'use strict';\nmodule.exports = require('./core.js').api;\n${fixShape}\n`);
   // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
   const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
   write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names.join(', ')} } = cl;\n`);

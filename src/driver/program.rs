@@ -7,8 +7,8 @@ use std::ffi::{CStr, CString};
 
 pub fn create_with_source(context: Raw, source: &CStr) -> Result<Owned> {
     let mut text = source.as_ptr();
-    // SAFETY: the module's promises; one NUL-terminated string.
     created(Kind::Program, |status| {
+        // SAFETY: the module's promises; one NUL-terminated string.
         Ok(unsafe { cl!(clCreateProgramWithSource(context.0, 1, &raw mut text, ptr::null(), status)) })
     })
 }
