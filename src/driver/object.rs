@@ -78,7 +78,10 @@ impl Owned {
 
     #[inline(always)]
     pub fn release(self) -> Result<()> {
-        (0..self.count).try_for_each(|_| release(self.kind, self.raw))
+        for _ in 0..self.count {
+            release(self.kind, self.raw)?;
+        }
+        Ok(())
     }
 
     /// `clSVMFree`, which stands for the last release of an allocation. No command may still use it.
@@ -142,7 +145,7 @@ impl Kind {
 }
 
 /// One `clRetain*`. Kinds that the driver does not count succeed without a call.
-#[inline]
+#[inline(always)]
 fn retain(kind: Kind, object: Raw) -> Result<()> {
     // SAFETY: the module's promises.
     check(unsafe {
@@ -161,7 +164,7 @@ fn retain(kind: Kind, object: Raw) -> Result<()> {
 }
 
 /// One `clRelease*`, of a reference that the caller owns.
-#[inline]
+#[inline(always)]
 fn release(kind: Kind, object: Raw) -> Result<()> {
     // SAFETY: the module's promises.
     check(unsafe {

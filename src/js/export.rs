@@ -151,9 +151,7 @@ impl<S: State> Realm<S> {
     #[inline(always)]
     fn with<T>(self, work: impl FnOnce(&mut Open<S>) -> Result<T>) -> Result<T> {
         match self.cell.try_borrow_mut().as_deref_mut() {
-            Ok(Some(open)) => {
-                catch_unwind(AssertUnwindSafe(|| work(open))).unwrap_or_else(|panic| Err(panicked(&*panic)))
-            }
+            Ok(Some(open)) => work(open),
             _ => Err(internal("the engine is busy or has closed")),
         }
     }
@@ -165,6 +163,14 @@ struct Call<'a, S: 'static> {
     scope: Scope<'a>,
     values: &'a [Value<'a>],
 }
+
+impl<S> Clone for Call<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Call<'_, S> {}
 
 impl<'a, S: State> Call<'a, S> {
     #[inline(always)]
@@ -187,9 +193,16 @@ impl<'a, S: State> Call<'a, S> {
         if N::IS_QUICK { Ok(Value::NONE) } else { output.to_js(self.scope) }
     }
 
-    /// Lets `lib/` free memory and runs the call again, for as long as `lib/` says that it is worth trying.
     #[cold]
     #[inline(never)]
+    fn recover_or_throw<N: Native<'a, S>>(self, error: Error) -> Value<'a> {
+        caught(|| self.recover::<N>(error)).unwrap_or_else(|error| {
+            let _ = caught(|| self.throw(&error));
+            Value::NONE
+        })
+    }
+
+    /// Lets `lib/` free memory and runs the call again, for as long as `lib/` says that it is worth trying.
     fn recover<N: Native<'a, S>>(&self, mut error: Error) -> Result<Value<'a>> {
         let mut failures = 0;
         while let Fault::Memory { status, context, bytes } = *error.0 {
@@ -239,6 +252,12 @@ impl<'a, S: State> Call<'a, S> {
     }
 }
 
+/// Turns a panic into an error.
+#[inline(always)]
+fn caught<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(panicked(&*panic)))
+}
+
 #[cold]
 fn panicked(panic: &(dyn std::any::Any + Send)) -> Error {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -263,21 +282,22 @@ unsafe extern "C" fn trampoline<S: State, N: for<'a> Native<'a, S>>(
         Realm::<S>::from_data(env, data)
     };
     let call = Call { realm, scope: Scope(env, PhantomData), values: &values[..N::WIDTH] };
-    let run = || {
-        call.attempt::<N>().or_else(|error| call.recover::<N>(error)).unwrap_or_else(|error| {
-            let _ = call.throw(&error);
-            Value::NONE
-        })
+    let error = match caught(move || call.attempt::<N>()) {
+        Ok(value) => return value.0,
+        Err(error) => error,
     };
-    catch_unwind(AssertUnwindSafe(run)).unwrap_or(Value::NONE).0
+    call.recover_or_throw::<N>(error).0
 }
 
 /// If the state is busy (a runtime that finalizes inside a collection), the next sweep finds the object instead.
 pub(super) unsafe extern "C" fn finalize<S: State>(env: sys::napi_env, id: *mut c_void, data: *mut c_void) {
     // SAFETY: `Weak::with_finalizer` passed the realm as the hint.
-    let _ = unsafe { Realm::<S>::from_data(env, data) }.with(|open| {
-        open.state.finalize(id as u64);
-        Ok(())
+    let realm = unsafe { Realm::<S>::from_data(env, data) };
+    let _ = caught(|| {
+        realm.with(|open| {
+            open.state.finalize(id as u64);
+            Ok(())
+        })
     });
 }
 
