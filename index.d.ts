@@ -1065,7 +1065,7 @@ interface ExternalCache {
 interface CacheLimits {
     /** The compiled programs to keep. The default is 64. */
     programs?: number;
-    /** The idle buffers to keep, in bytes or as a size such as `'1g'`. The default is 256 MiB. */
+    /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
     poolBytes?: number | string;
 }
 /** Lets another library's cache be emptied by `reclaim()` and when memory runs out. Returns a function that undoes it. */
@@ -1090,6 +1090,19 @@ interface MemoryUsage {
 
 /** What `memoryInfo` returns. */
 interface MemoryInfo extends MemoryUsage {
+    /**
+     * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they hold,
+     * and the commands themselves. The device memory among it counts against the limits, and is not in `allocated`.
+     */
+    pending: {
+        bytes: number;
+        buffers: number;
+        commands: number;
+    };
+    /** The device memory of every thread together, pending memory included. This is what the limits are compared with. */
+    process: {
+        bytes: number;
+    };
     /** The garbage collections that the library has asked for, young and full. */
     collections: number;
     /** The full ones among them. */

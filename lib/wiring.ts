@@ -3,6 +3,6 @@
 import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
 import { wake } from './lifetime/deliveries.js';
 import { setHooks } from './lifetime/hooks.js';
-import { onLimitsChanged, onStalled, recover } from './memory/pressure.js';
+import { answerOtherThreads, onLimitsChanged, onStalled, recover } from './memory/pressure.js';
 
-setHooks({ wake, recover, onStalled, onLimitsChanged, countCachedPrograms, trimProgramCaches });
+setHooks({ wake, recover, onStalled, answerOtherThreads, onLimitsChanged, countCachedPrograms, trimProgramCaches });

@@ -5,13 +5,18 @@ import { begin, failure } from '../lifetime/errors.js';
 import {
   blankHandle,
   created,
+  extrasOf,
   idOf,
+  keepForCallbacks,
+  own,
   release,
   retain,
   type Context,
   type Event,
+  type KeptEvent,
   type Queue,
 } from '../lifetime/handle.js';
+import type { Id, Ticket } from '../lifetime/natives.js';
 import { newUserEvent } from '../lifetime/quick.js';
 import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../lifetime/status.js';
 import { idsOf, issued, on, type EventIf, type On, type WaitList } from './command.js';
@@ -76,6 +81,7 @@ export function createUserEvent(context: Context): Event {
 export function setUserEventStatus(event: Event, status: number): void {
   begin('setUserEventStatus');
   native.setUserEventStatus(idOf(event, 'event'), integer(status, 'status', -(2 ** 31), 2 ** 31 - 1));
+  keepForCallbacks(event);
   stayForCallbacks();
 }
 
@@ -110,8 +116,24 @@ export function setEventCallback<T = undefined>(
   const id = idOf(event, 'event');
   callable(callback, 'callback');
   const [ticket] = native.watchEvents([id], integer(status, 'status', -(2 ** 31), 2 ** 31 - 1));
-  onDelivery(ticket, (reached) => callback(event, reached, userData as T));
+  callBack(ticket, keptUnlessUnset(event, id), callback, userData as T);
   stayForCallbacks();
+}
+
+/** Apart from its caller, so that the listener has no other way to the event. */
+function callBack<T>(
+  ticket: Ticket,
+  kept: KeptEvent,
+  callback: (event: Event, status: number, userData: T) => void,
+  userData: T,
+): void {
+  onDelivery(ticket, (reached) => callback(kept.event ?? own(blankHandle('event'), -kept.id as Id), reached, userData));
+}
+
+/** A callback keeps its event, but not an unset user event: if it did, one that nobody can set would stay for ever. */
+function keptUnlessUnset(event: Event, id: Id): KeptEvent {
+  if (!native.isUnsetUserEvent(id)) return { id, event };
+  return (extrasOf(event).keptEvent ??= { id, event: undefined });
 }
 
 function synchronize<W extends boolean>([q, waits, event]: On, barrier: boolean): EventIf<W> {

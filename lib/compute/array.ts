@@ -1,10 +1,8 @@
-import { throwIfFailed } from '../api/event.js';
 import { bytesOf, lentBytesOf } from '../api/host.js';
 import { valueType, type ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
 import { integer, outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { blankHandle, claimed, DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
 import { Direction, Releaser, type Id } from '../lifetime/natives.js';
@@ -144,16 +142,13 @@ export class ArrayOnDevice<T extends TypedArray> {
     this.#home.staged = 0;
   }
 
-  async #transfer(way: Direction, host: T, offset: number | undefined): Promise<void> {
+  /** What waits for the end keeps no reference to `host`, since a loop that never yields would pile those up. */
+  #transfer(way: Direction, host: T, offset: number | undefined): Promise<void> {
     const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, true)];
-    if (bytes.length === 0) return;
-    const home = this.#home;
-    const { staged } = home;
-    await awaitDeliveries(
-      [native.transferWatched(home.queueId, undefined, undefined, way, id, at, bytes)],
-      throwIfFailed,
+    if (bytes.length === 0) return Promise.resolve();
+    return this.#home.awaitTransfer(
+      native.transferWatched(this.#home.queueId, undefined, undefined, way, id, at, bytes),
     );
-    home.staged = Math.max(0, home.staged - staged);
   }
 
   /** Gives the array its first contents, without waiting for earlier commands where a copy can avoid that. */
@@ -192,7 +187,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     return into;
   }
 
-  write(source: T, offset?: number): Promise<void> {
+  async write(source: T, offset?: number): Promise<void> {
     begin('write');
     return this.#transfer(Direction.write, source, offset);
   }

@@ -97,11 +97,15 @@ export class ProgramCache {
   async #build(recipe: Recipe): Promise<CompiledProgram> {
     const program = this.#create(recipe);
     try {
+      native.makeCancellable(idOf(program, 'program'));
       await runAsync(program, buildRequest(program, null, recipe.options));
       begin('compile');
       return this.#finish(program, recipe);
     } catch (error) {
       drop(program);
+      // A build that the device's release cancelled says so.
+      begin('compile');
+      void this.#home.queueId;
       throw error;
     }
   }

@@ -1,9 +1,11 @@
+import { throwIfFailed } from '../api/event.js';
 import { native } from '../lifetime/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
+import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { failure, whereReleased } from '../lifetime/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
+import { Releaser, type Id, type Ticket } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 
 /** What the objects of one `open()` share. */
@@ -37,6 +39,14 @@ export class Workspace {
   adopt<H extends Handle>(handle: H, id: Id): H {
     new Claim(id, false).partOf(this.parts);
     return own(handle, id);
+  }
+
+  awaitTransfer(ticket: Ticket): Promise<void> {
+    const { staged } = this;
+    return awaitDeliveries([ticket], (outcome) => {
+      throwIfFailed(outcome);
+      this.staged = Math.max(0, this.staged - staged);
+    });
   }
 
   /** The id of the queue, which is the first thing that every operation needs. */

@@ -29,6 +29,7 @@ function deliver(thorough: boolean): void {
     if (message === undefined) listeners.delete(ticket);
     listener?.(status, linked, message);
   }
+  hooks.answerOtherThreads();
   observer?.swept();
   const outlook = native.outlook();
   if (thorough) {

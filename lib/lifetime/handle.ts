@@ -77,10 +77,18 @@ const INVALID: Readonly<Record<Exclude<keyof typeof KindCode, 'mapping'>, number
 export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('nodejs.dispose');
 export const INSPECT: unique symbol = Symbol.for('nodejs.util.inspect.custom');
 
+/** What the callbacks of an event keep of it. */
+export interface KeptEvent {
+  id: Id;
+  event: Event | undefined;
+}
+
 /** What few handles have, kept aside so that making one stays cheap. */
 export interface Extras {
   label?: string | undefined;
   claim?: Claim;
+  /** On an unset user event that has callbacks. */
+  keptEvent?: KeptEvent;
   /** The compute layer's program cache, on a context. */
   cache?: unknown;
 }
@@ -177,10 +185,19 @@ class AnyHandle {
     return ((handle as unknown as AnyHandle).#extras ??= {});
   }
 
+  /** An unset user event has been set or released, so its callbacks may now keep it. */
+  static keepForCallbacks(this: void, handle: object): void {
+    const kept = (handle as AnyHandle).#extras?.keptEvent;
+    if (kept) kept.event = handle as Event;
+  }
+
   /** Returns false if the handle was dead already. */
   static giveBack(handle: AnyHandle, id: Id): boolean {
     const outcome = releaseById(id);
-    if (outcome !== Found.live) handle.#id = -id as Id;
+    if (outcome !== Found.live) {
+      handle.#id = -id as Id;
+      AnyHandle.keepForCallbacks(handle);
+    }
     if (outcome === Found.dead) return false;
     observer?.released(id);
     return true;
@@ -197,7 +214,7 @@ function hintFor(value: unknown, kind: Kind): string {
 // Nothing that a handle leads to can make or read one.
 Object.defineProperty(AnyHandle.prototype, 'constructor', { value: Object });
 
-export const { isHandle, isKind, idOf, extrasOf } = AnyHandle;
+export const { isHandle, isKind, idOf, extrasOf, keepForCallbacks } = AnyHandle;
 const { setId } = AnyHandle;
 
 /** A handle with no id yet, for the addon to attach a finalizer to. */

@@ -9,6 +9,8 @@ export interface Hooks {
   recover(status: number, failures: number, context: Id, bytes: number): boolean;
   /** Called at each tick of the timer while a promise waits for nothing but user events. */
   onStalled(ticks: number): void;
+  /** Another thread may be waiting for memory. */
+  answerOtherThreads(): void;
   onLimitsChanged(device: Id): void;
   countCachedPrograms(): number;
   trimProgramCaches(limit: number): void;

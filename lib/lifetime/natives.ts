@@ -120,32 +120,8 @@ export interface Natives {
   settle(): void;
   /** Like `settle`, after a moment for the last commands of released queues. */
   waitBriefly(): void;
-  watchCanary(object: object): void;
-  /** Returns whether the canary has been collected. */
-  sweep(young: boolean): boolean;
   /** The ids that the collector has released since the last call, and whether to go on noting them. */
   takeCollected(keepNoting: boolean): ReadonlyArray<Id> | undefined;
-  gauge(): { weight: number; floor: number; headStart: number; serial: number; bytesInUse: number };
-  armGauge(step: number, ceiling: number, delay: number): void;
-  /** Asks the policy now, if the next create beside this object would. */
-  admit(near: Id): void;
-  /** Of one device, or of all. */
-  usage(device: Id | undefined): {
-    inUse: { bytes: number; buffers: number };
-    cached: { bytes: number; buffers: number };
-    withheld: { bytes: number; buffers: number };
-    peakBytes: number;
-  };
-  /** The root devices behind a context or a device, which may be dead. For any other id, all that are known. */
-  rootDevices(id: Id): ReadonlyArray<Id>;
-  processBytes(device: Id): number;
-  armAccount(device: Id, above: number, below: number): void;
-  setPoolLimit(bytes: number): void;
-  emptyPools(): void;
-  /** Returns a number that stands for all the work so far. */
-  followAll(): number;
-  /** Commands that are blocked by a user event are not waited for. */
-  waitForWork(upTo: number, timeoutMs: number): boolean;
   deliveries(thorough: boolean): ReadonlyArray<[Ticket, number, Id | undefined, string | undefined]>;
   outlook(): Outlook;
   /** Returns the references that handles owned, by kind, and whether running work outlasted the wait. */
@@ -154,7 +130,9 @@ export interface Natives {
   /** Call this through `quick.ts`. */
   newUserEvent(handle: object): void;
   setUserEventStatus(event: Id, status: number): void;
+  isUnsetUserEvent(event: Id): boolean;
   eventStatus(event: Id): number;
+  isUnsetUserEvent(event: Id): boolean;
   waitForEvents(ids: ReadonlyArray<Id>): void;
   /** Returns a ticket for each event. */
   watchEvents(ids: ReadonlyArray<Id>, status: number): ReadonlyArray<Ticket>;
@@ -289,6 +267,47 @@ export interface Natives {
   deviceAndHostTimer(device: Id): [bigint, bigint];
   hostTimer(device: Id): bigint;
   unloadCompiler(platform: Id): void;
+  /** Watches an object that the caller then drops, to see whether a collection finds anything at all. */
+  watchCanary(object: object): void;
+  isCanaryCollected(): boolean;
+  startIncrementalCollection(): void;
+  sweep(young: boolean): {
+    all: { bytes: number; overhead: number };
+    promoted: { bytes: number; overhead: number };
+    largest: { bytes: number; overhead: number };
+  };
+  gauge(): { weight: { bytes: number; overhead: number }; rise: { bytes: number; overhead: number }; serial: number };
+  armGauge(bytes: number, overhead: number): void;
+  /** Like `armGauge`, but keeps the rise so far. A step of 0 sends the next create to the policy. */
+  setStep(bytes: number, overhead: number): void;
+  /** Asks the policy now, if the next create beside this object would. */
+  admit(near: Id): void;
+  /** Of one device, or of all. */
+  usage(device: Id | undefined): {
+    inUse: { bytes: number; buffers: number };
+    cached: { bytes: number; buffers: number };
+    withheld: { bytes: number; buffers: number };
+    pending: { bytes: number; buffers: number };
+    peakBytes: number;
+  };
+  /** Of one device, or of all. Queues get a marker, so that a later call can see their commands end. */
+  pending(device: Id | undefined): { bytes: number; buffers: number; commands: number };
+  /** The root devices behind a context or a device, which may be dead. For any other id, all that are known. */
+  rootDevices(id: Id): ReadonlyArray<Id>;
+  /** What all threads hold, pending memory included: on one device, or summed over all. */
+  processBytes(device: Id | undefined): number;
+  armAccount(device: Id, above: number, below: number): void;
+  allowPendingBytes(bytes: number): void;
+  setPoolLimits(inHostMemory: number, onCard: number): void;
+  emptyPools(): void;
+  waitForPendingMemory(): void;
+  /** Waits for all the commands so far, but not for those that a user event blocks. */
+  waitForWork(timeoutMs: number): void;
+  /** Asks them for memory, until the process holds at most `enough` bytes on the device. */
+  waitForOtherThreads(device: Id, enough: number, timeoutMs: number): void;
+  /** Whether another thread is waiting for this one to collect. */
+  isMemoryWanted(): boolean;
+  answerMemoryRequests(): void;
   programFromSource(handle: object, context: Id, source: string): Id;
   programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
   programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;
@@ -296,6 +315,8 @@ export interface Natives {
   setSpecializationConstant(program: Id, constant: number, value: Uint8Array): void;
   programBinaries(program: Id): ReadonlyArray<Buffer>;
   isBuilding(program: Id): boolean;
+  /** Has the release of a program cancel its background build, if that has not started by then. */
+  makeCancellable(program: Id): void;
   build(
     stage: Stage,
     subject: Id,

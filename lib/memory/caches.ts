@@ -16,12 +16,27 @@ export interface ExternalCache {
 export interface CacheLimits {
   /** The compiled programs to keep. The default is 64. */
   programs?: number;
-  /** The idle buffers to keep, in bytes or as a size such as `'1g'`. The default is 256 MiB. */
+  /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
   poolBytes?: number | string;
 }
 
 export const cacheLimits = { programs: 64, poolBytes: 256 * 2 ** 20 };
-native.setPoolLimit(cacheLimits.poolBytes);
+let isPoolLimitChosen = false;
+let limitOnCards = cacheLimits.poolBytes;
+native.setPoolLimits(cacheLimits.poolBytes, limitOnCards);
+
+export function choosePoolLimit(bytes: number): void {
+  isPoolLimitChosen = true;
+  cacheLimits.poolBytes = bytes;
+  native.setPoolLimits(bytes, bytes);
+}
+
+/** Lets a card's pools hold all that one collection frees, unless the program has chosen their size. */
+export function fitPoolsToStep(stepBytes: number): void {
+  const wanted = Math.max(cacheLimits.poolBytes, Math.ceil(2 * stepBytes));
+  if (!isPoolLimitChosen && wanted !== limitOnCards)
+    native.setPoolLimits(cacheLimits.poolBytes, (limitOnCards = wanted));
+}
 
 export const externalCaches = new Set<ExternalCache>();
 let clearing = false;

@@ -1,24 +1,38 @@
-// The garbage collector, got without a command-line flag, and the sweep that must follow it.
+// The garbage collector, got without a command-line flag, and checked before it is trusted.
 
 import { native } from '../lifetime/addon.js';
 import { builtin } from '../lifetime/builtin.js';
-import { observer } from '../lifetime/observer.js';
-import type { World } from './policy.js';
 
 type Collect = (full: boolean) => void;
 type V8Collect = (options?: { type: 'minor' }) => void;
 
-export const tally = { collections: 0, fullCollections: 0, retries: 0 };
+/** A search that fails is tried again, since it may merely have run out of stack. */
+const MOST_SEARCHES = 8;
 
-function borrowFromV8(): V8Collect | undefined {
-  const [v8, vm] = [builtin('node:v8'), builtin('node:vm')];
-  const look = (): V8Collect | undefined => vm.runInNewContext('globalThis.gc') as V8Collect | undefined;
-  let gc = look();
+let collector: Collect | undefined;
+let searches = 0;
+let hasWarned = false;
+
+function fromV8(gc: unknown): Collect | undefined {
+  if (typeof gc !== 'function') return undefined;
+  return (full) => (full ? (gc as V8Collect)() : (gc as V8Collect)({ type: 'minor' }));
+}
+
+/** The only function that a new context lists is the collector, whatever name `--expose-gc-as` has given it. */
+function inNewContext(): unknown {
+  return builtin('node:vm').runInNewContext("Object.values(globalThis).find((value) => typeof value === 'function')");
+}
+
+function withFlagForAMoment(): unknown {
+  // V8 ends the process if a flag is set after they have been frozen.
+  if (/freeze.flags.after.init/.test(`${process.execArgv.join()} ${process.env.NODE_OPTIONS}`)) return undefined;
+  const v8 = builtin('node:v8');
+  let gc: unknown;
   // The flag is the whole process's, so another thread may put it back between these two steps.
   for (let attempt = 0; !gc && attempt < 8; attempt++) {
     v8.setFlagsFromString('--expose-gc');
     try {
-      gc = look();
+      gc = inNewContext();
     } finally {
       v8.setFlagsFromString('--no-expose-gc');
     }
@@ -26,52 +40,58 @@ function borrowFromV8(): V8Collect | undefined {
   return gc;
 }
 
-/** Where the runtime will not hand its collector over, the sweep alone finds what it has collected by itself. */
-function findCollector(): Collect {
-  const { Bun, gc: exposed } = globalThis as { Bun?: { gc(sync: boolean): void }; gc?: V8Collect };
-  if (Bun) return () => Bun.gc(true);
-  try {
-    const gc = typeof exposed === 'function' ? exposed : borrowFromV8();
-    if (gc) return (full) => (full ? gc() : gc({ type: 'minor' }));
-  } catch {
-    // As if there were none.
-  }
-  return () => {};
-}
+const runtime = globalThis as { Bun?: { gc(sync: boolean): void }; gc?: unknown };
 
-let collector: Collect | undefined;
-/** Time that is no part of any collection's cost: finding the collector, and the driver's freeing, which is owed anyway. */
-let excusedMs = 0;
-
-function now(): number {
-  const [seconds, nanoseconds] = process.hrtime();
-  return seconds * 1e3 + nanoseconds / 1e6 - excusedMs;
-}
+/** The program's own `gc` comes last, because it may be a wrapper that makes every collection a full one. */
+const SOURCES: readonly (() => Collect | undefined)[] = [
+  () => runtime.Bun && (() => runtime.Bun?.gc(true)),
+  () => fromV8(inNewContext()),
+  () => fromV8(withFlagForAMoment()),
+  () => fromV8(runtime.gc),
+];
 
 /** A function of its own, so that no register of the caller's still holds the object. */
 function dropCanary(): void {
   native.watchCanary({});
 }
 
-export const world: World = {
-  now,
-  weight: () => native.gauge().weight,
-  collect(full) {
-    if (!collector) {
-      const started = now();
-      collector = findCollector();
-      excusedMs += now() - started;
+/** Collects, and returns whether that found an object that is known to be garbage. */
+function findsGarbage(collect: Collect, full: boolean): boolean {
+  dropCanary();
+  collect(full);
+  return native.isCanaryCollected();
+}
+
+function search(): Collect | undefined {
+  searches++;
+  for (const source of SOURCES) {
+    try {
+      const found = source();
+      if (found && (findsGarbage(found, false) || findsGarbage(found, true))) return found;
+    } catch (error) {
+      // Out of stack, which is the caller's to hear of.
+      if ((error as Error | undefined)?.name !== 'RangeError') continue;
+      searches--;
+      throw error;
     }
-    observer?.happened(full ? 'full' : 'young');
-    dropCanary();
-    collector(full);
-    const [sweepStarted, weight] = [now(), world.weight()];
-    const worked = native.sweep(!full);
-    if (world.weight() < weight) excusedMs += now() - sweepStarted;
-    tally.collections++;
-    if (full) tally.fullCollections++;
-    observer?.swept();
-    return worked;
-  },
-  guessFullMs: () => 2 + builtin('node:v8').getHeapStatistics().used_heap_size / 1e6,
-};
+  }
+  if (!hasWarned) {
+    process.emitWarning(
+      'opencl-napi found no garbage collector that works, so dropped objects keep their memory until the runtime ' +
+        'collects by itself. Release them with release(), using or scope(), or start Node with --expose-gc.',
+      { code: 'OPENCL_NAPI_NO_COLLECTOR' },
+    );
+  }
+  hasWarned = true;
+  return undefined;
+}
+
+/** Runs a collection if that can be done, and returns how many milliseconds it stopped the thread for. */
+export function collectGarbage(full: boolean): number {
+  if (searches < MOST_SEARCHES) collector ??= search();
+  if (!collector) return 0;
+  const started = process.hrtime.bigint();
+  // A young collection may find nothing while V8 is busy with the heap, but a full one has no excuse.
+  if (!findsGarbage(collector, full) && full) collector = undefined;
+  return Number(process.hrtime.bigint() - started) / 1e6;
+}

@@ -4,14 +4,21 @@ import { begin } from '../lifetime/errors.js';
 import { NO_ID, type Device } from '../lifetime/handle.js';
 import { hooks } from '../lifetime/hooks.js';
 import { parseAmount } from './amounts.js';
-import { cacheLimits, clearOtherCaches, externalCaches, type CacheLimits } from './caches.js';
-import { tally } from './collector.js';
+import { cacheLimits, choosePoolLimit, clearOtherCaches, externalCaches, type CacheLimits } from './caches.js';
 import { limitsOf, rootOf } from './limits.js';
 import { collectFully } from './pressure.js';
 import { usageOf, type MemoryAmount, type MemoryUsage } from './usage.js';
+import { tally } from './world.js';
 
 /** What `memoryInfo` returns. */
 export interface MemoryInfo extends MemoryUsage {
+  /**
+   * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they hold,
+   * and the commands themselves. The device memory among it counts against the limits, and is not in `allocated`.
+   */
+  pending: { bytes: number; buffers: number; commands: number };
+  /** The device memory of every thread together, pending memory included. This is what the limits are compared with. */
+  process: { bytes: number };
   /** The garbage collections that the library has asked for, young and full. */
   collections: number;
   /** The full ones among them. */
@@ -40,9 +47,12 @@ export function memoryInfo(device?: Device): MemoryInfo {
     const limit = Math.min(...all.map((limits) => limits[name]));
     return limit === Infinity ? null : limit;
   };
+  const pending = { ...native.pending(root) };
   const usage = usageOf(root);
   return {
     ...usage,
+    pending,
+    process: { bytes: native.processBytes(root) },
     ...tally,
     caches: {
       programs: hooks.countCachedPrograms(),
@@ -69,15 +79,15 @@ export function reclaim(): MemoryAmount {
 /** Bounds the program cache and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
 export function setCacheLimits(limits: CacheLimits): void {
   begin('setCacheLimits');
-  const { programs = cacheLimits.programs, poolBytes = cacheLimits.poolBytes } = options(limits, 'limits', [
-    'programs',
-    'poolBytes',
-  ]);
-  const bytes = typeof poolBytes === 'string' ? parseAmount(poolBytes, 'poolBytes')(NaN) : size(poolBytes, 'poolBytes');
+  const { programs = cacheLimits.programs, poolBytes } = options(limits, 'limits', ['programs', 'poolBytes']);
+  const bytes =
+    typeof poolBytes === 'string'
+      ? parseAmount(poolBytes, 'poolBytes')(NaN)
+      : size(poolBytes === undefined ? 0 : poolBytes, 'poolBytes');
   if (!Number.isSafeInteger(bytes))
     throw outOfRange('poolBytes', "a number of bytes or a size such as '512m'", poolBytes);
-  Object.assign(cacheLimits, { programs: size(programs, 'programs'), poolBytes: bytes });
-  native.setPoolLimit(bytes);
+  cacheLimits.programs = size(programs, 'programs');
+  if (poolBytes !== undefined) choosePoolLimit(bytes);
   const cached = hooks.countCachedPrograms();
   hooks.trimProgramCaches(programs);
   // An evicted program's kernels go on working for whoever has them, so only a collection finds those that nobody has.

@@ -9,30 +9,49 @@ import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
 import { formatBytes } from './amounts.js';
 import { clearOtherCaches } from './caches.js';
-import { tally, world } from './collector.js';
+import type { Pacer } from './pacer.js';
+import { tally } from './world.js';
 import { usageOf } from './usage.js';
 
 const WORK_TIMEOUT_MS = 5000;
+const THREADS_TIMEOUT_MS = 3000;
 const HOLDERS_SHOWN = 5;
 
-/** Each is given the full collection, unless collecting is switched off. */
-const RUNGS: readonly ((collectFully?: () => void) => unknown)[] = [
+interface Shortage {
+  devices: readonly Id[];
+  /** The usage at which the request would fit, or 0 if only the driver knows. */
+  enough: number;
+  /** Missing if collecting is switched off. */
+  pacer: Pacer | undefined;
+}
+
+function heldByOtherThreads(device: Id): number {
+  const { allocated } = usageOf(device);
+  return native.processBytes(device) - allocated.bytes - native.usage(device).pending.bytes;
+}
+
+const RUNGS: readonly ((shortage: Shortage) => unknown)[] = [
   () => undefined,
-  (collectFully) => collectFully && world.collect(false),
-  (collectFully) => collectFully?.(),
-  () => native.waitForWork(native.followAll(), WORK_TIMEOUT_MS),
-  (collectFully) => {
+  ({ pacer }) => pacer?.collectYoung(),
+  ({ pacer }) => pacer?.collectFully(),
+  () => native.waitForWork(WORK_TIMEOUT_MS),
+  ({ devices, enough, pacer }) => {
     clearOtherCaches();
-    collectFully?.();
+    pacer?.collectFully();
+    native.emptyPools();
+    for (const device of devices) {
+      if (heldByOtherThreads(device) > 0) native.waitForOtherThreads(device, enough, THREADS_TIMEOUT_MS);
+    }
   },
 ];
 
 /** Climbs one rung, or returns false if there is none left. */
-export function climb(rung: number, collectFully?: () => void): boolean {
+export function climb(rung: number, shortage: Shortage): boolean {
   if (rung >= RUNGS.length) return false;
-  RUNGS[rung](collectFully);
-  // Whatever a rung frees may have gone to a pool.
+  RUNGS[rung](shortage);
+  // Whatever a rung frees may have gone to a pool, or may still be in use by commands.
   native.emptyPools();
+  native.waitForPendingMemory();
   tally.retries++;
   observer?.happened('retry');
   return true;
@@ -54,7 +73,7 @@ function largestHolders(): string[] {
 /** `max` is given if the request broke that limit, and not the device's. */
 export function exhausted(status: number, bytes: number, devices: readonly Id[], max?: number): OpenCLError {
   const { inUse, allocated } = usageOf(devices.length === 1 ? devices[0] : undefined);
-  const elsewhere = devices.length === 1 ? native.processBytes(devices[0]) - allocated.bytes : 0;
+  const elsewhere = devices.length === 1 ? heldByOtherThreads(devices[0]) : 0;
   const request = bytes > 0 ? `${formatBytes(bytes)} (${bytes} bytes)` : 'what the call needs';
   const reason = max === undefined ? `the driver reports ${codeOf(status)}` : `the max limit is ${formatBytes(max)}`;
   const lines = [

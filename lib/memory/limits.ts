@@ -1,7 +1,6 @@
 // Each device's capacity and limits.
 
 import { native } from '../lifetime/addon.js';
-import { builtin } from '../lifetime/builtin.js';
 import { options } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { idOf, NO_ID, type Device } from '../lifetime/handle.js';
@@ -9,7 +8,8 @@ import { hooks } from '../lifetime/hooks.js';
 import { Family, type Id } from '../lifetime/natives.js';
 import { infoNumber } from '../lifetime/quick.js';
 import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
-import type { Limits } from './policy.js';
+import { hostMemory } from './host.js';
+import type { Limits } from './limiter.js';
 
 /** The limits of `setMemoryLimits`. Each counts the request that is being made. */
 export interface MemoryLimits {
@@ -21,7 +21,7 @@ export interface MemoryLimits {
   max?: MemoryLimit;
 }
 
-type Amounts = Partial<Record<keyof Limits, Amount>>;
+type Amounts = Partial<Record<keyof MemoryLimits, Amount>>;
 
 const NAMES = ['trigger', 'high', 'max'] as const;
 const DEVICE_GLOBAL_MEM_SIZE = 0x101f;
@@ -33,34 +33,50 @@ const DEFAULTS = {
   unified: { trigger: '25%', high: '50%', max: '90%' },
 };
 
+interface DeviceLimits extends Limits {
+  /** The most garbage to keep on a card for the sake of speed, or 0 where the memory is the host's. */
+  cardRoom: number;
+  /** The pending bytes past which the program waits for the device. */
+  pending: number;
+}
+
 const forAll: Amounts = {};
 const forDevice = new Map<Id, Amounts>();
-const resolved = new Map<Id, Limits & { capacity: number }>();
-
-function hostMemory(): number {
-  return Math.min(builtin('node:os').totalmem(), process.constrainedMemory?.() || Infinity);
-}
+const resolved = new Map<Id, DeviceLimits>();
 
 function maxFromEnvironment(): Amount | undefined {
   const value = process.env.OPENCL_NAPI_MEMORY_MAX?.trim();
   return value ? parseAmount(value, 'OPENCL_NAPI_MEMORY_MAX') : undefined;
 }
 
+function resolveLimits(device: Id): DeviceLimits {
+  const info = (name: number, size: number): number => infoNumber(Family.device, device, 0, name, size);
+  const [host, ownBytes] = [hostMemory(), device === 0 ? 0 : info(DEVICE_GLOBAL_MEM_SIZE, 8)];
+  const isUnified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
+  // A device with more memory than the system has was given it by the firmware, though it calls it the host's.
+  const isInHost = isUnified && ownBytes <= host.installed;
+  const chosen = (name: keyof Amounts): Amount | undefined =>
+    forDevice.get(device)?.[name] ?? forAll[name] ?? (name === 'max' ? maxFromEnvironment() : undefined);
+  const capacity = isInHost ? host.hard : ownBytes;
+  const [trigger, high, max] = NAMES.map((name) => {
+    const byDefault = parseAmount(DEFAULTS[isUnified ? 'unified' : 'separate'][name], name);
+    return chosen(name)?.(capacity) ?? byDefault(isInHost && name !== 'max' ? host.soft : capacity);
+  });
+  return {
+    trigger,
+    // A program whose live set is near the default would otherwise pay a full collection for every few objects.
+    rearm: chosen('trigger') ? trigger : trigger / 2,
+    high,
+    max,
+    cardRoom: isUnified ? 0 : Math.min(capacity / 50, trigger / 4, high / 4, max / 4),
+    pending: Math.min(capacity / 64, host.hard / 64, max / 8),
+  };
+}
+
 /** The limits of a root device, or of the host if `device` is 0. */
-export function limitsOf(device: Id): Limits & { capacity: number } {
-  let limits = resolved.get(device);
-  if (!limits) {
-    const info = (name: number, size: number): number => infoNumber(Family.device, device, 0, name, size);
-    const unified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
-    const capacity = unified ? hostMemory() : info(DEVICE_GLOBAL_MEM_SIZE, 8);
-    const [trigger, high, max] = NAMES.map((name) => {
-      const chosen =
-        forDevice.get(device)?.[name] ?? forAll[name] ?? (name === 'max' ? maxFromEnvironment() : undefined);
-      return (chosen ?? parseAmount(DEFAULTS[unified ? 'unified' : 'separate'][name], name))(capacity);
-    });
-    resolved.set(device, (limits = { trigger, high, max, capacity }));
-  }
-  return limits;
+export function limitsOf(device: Id): DeviceLimits {
+  if (!resolved.has(device)) resolved.set(device, resolveLimits(device));
+  return resolved.get(device) as DeviceLimits;
 }
 
 /** The root device that a device shares its memory with. */

@@ -2,7 +2,17 @@
 
 use super::*;
 
-list_exports!(new_user_event, set_user_event_status, event_status, wait_for_events, watch_events, watch_queue, marker);
+list_exports!(
+    new_user_event,
+    set_user_event_status,
+    is_unset_user_event,
+    event_status,
+    is_unset_user_event,
+    wait_for_events,
+    watch_events,
+    watch_queue,
+    marker
+);
 
 #[apply(quick)]
 fn new_user_event(engine: &mut Engine, handle: Value, context: Id) -> Result<Id> {
@@ -17,6 +27,11 @@ fn set_user_event_status(engine: &mut Engine, event: Id, status: i32, may_wait: 
 #[apply(native)]
 fn event_status(engine: &mut Engine, event: Id) -> Result<i32> {
     engine.poll(engine.require_live(event, Kind::Event)?)
+}
+
+#[apply(native)]
+fn is_unset_user_event(engine: &mut Engine, event: Id) -> Result<bool> {
+    Ok(engine.find_live(event).is_some_and(|slot| engine[slot].is_unset_user_event()))
 }
 
 fn events_of(engine: &Engine, ids: &[Id]) -> Result<Vec<Slot>> {

@@ -21,7 +21,9 @@ fn create_image(
     source: Option<Id>,
     host: Option<Host>,
     with_properties: bool,
+    may_wait: MayWait,
 ) -> Result<Id> {
+    engine.wait_if_many_bytes_pend(may_wait);
     let version = if with_properties { Features::V3_0 } else { Features::V1_2 };
     let context = capable(engine, context, Kind::Context, version | Features::IMAGES)?;
     let [order, data_type, image_type, width, height, depth, layers, row_pitch, slice_pitch] = numbers;
@@ -76,10 +78,11 @@ fn image_formats(engine: &mut Engine, context: Id, flags: u64, image_type: u32) 
     memory::supported_image_formats(context, flags, image_type)
 }
 
-fn part(engine: &Engine, id: Id, queue: Slot, origin: Triple, region: Triple) -> Result<ImagePart> {
-    let entry = &engine[engine.require_live_beside(id, Kind::Mem, queue)?];
+fn part(engine: &Engine, id: Id, queue: Slot, origin: Triple, region: Triple) -> Result<(Slot, ImagePart)> {
+    let slot = engine.require_live_beside(id, Kind::Mem, queue)?;
+    let entry = &engine[slot];
     match &entry.as_mem().form {
-        Form::Image(shape) => ImagePart::new(entry.raw(), **shape, origin, region),
+        Form::Image(shape) => ImagePart::new(entry.raw(), **shape, origin, region).map(|part| (slot, part)),
         _ => Err(refused(CL_INVALID_MEM_OBJECT, format!("{entry} is not an image"))),
     }
 }
@@ -106,19 +109,23 @@ fn transfer_image(
     region: Triple,
     host: Host,
 ) -> Result<Option<Id>> {
-    let target = on.resolve(engine, ANY)?;
-    let part = part(engine, id, target.queue, place.origin, region)?;
-    let (needs, row, slice) =
-        (Needs { blocking, hosts: &[host], ..Default::default() }, place.row_pitch, place.slice_pitch);
+    let target = on.resolve_transfer(engine, ANY)?;
+    let (image, part) = part(engine, id, target.queue, place.origin, region)?;
+    let operands = [image];
+    let (needs, row, slice) = (
+        Needs { blocking, hosts: &[host], operands: &operands, ..Default::default() },
+        place.row_pitch,
+        place.slice_pitch,
+    );
     Ok(engine.enqueue(target, needs, |command| command.transfer_image(way, part, row, slice, host.span))?.id)
 }
 
 #[apply(native)]
 fn fill_image(engine: &mut Engine, on: On, id: Id, color: Host, origin: Triple, region: Triple) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
-    let part = part(engine, id, target.queue, origin, region)?;
+    let (image, part) = part(engine, id, target.queue, origin, region)?;
     check_not_buffer_image(engine, target.queue, &part)?;
-    Ok(engine.enqueue(target, Needs::default(), |command| command.fill_image(part, color.span))?.id)
+    Ok(engine.enqueue(target, Needs::on(&[image]), |command| command.fill_image(part, color.span))?.id)
 }
 
 #[apply(native)]
@@ -132,14 +139,14 @@ fn copy_image(
     region: Triple,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let source = part(engine, source, target.queue, from, region)?;
-    let destination = part(engine, destination, target.queue, to, region)?;
+    let (read, source) = part(engine, source, target.queue, from, region)?;
+    let (written, destination) = part(engine, destination, target.queue, to, region)?;
     ensure!(
         source.shape.pixel == destination.shape.pixel,
         CL_IMAGE_FORMAT_MISMATCH,
         "the images must have the same format"
     );
-    Ok(engine.enqueue(target, Needs::default(), |command| command.copy_image(source, destination))?.id)
+    Ok(engine.enqueue(target, Needs::on(&[read, written]), |command| command.copy_image(source, destination))?.id)
 }
 
 #[apply(native)]
@@ -154,13 +161,16 @@ fn copy_image_buffer(
     offset: usize,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let part = part(engine, image, target.queue, origin, region)?;
+    let (image, part) = part(engine, image, target.queue, origin, region)?;
     if way == Direction::Read {
         check_not_buffer_image(engine, target.queue, &part)?;
     }
-    let (raw, start) = for_shaped_copy(engine, buffer(engine, id, target.queue, offset, part.packed_bytes()?)?)?;
+    let other = buffer(engine, id, target.queue, offset, part.packed_bytes()?)?;
+    let (raw, start) = for_shaped_copy(engine, other)?;
     Ok(engine
-        .enqueue(target, Needs::default(), |command| command.copy_image_buffer(way, part, raw, start + offset))?
+        .enqueue(target, Needs::on(&[image, other]), |command| {
+            command.copy_image_buffer(way, part, raw, start + offset)
+        })?
         .id)
 }
 
@@ -176,6 +186,6 @@ fn map_image<'a>(
     scope: Scope<'a>,
 ) -> Result<Mapping<'a>> {
     let target = on.resolve(engine, ANY)?;
-    let part = part(engine, id, target.queue, origin, region)?;
-    engine.map(target, engine.require_live(id, Kind::Mem)?, blocking, scope, |command| command.map_image(part, flags))
+    let (image, part) = part(engine, id, target.queue, origin, region)?;
+    engine.map(target, image, blocking, scope, |command| command.map_image(part, flags))
 }

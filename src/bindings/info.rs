@@ -30,22 +30,28 @@ pub enum Family {
 /// `extra` is a device's id, or 0 for none, or an argument's index.
 #[inline(always)]
 fn query(engine: &Engine, family: Family, id: Id, extra: u64) -> Result<Query<'static>> {
-    let plain = |kind| engine.require_live(id, kind).map(|slot| Query::of(kind, engine.raw(slot)));
+    let kind = match family {
+        Family::Platform => Kind::Platform,
+        Family::Device => Kind::Device,
+        Family::Context => Kind::Context,
+        Family::Queue => Kind::Queue,
+        Family::Mem => Kind::Mem,
+        Family::Sampler => Kind::Sampler,
+        Family::Program => Kind::Program,
+        Family::Kernel => Kind::Kernel,
+        Family::Event => Kind::Event,
+        _ => return special_query(engine, family, id, extra),
+    };
+    Ok(Query::of(kind, engine.raw(engine.require_live(id, kind)?)))
+}
+
+fn special_query(engine: &Engine, family: Family, id: Id, extra: u64) -> Result<Query<'static>> {
     let mem = |is_right: fn(&Form) -> bool, needed, what| {
         let entry = &engine[capable(engine, id, Kind::Mem, needed)?];
         ensure!(is_right(&entry.as_mem().form), CL_INVALID_MEM_OBJECT, "{entry} is not {what}");
         Ok(entry.raw())
     };
     Ok(match family {
-        Family::Platform => plain(Kind::Platform)?,
-        Family::Device => plain(Kind::Device)?,
-        Family::Context => plain(Kind::Context)?,
-        Family::Queue => plain(Kind::Queue)?,
-        Family::Mem => plain(Kind::Mem)?,
-        Family::Sampler => plain(Kind::Sampler)?,
-        Family::Program => plain(Kind::Program)?,
-        Family::Kernel => plain(Kind::Kernel)?,
-        Family::Event => plain(Kind::Event)?,
         Family::Image => Query::Image(mem(|form| matches!(form, Form::Image(_)), ANY, "an image")?),
         Family::Pipe => Query::Pipe(mem(|form| matches!(form, Form::Pipe), Features::PIPES, "a pipe")?),
         Family::Profiling => Query::Profiling(engine.raw(engine.require_live(id, Kind::Event)?)),
@@ -60,7 +66,7 @@ fn query(engine: &Engine, family: Family, id: Id, extra: u64) -> Result<Query<'s
             engine.check_index(kernel, index)?;
             Query::Argument { kernel: engine.raw(kernel), index }
         }
-        Family::WorkGroup => {
+        _ => {
             let kernel = engine.require_live(id, Kind::Kernel)?;
             Query::WorkGroup { kernel: engine.raw(kernel), device: device(engine, Id(extra), kernel)? }
         }

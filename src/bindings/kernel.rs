@@ -26,7 +26,7 @@ list_exports!(
 
 fn built(engine: &mut Engine, program: Id) -> Result<Slot> {
     let program = engine.require_live(program, Kind::Program)?;
-    if engine[program].as_program().building {
+    if engine[program].as_program().build.is_some() {
         engine.settle();
     }
     engine.check_has_kernels(program).map(|()| program)
@@ -202,12 +202,20 @@ fn task(engine: &mut Engine, on: On, kernel: Id) -> Result<Option<Id>> {
 /// Sets every argument from the scratch array and launches, and leaves them all unset. `keepAlive` is not read: being
 /// an argument keeps the handles in it from a collection during the call.
 #[apply(native)]
-fn invoke(engine: &mut Engine, queue: Id, kernel: Id, _keep_alive: KeepAlive, scratch: Scratch) -> Result<()> {
+fn invoke(
+    engine: &mut Engine,
+    queue: Id,
+    kernel: Id,
+    _keep_alive: KeepAlive,
+    scratch: Scratch,
+    may_wait: MayWait,
+) -> Result<()> {
+    engine.wait_if_many_commands_pend(may_wait);
     engine.settle_before_command(queue);
     let target = engine.target(queue, &[], None)?;
     let range = range(engine, target.queue, scratch)?;
     let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
-    let (mut samplers, mut offset) = (Vec::new(), 0);
+    let (mut operands, mut offset) = (Operands::new(), 0);
     let result = (|| {
         for index in 0..engine[kernel].as_kernel().count() {
             let [tag, number] = scratch.argument(index)?;
@@ -215,12 +223,12 @@ fn invoke(engine: &mut Engine, queue: Id, kernel: Id, _keep_alive: KeepAlive, sc
             let given = argument(engine, tag, number, |size| scratch.argument_value(offset, size));
             offset += if tag == Tag::Value { number as usize } else { 0 };
             let passed = given.and_then(|it| engine.pass_argument_for_launch(kernel, index, it));
-            if let Some(sampler) = passed.inspect_err(|_| scratch.report_refused(index))? {
-                samplers.push(sampler);
+            if let Some(operand) = passed.inspect_err(|_| scratch.report_refused(index))? {
+                operands.push(operand);
             }
         }
         engine.check_indirect(kernel)?;
-        engine.launch(target, kernel, &samplers, |command, kernel| command.launch(kernel, &range))
+        engine.launch(target, kernel, &operands, |command, kernel| command.launch(kernel, &range))
     })();
     engine.unbind_all(kernel);
     result.map(drop)

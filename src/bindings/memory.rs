@@ -52,7 +52,15 @@ pub fn hold_if_used(engine: &mut Engine, id: Id, flags: u64, host: Option<Host>)
 }
 
 #[apply(quick)]
-fn new_buffer(engine: &mut Engine, handle: Value, context: Id, flags: u64, size: usize) -> Result<Id> {
+fn new_buffer(
+    engine: &mut Engine,
+    handle: Value,
+    context: Id,
+    flags: u64,
+    size: usize,
+    may_wait: MayWait,
+) -> Result<Id> {
+    engine.wait_if_many_bytes_pend(may_wait);
     make_buffer(engine, handle, engine.require_live(context, Kind::Context)?, flags, size, None, false)
 }
 
@@ -65,7 +73,9 @@ fn create_buffer_from(
     size: usize,
     host: Option<Host>,
     with_properties: bool,
+    may_wait: MayWait,
 ) -> Result<Id> {
+    engine.wait_if_many_bytes_pend(may_wait);
     let context = capable(engine, context, Kind::Context, if with_properties { Features::V3_0 } else { ANY })?;
     let id = make_buffer(engine, handle, context, flags, size, host, with_properties)?;
     hold_if_used(engine, id, flags, host)
@@ -127,7 +137,9 @@ fn create_pipe(
     flags: u64,
     packet_size: u32,
     packets: u32,
+    may_wait: MayWait,
 ) -> Result<Id> {
+    engine.wait_if_many_bytes_pend(may_wait);
     let context = capable(engine, context, Kind::Context, Features::PIPES)?;
     let (raw, size) = (engine.raw(context), packet_size as usize * packets as usize);
     check_size(engine, context, size, CL_INVALID_PIPE_SIZE)?;
@@ -145,7 +157,8 @@ fn create_pipe(
 }
 
 #[apply(native)]
-fn lease(engine: &mut Engine, handle: Value, queue: Id, size: usize) -> Result<Id> {
+fn lease(engine: &mut Engine, handle: Value, queue: Id, size: usize, may_wait: MayWait) -> Result<Id> {
+    engine.wait_if_many_bytes_pend(may_wait);
     let queue = engine.require_live(queue, Kind::Queue)?;
     engine.require_live(engine.id(engine[queue].context_slot()), Kind::Context)?;
     check_size(engine, queue, size, CL_INVALID_BUFFER_SIZE)?;
@@ -159,5 +172,5 @@ fn migrate(engine: &mut Engine, on: On, ids: Vec<Id>, flags: u64) -> Result<Opti
     let slots =
         ids.iter().map(|&id| engine.require_live_beside(id, Kind::Mem, target.queue)).collect::<Result<Vec<_>>>()?;
     let objects = engine.raws(&slots);
-    Ok(engine.enqueue(target, Needs::default(), |command| command.migrate(&objects, flags))?.id)
+    Ok(engine.enqueue(target, Needs::on(&slots), |command| command.migrate(&objects, flags))?.id)
 }

@@ -9,6 +9,7 @@ mod info;
 mod kernel;
 mod memory;
 mod platform;
+mod policy;
 mod program;
 mod svm;
 mod transfer;
@@ -21,7 +22,7 @@ use crate::driver::quirks::Quirks;
 use crate::driver::wait::MayWait;
 use crate::driver::{Kind, Owned, Raw};
 use crate::engine::Engine;
-use crate::engine::commands::{Needs, Role, Target};
+use crate::engine::commands::{Needs, Operands, Role, Target};
 use crate::engine::objects::*;
 use crate::error::{ErrorClass, Result, ensure, refused};
 use crate::js::typescript::{Parameter, Typed};
@@ -52,6 +53,7 @@ pub fn exports() -> Vec<Export<Engine>> {
         kernel::exports,
         memory::exports,
         platform::exports,
+        policy::exports,
         program::exports,
         svm::exports,
         transfer::exports,
@@ -106,15 +108,23 @@ struct On<'a> {
     queue: Id,
     waits: Option<Vec<Id>>,
     event: Option<Value<'a>>,
+    may_wait: MayWait,
 }
 
 impl<'a> On<'a> {
     #[inline(always)]
     fn resolve(&self, engine: &mut Engine, needed: Features) -> Result<Target<'a>> {
+        engine.wait_if_many_commands_pend(self.may_wait);
         engine.settle_before_command(self.queue);
         let target = engine.target(self.queue, self.waits.as_deref().unwrap_or_default(), self.event)?;
         engine[target.queue].features.require(needed)?;
         Ok(target)
+    }
+
+    /// For a command that may hold a host array.
+    fn resolve_transfer(&self, engine: &mut Engine, needed: Features) -> Result<Target<'a>> {
+        engine.wait_if_many_bytes_pend(self.may_wait);
+        self.resolve(engine, needed)
     }
 }
 

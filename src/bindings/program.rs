@@ -15,6 +15,7 @@ list_exports!(
     set_specialization_constant,
     program_binaries,
     is_building,
+    make_cancellable,
     build,
     build_in_background
 );
@@ -100,10 +101,17 @@ fn program_binaries(engine: &mut Engine, program: Id) -> Result<Vec<Bytes>> {
     Ok(program::binaries(engine.raw(program))?.into_iter().map(Bytes).collect())
 }
 
+/// Has the release of a program cancel its background build, if that has not started by then.
+#[apply(native)]
+fn make_cancellable(engine: &mut Engine, program: Id) -> Result<()> {
+    engine.make_cancellable(engine.require_live(program, Kind::Program)?);
+    Ok(())
+}
+
 #[apply(native)]
 fn is_building(engine: &mut Engine, program: Id) -> Result<bool> {
     engine.settle();
-    Ok(engine[engine.require_live(program, Kind::Program)?].as_program().building)
+    Ok(engine[engine.require_live(program, Kind::Program)?].as_program().build.is_some())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]

@@ -22,7 +22,9 @@ fn svm_alloc<'a>(
     size: usize,
     alignment: u32,
     scope: Scope<'a>,
+    may_wait: MayWait,
 ) -> Result<(Id, ArrayBuffer<'a>)> {
+    engine.wait_if_many_bytes_pend(may_wait);
     let context = capable(engine, context, Kind::Context, Features::SVM)?;
     check_size(engine, context, size, CL_INVALID_BUFFER_SIZE)?;
     ensure!(
@@ -76,7 +78,7 @@ fn svm_free_after(engine: &mut Engine, on: On, ids: Vec<Id>) -> Result<Option<Id
 
 #[apply(native)]
 fn svm_copy(engine: &mut Engine, on: On, blocking: Blocking, to: Host, from: Host, size: usize) -> Result<Option<Id>> {
-    let target = on.resolve(engine, Features::SVM)?;
+    let target = on.resolve_transfer(engine, Features::SVM)?;
     ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     let apart = (to.span.start() as usize).abs_diff(from.span.start() as usize) >= size;
     ensure!(

@@ -43,9 +43,10 @@ fn transfer(
     size: usize,
     host: Host,
 ) -> Result<Option<Id>> {
-    let target = on.resolve(engine, ANY)?;
-    let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
-    let needs = Needs { blocking, hosts: &[host], ..Default::default() };
+    let target = on.resolve_transfer(engine, ANY)?;
+    let slot = buffer(engine, id, target.queue, offset, size)?;
+    let raw = engine.raw(slot);
+    let needs = Needs { blocking, hosts: &[host], operands: &[slot], ..Default::default() };
     Ok(engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.id)
 }
 
@@ -55,9 +56,16 @@ const HAND_OFF_BYTES: usize = 1 << 20;
 /// A transfer of all of `host` that never holds up this thread. Returns the ticket of its end.
 #[apply(native)]
 fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset: usize, host: Host) -> Result<Ticket> {
-    let (target, size) = (on.resolve(engine, ANY)?, host.span.len());
-    let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
-    let needs = Needs { hosts: &[host], hand_off: size >= HAND_OFF_BYTES, ..Default::default() };
+    let (target, size) = (on.resolve_transfer(engine, ANY)?, host.span.len());
+    let slot = buffer(engine, id, target.queue, offset, size)?;
+    let raw = engine.raw(slot);
+    let needs = Needs {
+        hosts: &[host],
+        operands: &[slot],
+        is_awaited: true,
+        hand_off: size >= HAND_OFF_BYTES,
+        ..Default::default()
+    };
     let event = engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.event;
     engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE)
 }
@@ -80,9 +88,10 @@ fn transfer_rect(
     region: Triple,
     host: Host,
 ) -> Result<Option<Id>> {
-    let target = on.resolve(engine, ANY)?;
-    let raw = engine.raw(buffer(engine, id, target.queue, 0, inside.end(region)?)?);
-    let needs = Needs { blocking, hosts: &[host], ..Default::default() };
+    let target = on.resolve_transfer(engine, ANY)?;
+    let slot = buffer(engine, id, target.queue, 0, inside.end(region)?)?;
+    let raw = engine.raw(slot);
+    let needs = Needs { blocking, hosts: &[host], operands: &[slot], ..Default::default() };
     Ok(engine.enqueue(target, needs, |command| command.transfer_rect(way, raw, inside, outside, region, host.span))?.id)
 }
 
@@ -109,10 +118,11 @@ fn fill_buffer(
     scratch: Scratch,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
-    let raw = engine.raw(buffer(engine, id, target.queue, offset, size)?);
+    let slot = buffer(engine, id, target.queue, offset, size)?;
+    let raw = engine.raw(slot);
     check_pattern(pattern_size, offset, size)?;
     let pattern = scratch.value(pattern_size)?;
-    Ok(engine.enqueue(target, Needs::default(), |command| command.fill_buffer(raw, pattern, offset, size))?.id)
+    Ok(engine.enqueue(target, Needs::on(&[slot]), |command| command.fill_buffer(raw, pattern, offset, size))?.id)
 }
 
 #[apply(native)]
@@ -126,9 +136,12 @@ fn copy_buffer(
     size: usize,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let source = engine.raw(buffer(engine, source, target.queue, from, size)?);
-    let destination = engine.raw(buffer(engine, destination, target.queue, to, size)?);
-    Ok(engine.enqueue(target, Needs::default(), |command| command.copy_buffer(source, destination, from, to, size))?.id)
+    let operands =
+        [buffer(engine, source, target.queue, from, size)?, buffer(engine, destination, target.queue, to, size)?];
+    let [source, destination] = operands.map(|slot| engine.raw(slot));
+    Ok(engine
+        .enqueue(target, Needs::on(&operands), |command| command.copy_buffer(source, destination, from, to, size))?
+        .id)
 }
 
 #[apply(native)]
@@ -143,12 +156,17 @@ fn copy_rect(
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
     let locate = |id, mut place: Placement| -> Result<_> {
-        let (raw, start) = for_shaped_copy(engine, buffer(engine, id, target.queue, 0, place.end(region)?)?)?;
+        let slot = buffer(engine, id, target.queue, 0, place.end(region)?)?;
+        let (raw, start) = for_shaped_copy(engine, slot)?;
         place.origin[0] += start;
-        Ok((raw, place))
+        Ok((slot, raw, place))
     };
-    let ((source, from), (destination, to)) = (locate(source, from)?, locate(destination, to)?);
-    Ok(engine.enqueue(target, Needs::default(), |command| command.copy_rect(source, destination, from, to, region))?.id)
+    let ((read, source, from), (written, destination, to)) = (locate(source, from)?, locate(destination, to)?);
+    Ok(engine
+        .enqueue(target, Needs::on(&[read, written]), |command| {
+            command.copy_rect(source, destination, from, to, region)
+        })?
+        .id)
 }
 
 /// The ArrayBuffer, the event if it was asked for, and the two pitches.

@@ -12,6 +12,7 @@
 #[macro_use]
 mod library;
 
+pub mod address_space;
 pub mod command;
 pub mod context;
 pub mod event;

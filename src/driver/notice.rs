@@ -6,7 +6,7 @@
 use super::Owned;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The mailbox's number above `TICKET_BITS`, and a serial number below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,7 @@ pub enum News {
     /// An event reached the status asked for, or an object was destroyed.
     Happened,
     ContextError(String),
+    MemoryWanted(MemoryRequest),
     /// A build ended. A link brings its program, with one reference.
     Built {
         status: i32,
@@ -40,9 +41,29 @@ pub enum News {
     },
 }
 
+/// One thread's request for the memory that others can spare. Dropping a copy of it is the answer.
+#[derive(Clone, Default)]
+pub struct MemoryRequest(Arc<()>);
+
+impl MemoryRequest {
+    pub fn is_answered(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+}
+
 struct Inbox {
+    thread: std::thread::ThreadId,
     notices: Vec<(Ticket, News)>,
     wake: Box<dyn Fn() + Send>,
+}
+
+impl Inbox {
+    fn receive(&mut self, ticket: Ticket, news: News) {
+        self.notices.push((ticket, news));
+        if self.notices.len() == 1 {
+            (self.wake)();
+        }
+    }
 }
 
 struct Inboxes {
@@ -69,7 +90,9 @@ impl Mailbox {
             number = (number + 1) % MAILBOX_NUMBERS;
         }
         inboxes.last_number = number;
-        inboxes.open.insert(number, Inbox { notices: Vec::new(), wake: Box::new(wake) });
+        inboxes
+            .open
+            .insert(number, Inbox { thread: std::thread::current().id(), notices: Vec::new(), wake: Box::new(wake) });
         Self { number, issued: 0 }
     }
 
@@ -88,6 +111,14 @@ impl Mailbox {
         }
     }
 
+    pub fn ask_other_threads_for_memory(&self) -> MemoryRequest {
+        let (request, this_thread) = (MemoryRequest::default(), std::thread::current().id());
+        for inbox in inboxes().open.values_mut().filter(|inbox| inbox.thread != this_thread) {
+            inbox.receive(Ticket::MIN, News::MemoryWanted(request.clone()));
+        }
+        request
+    }
+
     pub fn close(&self) {
         inboxes().open.remove(&self.number);
     }
@@ -95,10 +126,7 @@ impl Mailbox {
 
 pub fn post(ticket: Ticket, news: News) {
     if let Some(inbox) = inboxes().open.get_mut(&(ticket.0 >> TICKET_BITS)) {
-        inbox.notices.push((ticket, news));
-        if inbox.notices.len() == 1 {
-            (inbox.wake)();
-        }
+        inbox.receive(ticket, news);
     }
 }
 
@@ -123,7 +151,6 @@ pub(super) unsafe extern "C" fn on_context_error(text: *const c_char, _: *const 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::sync::Arc;
     use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::commands::CommandHolds;
 use super::*;
-use crate::driver::notice::{self, Mailbox, News};
+use crate::driver::notice::{self, Mailbox, MemoryRequest, News};
 use crate::driver::{context, event, poller};
 use crate::js::Host;
 
@@ -86,6 +86,10 @@ impl Notices {
         notice::post(ticket, News::Happened);
     }
 
+    pub fn ask_other_threads_for_memory(&self) -> MemoryRequest {
+        self.mailbox.ask_other_threads_for_memory()
+    }
+
     pub fn has_lent_memory(&self) -> bool {
         !self.lent_memory.is_empty()
     }
@@ -153,8 +157,9 @@ impl Engine {
     pub fn hold_host(&mut self, id: Id, host: &Host) -> Result<()> {
         self.read_notices();
         let (slot, ticket, mut holds) = (self.require_live(id, Kind::Mem)?, self.new_ticket(), CommandHolds::default());
-        if let Err(error) =
-            holds.add_host(self, host).and_then(|()| context::on_destruction(Kind::Mem, self.raw(slot), ticket))
+        if let Err(error) = holds
+            .add_host(self, host, slot, false)
+            .and_then(|()| context::on_destruction(Kind::Mem, self.raw(slot), ticket))
         {
             self.kill(slot, Releaser::Library);
             return Err(error);
@@ -182,6 +187,7 @@ impl Engine {
             News::ContextError(text) => {
                 self.notices.callbacks.contains_key(&ticket).then_some((ticket, 0, None, Some(text)))
             }
+            News::MemoryWanted(request) => return self.on_memory_request(request),
             News::Happened => {
                 let lent = self.notices.lent_memory.remove(&ticket);
                 lent.into_iter().flat_map(|holds| holds.objects).for_each(|slot| self.end_hold(slot));
@@ -226,6 +232,10 @@ impl Engine {
     /// Fetches the deliveries. A `thorough` look, from the timer, does not rely on the driver's callbacks.
     pub fn deliveries(&mut self, thorough: bool) -> Vec<Delivery> {
         self.read_notices();
+        self.note_turn_of_event_loop();
+        if thorough {
+            self.age_pools();
+        }
         let thorough = std::mem::take(&mut self.notices.has_new_failure) || thorough;
         if thorough {
             self.check_watches();
@@ -240,7 +250,11 @@ impl Engine {
     pub fn outlook(&mut self) -> Outlook {
         let outlook = if !self.notices.running.is_empty() || self.builds.is_any_awaited() {
             Outlook::Running
-        } else if self.notices.watches.is_empty() && self.builds.is_empty() && self.commands.is_empty() {
+        } else if self.notices.watches.is_empty()
+            && self.builds.is_empty()
+            && self.commands.is_empty()
+            && !self.has_pooled_blocks()
+        {
             Outlook::Idle
         } else {
             Outlook::Background

@@ -1,5 +1,6 @@
 //! Releasing everything: on request, at exit, and when the environment ends.
 
+use super::memory::PoolLimits;
 use super::objects::Owed;
 use super::*;
 use crate::driver::exit;
@@ -35,12 +36,13 @@ impl Engine {
         let timeout = if self.ending.has_waited { Duration::ZERO } else { self.ending.timeout };
         let deadline = Instant::now().checked_add(timeout);
         let was_withholding = self.withhold_releases(true);
-        let pool_limit = self.set_pool_limit(0);
+        let pool_limits = self.set_pool_limits(PoolLimits::default());
 
         for slot in self.all(Kind::Event).filter(|&slot| self[slot].is_unset_user_event()).collect::<Vec<_>>() {
             self.fail_user_event(slot);
         }
         self.builds.give_up();
+        self.answer_memory_requests();
         self.wait_to_fail_abandoned_events(may_wait);
         let mut idle = self.wait_until_idle(may_wait, deadline);
         self.kill_all(Kind::Mapping, by);
@@ -60,7 +62,7 @@ impl Engine {
             self.release_withheld(true, may_wait);
         }
         self.withhold_releases(was_withholding);
-        self.set_pool_limit(pool_limit);
+        self.set_pool_limits(pool_limits);
         self.notices.wake();
         (released, !idle)
     }

@@ -97,6 +97,15 @@ impl<'a> Scope<'a> {
             .map_err(|error| internal(format!("this runtime made no ArrayBuffer over {len} driver bytes: {error}")))
     }
 
+    /// Has V8 start to mark the whole heap, in small steps and on other threads. It does so when it hears that memory
+    /// outside the heap has grown by 64 MiB, and goes on when that is taken back at once.
+    pub fn start_incremental_collection(self) -> Result<()> {
+        const BYTES: i64 = 80 << 20;
+        [BYTES, -BYTES]
+            .into_iter()
+            .try_for_each(|change| ask!(0, napi_adjust_external_memory(self.0, change)).map(drop))
+    }
+
     pub fn object(self, fields: &[(&CStr, Value)]) -> Result<Value<'a>> {
         let object = make!(self, napi_create_object())?;
         for (name, value) in fields {

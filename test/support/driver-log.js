@@ -47,6 +47,7 @@ class DriverLog {
       this.#peaks[kind] = Math.max(this.#peaks[kind] ?? 0, this.#live[kind]);
     }
     if (kind === 'mem') this.#bytes += verb === 'destroy' ? -line.bytes : line.bytes;
+    if (kind === 'svm') this.#bytes += verb === 'release' ? -this.#lines[line.born].bytes : line.bytes;
     this.#peaks.bytes = Math.max(this.#peaks.bytes ?? 0, this.#bytes);
     this.#lines.push(line);
   }
@@ -59,6 +60,19 @@ class DriverLog {
   get balance() {
     void this.lines;
     return Object.fromEntries(Object.entries(this.#live).filter(([, count]) => count !== 0));
+  }
+
+  /** The bytes of the buffers and SVM that the driver has not yet destroyed, whether or not they have been released. */
+  get bytes() {
+    void this.lines;
+    return this.#bytes;
+  }
+
+  /** How many calls `action` makes, under LAYER_CALLS. */
+  async callsDuring(action) {
+    const start = this.lines.length;
+    await action();
+    return this.lines.slice(start).filter(({ verb }) => verb === 'call').length;
   }
 
   live(kind) {

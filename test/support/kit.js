@@ -60,6 +60,8 @@ const FEATURES = {
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable/.test(platformName()),
+  "the host's memory": () => info(cl.DEVICE_HOST_UNIFIED_MEMORY),
+  'user events by the thousand': () => !/NVIDIA/.test(platformName()),
   'queues that reorder': () => /Portable|Intel/.test(platformName()),
 };
 
@@ -133,6 +135,20 @@ async function delivered(context) {
   last.release();
 }
 
+/** Fills V8's heap with about this many MiB of small live objects, which makes a full collection slow. */
+function fillHeap(mib) {
+  globalThis.ballast = Array.from({ length: 5 * mib }, () =>
+    Array.from({ length: 4000 }, (_, i) => ({ i, j: i, k: i })),
+  );
+}
+
+/** Under the test layer, starts a launch that runs until the returned function is called. */
+function stall(parts) {
+  process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+  spinFor(parts, 0).release();
+  return () => void (process.env.LAYER_HOLD = '');
+}
+
 let gc;
 
 /** A full collection that the library knows nothing of, and time for the finalizers. */
@@ -159,5 +175,5 @@ function throwsCode(action, code, message = /./) {
 
 module.exports = {
   ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
-  ...{ spinFor, readLater, makers, subDevices, sleep, delivered, collect, eventually, throwsCode },
+  ...{ spinFor, readLater, makers, subDevices, sleep, fillHeap, stall, delivered, collect, eventually, throwsCode },
 };

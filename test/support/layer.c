@@ -6,6 +6,9 @@
 //                           after `skip` calls of `name` (or of any, for *), fails `times` of them; read at each call
 //   LAYER_CAPACITY=bytes    fails a buffer that would take the total past this
 //   LAYER_LAZY=1            fails fills and launches instead, while the total is past it, as NVIDIA does
+//   LAYER_CARD=bytes        the device has this much memory of its own; adds "busy release" for each release of a buffer
+//                           while a launch is held
+//   LAYER_DEVICE_BYTES=n    the device reports this size, and otherwise stays as it is
 //   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -189,6 +192,21 @@ static word on_clEnqueueNDRangeKernel_held(PARAMETERS) {
   return on_clEnqueueNDRangeKernel(ARGUMENTS);
 }
 
+static word on_clGetDeviceInfo_disguised(PARAMETERS) {
+  cl_int status = on_clGetDeviceInfo(ARGUMENTS);
+  const char *card = getenv("LAYER_CARD"), *bytes = card ?: getenv("LAYER_DEVICE_BYTES");
+  if (status || !a3) return status;
+  if ((cl_uint)a1 == CL_DEVICE_HOST_UNIFIED_MEMORY && card) *(cl_bool *)a3 = CL_FALSE;
+  if ((cl_uint)a1 == CL_DEVICE_GLOBAL_MEM_SIZE && bytes) *(cl_ulong *)a3 = atol(bytes);
+  return status;
+}
+
+// A card would wait. That is noted instead, since a test that really waited could never let the launch go.
+static word on_clReleaseMemObject_like_a_card(PARAMETERS) {
+  if (getenv("LAYER_CARD") && is_held("clEnqueueNDRangeKernel")) note("busy", "release", a0, 0);
+  return on_clReleaseMemObject(ARGUMENTS);
+}
+
 // No driver at hand reports a context error on demand, so one is made up for each context that asks for them.
 static word on_clCreateContext_and_complain(PARAMETERS) {
   word context = on_clCreateContext(ARGUMENTS);
@@ -228,6 +246,8 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clCreateContext = (void *)on_clCreateContext_and_complain;
   layer.clBuildProgram = (void *)on_clBuildProgram_when_let_go;
   layer.clEnqueueNDRangeKernel = (void *)on_clEnqueueNDRangeKernel_held;
+  layer.clGetDeviceInfo = (void *)on_clGetDeviceInfo_disguised;
+  layer.clReleaseMemObject = (void *)on_clReleaseMemObject_like_a_card;
   *count = sizeof layer / sizeof(void *);
   *table = &layer;
   return CL_SUCCESS;

@@ -29,6 +29,9 @@ pub enum Role {
     Barrier,
 }
 
+/// The memory objects and samplers of one command.
+pub type Operands = smallvec::SmallVec<[Slot; 8]>;
+
 /// What a command needs of the engine.
 #[derive(Clone, Copy, Default)]
 pub struct Needs<'a> {
@@ -36,15 +39,24 @@ pub struct Needs<'a> {
     pub role: Role,
     /// Host memory that the command uses.
     pub hosts: &'a [Host<'a>],
-    /// Objects that it uses and that the driver does not keep for it.
-    pub objects: &'a [Slot],
+    /// The objects that it works on. The driver keeps memory objects for it, and the rest are held here.
+    pub operands: &'a [Slot],
     /// Track it even if it holds nothing.
     pub tracked: bool,
+    /// A promise will stand for it.
+    pub is_awaited: bool,
     /// It is a marker that follows other commands, and so needs none for itself.
     pub is_internal_marker: bool,
     /// Leave the copying to the driver's own thread. It may copy ordinary memory inside the enqueue call, unless
     /// the command has something to wait for.
     pub hand_off: bool,
+}
+
+impl<'a> Needs<'a> {
+    #[inline(always)]
+    pub fn on(operands: &'a [Slot]) -> Self {
+        Self { operands, ..Default::default() }
+    }
 }
 
 pub struct Enqueued<T> {
@@ -94,9 +106,9 @@ impl Engine {
 
         let (mut holds, Blocking(blocking)) = (CommandHolds::default(), needs.blocking);
         if blocking.is_none() {
-            holds.objects.extend(needs.objects);
+            holds.objects.extend(needs.operands.iter().filter(|&&slot| self[slot].kind() != Kind::Mem));
             for host in needs.hosts {
-                holds.add_host(self, host)?;
+                holds.add_host(self, host, queue, needs.is_awaited)?;
             }
         }
         // A driver may abort if a user event fails commands whose events nobody holds.
@@ -120,6 +132,8 @@ impl Engine {
 
         let follows_all = !self[queue].as_queue().out_of_order || (needs.role != Role::Work && waits.is_empty());
         let position = self.timeline_mut(queue).issue(follows_all);
+        self.commands.backlog.commands.add(1);
+        needs.operands.iter().for_each(|&slot| self.note_use(slot, queue));
         let new = || New::child_of(queue, Data::Event(objects::EventData { position, ..Default::default() }));
         let event = command.into_event().map(|event| self.enter_created(event, new()));
         let waited =

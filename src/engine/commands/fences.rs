@@ -4,6 +4,7 @@
 //! if the end of all its commands will be seen; one that is not gets a tracked marker.
 
 use super::*;
+use std::rc::Rc;
 
 /// One command of one queue.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,10 +18,34 @@ pub(super) struct Point {
 #[derive(Clone, Default)]
 pub struct Fence(Vec<Point>);
 
-/// An entry that is held until the rest of a fence has passed.
+impl Fence {
+    /// Moves the fence up to a later command of one queue.
+    #[inline(always)]
+    fn extend_to(&mut self, point: Point) {
+        match self.0.iter_mut().find(|it| it.queue == point.queue) {
+            Some(earlier) => *earlier = point,
+            None => self.0.push(point),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// Something to do once the rest of a fence has passed.
 pub(super) struct Waiter {
     rest: Fence,
-    held: Slot,
+    then: Then,
+}
+
+enum Then {
+    EndHold(Slot),
+    /// Count pending bytes as free. The accounts are named here, since their context may have gone by then.
+    Free {
+        accounts: Rc<[usize]>,
+        bytes: u64,
+    },
 }
 
 impl Engine {
@@ -54,10 +79,20 @@ impl Engine {
         }
     }
 
-    /// Follows the queues that a fence is waiting for, where the marker was refused before.
+    /// Follows the queues whose end something is waiting for.
     pub(in crate::engine) fn follow_awaited_queues(&mut self) {
-        let points = self.commands.contexts.values().flat_map(|work| work.waiters.keys());
-        let queues: BTreeSet<Slot> = points.filter(|point| !self.has_reached(point)).map(|point| point.queue).collect();
+        let mut queues = BTreeSet::new();
+        for (&context, work) in &self.commands.contexts {
+            // Of each queue's points, the last stands for all.
+            let mut last = work.waiters.last_key_value();
+            while let Some((point, _)) = last {
+                queues.extend((!self.has_reached(point)).then_some(point.queue));
+                last = work.waiters.range(..Point { number: 0, ..*point }).next_back();
+            }
+            if !work.put_off.is_empty() {
+                queues.extend(&self[context].as_context().queues);
+            }
+        }
         for queue in queues {
             if !self.timeline(queue).is_followed() {
                 let _ = self.mark(queue);
@@ -73,9 +108,37 @@ impl Engine {
         self.context_of_mut(queue).queues.retain(|&other| other != queue);
     }
 
+    #[inline(always)]
+    fn last_command_of(&self, queue: Slot) -> Point {
+        Point { queue_serial: self[queue].serial, number: self.timeline(queue).issued(), queue }
+    }
+
+    /// Notes that the queue's newest command uses a memory object, and so the one whose bytes that shares.
+    #[inline(always)]
+    pub(super) fn note_use(&mut self, object: Slot, queue: Slot) {
+        let (point, mut next) = (self.last_command_of(queue), Some(object));
+        while let Some(Entry { data: Data::Mem(mem), parent, bytes, .. }) = next.map(|slot| &mut self.objects[slot]) {
+            if *bytes > 0 {
+                return mem.users.extend_to(point);
+            }
+            next = *parent;
+        }
+    }
+
+    /// Counts bytes that are pending as free once the fence has passed.
+    pub(in crate::engine) fn free_after(&mut self, near: Slot, fence: Fence, bytes: u64) {
+        let then = Then::Free { accounts: self.context_of(near).accounts.clone(), bytes };
+        self.advance(self[near].context_slot(), Waiter { rest: fence, then });
+    }
+
     fn fence_on(&self, queues: impl IntoIterator<Item = Slot>) -> Fence {
-        let point = |queue| Point { queue_serial: self[queue].serial, number: self.timeline(queue).issued(), queue };
-        Fence(queues.into_iter().filter(|&queue| !self.timeline(queue).is_idle()).map(point).collect())
+        Fence(
+            queues
+                .into_iter()
+                .filter(|&queue| !self.timeline(queue).is_idle())
+                .map(|queue| self.last_command_of(queue))
+                .collect(),
+        )
     }
 
     /// A fence behind all the work that is now enqueued in a context.
@@ -106,7 +169,7 @@ impl Engine {
     fn hold_until(&mut self, held: Slot, fence: Fence) {
         if !self.has_passed(&fence) {
             self.hold(held);
-            self.advance(self[held].context_slot(), Waiter { rest: fence, held });
+            self.advance(self[held].context_slot(), Waiter { rest: fence, then: Then::EndHold(held) });
         }
     }
 
@@ -117,7 +180,12 @@ impl Engine {
                 return self.work_in(context).waiters.entry(point).or_default().push(waiter);
             }
         }
-        self.end_hold(waiter.held);
+        match waiter.then {
+            Then::EndHold(slot) => self.end_hold(slot),
+            Then::Free { accounts, bytes } => {
+                self.accounts_mut().book(&accounts, bytes, Some(memory::Category::Pending), None)
+            }
+        }
     }
 
     pub(super) fn take_passed_waiters(&mut self, context: Slot) -> Vec<Waiter> {

@@ -1,15 +1,19 @@
 //! Commands: how they are enqueued, what holds them up, and how the engine learns that they have ended.
 
+mod backlog;
 mod enqueue;
 mod fences;
 mod gates;
+mod pressure;
+mod put_off;
 mod timeline;
 mod tracking;
 mod user_events;
 mod waits;
 
-pub use enqueue::{Enqueued, Needs, Role, Target};
+pub use enqueue::{Enqueued, Needs, Operands, Role, Target};
 pub use fences::Fence;
+pub use put_off::PutOff;
 pub use timeline::Position;
 pub use tracking::CommandHolds;
 
@@ -21,6 +25,7 @@ pub struct Commands {
     /// The contexts in which there is something to see the end of.
     contexts: BTreeMap<Slot, ContextWork>,
     gates: gates::Gates<Slot>,
+    backlog: backlog::Backlog,
     /// How many commands have been tracked so far, which orders those of different queues.
     serial: u64,
     /// The tracked commands that hold something, or that a user event may have held up.

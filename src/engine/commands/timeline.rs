@@ -83,6 +83,14 @@ impl<T> Timeline<T> {
         self.ended == self.issued
     }
 
+    pub fn unfollowed(&self) -> u64 {
+        self.issued - self.followed
+    }
+
+    pub fn unfinished(&self) -> u64 {
+        self.issued - self.ended
+    }
+
     /// The tracked commands and their numbers, oldest first.
     pub fn tracked(&self) -> impl DoubleEndedIterator<Item = (u64, &T)> + ExactSizeIterator {
         self.tracked.iter().map(|(&number, (_, command))| (number, command))

@@ -1,6 +1,7 @@
 //! Tracked commands, and what each holds until it ends. To *settle* is to look for those that have ended, and to end
 //! their holds. It never waits.
 
+use super::backlog::HeldArray;
 use super::fences::{Point, Waiter};
 use super::user_events::Abandoned;
 use super::*;
@@ -14,15 +15,18 @@ const FEW: usize = 64;
 
 #[derive(Default)]
 pub struct CommandHolds {
-    pub hosts: Vec<Strong>,
+    /// With each array that is ordinary memory, how it counts as pending.
+    hosts: Vec<(Strong, Option<HeldArray>)>,
     pub objects: Vec<Slot>,
 }
 
 impl CommandHolds {
     /// Keeps an array alive, and the driver memory behind it if it views a region.
-    pub fn add_host(&mut self, engine: &Engine, host: &Host) -> Result<()> {
-        self.hosts.push(Strong::new(engine.realm, host.view)?);
-        self.objects.extend(engine.region_of(host));
+    pub fn add_host(&mut self, engine: &Engine, host: &Host, near: Slot, is_awaited: bool) -> Result<()> {
+        let (region, account) = (engine.region_of(host), engine.context_of(near).accounts[0]);
+        let array = HeldArray { address: host.span.start().addr(), bytes: host.span.len() as u64, account, is_awaited };
+        self.hosts.push((Strong::new(engine.realm, host.view)?, region.is_none().then_some(array)));
+        self.objects.extend(region);
         Ok(())
     }
 
@@ -50,6 +54,7 @@ pub(super) struct ContextWork {
     /// the commands that it waited for.
     failed: BTreeMap<u64, (Tracked, Rest)>,
     pub abandoned: Option<Abandoned>,
+    pub put_off: Vec<PutOff>,
 }
 
 /// The end of a rest for the driver, which is fixed when it is first asked for.
@@ -80,6 +85,7 @@ impl Engine {
     pub(super) fn track(&mut self, queue: Slot, event: Slot, holds: CommandHolds, settle_soon: bool) {
         self.hold(event);
         holds.objects.iter().for_each(|&slot| self.hold_for(event, slot));
+        holds.hosts.iter().filter_map(|(_, array)| *array).for_each(|array| self.commands.backlog.hold(array));
         self.commands.serial += 1;
         self.commands.to_settle_soon += usize::from(settle_soon);
         let (position, serial) = (self[event].as_event().position, self.commands.serial);
@@ -178,8 +184,13 @@ impl Engine {
         ended.into_iter().for_each(|tracked| self.retire(tracked));
         waiters.into_iter().for_each(|waiter| self.advance(context, waiter));
         self.fail_abandoned_events_if_safe(context);
+        self.make_put_off_releases_if_idle(context);
         let is_over = |it: &ContextWork| {
-            it.queues.is_empty() && it.waiters.is_empty() && it.failed.is_empty() && it.abandoned.is_none()
+            it.queues.is_empty()
+                && it.waiters.is_empty()
+                && it.failed.is_empty()
+                && it.abandoned.is_none()
+                && it.put_off.is_empty()
         };
         if self.commands.contexts.get(&context).is_some_and(is_over) {
             self.commands.contexts.remove(&context);
@@ -241,6 +252,7 @@ impl Engine {
 
     fn retire(&mut self, Tracked { event, holds, settle_soon, .. }: Tracked) {
         self.commands.to_settle_soon -= usize::from(settle_soon);
+        holds.hosts.iter().filter_map(|(_, array)| *array).for_each(|array| self.commands.backlog.let_go(array));
         holds.objects.iter().for_each(|&slot| self.remove_region_command(slot, event));
         self.end_hold(event);
         holds.objects.into_iter().for_each(|slot| self.end_hold(slot));
@@ -248,6 +260,7 @@ impl Engine {
 
     /// Gives back the events of work that is still running. What the work itself uses stays held for good.
     pub(in crate::engine) fn stop_tracking(&mut self) {
+        self.settle();
         let mut commands = Vec::new();
         for work in std::mem::take(&mut self.commands.contexts).into_values() {
             commands.extend(work.failed.into_values().map(|(tracked, _)| tracked));

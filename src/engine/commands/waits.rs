@@ -36,6 +36,8 @@ impl Engine {
         let chosen = |engine: &Self| engine.busy_queues().filter(|&it| is_chosen(it, &engine[it])).collect::<Vec<_>>();
         let is_busy =
             |engine: &Self| engine.is_resting() || chosen(engine).into_iter().any(|it| engine.may_end_soon(it));
+        // A driver may not start a command until its queue is flushed.
+        chosen(self).into_iter().for_each(|queue| self.flush_if_held(queue));
         if !self.wait_while(may_wait, Some(Instant::now() + BRIEF), is_busy) {
             chosen(self).into_iter().for_each(|queue| self.note_slow(queue));
         }

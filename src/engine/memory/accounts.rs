@@ -4,9 +4,9 @@
 use crate::driver::Raw;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Category {
     /// Owned by a handle, or kept by a child or a command.
     InUse,
@@ -14,6 +14,8 @@ pub enum Category {
     Cached,
     /// Released by the program, but not yet at the driver.
     Withheld,
+    /// Released, but commands still use it, or its release waits for them.
+    Pending,
 }
 
 #[macro_rules_attribute::apply(crate::js::record)]
@@ -25,7 +27,7 @@ pub struct Tally {
 
 #[derive(Default)]
 pub struct Usage {
-    tallies: [Tally; 3],
+    tallies: [Tally; 4],
     peak: u64,
 }
 
@@ -52,8 +54,8 @@ impl Usage {
     }
 
     #[inline(always)]
-    fn allocated(&self) -> u64 {
-        self.tallies.iter().map(|tally| tally.bytes).sum()
+    pub fn allocated(&self) -> u64 {
+        [Category::InUse, Category::Cached, Category::Withheld].iter().map(|&category| self.of(category).bytes).sum()
     }
 }
 
@@ -75,11 +77,20 @@ pub struct Accounts {
     total: Usage,
 }
 
+/// The bytes that all threads hold, by the device's address.
+fn process_totals() -> MutexGuard<'static, BTreeMap<usize, &'static AtomicU64>> {
+    static TOTALS: Mutex<BTreeMap<usize, &'static AtomicU64>> = Mutex::new(BTreeMap::new());
+    TOTALS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Accounts {
+    /// What all threads hold on all devices. An object counts once for each device of its context.
+    pub fn process_total() -> u64 {
+        process_totals().values().map(|bytes| bytes.load(Relaxed)).sum()
+    }
+
     pub fn open(&mut self, device: Raw, largest_allocation: u64) -> usize {
-        static PROCESS: Mutex<BTreeMap<usize, &'static AtomicU64>> = Mutex::new(BTreeMap::new());
-        let mut process = PROCESS.lock().unwrap_or_else(PoisonError::into_inner);
-        let process_bytes = *process.entry(device.address()).or_insert_with(|| Box::leak(Box::default()));
+        let process_bytes = *process_totals().entry(device.address()).or_insert_with(|| Box::leak(Box::default()));
         self.devices.push(Account {
             device,
             usage: Usage::default(),
@@ -146,7 +157,7 @@ impl Accounts {
 /// What an ended thread could not free must not count against the others for ever.
 impl Drop for Account {
     fn drop(&mut self) {
-        self.process_bytes.fetch_sub(self.usage.allocated(), Relaxed);
+        self.process_bytes.fetch_sub(self.usage.allocated() + self.usage.of(Category::Pending).bytes, Relaxed);
     }
 }
 

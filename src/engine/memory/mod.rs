@@ -4,13 +4,20 @@ mod accounts;
 mod gauge;
 mod pool;
 mod regions;
+mod sharing;
 
 pub use accounts::{Accounts, Category, Tally};
-pub use gauge::Gauge;
-pub use pool::Pool;
+pub use gauge::{Gauge, Weight};
+pub use pool::{Block, Pool, PoolLimits};
 pub use regions::RegionData;
 
+use super::commands::Fence;
 use super::*;
+use crate::driver::address_space;
+use std::sync::LazyLock;
+
+/// What the driver, its compiler and V8 may still need of a limited address space.
+const ADDRESS_SPACE_TO_SPARE: u64 = 256 << 20;
 
 #[derive(Default)]
 pub struct Memory {
@@ -18,8 +25,11 @@ pub struct Memory {
     gauge: Gauge,
     /// The memory policy has seen the running call.
     is_admitted: bool,
-    /// The most bytes that each pool may hold.
-    pool_limit: u64,
+    pools: pool::Pools,
+    /// Other threads that are waiting for this one to give back what it can.
+    requests: Vec<crate::driver::notice::MemoryRequest>,
+    /// The bytes that have been allocated since the address space was last looked at.
+    unchecked_bytes: u64,
     regions: regions::Regions,
 }
 
@@ -29,17 +39,14 @@ impl Memory {
         self.is_admitted = is_admitted;
     }
 
-    /// Weighs an object that has got its first handle, and returns the weight.
     #[inline(always)]
-    pub fn add_weight(&mut self, kind: Kind, bytes: u64) -> u64 {
-        let weight = gauge::weight_of(kind) + bytes;
-        self.gauge.add(weight);
-        weight
+    pub fn add_weight(&mut self, kind: Kind, bytes: u64) {
+        self.gauge.add(Weight::of(kind, bytes));
     }
 
     #[inline(always)]
-    pub fn remove_weight(&mut self, weight: u64) {
-        self.gauge.remove(weight);
+    pub fn remove_weight(&mut self, kind: Kind, bytes: u64) {
+        self.gauge.remove(Weight::of(kind, bytes));
     }
 }
 
@@ -66,6 +73,24 @@ impl Engine {
         Ok(())
     }
 
+    /// Under `ulimit -v`, fails as a driver should. One that takes the memory only at its first use may abort then.
+    #[inline(always)]
+    pub(super) fn check_address_space(&mut self, near: Option<Slot>, bytes: u64) -> Result<()> {
+        static IS_LIMITED: LazyLock<bool> = LazyLock::new(address_space::is_limited);
+        self.memory.unchecked_bytes += bytes;
+        if self.memory.unchecked_bytes < ADDRESS_SPACE_TO_SPARE / 64 {
+            return Ok(());
+        }
+        if *IS_LIMITED && near.is_some_and(|near| self[near].features.contains(Features::SHARES_HOST)) && bytes > 0 {
+            let unused = self.all(Kind::Mem).map(|slot| &self[slot]).filter(|entry| entry.as_mem().users.is_empty());
+            if !address_space::has_room(unused.map(|entry| entry.bytes).sum::<u64>() + bytes + ADDRESS_SPACE_TO_SPARE) {
+                return Err(opencl_sys::CL_MEM_OBJECT_ALLOCATION_FAILURE.into());
+            }
+        }
+        self.memory.unchecked_bytes = 0;
+        Ok(())
+    }
+
     /// Moves bytes between categories, in the accounts of the context of `near`. `None` is the driver.
     #[inline(always)]
     fn book(&mut self, near: Slot, bytes: u64, from: Option<Category>, to: Option<Category>) {
@@ -83,17 +108,45 @@ impl Engine {
     /// Sends the bytes of an entry that is being removed to its pool, or to the driver.
     #[inline(always)]
     pub(super) fn free_bytes(&mut self, slot: Slot) {
-        let entry = &self[slot];
-        if matches!(&entry.data, Data::Mem(mem) if mem.pool.is_some()) {
-            self.return_block(slot);
-        } else if entry.bytes > 0 {
-            self.book(slot, entry.bytes, Some(Category::InUse), self.category_after_release());
+        let Entry { bytes, is_pending, ref mut data, .. } = self.objects[slot];
+        let from = if is_pending { Category::Pending } else { Category::InUse };
+        match data {
+            Data::Mem(mem) if mem.pool.is_some() => self.return_block(slot),
+            Data::Mem(mem) if bytes > 0 => {
+                let users = std::mem::take(&mut mem.users);
+                self.book_release(slot, bytes, from, users);
+            }
+            _ if bytes > 0 => self.book_release(slot, bytes, from, Fence::default()),
+            _ => {}
         }
     }
 
+    /// The driver has been given some bytes back, and frees them when the commands before `users` have ended.
     #[inline(always)]
-    fn category_after_release(&self) -> Option<Category> {
-        self.is_withholding().then_some(Category::Withheld)
+    fn book_release(&mut self, near: Slot, bytes: u64, from: Category, users: Fence) {
+        if self.is_withholding() {
+            self.book(near, bytes, Some(from), Some(Category::Withheld));
+        } else if self.has_passed(&users) {
+            self.book(near, bytes, Some(from), None);
+        } else {
+            self.book_as_pending(near, bytes, from);
+            self.free_after(near, users, bytes);
+        }
+    }
+
+    fn book_as_pending(&mut self, near: Slot, bytes: u64, from: Category) {
+        if from != Category::Pending {
+            self.book(near, bytes, Some(from), Some(Category::Pending));
+            self.note_pending_bytes(bytes);
+        }
+    }
+
+    /// Counts the bytes of an entry that only running work still keeps.
+    pub(super) fn count_as_pending(&mut self, slot: Slot) {
+        let entry = &mut self.objects[slot];
+        if entry.bytes > 0 && entry.children() == 0 && !std::mem::replace(&mut entry.is_pending, true) {
+            self.book_as_pending(slot, self[slot].bytes, Category::InUse);
+        }
     }
 
     /// Drivers disagree on the room that some pixels take, and what a mapping covers depends on that.

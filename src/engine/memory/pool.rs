@@ -3,12 +3,29 @@
 
 use super::*;
 use crate::driver::memory;
-use crate::engine::commands::Fence;
+use crate::engine::commands::PutOff;
 use crate::engine::objects::{MemData, Owed};
 use std::collections::VecDeque;
 
 /// Bounds the search for a block, and the driver's overhead for tiny ones.
-const MOST_BLOCKS: usize = 1024;
+const MOST_BLOCKS: usize = 4096;
+/// A block goes after it has been idle for this many ticks of the 100 ms timer.
+const IDLE_TICKS: u64 = 40;
+
+/// The most bytes that each pool may hold.
+#[derive(Clone, Copy, Default)]
+pub struct PoolLimits {
+    pub in_host_memory: u64,
+    pub on_card: u64,
+}
+
+/// What all the pools of a thread share.
+#[derive(Default)]
+pub(super) struct Pools {
+    limits: PoolLimits,
+    ticks: u64,
+    sweeps: u64,
+}
 
 #[derive(Default)]
 pub struct Pool {
@@ -19,12 +36,16 @@ pub struct Pool {
     has_relied_on_order: bool,
 }
 
-struct Block {
+pub struct Block {
     buffer: Owned,
     bytes: u64,
     serial: u64,
     /// Commands before this may still use the block, in an order that the pool's queue does not keep.
     busy_until: Fence,
+    users: Fence,
+    idle_since_tick: u64,
+    /// If the collector brought it here, how many sweeps there had been.
+    collected_at_sweep: Option<u64>,
 }
 
 /// Rounds up to one of sixteen sizes in each doubling, which wastes at most a sixteenth.
@@ -35,26 +56,36 @@ fn size_class(size: usize) -> usize {
 impl Engine {
     pub fn lease(&mut self, handle: Value, queue: Slot, size: usize) -> Result<Id> {
         let context = self[queue].context_slot();
-        let pooled = size_class(size) as u64 <= self.memory.pool_limit;
+        let pooled = size_class(size) as u64 <= self.pool_limit(queue);
         let bytes = if pooled { size_class(size) } else { size };
-        let mem = MemData { size, pool: pooled.then(|| self.id(queue)), ..Default::default() };
-        let new = New::child_of(context, Data::Mem(mem)).owning(bytes);
+        let pool = pooled.then(|| self.id(queue));
+        let new = |users| {
+            New::child_of(context, Data::Mem(MemData { size, pool, users, ..Default::default() })).owning(bytes)
+        };
         let raw_context = self.raw(context);
         let make = || memory::create_buffer(raw_context, opencl_sys::CL_MEM_READ_WRITE, bytes, None, false);
         if !pooled {
-            return self.create(handle, new, make);
+            return self.create(handle, new(Fence::default()), make);
         }
         self.admit(Some(queue), 0)?;
-        let buffer = match self.take_block(queue, bytes as u64) {
-            Some(buffer) => buffer,
-            None => self.allocate(Some(queue), bytes as u64, make).inspect(|_| self.count_created(Kind::Mem))?,
+        let (buffer, users) = match self.take_block(queue, bytes as u64) {
+            Some(block) => (block.buffer, block.users),
+            None => (
+                self.allocate(Some(queue), bytes as u64, make).inspect(|_| self.count_created(Kind::Mem))?,
+                Fence::default(),
+            ),
         };
-        let slot = self.enter(buffer, new, 0);
+        let slot = self.enter(buffer, new(users), 0);
         self.add_reference(slot)?;
         self.attach(slot, handle)
     }
 
-    fn take_block(&mut self, queue: Slot, bytes: u64) -> Option<Owned> {
+    fn pool_limit(&self, near: Slot) -> u64 {
+        let PoolLimits { in_host_memory, on_card } = self.memory.pools.limits;
+        if self[near].features.contains(Features::SHARES_HOST) { in_host_memory } else { on_card }
+    }
+
+    fn take_block(&mut self, queue: Slot, bytes: u64) -> Option<Block> {
         let find = |engine: &Self| {
             let blocks = &engine[queue].as_queue().pool.blocks;
             blocks.iter().rposition(|block| block.bytes == bytes && engine.has_passed(&block.busy_until))
@@ -67,15 +98,24 @@ impl Engine {
         pool.bytes -= bytes;
         let block = pool.blocks.remove(index)?;
         self.book(queue, bytes, Some(Category::Cached), None);
-        Some(block.buffer)
+        Some(block)
     }
 
     /// Takes the block of a lease whose entry is being removed.
     pub(super) fn return_block(&mut self, lease: Slot) {
         let Owed { reference: buffer, serial, .. } = self.take_reference(lease, Releaser::Library);
-        let mut block = Block { buffer, bytes: self[lease].bytes, serial, busy_until: Fence::default() };
+        let (Pools { ticks, sweeps, .. }, entry) = (&self.memory.pools, &mut self.objects[lease]);
+        let mut block = Block {
+            buffer,
+            bytes: entry.bytes,
+            serial,
+            busy_until: Fence::default(),
+            users: std::mem::take(&mut entry.as_mem_mut().users),
+            idle_since_tick: *ticks,
+            collected_at_sweep: (entry.last_releaser == Releaser::Collector).then_some(*sweeps),
+        };
         let home = self[lease].as_mem().pool.and_then(|queue| self.find_live(queue));
-        let Some(queue) = home.filter(|_| block.bytes <= self.memory.pool_limit) else {
+        let Some(queue) = home.filter(|_| block.bytes <= self.pool_limit(lease)) else {
             return self.free_block(lease, block, Category::InUse);
         };
         // A lone in-order queue finishes with the block before it starts on the next lease. With other queues about,
@@ -90,7 +130,8 @@ impl Engine {
         pool.bytes += block.bytes;
         pool.has_relied_on_order |= relies_on_order;
         pool.blocks.push_back(block);
-        self.trim_pool(queue, self.memory.pool_limit);
+        self.trim_pool(queue, self.pool_limit(queue));
+        self.notices.keep_polling();
     }
 
     /// Blocks have been reused on the strength of their queue's order. Before another queue joins the context, that
@@ -115,21 +156,67 @@ impl Engine {
         }
     }
 
-    fn free_block(&mut self, near: Slot, Block { buffer, bytes, serial, .. }: Block, from: Category) {
-        self.book(near, bytes, Some(from), self.category_after_release());
-        self.give_back(Owed { reference: buffer, serial, svm_context: None, by: Releaser::Library });
-    }
-
-    pub fn trim_pools(&mut self, limit: u64) {
-        for queue in self.all(Kind::Queue).collect::<Vec<_>>() {
-            self.trim_pool(queue, limit);
+    fn free_block(&mut self, near: Slot, block: Block, from: Category) {
+        if self.release_could_wait(near) {
+            self.book_as_pending(near, block.bytes, from);
+            self.put_off(near, PutOff::Block(block));
+        } else {
+            self.release_block(near, block, from);
         }
     }
 
-    /// Returns the limit that held before.
-    pub fn set_pool_limit(&mut self, limit: u64) -> u64 {
-        let before = std::mem::replace(&mut self.memory.pool_limit, limit);
-        self.trim_pools(limit);
+    pub(in crate::engine) fn release_block(&mut self, near: Slot, block: Block, from: Category) {
+        let Block { buffer, bytes, serial, users, .. } = block;
+        self.book_release(near, bytes, from, users);
+        self.give_back(Owed { reference: buffer, serial, svm_context: None, by: Releaser::Library });
+    }
+
+    /// Frees the blocks of every pool that `is_unwanted` picks, given the pool's queue.
+    fn free_blocks(&mut self, is_unwanted: impl Fn(&Entry, &Block) -> bool) {
+        let has_blocks = |&queue: &Slot| !self[queue].as_queue().pool.blocks.is_empty();
+        for queue in self.all(Kind::Queue).filter(has_blocks).collect::<Vec<_>>() {
+            let blocks = std::mem::take(&mut self.objects[queue].as_queue_mut().pool.blocks);
+            let (unwanted, kept): (VecDeque<_>, _) =
+                blocks.into_iter().partition(|block| is_unwanted(&self[queue], block));
+            let pool = &mut self.objects[queue].as_queue_mut().pool;
+            (pool.bytes, pool.blocks) = (kept.iter().map(|block| block.bytes).sum(), kept);
+            unwanted.into_iter().for_each(|block| self.free_block(queue, block, Category::Cached));
+        }
+    }
+
+    pub fn empty_pools(&mut self) {
+        self.free_blocks(|_, _| true);
+    }
+
+    pub(in crate::engine) fn has_pooled_blocks(&self) -> bool {
+        self.accounts().total().of(Category::Cached).buffers > 0
+    }
+
+    /// One tick of the timer has passed.
+    pub(in crate::engine) fn age_pools(&mut self) {
+        self.memory.pools.ticks += 1;
+        let now = self.memory.pools.ticks;
+        if self.has_pooled_blocks() {
+            self.free_blocks(|_, block| now - block.idle_since_tick > IDLE_TICKS);
+        }
+    }
+
+    /// At a sweep, frees what the last one brought to a pool in the host's memory and nothing has taken since. A pool
+    /// would otherwise fill with garbage of sizes that the program seldom asks for.
+    pub(in crate::engine) fn free_unwanted_garbage(&mut self) {
+        self.memory.pools.sweeps += 1;
+        let now = self.memory.pools.sweeps;
+        self.free_blocks(|queue, block| {
+            queue.features.contains(Features::SHARES_HOST) && block.collected_at_sweep.is_some_and(|then| then < now)
+        });
+    }
+
+    /// Returns the limits that held before.
+    pub fn set_pool_limits(&mut self, limits: PoolLimits) -> PoolLimits {
+        let before = std::mem::replace(&mut self.memory.pools.limits, limits);
+        for queue in self.all(Kind::Queue).collect::<Vec<_>>() {
+            self.trim_pool(queue, self.pool_limit(queue));
+        }
         before
     }
 }

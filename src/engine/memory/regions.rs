@@ -102,7 +102,7 @@ impl Engine {
         self.admit(Some(queue), 0)?;
         // A map that has not happened yet cannot be undone, so its event is kept to be waited for.
         let Enqueued { output, event, id } =
-            self.enqueue(target, Needs { blocking, tracked, ..Default::default() }, call)?;
+            self.enqueue(target, Needs { blocking, tracked, operands: &[mem], ..Default::default() }, call)?;
         self.hold(mem);
         self.hold(queue);
         let data = Data::Region(Box::new(RegionData { queue: Some(queue), ..Default::default() }));
@@ -131,7 +131,7 @@ impl Engine {
         );
         target.waits.extend(self.commands_before_unmap(slot));
         let (object, mapping) = (self.raw(mem), self.raw(slot));
-        let enqueued = self.enqueue(target, Needs::default(), |command| command.unmap(object, mapping))?;
+        let enqueued = self.enqueue(target, Needs::on(&[mem]), |command| command.unmap(object, mapping))?;
         self.objects[slot].as_region_mut().needs_no_freeing = true;
         self.kill(slot, Releaser::Program);
         Ok(enqueued.id)
@@ -146,7 +146,7 @@ impl Engine {
         host: &Host,
         size: usize,
     ) -> Result<Option<Id>> {
-        let needs = Needs { blocking, objects: &[allocation], ..Default::default() };
+        let needs = Needs { blocking, operands: &[allocation], ..Default::default() };
         let event = self.enqueue(target, needs, |command| command.svm_map(flags, host.span, size))?.id;
         *self.objects[allocation].as_region_mut().maps.entry(host.span.start().addr()).or_default() += 1;
         Ok(event)
@@ -239,6 +239,9 @@ impl Engine {
         } else if self[slot].kind() == Kind::Svm {
             // A kernel can reach SVM through pointers that no argument shows, so any command so far may use it.
             self.hold_until_work_ends(slot);
+            if self[slot].in_flight_holds() > 0 {
+                self.count_as_pending(slot);
+            }
         }
     }
 
@@ -262,7 +265,7 @@ impl Engine {
         if let Some(queue) = queue {
             if !needs_no_freeing {
                 // No fence reaches a released queue.
-                let needs = Needs { tracked: !self[queue].is_live(), ..Default::default() };
+                let needs = Needs { tracked: !self[queue].is_live(), operands: &[owner], ..Default::default() };
                 let mut unmap = || self.enqueue(Target::on(queue), needs, |command| command.unmap(object, mapping));
                 // Nobody is there to hear of a failure, and a driver never destroys a buffer that stays mapped.
                 let _ = unmap().or_else(|_| unmap());

@@ -39,7 +39,9 @@ impl Engine {
     #[inline(always)]
     pub fn allocate<T>(&mut self, near: Option<Slot>, bytes: u64, make: impl FnOnce() -> Result<T>) -> Result<T> {
         self.admit(near, bytes)?;
-        make().map_err(|error| error.retryable(self.context_id(near), bytes))
+        self.check_address_space(near, bytes)
+            .and_then(|()| make())
+            .map_err(|error| error.retryable(self.context_id(near), bytes))
     }
 
     #[cold]
@@ -73,7 +75,9 @@ impl Engine {
             owned,
             holds: Holds { references, driver_keeps_parent: keeps_parent(kind, quirks), ..Default::default() },
             last_releaser: Releaser::Library,
-            weight: 0,
+            keeps_last_reference: false,
+            is_weighed: false,
+            is_pending: false,
             handle: None,
             features,
             quirks,
@@ -112,7 +116,7 @@ impl Engine {
         (entry.context, entry.features, entry.quirks) = (Some(slot), features, quirks);
         entry.holds.driver_keeps_parent = keeps_parent(Kind::Context, quirks);
         let context = entry.as_context_mut();
-        (context.accounts, context.largest_allocation) = (accounts, largest.unwrap_or(0));
+        (context.accounts, context.largest_allocation) = (accounts.into(), largest.unwrap_or(0));
     }
 
     /// Makes `handle` the owner of a live entry's references. If that fails, nobody could release them, so this does.
@@ -123,8 +127,9 @@ impl Engine {
             Ok(weak) => {
                 let entry = &mut self.objects[slot];
                 (entry.handle, entry.holds.is_collected) = (Some(weak), false);
-                if entry.weight == 0 && !entry.immortal {
-                    entry.weight = self.memory.add_weight(entry.kind(), entry.bytes);
+                if !entry.is_weighed && !entry.immortal {
+                    entry.is_weighed = true;
+                    self.memory.add_weight(entry.kind(), entry.bytes);
                 }
                 Ok(id)
             }

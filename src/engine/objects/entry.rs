@@ -3,7 +3,7 @@
 use super::holds::Holds;
 use super::*;
 use crate::driver::layout::ImageShape;
-use crate::engine::commands::{Position, QueueCommands};
+use crate::engine::commands::{Fence, Position, QueueCommands};
 use crate::engine::memory::{Pool, RegionData};
 use crate::engine::programs::KernelData;
 use std::fmt;
@@ -12,10 +12,14 @@ pub struct Entry {
     /// The handle's references and the internal one, and for a pool's block the pool's too.
     pub(super) owned: Owned,
     pub(super) holds: Holds,
-    /// Who is counted as giving back the internal reference.
-    pub(super) last_releaser: Releaser,
-    /// What the entry adds to the gauge.
-    pub(super) weight: u64,
+    /// Who released the handle's last reference.
+    pub last_releaser: Releaser,
+    /// That reference became the internal one, so that its release is counted as theirs.
+    pub(super) keeps_last_reference: bool,
+    /// It counts in the gauge.
+    pub(super) is_weighed: bool,
+    /// Its bytes count as pending, though the entry is still here.
+    pub is_pending: bool,
     pub(super) handle: Option<Weak>,
     pub features: Features,
     pub quirks: Quirks,
@@ -51,7 +55,7 @@ pub enum Data {
 #[derive(Default)]
 pub struct ContextData {
     pub devices: Vec<Slot>,
-    pub accounts: Vec<usize>,
+    pub accounts: std::rc::Rc<[usize]>,
     pub largest_allocation: u64,
     /// The live ones.
     pub queues: Vec<Slot>,
@@ -77,6 +81,8 @@ pub struct MemData {
     pub pool: Option<Id>,
     /// The address of the host memory that a `USE_HOST_PTR` buffer is made of, or else 0.
     pub lent_at: usize,
+    /// Behind the last command of each queue that has used it.
+    pub users: Fence,
 }
 
 #[derive(Default)]
@@ -101,7 +107,10 @@ pub struct ProgramData {
     pub origin: Origin,
     /// The root devices of the last build, compile or link that was started here. A driver may always answer all.
     pub targets: Vec<Raw>,
-    pub building: bool,
+    /// The background build that it is the output of.
+    pub build: Option<Ticket>,
+    /// The compute layer is building it, and has no use for the build once it has released the program.
+    pub is_cancellable: bool,
     /// Background jobs that read it as a header or an input.
     pub readers: u32,
 }

@@ -12,6 +12,7 @@ mod table;
 pub use create::New;
 pub use entry::*;
 pub use ledger::{Counts, Owed, Releaser};
+pub use sweep::Survivors;
 pub use table::{Id, Slot};
 
 use super::*;

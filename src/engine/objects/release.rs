@@ -3,13 +3,21 @@
 use super::holds::Next;
 use super::ledger::order;
 use super::*;
+use crate::engine::commands::PutOff;
+
+/// When a release that could make the driver wait is to reach it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum When {
+    Now,
+    OnceIdle,
+}
 
 impl Engine {
     /// The program's own release of one reference. Returns whether that killed the handle.
     #[inline(always)]
     pub fn release_for_program(&mut self, slot: Slot, may_wait: MayWait) -> Result<bool> {
         let is_user_event = self[slot].is_unset_user_event();
-        let outcome = self.release(slot, Releaser::Program);
+        let outcome = self.release(slot, Releaser::Program, When::Now);
         if is_user_event {
             self.wait_to_fail_abandoned_events(may_wait);
         }
@@ -19,7 +27,7 @@ impl Engine {
     /// Gives back one reference of a live entry, and returns whether that killed the handle. If the driver refuses,
     /// the reference is gone all the same: trying again could free an object that someone else has retained.
     #[inline(always)]
-    fn release(&mut self, slot: Slot, by: Releaser) -> Result<bool> {
+    fn release(&mut self, slot: Slot, by: Releaser, when: When) -> Result<bool> {
         let entry = &mut self.objects[slot];
         if entry.immortal {
             return Ok(false);
@@ -28,13 +36,13 @@ impl Engine {
             entry.holds.references -= 1;
             return self.release_at_driver(slot, by).map(|()| false);
         }
-        self.release_last(slot, by).map(|()| true)
+        self.release_last(slot, by, when).map(|()| true)
     }
 
     /// Gives back every reference. Nobody is there to hear of a failure.
     pub(in crate::engine) fn kill(&mut self, slot: Slot, by: Releaser) {
         for _ in 0..self[slot].references() {
-            let _ = self.release(slot, by);
+            let _ = self.release(slot, by, When::OnceIdle);
         }
     }
 
@@ -43,7 +51,7 @@ impl Engine {
         self.sort_for_release(&mut ids);
         for id in ids {
             if let Some(slot) = self.find_live(id) {
-                let _ = self.release(slot, by);
+                let _ = self.release(slot, by, When::OnceIdle);
             }
         }
     }
@@ -67,24 +75,42 @@ impl Engine {
         ids.sort_by_key(|&id| self.find(id).map(|(_, entry)| order(entry.kind(), entry.serial)));
     }
 
-    fn release_last(&mut self, slot: Slot, by: Releaser) -> Result<()> {
+    fn release_last(&mut self, slot: Slot, by: Releaser, when: When) -> Result<()> {
         self.wind_down(slot);
+        let is_put_off = when == When::OnceIdle && self.put_off_if_it_could_wait(slot);
         let Objects { table, ledger, .. } = &mut self.objects;
         let entry = &mut table[slot];
         entry.handle = None;
         let needs_internal_ref = entry.holds.die();
-        // The handle's reference becomes the internal one if it is a region's, since that is the memory itself; if
-        // the release would be withheld anyway; and if no other can be had.
-        let is_kept = entry.kind().is_region()
+        // The handle's reference becomes the internal one if its release is put off, or if it is a region's, since that
+        // is the memory itself. It also does if the release would be withheld anyway, and if no other can be had.
+        let is_still_owed = (is_put_off && needs_internal_ref) || entry.kind().is_region();
+        let is_kept = is_still_owed
             || (needs_internal_ref && (ledger.is_withholding() || ledger.retain(&mut entry.owned).is_err()));
         entry.holds.has_internal_ref |= is_kept;
-        if entry.kind().is_region() {
-            entry.last_releaser = by;
-        }
+        (entry.last_releaser, entry.keeps_last_reference) = (by, is_still_owed);
         let result = if is_kept { Ok(()) } else { self.release_at_driver(slot, by) };
         self.objects.table.revoke(slot);
         self.on_hold_ended(slot);
         result
+    }
+
+    /// Holds an entry until its context is idle, if the driver could make its release wait. Returns whether it did.
+    #[inline(always)]
+    fn put_off_if_it_could_wait(&mut self, slot: Slot) -> bool {
+        use Kind::*;
+        let entry = &self[slot];
+        let could_wait = match entry.kind() {
+            // A pool's own reference keeps a block.
+            Mem => entry.as_mem().pool.is_none(),
+            Svm | Program | Kernel => true,
+            Mapping | Event | Sampler | Queue | Context | Device | Platform => false,
+        } && self.release_could_wait(slot);
+        if could_wait {
+            self.count_as_pending(slot);
+            self.put_off(slot, PutOff::Entry(slot));
+        }
+        could_wait
     }
 
     /// Ends what an object has going on, while it is still valid.
@@ -94,6 +120,7 @@ impl Engine {
         match entry.kind() {
             Kind::Event if entry.is_unset_user_event() => self.abandon_user_event(slot),
             Kind::Kernel => self.unbind_all(slot),
+            Kind::Program if entry.as_program().is_cancellable => self.cancel_build_of(slot),
             Kind::Mem if entry.in_flight_holds() > 0 => self.unmap_all_of(slot),
             Kind::Queue => {
                 self.trim_pool(slot, 0);
@@ -148,9 +175,11 @@ impl Engine {
     fn remove(&mut self, slot: Slot) -> Option<Slot> {
         use Kind::*;
         let entry = &self[slot];
-        let (parent, weight) = (entry.parent, entry.weight);
-        self.memory.remove_weight(weight);
-        match self[slot].kind() {
+        let (parent, kind, bytes) = (entry.parent, entry.kind(), entry.bytes);
+        if entry.is_weighed {
+            self.memory.remove_weight(kind, bytes);
+        }
+        match kind {
             Mem | Svm => self.free_bytes(slot),
             Context => self.unlink_context(slot),
             Mapping | Event | Kernel | Program | Sampler | Queue | Device | Platform => {}
@@ -161,12 +190,14 @@ impl Engine {
 
     #[cold]
     fn drop_internal_ref(&mut self, slot: Slot) {
-        if self[slot].kind() == Kind::Mapping && self.hold_until_unmap_is_safe(slot) {
+        if (self[slot].kind() == Kind::Mapping && self.hold_until_unmap_is_safe(slot))
+            || self.put_off_if_it_could_wait(slot)
+        {
             return;
         }
         let entry = &mut self.objects[slot];
         entry.holds.has_internal_ref = false;
-        let by = std::mem::replace(&mut entry.last_releaser, Releaser::Library);
+        let by = if entry.keeps_last_reference { entry.last_releaser } else { Releaser::Library };
         if entry.kind().is_region() { self.free_region(slot, by) } else { drop(self.release_at_driver(slot, by)) }
     }
 

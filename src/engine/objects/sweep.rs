@@ -3,9 +3,21 @@
 
 use super::holds::Next;
 use super::*;
+use crate::engine::memory::Weight;
 
 /// Handles looked at in one handle scope.
 const BATCH: usize = 1024;
+
+/// The handles that are still there after a sweep, of those made since the last but one.
+#[macro_rules_attribute::apply(crate::js::record)]
+#[derive(Default)]
+pub struct Survivors {
+    all: Weight,
+    /// Those that had survived the last sweep too. V8 has moved them to where only a full collection looks.
+    promoted: Weight,
+    /// The largest object made since the last sweep, whether or not it survived.
+    largest: Weight,
+}
 
 #[derive(Default)]
 pub(super) struct Sweeps {
@@ -21,14 +33,6 @@ impl Engine {
     pub(in crate::engine) fn on_finalized(&mut self, id: Id) {
         let is_lost = |&slot: &Slot| self.realm.scoped(|scope| self.has_lost_its_handle(slot, scope));
         let Some(slot) = self.find_live(id).filter(is_lost) else { return };
-        // On a device with memory of its own, such a release may wait for running work, and a finalizer must not.
-        let entry = &self[slot];
-        if matches!(entry.kind(), Kind::Kernel | Kind::Program | Kind::Mem)
-            && !entry.features.contains(Features::SHARES_HOST)
-            && self.context_of(slot).unset_user_events == 0
-        {
-            self.hold_until_work_ends(slot);
-        }
         self.mark_collected(slot);
         self.release_collected();
     }
@@ -38,13 +42,18 @@ impl Engine {
         Ok(())
     }
 
-    /// A young sweep looks only at handles that a young collection could have reached. Returns whether the canary has
-    /// been collected.
-    pub fn sweep(&mut self, young: bool) -> bool {
+    pub fn is_canary_collected(&mut self) -> bool {
+        self.objects.sweeps.canary.take().is_none_or(|canary| self.realm.scoped(|scope| canary.get(scope).is_none()))
+    }
+
+    /// A young sweep looks only at handles that a young collection could have reached.
+    pub fn sweep(&mut self, young: bool) -> Survivors {
         let Objects { sweeps, serial, .. } = &mut self.objects;
         let [newest, middle, oldest] = sweeps.serials;
         sweeps.serials = [*serial, newest, middle];
-        let canary = sweeps.canary.take();
+        let weights = self.weighed_since(newest).map(|entry| Weight::of(entry.kind(), entry.bytes));
+        let largest = weights.fold(Weight::default(), |most, weight| most.with(weight, u64::max));
+        self.free_unwanted_garbage();
         self.settle();
         for &kind in Kind::VARIANTS {
             let recent: Vec<Slot> = self.all(kind).take_while(|&slot| !young || self[slot].serial > oldest).collect();
@@ -64,7 +73,20 @@ impl Engine {
         self.release_collected();
         self.settle();
         self.release_collected();
-        canary.is_none_or(|canary| self.realm.scoped(|scope| canary.get(scope).is_none()))
+        let mut found = Survivors { largest, ..Default::default() };
+        for entry in self.weighed_since(middle).filter(|entry| entry.handle.is_some()) {
+            let weight = Weight::of(entry.kind(), entry.bytes);
+            found.all = found.all.with(weight, u64::saturating_add);
+            if entry.serial <= newest {
+                found.promoted = found.promoted.with(weight, u64::saturating_add);
+            }
+        }
+        found
+    }
+
+    fn weighed_since(&self, serial: u64) -> impl Iterator<Item = &Entry> {
+        let recent = move |&kind| self.all(kind).map(|slot| &self[slot]).take_while(move |entry| entry.serial > serial);
+        Kind::VARIANTS.iter().flat_map(recent).filter(|entry| entry.is_weighed)
     }
 
     fn has_lost_its_handle(&self, slot: Slot, scope: Scope) -> bool {

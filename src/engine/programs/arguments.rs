@@ -6,7 +6,7 @@ use crate::driver::Span;
 use crate::driver::command::Command;
 use crate::driver::info::Query;
 use crate::driver::kernel::{self, Takes};
-use crate::engine::commands::{Needs, Target};
+use crate::engine::commands::{Needs, Operands, Target};
 use crate::engine::objects::{Form, dead};
 use opencl_sys::*;
 
@@ -113,11 +113,11 @@ impl Engine {
         Ok(())
     }
 
-    /// Sets an argument for a launch in this same call, so nothing need hold it. Returns it if it is a sampler.
+    /// Sets an argument for a launch in this same call, so nothing need hold it. Returns it if it is an operand.
     #[inline(always)]
     pub fn pass_argument_for_launch(&mut self, slot: Slot, index: u32, argument: Argument) -> Result<Option<Slot>> {
         Ok(match self.pass_argument(slot, index, argument)? {
-            Bound::Object(id, Kind::Sampler) => self.find_live(id),
+            Bound::Object(id, Kind::Sampler | Kind::Mem) => self.find_live(id),
             _ => None,
         })
     }
@@ -260,11 +260,11 @@ impl Engine {
         }
     }
 
-    /// Fails if the driver's copy of an argument points at a released object. Returns the samplers.
+    /// Fails if the driver's copy of an argument points at a released object. Returns the operands.
     #[inline(always)]
-    pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Vec<Slot>> {
+    pub fn check_arguments(&self, slot: Slot, must_be_set: bool) -> Result<Operands> {
         let entry = &self[slot];
-        let mut samplers = Vec::new();
+        let mut operands = Operands::new();
         for (index, parameter) in entry.as_kernel().parameters.iter().enumerate() {
             match parameter.bound {
                 Bound::Plain | Bound::Null => {}
@@ -278,13 +278,13 @@ impl Engine {
                 Bound::Object(id, kind) => {
                     let object =
                         self.find_live(id).ok_or_else(|| dead(id, kind, &format!(" set as argument {index}")))?;
-                    if kind == Kind::Sampler {
-                        samplers.push(object);
+                    if matches!(kind, Kind::Sampler | Kind::Mem) {
+                        operands.push(object);
                     }
                 }
             }
         }
-        self.check_indirect(slot).map(|()| samplers)
+        self.check_indirect(slot).map(|()| operands)
     }
 
     /// A command keeps its memory objects in the driver, but a driver may read a sampler only when the kernel runs.
@@ -293,7 +293,7 @@ impl Engine {
         &mut self,
         target: Target,
         kernel: Slot,
-        samplers: &[Slot],
+        operands: &[Slot],
         call: impl FnOnce(&mut Command, Raw) -> Result<()>,
     ) -> Result<Option<Id>> {
         let queue = Some(self.id(target.queue));
@@ -302,6 +302,6 @@ impl Engine {
             self.objects[kernel].as_kernel_mut().fits_on = queue;
         }
         let raw = self.raw(kernel);
-        Ok(self.enqueue(target, Needs { objects: samplers, ..Default::default() }, |command| call(command, raw))?.id)
+        Ok(self.enqueue(target, Needs::on(operands), |command| call(command, raw))?.id)
     }
 }

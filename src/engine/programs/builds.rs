@@ -49,12 +49,14 @@ impl Builds {
 
     /// Takes those that have not started out of the line, and lets the others end unheard.
     pub fn give_up(&mut self) {
-        for &ticket in self.awaited.keys() {
-            if build_queue().jobs.remove(&ticket).is_some() {
-                notice::post(ticket, News::Built { status: CL_INVALID_OPERATION, linked: None });
-            }
-        }
+        self.awaited.keys().copied().for_each(cancel_if_not_started);
         self.unwanted.append(&mut self.awaited);
+    }
+}
+
+fn cancel_if_not_started(ticket: Ticket) {
+    if build_queue().jobs.remove(&ticket).is_some() {
+        notice::post(ticket, News::Built { status: CL_INVALID_OPERATION, linked: None });
     }
 }
 
@@ -140,9 +142,18 @@ impl Engine {
         queue.jobs.push_back(ticket, job);
         drop(queue);
         parts.held().into_iter().for_each(|slot| self.hold(slot));
-        self.set_building(&parts, true);
+        self.set_building(&parts, Some(ticket));
         self.builds.awaited.insert(ticket, parts);
         Ok(ticket)
+    }
+
+    /// Has the release of a program cancel its background build, if that has not started by then.
+    pub fn make_cancellable(&mut self, program: Slot) {
+        self.objects[program].as_program_mut().is_cancellable = true;
+    }
+
+    pub(in crate::engine) fn cancel_build_of(&mut self, program: Slot) {
+        self[program].as_program().build.into_iter().for_each(cancel_if_not_started);
     }
 
     /// Ends a background build. The program of a link that nobody waits for any more is released.
@@ -150,7 +161,7 @@ impl Engine {
         let is_awaited = self.builds.awaited.contains_key(&ticket);
         let parts = self.builds.awaited.remove(&ticket).or_else(|| self.builds.unwanted.remove(&ticket))?;
         let linked = self.enter_linked(&parts, linked);
-        self.set_building(&parts, false);
+        self.set_building(&parts, None);
         parts.held().into_iter().for_each(|slot| self.end_hold(slot));
         if !is_awaited {
             self.release_each(linked.into_iter().collect(), Releaser::Library);
@@ -158,13 +169,13 @@ impl Engine {
         linked
     }
 
-    fn set_building(&mut self, parts: &Parts, building: bool) {
+    fn set_building(&mut self, parts: &Parts, build: Option<Ticket>) {
         if let Some(output) = parts.output {
-            self.objects[output].as_program_mut().building = building;
+            self.objects[output].as_program_mut().build = build;
         }
         for &input in &parts.inputs {
             let program = self.objects[input].as_program_mut();
-            program.readers = if building { program.readers + 1 } else { program.readers - 1 };
+            program.readers = if build.is_some() { program.readers + 1 } else { program.readers - 1 };
         }
     }
 

@@ -12,7 +12,7 @@ const LONGEST_NAME: usize = 252;
 impl Engine {
     pub fn check_not_building(&self, program: Slot, status: i32) -> Result<()> {
         let entry = &self[program];
-        ensure!(!entry.as_program().building, status, "{entry} is still being built; await that first");
+        ensure!(entry.as_program().build.is_none(), status, "{entry} is still being built; await that first");
         Ok(())
     }
 

@@ -1,0 +1,191 @@
+// When to collect, below the limits. This module is pure: time, weights and the collector all come through `World`.
+// docs/memory.md explains the rules.
+
+const MIB = 2 ** 20;
+
+/** The least new weight that earns a young collection. */
+export const LEAST_STEP = 32 * MIB;
+/** How many collections the step remembers, and what it multiplies their survivors by in turn. */
+const MEMORY = 16;
+const FACTORS = [1.75, 2, 1.6];
+/** The least growth among old handles that earns a full one. */
+const OLD_STEP = 128 * MIB;
+/** A full collection this quick is simply run. A slower one is left to V8's incremental marking where that can be. */
+const CHEAP_MS = 20;
+/** A slow one is forced on a synchronous loop when it takes this share of the time, or finds this much growth. */
+const FORCED_SHARE = 0.05;
+const GROWTH_PER_MS = 16 * MIB;
+/** On a card, the step grows until young collections take this share of the time. */
+const YOUNG_SHARE = 0.01;
+/** Marking that has not ended after this long never started. */
+const MARKING_TIMEOUT_MS = 10_000;
+/** The longest that a quiet program waits for its turn to be marked. */
+const LONGEST_REST_MS = 5000;
+
+/** The bytes of some handles, and a stand-in for what else the driver spends on them. */
+export interface Weight {
+  bytes: number;
+  overhead: number;
+}
+
+/** Of the handles made since the last collection but one, those that are still there. */
+export interface Survivors {
+  all: Weight;
+  /** Those that have now survived two collections, and that only a full one can find. */
+  promoted: Weight;
+  /** The largest object made since the last collection, whether or not it survived. */
+  largest: Weight;
+}
+
+export interface World {
+  /** Milliseconds. */
+  now(): number;
+  weight(): Weight;
+  heapBytes(): number;
+  /** Collects and sweeps. `pauseMs` leaves out the driver's freeing, which is owed anyway. */
+  collect(full: boolean): { survivors: Survivors; pauseMs: number };
+  /** Asks V8 for a full collection in small steps, and calls back when that has ended. */
+  mark(onMarked: () => void): void;
+  /** Whether the event loop has turned since this was last asked. Marking needs that. */
+  hasYielded(): boolean;
+  /** Has `collectYoung` called when either measure has risen by its step. */
+  arm(step: Weight): void;
+}
+
+const total = ({ bytes, overhead }: Weight): number => bytes + overhead;
+
+/** The step of one measure: up to twice the most that has survived lately, so that a handle seldom meets two collections. */
+class Step {
+  size = LEAST_STEP;
+  /** What survived each of the last collections. */
+  #recent: number[] = [];
+  #collections = 0;
+  /** A plain loop's variable holds its last object through one collection, which is harmless until it is not. */
+  #hasPromoted = false;
+  #lastFreed = 0;
+
+  follow(freed: number, survived: number, promoted: number, largest: number): void {
+    this.#hasPromoted ||= promoted >= LEAST_STEP / 2;
+    // Once collections free a good part, the step is long enough, and what was promoted says no more about it.
+    const needed = survived - Math.min(promoted, 3 * freed);
+    this.#recent[this.#collections++ % MEMORY] = this.#hasPromoted ? Math.max(needed, largest) : needed - largest;
+    // The factor varies, or else collections could keep falling at a moment of the program's loop when nothing is live.
+    this.size = Math.max(LEAST_STEP, Math.max(...this.#recent) * FACTORS[this.#collections % FACTORS.length]);
+    this.#lastFreed = freed;
+  }
+
+  /** Garbage that V8's own collections had promoted looked like survivors. Only what a step frees justifies it. */
+  afterFull(live: number): void {
+    const most = Math.max(live, OLD_STEP, this.#lastFreed / 2);
+    this.#recent = this.#recent.map((survived) => Math.min(survived, most));
+    this.size = Math.min(this.size, 2 * most);
+  }
+}
+
+export class Pacer {
+  readonly #steps = { bytes: new Step(), overhead: new Step() };
+  /** What the step in bytes has grown to for the sake of speed, on a card. */
+  #cardStep = 0;
+  #lastYoung: number;
+  /** The lowest weight of old handles since the last full collection. */
+  #base = 0;
+  #lastFull: number;
+  #msPerByte = 1e-6;
+  #markingSince: number | undefined;
+
+  constructor(private readonly world: World) {
+    this.#lastYoung = this.#lastFull = world.now();
+  }
+
+  get step(): Weight {
+    return { bytes: Math.max(this.#steps.bytes.size, this.#cardStep), overhead: this.#steps.overhead.size };
+  }
+
+  /** What a full collection would take now. */
+  get fullMs(): number {
+    return 2 + this.world.heapBytes() * this.#msPerByte;
+  }
+
+  /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
+  onStep(cardRoom: number): void {
+    const { old, freed } = this.collectYoung(cardRoom);
+    const [growth, hasYielded] = [old - this.#base, this.world.hasYielded()];
+    // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
+    if (growth < Math.max(OLD_STEP, this.#base, freed)) return;
+    const { fullMs } = this;
+    if (fullMs > CHEAP_MS && hasYielded) this.#mark(fullMs);
+    else if (fullMs <= CHEAP_MS || this.hasBudget() || growth >= fullMs * GROWTH_PER_MS) this.collectFully();
+  }
+
+  /** Returns the weight that it freed, and that of the handles that may be old. */
+  collectYoung(cardRoom = 0): { old: number; freed: number } {
+    const { world } = this;
+    const [before, interval] = [world.weight(), world.now() - this.#lastYoung];
+    const { survivors, pauseMs } = world.collect(false);
+    const [{ all, promoted, largest }, weight] = [survivors, world.weight()];
+    for (const measure of ['bytes', 'overhead'] as const) {
+      this.#steps[measure].follow(before[measure] - weight[measure], all[measure], promoted[measure], largest[measure]);
+    }
+    const forSpeed = ((before.bytes - weight.bytes) * pauseMs) / (YOUNG_SHARE * Math.max(interval, 1e-3));
+    this.#cardStep = Math.min(cardRoom, Math.max(forSpeed, (this.#cardStep * 7) / 8));
+    this.#lastYoung = world.now();
+    world.arm(this.step);
+    // If it freed little, V8's own collections may have promoted the new survivors already.
+    const freed = total(before) - total(weight);
+    const old = total(weight) - Math.min(total(all) - total(promoted), 2 * freed);
+    this.#base = Math.min(this.#base, old);
+    return { old, freed };
+  }
+
+  collectFully(): void {
+    const { world } = this;
+    const heapBytes = world.heapBytes();
+    this.#msPerByte = Math.min(4e-6, Math.max(2e-7, (world.collect(true).pauseMs - 2) / heapBytes));
+    this.#afterFull();
+  }
+
+  #afterFull(): void {
+    const weight = this.world.weight();
+    this.#base = total(weight);
+    this.#lastFull = this.world.now();
+    this.#steps.bytes.afterFull(weight.bytes);
+    this.#steps.overhead.afterFull(weight.overhead);
+    this.world.arm(this.step);
+  }
+
+  /** Starts marking, unless the last full collection ended within `restMs`. Returns whether it is under way. */
+  #mark(restMs: number): boolean {
+    const now = this.world.now();
+    if (this.#markingSince !== undefined && now - this.#markingSince < MARKING_TIMEOUT_MS) return true;
+    if (now - this.#lastFull < restMs) return false;
+    this.#markingSince = now;
+    this.world.mark(() => {
+      this.#markingSince = undefined;
+      this.#afterFull();
+    });
+    return true;
+  }
+
+  hasBudget(): boolean {
+    return (this.world.now() - this.#lastFull) * FORCED_SHARE >= this.fullMs;
+  }
+
+  /** Finds all garbage soon, without stopping a slow heap. Returns false if that must be asked for again later. */
+  collectGently(): boolean {
+    const { fullMs } = this;
+    if (fullMs > CHEAP_MS) return this.#mark(Math.min(10 * fullMs, LONGEST_REST_MS));
+    this.collectFully();
+    return true;
+  }
+
+  /** The program has stopped making objects. Returns false if this must be called again later. */
+  onQuiet(): boolean {
+    if (total(this.world.weight()) === 0) return true;
+    if (this.fullMs > CHEAP_MS) {
+      const base = this.#base;
+      this.collectYoung(this.#cardStep);
+      if (total(this.world.weight()) - base < MIB) return true;
+    }
+    return this.collectGently();
+  }
+}

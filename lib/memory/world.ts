@@ -1,0 +1,40 @@
+// The real world that the pacer runs in: V8, the event loop and the addon.
+
+import { setImmediate } from 'node:timers';
+import { native } from '../lifetime/addon.js';
+import { builtin } from '../lifetime/builtin.js';
+import { observer } from '../lifetime/observer.js';
+import { collectGarbage } from './collector.js';
+import type { World } from './pacer.js';
+
+export const tally = { collections: 0, fullCollections: 0, retries: 0 };
+
+let isWaitingForTurn = false;
+/** Only a full collection tells a registry of its objects. Finalizers have had their turn by the next immediate. */
+let fullCollections: FinalizationRegistry<() => void> | undefined;
+
+export const world: World = {
+  now: () => Number(process.hrtime.bigint()) / 1e6,
+  weight: () => native.gauge().weight,
+  heapBytes: () => builtin('node:v8').getHeapStatistics().used_heap_size,
+  collect(full) {
+    observer?.happened(full ? 'full' : 'young');
+    const pauseMs = collectGarbage(full);
+    const survivors = native.sweep(!full);
+    tally.collections++;
+    if (full) tally.fullCollections++;
+    observer?.swept();
+    return { survivors, pauseMs };
+  },
+  mark(onMarked) {
+    (fullCollections ??= new FinalizationRegistry((callback) => setImmediate(callback).unref())).register({}, onMarked);
+    native.startIncrementalCollection();
+  },
+  hasYielded() {
+    if (isWaitingForTurn) return false;
+    isWaitingForTurn = true;
+    setImmediate(() => (isWaitingForTurn = false)).unref();
+    return true;
+  },
+  arm: ({ bytes, overhead }) => native.armGauge(bytes, overhead),
+};

@@ -1,0 +1,130 @@
+// A model of V8's two generations and of the addon's gauge, on a fake clock, for the pure memory policy to run in.
+
+const path = require('node:path');
+const { ROOT, MIB } = require('.');
+
+const HANDLE_OVERHEAD = 20 * 1024;
+const OLD = 2;
+
+/** The policy's modules import nothing at run time, so each can be loaded alone. */
+function loadPure(name) {
+  const source = require('node:fs').readFileSync(path.join(ROOT, 'build/lib/memory', `${name}.js`), 'utf8');
+  return import(`data:text/javascript,${encodeURIComponent(source)}`);
+}
+
+const weightOf = (handles) => ({
+  bytes: handles.reduce((sum, { bytes }) => sum + bytes, 0),
+  overhead: handles.length * HANDLE_OVERHEAD,
+});
+
+class Simulator {
+  time = 0;
+  /** Each has `bytes`, `isLive`, V8's `age`, and how many `sweeps` it has met. */
+  handles = [];
+  bytes = 0;
+  peak = 0;
+  counts = { young: 0, forced: 0, marked: 0 };
+  pausedMs = 0;
+  #step = { bytes: 0, overhead: 0 };
+  #rise = { bytes: 0, overhead: 0 };
+  #marking;
+  #largest = 0;
+  #hasYielded = true;
+  #lastScavenge = 0;
+
+  /** `scavengeEveryMs` is how often the program's own JavaScript garbage makes V8 collect the young generation. */
+  constructor(Pacer, { fullMs = 4, youngMs = 0.3, scavengeEveryMs = Infinity, cardRoom = 0 } = {}) {
+    Object.assign(this, { fullMs, youngMs, scavengeEveryMs, cardRoom });
+    this.pacer = new Pacer({
+      now: () => this.time,
+      weight: () => ({ bytes: this.bytes, overhead: this.handles.length * HANDLE_OVERHEAD }),
+      heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
+      collect: (full) => this.#collect(full),
+      // Marking keeps all that was live when it began.
+      mark: (onMarked) =>
+        (this.#marking = { onMarked, end: this.time + fullMs, dead: new Set(this.handles.filter((it) => !it.isLive)) }),
+      hasYielded: () => [this.#hasYielded, (this.#hasYielded = false)][0],
+      arm: (step) => ([this.#step, this.#rise] = [step, { bytes: 0, overhead: 0 }]),
+    });
+    this.#step = this.pacer.step;
+  }
+
+  #keep(isKept) {
+    const freed = weightOf(this.handles.filter((handle) => !isKept(handle)));
+    this.handles = this.handles.filter(isKept);
+    this.bytes -= freed.bytes;
+    for (const measure of ['bytes', 'overhead'])
+      this.#rise[measure] = Math.max(0, this.#rise[measure] - freed[measure]);
+  }
+
+  #scavenge() {
+    this.#keep((handle) => handle.isLive || handle.age >= OLD);
+    for (const handle of this.handles) handle.age++;
+  }
+
+  #collect(full) {
+    const pauseMs = full ? this.fullMs : this.youngMs;
+    this.time += pauseMs;
+    this.pausedMs += pauseMs;
+    this.counts[full ? 'forced' : 'young']++;
+    if (full) this.#keep((handle) => handle.isLive && (handle.age = OLD));
+    else this.#scavenge();
+    const recent = this.handles.filter((handle) => handle.sweeps++ < 2);
+    const largest = { bytes: this.#largest, overhead: HANDLE_OVERHEAD };
+    this.#largest = 0;
+    const promoted = weightOf(recent.filter((handle) => handle.sweeps === 2));
+    return { survivors: { all: weightOf(recent), promoted, largest }, pauseMs };
+  }
+
+  /** Returns the handle. Clear its `isLive` to drop it. */
+  create(bytes) {
+    if (this.#rise.bytes >= this.#step.bytes || this.#rise.overhead >= this.#step.overhead)
+      this.pacer.onStep(this.cardRoom);
+    const handle = { bytes, isLive: true, age: 0, sweeps: 0 };
+    this.handles.push(handle);
+    this.#largest = Math.max(this.#largest, bytes);
+    this.#rise.bytes += bytes;
+    this.#rise.overhead += HANDLE_OVERHEAD;
+    this.peak = Math.max(this.peak, (this.bytes += bytes));
+    return handle;
+  }
+
+  /** Lets time pass. Marking goes on only if the program `yields` to the event loop meanwhile. */
+  pass(ms, yields) {
+    this.time += ms;
+    this.#hasYielded ||= yields;
+    if (this.time - this.#lastScavenge >= this.scavengeEveryMs) {
+      this.#lastScavenge = this.time;
+      this.#scavenge();
+    }
+    if (!yields || !(this.time >= this.#marking?.end)) return;
+    const { onMarked, dead } = this.#marking;
+    this.#marking = undefined;
+    this.#keep((handle) => !dead.has(handle));
+    for (const handle of this.handles) handle.age = OLD;
+    this.counts.marked++;
+    onMarked();
+  }
+
+  /** Makes `count` objects, each of which lives while `lifetime(index)` more are made. Returns the largest live set. */
+  run({ count, size, lifetime, msEach = 1, yields = false }) {
+    const deaths = new Map();
+    let [live, mostLive] = [0, 0];
+    for (let index = 0; index < count; index++) {
+      const handle = this.create(size(index));
+      mostLive = Math.max(mostLive, (live += handle.bytes));
+      const death = index + lifetime(index);
+      deaths.set(death, [...(deaths.get(death) ?? []), handle]);
+      for (const dying of deaths.get(index) ?? []) [dying.isLive, live] = [false, live - dying.bytes];
+      deaths.delete(index);
+      this.pass(msEach, yields);
+    }
+    return mostLive;
+  }
+
+  get peakMib() {
+    return this.peak / MIB;
+  }
+}
+
+module.exports = { Simulator, loadPure };
