@@ -8,9 +8,10 @@ const cl = require('opencl-napi');
 const [ITEMS, ROWS, COLUMNS, LARGE] = [1024, 8192, 256, 2 ** 28];
 const RW = cl.MEM_READ_WRITE;
 
+globalThis.ballast = Array.from({ length: Number(process.env.BENCH_HEAP ?? 0) }, (_, index) => ({ index }));
 const gpu = cl.open({ device: process.env.BENCH_PLATFORM });
 const { context, queue } = gpu;
-const { advance, center, covariance } = gpu.compileSync(require('./kernels')).kernels;
+const { advance, center, covariance, increment } = gpu.compileSync(require('./kernels')).kernels;
 const { kernel } = advance;
 const arrays = [0, 1].map(() => gpu.empty(Float32Array, ITEMS));
 const pair = [0, 1].map(() => cl.createBuffer(context, RW, 4 * ITEMS));
@@ -137,15 +138,33 @@ const OPERATIONS = {
   readStall: () => stall((array, host) => array.read(host)),
   newStall: () => stall((array) => array.read()),
   allocationStall: () => stall(() => setTimeout(40, new Uint8Array(LARGE))),
+  /** `y = step(y)`, where each step makes an array with one kernel. */
+  chain(count, mib, fate) {
+    const step = (from) => {
+      const to = gpu.empty(Float32Array, from.length);
+      increment({ global: from.length / 4 }, from, to);
+      if (fate === 'release') from.release();
+      return to;
+    };
+    let y = gpu.zeros(Float32Array, mib * 2 ** 18);
+    cl.finish(queue);
+    const started = now();
+    for (let i = 0; i < count; i++) y = step(y);
+    assert.equal(y.readSync(new Float32Array(1), 5)[0], count);
+    const elapsed = now() - started;
+    if (fate === 'release') y.release();
+    return elapsed;
+  },
+  peakBytes: () => cl.memoryInfo().peakBytes,
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),
 };
 
 async function serve() {
   for await (const line of createInterface({ input: process.stdin })) {
-    const [name, count] = line.split(' ');
+    const [name, count, ...details] = line.split(' ');
     const started = now();
-    const elapsed = (await OPERATIONS[name](Number(count))) ?? now() - started;
+    const elapsed = (await OPERATIONS[name](Number(count), ...details)) ?? now() - started;
     assert.ok(pair.every((buffer) => cl.getMemObjectInfo(buffer, cl.MEM_REFERENCE_COUNT) === 1));
     console.log(elapsed / count);
   }

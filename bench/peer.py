@@ -7,11 +7,16 @@ from collections.abc import Callable
 
 import numpy
 import pyopencl as cl
+import pyopencl.array
+import pyopencl.tools
 
 platform = next(it for it in cl.get_platforms() if it.name == os.environ["BENCH_PLATFORM"])
 context = cl.Context(platform.get_devices()[:1])
 program = cl.Program(context, os.environ["BENCH_SOURCE"]).build()
 advance, single = cl.Kernel(program, "advance"), cl.Kernel(program, "single")
+increment = cl.Kernel(program, "increment")
+queue = cl.CommandQueue(context)
+pool = pyopencl.tools.MemoryPool(pyopencl.tools.ImmediateAllocator(queue))
 single.set_scalar_arg_dtypes([numpy.float32])
 FLAGS = cl.mem_flags.READ_WRITE
 pair = [cl.Buffer(context, FLAGS, 4096) for _ in range(2)]
@@ -72,8 +77,32 @@ def measure(loop: Callable[[list], None], values: list) -> float:
     return (time.perf_counter_ns() - started) / len(values)
 
 
+def chain(count: int, mib: str, manner: str) -> float:
+    """With `manner` "arrays" each step makes a typed array, as this package does, and otherwise a bare buffer."""
+    size, last = int(mib) << 20, numpy.empty(1, numpy.float32)
+    y = pool.allocate(size)
+    cl.enqueue_fill_buffer(queue, y, numpy.float32(0), 0, size).wait()
+    started = time.perf_counter_ns()
+    for _ in range(count):
+        if manner == "arrays":
+            to = cl.array.empty(queue, size // 4, numpy.float32, allocator=pool).data
+        else:
+            to = pool.allocate(size)
+        increment(queue, (size // 16,), None, y, to)
+        y = to
+    cl.enqueue_copy(queue, last, y)
+    assert last[0] == count
+    return (time.perf_counter_ns() - started) / count
+
+
+# Each times itself, and is given the count and the rest of the line.
+JOBS: dict[str, Callable[..., float]] = {"chain": chain}
+
 for line in sys.stdin:
-    name, count = line.split()
+    name, count, *details = line.split()
+    if name in JOBS:
+        print(JOBS[name](int(count), *details), flush=True)
+        continue
     loop, two = OPERATIONS[name]
     print(measure(loop, two * (int(count) // 2)), flush=True)
     assert all(buffer.reference_count == 1 for buffer in pair)

@@ -1,12 +1,13 @@
 // The benchmark: `npm run bench -- [suite...]`. It prints Markdown tables. OPENCL_NAPI_DEVICE chooses the device.
 
-const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const cl = require('opencl-napi');
-const chart = require('./chart');
 const {
   ROOT,
+  ROUNDS,
+  using,
+  warmed,
   device,
   platform,
   peers,
@@ -19,21 +20,12 @@ const {
   table,
 } = require('./tools');
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
-
-/** Times an operation on each peer, after a round to warm up. */
-async function compare(running, name, count, rounds = ROUNDS) {
-  const measures = running.map((peer) => () => peer.time(name, count));
-  await interleave(2, measures);
-  return interleave(rounds, measures);
-}
-
-async function using(running, action) {
-  try {
-    return await action(running);
-  } finally {
-    running.forEach((peer) => peer.stop());
-  }
+/** Times an operation on each peer. */
+function compare(running, name, count, rounds = ROUNDS) {
+  return warmed(
+    rounds,
+    running.map((peer) => () => peer.time(name, count)),
+  );
 }
 
 const CALLS = {
@@ -123,48 +115,7 @@ const SUITES = {
       },
     ),
 
-  async memory() {
-    const loop = (settings) => () => workload('loop', settings).ns;
-    const off = { autoCollect: false };
-    const small = { bytes: 2 ** 16, rounds: 20_000 };
-    const rows = [];
-    for (const [title, measured, base] of [
-      ['Dropping 64 MiB buffers, against releasing them', { fate: 'drop' }, { fate: 'release' }],
-      ['The same beside 3 million live objects', { fate: 'drop', heap: 3e6 }, { fate: 'release', heap: 3e6 }],
-      ['Releasing them, against that with the policy off', { fate: 'release' }, { fate: 'release', ...off }],
-      ['Keeping them, against that with the policy off', { fate: 'keep' }, { fate: 'keep', ...off }],
-      [
-        'Keeping 20,000 of 64 KiB, against that with the policy off',
-        { fate: 'keep', ...small },
-        { fate: 'keep', ...small, ...off },
-      ],
-    ]) {
-      rows.push([title, ratio(...(await interleave(5, [loop(measured), loop(base)])))]);
-    }
-    const [on, without] = [{}, off].map((settings) => workload('loop', { fate: 'drop', ...settings }).growth);
-    const [contexts, events] = [workload('contexts'), workload('events')];
-    table(
-      'The memory policy',
-      ['Measure', 'Result'],
-      [
-        ...rows,
-        [
-          'Growth over 60 dropped buffers of 64 MiB',
-          `${Math.max(...on)} MiB; ${Math.max(...without)} with the policy off`,
-        ],
-        ['100 dropped contexts with 128 MiB each', `${round(contexts.peakMib)} MiB of buffers at most`],
-        [
-          '100,000 launches whose events are dropped',
-          `${events.peak} live at most; the last tenth takes ${round(events.last / events.second)}x the second`,
-        ],
-      ],
-    );
-    const series = [
-      { name: 'policy off', colour: '#c2477a', growth: without },
-      { name: 'default', colour: '#2a6fbb', growth: on },
-    ];
-    fs.writeFileSync(path.join(ROOT, 'build', 'memory.svg'), chart(series));
-  },
+  ...require('./memory-suites'),
 
   async scale() {
     const [few, many] = await interleave(
@@ -198,7 +149,9 @@ async function main(names) {
   console.log(
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
-  const usual = platform.includes('NVIDIA') ? ['jobs', 'card'] : ['calls', 'tracing', 'memory', 'scale'];
+  const usual = platform.includes('NVIDIA')
+    ? ['jobs', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'scale'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

@@ -18,8 +18,8 @@ function startPeer(command, args, more) {
   const child = spawn(command, args, { env: { ...env, ...more }, stdio: ['pipe', 'pipe', 'inherit'] });
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
-    async time(name, count) {
-      child.stdin.write(`${name} ${count}\n`);
+    async time(name, count, ...details) {
+      child.stdin.write(`${[name, count, ...details].join(' ')}\n`);
       const { value } = await answers.next();
       if (!(Number(value) > 0)) throw new Error(`${command} failed at ${name}`);
       return Number(value);
@@ -40,8 +40,8 @@ const peers = {
   },
   pyopencl() {
     const home = path.join(ROOT, '.cache', 'pyopencl');
-    const python = path.join(home, 'bin', 'python');
-    if (!fs.existsSync(path.join(home, 'ready'))) {
+    const python = process.env.BENCH_PYTHON ?? path.join(home, 'bin', 'python');
+    if (!process.env.BENCH_PYTHON && !fs.existsSync(path.join(home, 'ready'))) {
       execFileSync('python3', ['-m', 'venv', home], { stdio: 'inherit' });
       execFileSync(python, ['-m', 'pip', 'install', '--quiet', 'pyopencl'], { stdio: 'inherit' });
       fs.writeFileSync(path.join(home, 'ready'), '');
@@ -89,4 +89,36 @@ function table(title, heading, rows) {
   console.log(['', title, '', line(heading), line(heading.map(() => '---')), ...rows.map(line)].join('\n'));
 }
 
-module.exports = { ROOT, device, platform, peers, workload, interleave, median, round, summary, ratio, table };
+/** Runs `action` with some peers, and then stops them. */
+async function using(running, action) {
+  try {
+    return await action(running);
+  } finally {
+    running.forEach((peer) => peer.stop());
+  }
+}
+
+/** Like `interleave`, after two rounds to warm up. */
+async function warmed(rounds, measures) {
+  await interleave(2, measures);
+  return interleave(rounds, measures);
+}
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
+
+module.exports = {
+  ROUNDS,
+  using,
+  warmed,
+  ROOT,
+  device,
+  platform,
+  peers,
+  workload,
+  interleave,
+  median,
+  round,
+  summary,
+  ratio,
+  table,
+};

@@ -70,6 +70,109 @@ const WORKLOADS = {
     return { ns, growth, kept: kept.length };
   },
 
+  /** Handlers that each make an array, sleep, await a read and drop it. `litter` is their JavaScript garbage in MiB. */
+  async server({ handlers, mib, heap, requests, litter = 0, pauseMs = 20, autoCollect = true }) {
+    const { setTimeout: sleep } = require('node:timers/promises');
+    globalThis.ballast = Array.from({ length: 5 * heap }, () =>
+      Array.from({ length: 4000 }, (_, i) => ({ i, j: i, k: i })),
+    );
+    cl.configure({ autoCollect });
+    const gpu = open();
+    await gpu.zeros(Int32Array, 1).read();
+    await sleep(1000);
+    const [before, growth, delays] = [rss(), [], require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 })];
+    let started = 0;
+    const handle = async (number) => {
+      const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number);
+      for (let i = 0; i < 128 * litter; i++) globalThis.litter = new Array(1024).fill(i);
+      await sleep(Math.min(pauseMs, 20));
+      assert.equal((await x.read(new Int32Array(1), 0))[0], number);
+    };
+    const client = async () => {
+      while (started < requests) {
+        await handle(started++);
+        growth.push(Math.round(rss() - before));
+        if (pauseMs > 20) await sleep(pauseMs);
+      }
+    };
+    delays.enable();
+    await Promise.all(Array.from({ length: handlers }, client));
+    return { growth, fullCollections: cl.memoryInfo().fullCollections, longestPauseMs: delays.max / 1e6 };
+  },
+
+  /** Enqueues faster than the device can follow. With `waits` it finishes the queue now and then, for comparison. */
+  neverWaits({ what, max, waits }) {
+    if (max) cl.setMemoryLimits({ max });
+    const gpu = open();
+    const [{ spin }, x, data] = [
+      gpu.compileSync(require('./kernels')).kernels,
+      gpu.zeros(Float32Array, MIB),
+      new Uint8Array(8 * MIB).fill(1),
+    ];
+    spin({ global: 1 }, x, 1);
+    x.readSync();
+    const [before, rounds, between] = [rss(), ...(what === 'launches' ? [1e6, 10_000] : [600, 10])];
+    let growth = 0;
+    const ns = timed(rounds, () => {
+      for (let round = 0; round < rounds; round++) {
+        const buffer = what === 'buffers' && cl.createBuffer(gpu.context, cl.MEM_COPY_HOST_PTR, 8 * MIB, data);
+        if (what === 'writes')
+          cl.enqueueWriteBuffer(gpu.queue, x.buffer, false, 0, 4 * MIB, new Float32Array(MIB).fill(1));
+        spin({ global: 1 }, buffer || x, what === 'launches' ? 3000 : 5e6);
+        if (buffer) buffer.release();
+        if (round % between > 0) continue;
+        growth = Math.max(growth, rss() - before);
+        if (waits) cl.finish(gpu.queue);
+      }
+      cl.finish(gpu.queue);
+    });
+    return { growth, ns };
+  },
+
+  /** The CPU time of each of `count` operations, beside `count` things that are waiting. */
+  async backlogs({ count }) {
+    const [{ context, queue }, other] = [open(), open()];
+    const [gate, otherGate] = [context, other.context].map((it) => cl.createUserEvent(it));
+    const [buffer, otherBuffer] = [context, other.context].map((it) => cl.createBuffer(it, cl.MEM_READ_WRITE, 64));
+    const many = (action) => Array.from({ length: count }, action);
+    const cpuTime = async (action) => {
+      const started = process.cpuUsage();
+      for (let i = 0; i < count; i++) await action();
+      return process.cpuUsage(started).user / count;
+    };
+    const lent = many(() => cl.createBuffer(context, cl.MEM_USE_HOST_PTR, 4, new Int32Array(1)));
+    const results = { 'An await, beside lent buffers': await cpuTime(() => cl.finishAsync(queue)) };
+    many(() => cl.enqueueWriteBuffer(other.queue, otherBuffer, false, 0, 4, new Int32Array(1), [otherGate]));
+    results["A blocking read, beside another context's commands"] = await cpuTime(() =>
+      cl.enqueueReadBuffer(queue, lent[0], true, 0, 4, new Int32Array(1)),
+    );
+    cl.enqueueMarkerWithWaitList(queue, [gate]);
+    const map = () => cl.enqueueMapBuffer(queue, buffer, false, cl.MAP_READ, 0, 64).buffer;
+    results['A map and an unmap, behind a user event'] = await cpuTime(() =>
+      cl.enqueueUnmapMemObject(queue, buffer, map()),
+    );
+    for (const event of [gate, otherGate]) cl.setUserEventStatus(event, cl.COMPLETE);
+    return results;
+  },
+
+  /** How long the library's own releases take while a long kernel runs. */
+  besideKernel() {
+    const gpu = open();
+    const [{ spin }, cell] = [gpu.compileSync(require('./kernels')).kernels, gpu.zeros(Float32Array, 1)];
+    const large = () => gpu.zeros(Uint8Array, 512 * MIB);
+    const [released, dropped] = [large(), [large(), large()]];
+    cl.finish(gpu.queue);
+    const ms = (action) => timed(1, action) / 1e6;
+    spin({ global: 1 }, cell, 2.5e8);
+    cl.flush(gpu.queue);
+    const times = { 'release() of 512 MiB': ms(() => released.release()) };
+    dropped.length = 0;
+    times['reclaim() of two dropped arrays, with its full collection'] = ms(() =>
+      assert.equal(cl.reclaim().buffers, 2),
+    );
+    return { ...times, 'The rest of the kernel': ms(() => cl.finish(gpu.queue)) };
+  },
+
   builds({ order, rounds }) {
     const { context } = open();
     const once = () => {

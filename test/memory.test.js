@@ -21,10 +21,12 @@ const {
 } = require('./support');
 
 const LARGE = 'a GiB of memory';
+// On a card the step grows for speed, and test/servers.test.js has the bound for that.
+const SMALL_STEPS = [LARGE, "the host's memory"];
 
 describe('a synchronous loop that drops everything', () => {
   for (const manner of ['untouched', 'filled', 'held by a closure', 'a kernel argument']) {
-    itWith(LARGE, `has at most three 64 MiB buffers that are ${manner}`, () => {
+    itWith(SMALL_STEPS, `has at most three 64 MiB buffers that are ${manner}`, () => {
       const body = (manner) => {
         const { context, queue, scale } = rig();
         let last;
@@ -43,7 +45,7 @@ describe('a synchronous loop that drops everything', () => {
   }
 
   for (const layer of ['flat', 'compute']) {
-    itWith(LARGE, `frees the large buffers of the ${layer} API while they are young`, () => {
+    itWith(SMALL_STEPS, `frees the large buffers of the ${layer} API while they are young`, () => {
       const body = (layer) => {
         const gpu = cl.open({ device: device() });
         const make = () =>

@@ -63,7 +63,7 @@ describe('pending memory', () => {
           for (let i = 0; i < (max ? 60 : 150); i++) manner === 'scoped' ? cl.scope(once) : once();
         };
         const peak = inChild(body, { data: { manner, max } }).driver.peak('bytes');
-        const allowance = max ? max * MIB : require('node:os').totalmem() / 64 + 64 * MIB;
+        const allowance = max ? max * MIB : require('node:os').totalmem() / 128 + 64 * MIB;
         assert.ok(peak <= allowance, `peaked at ${peak / MIB} MiB`);
       });
     }

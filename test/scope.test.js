@@ -1,4 +1,4 @@
-const { assert, cl, MIB, RW, device, rig, makers, sleep, eventually, inChild, driver } = require('./support');
+const { assert, cl, MIB, RW, device, rig, makers, sleep, eventually, inChild, itWith, driver } = require('./support');
 
 describe('scope', () => {
   let context;
@@ -92,7 +92,7 @@ describe('scope', () => {
     assert.equal(late.released, true);
   });
 
-  it('keeps nothing from the collector while it is open', () => {
+  itWith("the host's memory", 'keeps nothing from the collector while it is open', () => {
     const result = inChild(() => {
       cl.scope(() => {
         const context = cl.createContext(null, [device()]);

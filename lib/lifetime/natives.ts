@@ -118,7 +118,7 @@ export interface Natives {
     heldBy: ReadonlyArray<Id>;
   }>;
   settle(): void;
-  /** Like `settle`, after a moment for the last commands of released queues. */
+  /** Like `settle`, after a moment for the last commands of released queues, and for releases that were put off. */
   waitBriefly(): void;
   /** The ids that the collector has released since the last call, and whether to go on noting them. */
   takeCollected(keepNoting: boolean): ReadonlyArray<Id> | undefined;

@@ -31,9 +31,9 @@ export function choosePoolLimit(bytes: number): void {
   native.setPoolLimits(bytes, bytes);
 }
 
-/** Lets a card's pools hold all that one collection frees, unless the program has chosen their size. */
-export function fitPoolsToStep(stepBytes: number): void {
-  const wanted = Math.max(cacheLimits.poolBytes, Math.ceil(2 * stepBytes));
+/** Lets a card's pools also hold what one collection frees, unless the program has chosen their size. */
+export function fitPoolsToStep(bytes: number): void {
+  const wanted = cacheLimits.poolBytes + Math.ceil(bytes);
   if (!isPoolLimitChosen && wanted !== limitOnCards)
     native.setPoolLimits(cacheLimits.poolBytes, (limitOnCards = wanted));
 }

@@ -70,6 +70,7 @@ export function reclaim(): MemoryAmount {
   const before = usageOf().allocated;
   clearOtherCaches();
   collectFully();
+  native.emptyPools();
   native.waitBriefly();
   native.emptyPools();
   const after = usageOf().allocated;

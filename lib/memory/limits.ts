@@ -69,7 +69,7 @@ function resolveLimits(device: Id): DeviceLimits {
     high,
     max,
     cardRoom: isUnified ? 0 : Math.min(capacity / 50, trigger / 4, high / 4, max / 4),
-    pending: Math.min(capacity / 64, host.hard / 64, max / 8),
+    pending: Math.min(capacity / 128, host.hard / 128, max / 8),
   };
 }
 

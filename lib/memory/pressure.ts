@@ -66,7 +66,7 @@ function admit(context: Id, bytes: number): void {
     const [{ rise }, { step }] = [native.gauge(), pacer()];
     const cardRoom = limits.length > 0 ? Math.min(...limits.map((limit) => limit.cardRoom)) : 0;
     // Before the collection, so that the pool can hold what that frees.
-    if (cardRoom > 0) fitPoolsToStep(Math.min(Math.max(step.bytes, rise.bytes), cardRoom));
+    if (cardRoom > 0) fitPoolsToStep(Math.min(Math.max(step.bytes, rise.bytes), 2 * cardRoom));
     if (rise.bytes >= step.bytes || rise.overhead >= step.overhead) pacer().onStep(cardRoom);
     else native.setStep(step.bytes, step.overhead);
     watchForQuiet();

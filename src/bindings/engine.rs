@@ -82,11 +82,12 @@ fn objects(engine: &mut Engine) -> Result<Vec<Object>> {
     Ok(listed.into_iter().map(describe).collect())
 }
 
-/// Like `settle`, after a moment for the last commands of released queues.
+/// Like `settle`, after a moment for the last commands of released queues, and for releases that were put off.
 #[apply(native)]
 fn wait_briefly(engine: &mut Engine, may_wait: MayWait) -> Result<()> {
     engine.wait_to_fail_abandoned_events(may_wait);
     engine.wait_briefly(may_wait, |_, queue| !queue.is_live());
+    engine.wait_a_moment_for_put_off_releases(may_wait);
     Ok(())
 }
 

@@ -59,7 +59,7 @@ const FEATURES = {
   'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
-  'failures that spread along a queue': () => /Portable/.test(platformName()),
+  'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
   "the host's memory": () => info(cl.DEVICE_HOST_UNIFIED_MEMORY),
   'user events by the thousand': () => !/NVIDIA/.test(platformName()),
   'queues that reorder': () => /Portable|Intel/.test(platformName()),

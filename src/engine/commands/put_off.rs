@@ -4,6 +4,8 @@
 use super::*;
 use crate::engine::memory::Block;
 
+const MOMENT: Duration = Duration::from_millis(5);
+
 pub enum PutOff {
     /// A held entry, whose internal reference goes when the hold ends.
     Entry(Slot),
@@ -33,6 +35,15 @@ impl Engine {
         let context = self[near].context_slot();
         self.hold(if let PutOff::Entry(slot) = release { slot } else { context });
         self.work_in(context).put_off.push(release);
+    }
+
+    /// Work that has ended unseen, or is about to, then leaves no release undone.
+    pub fn wait_a_moment_for_put_off_releases(&mut self, may_wait: MayWait) {
+        let has_some = |engine: &Self| engine.commands.contexts.values().any(|work| !work.put_off.is_empty());
+        if has_some(self) {
+            self.follow_awaited_queues();
+            self.wait_while(may_wait, Some(Instant::now() + MOMENT), has_some);
+        }
     }
 
     pub(super) fn make_put_off_releases_if_idle(&mut self, context: Slot) {
