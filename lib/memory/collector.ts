@@ -55,19 +55,24 @@ function dropCanary(): void {
   native.watchCanary({});
 }
 
+let lastPauseMs = 0;
+
 /** Collects, and returns whether that found an object that is known to be garbage. */
 function findsGarbage(collect: Collect, full: boolean): boolean {
   dropCanary();
+  const started = process.hrtime.bigint();
   collect(full);
+  lastPauseMs = Number(process.hrtime.bigint() - started) / 1e6;
   return native.isCanaryCollected();
 }
 
-function search(): Collect | undefined {
+/** The trial is the collection that was asked for, since a second one would promote all that is live. */
+function search(full: boolean): Collect | undefined {
   searches++;
   for (const source of SOURCES) {
     try {
       const found = source();
-      if (found && (findsGarbage(found, false) || findsGarbage(found, true))) return found;
+      if (found && ((!full && findsGarbage(found, false)) || findsGarbage(found, true))) return found;
     } catch (error) {
       // Out of stack, which is the caller's to hear of.
       if ((error as Error | undefined)?.name !== 'RangeError') continue;
@@ -88,10 +93,9 @@ function search(): Collect | undefined {
 
 /** Runs a collection if that can be done, and returns how many milliseconds it stopped the thread for. */
 export function collectGarbage(full: boolean): number {
-  if (searches < MOST_SEARCHES) collector ??= search();
-  if (!collector) return 0;
-  const started = process.hrtime.bigint();
+  lastPauseMs = 0;
+  if (!collector && searches < MOST_SEARCHES) collector = search(full);
   // A young collection may find nothing while V8 is busy with the heap, but a full one has no excuse.
-  if (!findsGarbage(collector, full) && full) collector = undefined;
-  return Number(process.hrtime.bigint() - started) / 1e6;
+  else if (collector && !findsGarbage(collector, full) && full) collector = undefined;
+  return lastPauseMs;
 }
