@@ -1160,6 +1160,46 @@ type Coordinates = readonly number[];
 /** Any typed array, Buffer, DataView, ArrayBuffer or SharedArrayBuffer. A view's offset and length are honoured. */
 type HostData = ArrayBufferView | ArrayBufferLike;
 
+/** Asks the addon for one parameter. `extra` is a device or an argument's index. */
+type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;
+/** The result type of each parameter in a table. */
+type Results<Table> = {
+    [Name in keyof Table]: Table[Name] extends Decoder<infer T> ? T : never;
+};
+/** A name with its version, which `VERSION_MAJOR` and its siblings take apart. */
+interface NameVersion {
+    name: string;
+    version: number;
+}
+
+/** Receives the program once its build has ended, well or badly, on the JavaScript thread. */
+type BuildCallback<T> = (program: Program, userData: T) => void;
+/** The devices to build for. Null stands for all of the program's. */
+type BuildDevices = readonly Device[] | null;
+declare const BUILD_INFO: {
+    4481: Decoder<number>;
+    4482: Decoder<string>;
+    4483: Decoder<string>;
+    4484: Decoder<number>;
+    4485: Decoder<number>;
+};
+/** The result of each `getProgramBuildInfo` parameter. */
+type ProgramBuildInfo = Results<typeof BUILD_INFO>;
+/** `clGetProgramBuildInfo`. */
+declare function getProgramBuildInfo<Name extends keyof ProgramBuildInfo>(program: Program, device: Device, name: Name): ProgramBuildInfo[Name];
+/** `clBuildProgram`. A failure throws with the compiler's log. With a callback it builds off this thread, and throws no log. */
+declare function buildProgram<T = undefined>(program: Program, devices?: BuildDevices, options?: string | null, callback?: BuildCallback<T> | null, userData?: T): void;
+/** Builds off this thread. A failure rejects with the compiler's log. */
+declare function buildProgramAsync(program: Program, devices?: BuildDevices, options?: string | null): Promise<void>;
+/** `clCompileProgram`. Each of `headers` can be included under its name in `headerNames`. */
+declare function compileProgram<T = undefined>(program: Program, devices?: BuildDevices, options?: string | null, headers?: readonly Program[] | null, headerNames?: readonly string[] | null, callback?: BuildCallback<T> | null, userData?: T): void;
+/** Compiles off this thread. A failure rejects with the compiler's log. */
+declare function compileProgramAsync(program: Program, devices?: BuildDevices, options?: string | null, headers?: readonly Program[] | null, headerNames?: readonly string[] | null): Promise<void>;
+/** `clLinkProgram`. It links before it returns, with a callback too, and a failure throws with the linker's log. */
+declare function linkProgram<T = undefined>(context: Context, devices: BuildDevices, options: string | null, programs: readonly Program[], callback?: BuildCallback<T> | null, userData?: T): Program;
+/** Links off this thread, and resolves to the new program. A failure rejects with the linker's log. */
+declare function linkProgramAsync(context: Context, devices: BuildDevices, options: string | null, programs: readonly Program[]): Promise<Program>;
+
 /** An address in shared virtual memory: an allocation, or a view of its `arrayBuffer`. */
 type SvmPointer = Svm | HostData;
 /** `clSVMAlloc`. The allocation lives for as long as the handle or any view of its `arrayBuffer` does. */
@@ -1198,18 +1238,6 @@ declare function setKernelExecInfo(kernel: Kernel, name: number, value: readonly
  * kind and label: holding the real one would keep it from the collector, as would a callback that refers to it.
  */
 type DestructorCallback<H extends Handle, T> = (object: H, userData: T) => void;
-
-/** Asks the addon for one parameter. `extra` is a device or an argument's index. */
-type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;
-/** The result type of each parameter in a table. */
-type Results<Table> = {
-    [Name in keyof Table]: Table[Name] extends Decoder<infer T> ? T : never;
-};
-/** A name with its version, which `VERSION_MAJOR` and its siblings take apart. */
-interface NameVersion {
-    name: string;
-    version: number;
-}
 
 declare const MEM_INFO: {
     4352: Decoder<number>;
@@ -1268,34 +1296,6 @@ declare function enqueueCopyBuffer<W extends boolean = false>(queue: Queue, src:
 declare function enqueueCopyBufferRect<W extends boolean = false>(queue: Queue, src: Mem, dst: Mem, srcOrigin: Coordinates, dstOrigin: Coordinates, region: Coordinates, srcRowPitch: number, srcSlicePitch: number, dstRowPitch: number, dstSlicePitch: number, waitList?: WaitList, wantEvent?: W): EventIf<W>;
 /** `clEnqueueMapBuffer`. A mapping that is dropped is unmapped when it is collected. */
 declare function enqueueMapBuffer<W extends boolean = false>(queue: Queue, buffer: Mem, blocking: Flag, flags: number, offset: number, size: number, waitList?: WaitList, wantEvent?: W): Mapping<W>;
-
-/** Receives the program once its build has ended, well or badly, on the JavaScript thread. */
-type BuildCallback<T> = (program: Program, userData: T) => void;
-/** The devices to build for. Null stands for all of the program's. */
-type BuildDevices = readonly Device[] | null;
-declare const BUILD_INFO: {
-    4481: Decoder<number>;
-    4482: Decoder<string>;
-    4483: Decoder<string>;
-    4484: Decoder<number>;
-    4485: Decoder<number>;
-};
-/** The result of each `getProgramBuildInfo` parameter. */
-type ProgramBuildInfo = Results<typeof BUILD_INFO>;
-/** `clGetProgramBuildInfo`. */
-declare function getProgramBuildInfo<Name extends keyof ProgramBuildInfo>(program: Program, device: Device, name: Name): ProgramBuildInfo[Name];
-/** `clBuildProgram`. A failure throws with the compiler's log. With a callback it builds off this thread, and throws no log. */
-declare function buildProgram<T = undefined>(program: Program, devices?: BuildDevices, options?: string | null, callback?: BuildCallback<T> | null, userData?: T): void;
-/** Builds off this thread. A failure rejects with the compiler's log. */
-declare function buildProgramAsync(program: Program, devices?: BuildDevices, options?: string | null): Promise<void>;
-/** `clCompileProgram`. Each of `headers` can be included under its name in `headerNames`. */
-declare function compileProgram<T = undefined>(program: Program, devices?: BuildDevices, options?: string | null, headers?: readonly Program[] | null, headerNames?: readonly string[] | null, callback?: BuildCallback<T> | null, userData?: T): void;
-/** Compiles off this thread. A failure rejects with the compiler's log. */
-declare function compileProgramAsync(program: Program, devices?: BuildDevices, options?: string | null, headers?: readonly Program[] | null, headerNames?: readonly string[] | null): Promise<void>;
-/** `clLinkProgram`. It links before it returns, with a callback too, and a failure throws with the linker's log. */
-declare function linkProgram<T = undefined>(context: Context, devices: BuildDevices, options: string | null, programs: readonly Program[], callback?: BuildCallback<T> | null, userData?: T): Program;
-/** Links off this thread, and resolves to the new program. A failure rejects with the linker's log. */
-declare function linkProgramAsync(context: Context, devices: BuildDevices, options: string | null, programs: readonly Program[]): Promise<Program>;
 
 /** Flat pairs: `cl.CONTEXT_PLATFORM` and a platform, or `cl.CONTEXT_INTEROP_USER_SYNC` and a boolean. */
 type ContextProperties = readonly (number | boolean | Platform)[] | null;
@@ -1761,7 +1761,15 @@ declare function retainSampler(sampler: Sampler): void;
 declare function releaseSampler(sampler: Sampler): void;
 
 /** The arrays whose elements have an OpenCL C type. */
-type TypedArray = Int8Array | Uint8Array | Uint8ClampedArray | Int16Array | Uint16Array | Int32Array | Uint32Array | BigInt64Array | BigUint64Array | Float32Array | Float64Array;
+type TypedArray = Int8Array | Uint8Array | Uint8ClampedArray | Int16Array | Uint16Array | Int32Array | Uint32Array | BigInt64Array | BigUint64Array | HalfArray | Float32Array | Float64Array;
+/** `Float16Array`, where the program's TypeScript library has it. */
+type HalfArray = typeof globalThis extends {
+    Float16Array: {
+        prototype: infer Prototype;
+    };
+} ? Prototype : never;
+/** A new array of this type, whose buffer is known not to be shared. */
+type Fresh<T extends TypedArray> = T & ReturnType<T['slice']>;
 /** The class of a typed array, such as `Float32Array`. */
 interface TypedArrayClass<T extends TypedArray> {
     new (length: number): T;
@@ -1785,10 +1793,10 @@ interface DeviceArray<T extends TypedArray = TypedArray> {
     /** A name of your choice, shown in errors and leak reports. */
     label: string | undefined;
     /** Copies the array to the host, after the commands before it. With `offset`, `into` may be a part of it. */
-    read(): Promise<T>;
+    read(): Promise<Fresh<T>>;
     read<Into extends T>(into: Into, offset?: number): Promise<Into>;
     /** Like `read`, but blocks the thread. */
-    readSync(): T;
+    readSync(): Fresh<T>;
     readSync<Into extends T>(into: Into, offset?: number): Into;
     /** Copies `source` to the device. Leave `source` alone until the promise settles. With `offset`, it may be a part. */
     write(source: T, offset?: number): Promise<void>;
@@ -1813,6 +1821,20 @@ type PinnedArray<T extends TypedArray = TypedArray> = T & {
     [Symbol.dispose](): void;
 };
 
+/** The options of `compile` and `compileFile`. */
+interface CompileOptions {
+    /** The compiler's options, such as `'-cl-fast-relaxed-math'`. */
+    options?: string;
+    /** Macros to define. A boolean is 1 or 0, a string is taken as written, and a number as JavaScript prints it. */
+    defines?: Readonly<Record<string, string | number | bigint | boolean>>;
+    /** The folders to look for headers in, as paths or `file:` URLs. */
+    includeDirs?: readonly (string | FileUrl)[];
+}
+/** A `URL` whose protocol is `file:`. */
+interface FileUrl {
+    readonly href: string;
+}
+
 /** One to three sizes. */
 type Sizes = number | readonly number[];
 /** The work-items of a launch. */
@@ -1825,8 +1847,8 @@ interface LaunchRange {
     offset?: Sizes;
 }
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
-interface KernelFunction {
-    (range: LaunchRange, ...args: (DeviceArray | KernelArgument)[]): void;
+interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | KernelArgument)[]> {
+    (range: LaunchRange, ...args: Arguments): void;
     /** The kernel, for the flat API. A call leaves its arguments unset. */
     readonly kernel: Kernel;
     /** The kernel's parameters, as the driver reports them. */
@@ -1836,18 +1858,23 @@ interface KernelFunction {
     }[];
 }
 
-/** The options of `compile`. */
-interface CompileOptions {
-    /** The compiler's options, such as `'-cl-fast-relaxed-math -I kernels'`. */
-    options?: string;
-    /** Macros to define. A boolean is 1 or 0, and a string is taken as written. */
-    defines?: Readonly<Record<string, string | number | bigint | boolean>>;
-}
-
 /** A compiled program. */
 interface CompiledProgram<Names extends string = string> {
     /** Its kernels, by name. */
     readonly kernels: Readonly<Record<Names, KernelFunction>>;
+    /** What the compiler printed, warnings included. */
+    readonly log: string;
+}
+/** For each kernel's name, the types of its arguments after the range. */
+type KernelSignatures<Kernels> = object & {
+    readonly [Name in keyof Kernels]: readonly unknown[];
+};
+/** A compiled program whose kernels' arguments the type checker knows. */
+interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<CompiledProgram, 'kernels'> {
+    /** Its kernels, by name. */
+    readonly kernels: {
+        readonly [Name in keyof Kernels]: KernelFunction<Kernels[Name]>;
+    };
 }
 
 /** The options of `open`. */
@@ -1867,10 +1894,22 @@ interface Gpu {
     readonly name: string;
     /** True once it has been released. */
     readonly released: boolean;
+    /** Builds OpenCL C off this thread, or finds it in the cache. A failure rejects with the compiler's log. The type argument gives each kernel's argument types. */
+    compile<Kernels extends KernelSignatures<Kernels> = never>(source: [Kernels] extends [never] ? never : string | readonly string[], options?: CompileOptions): Promise<TypedProgram<Kernels>>;
     /** Builds OpenCL C off this thread, or finds it in the cache. A failure rejects with the compiler's log. */
     compile<Names extends string = string>(source: string | readonly string[], options?: CompileOptions): Promise<CompiledProgram<Names>>;
+    /** Like `compile`, but blocks the thread. The type argument gives each kernel's argument types. */
+    compileSync<Kernels extends KernelSignatures<Kernels> = never>(source: [Kernels] extends [never] ? never : string | readonly string[], options?: CompileOptions): TypedProgram<Kernels>;
     /** Like `compile`, but blocks the thread. */
     compileSync<Names extends string = string>(source: string | readonly string[], options?: CompileOptions): CompiledProgram<Names>;
+    /** Like `compile`, from a file. Headers beside it are found, and errors name the file and line. The type argument gives each kernel's argument types. */
+    compileFile<Kernels extends KernelSignatures<Kernels> = never>(path: [Kernels] extends [never] ? never : string | FileUrl, options?: CompileOptions): Promise<TypedProgram<Kernels>>;
+    /** Like `compile`, from a file. Headers beside it are found, and errors name the file and line. */
+    compileFile<Names extends string = string>(path: string | FileUrl, options?: CompileOptions): Promise<CompiledProgram<Names>>;
+    /** Like `compileFile`, but blocks the thread. The type argument gives each kernel's argument types. */
+    compileFileSync<Kernels extends KernelSignatures<Kernels> = never>(path: [Kernels] extends [never] ? never : string | FileUrl, options?: CompileOptions): TypedProgram<Kernels>;
+    /** Like `compileFile`, but blocks the thread. */
+    compileFileSync<Names extends string = string>(path: string | FileUrl, options?: CompileOptions): CompiledProgram<Names>;
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
     array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
     /** An array of zeros. */
@@ -1892,6 +1931,54 @@ type Widened<T extends TypedArray> = Extract<TypedArray, {
 }>;
 /** Opens a device for computing, in a context of its own. Dropping the result frees it all, and so does `release()`. */
 declare function open(settings?: OpenOptions): Gpu;
+
+type NumberName = 'char' | 'uchar' | 'short' | 'ushort' | 'int' | 'uint' | 'half' | 'float' | 'double';
+type BigIntName = 'long' | 'ulong';
+type Lanes = 2 | 3 | 4 | 8 | 16;
+/** The type of a struct's field: a built-in scalar or vector of OpenCL C, or another struct. */
+type FieldType = `${NumberName | BigIntName}${'' | Lanes}` | {
+    readonly name: string;
+    readonly fields: StructFields;
+};
+/** A struct's fields, in order. */
+interface StructFields {
+    readonly [name: string]: FieldType;
+}
+/** A struct as `unpack` gives it. A vector is an array, and a 64-bit integer a bigint. */
+type StructValue<Fields extends StructFields> = {
+    -readonly [Name in keyof Fields]: Fields[Name] extends {
+        fields: infer Inner extends StructFields;
+    } ? StructValue<Inner> : Fields[Name] extends NumberName ? number : Fields[Name] extends BigIntName ? bigint : Fields[Name] extends `${BigIntName}${Lanes}` ? bigint[] : number[];
+};
+/** A struct as `pack` takes it. A 64-bit integer may be a safe integer too. */
+type StructInput<Fields extends StructFields> = {
+    readonly [Name in keyof Fields]: Fields[Name] extends {
+        fields: infer Inner extends StructFields;
+    } ? StructInput<Inner> : Fields[Name] extends NumberName ? number : Fields[Name] extends BigIntName ? bigint | number : ArrayLike<Fields[Name] extends `${BigIntName}${Lanes}` ? bigint | number : number>;
+};
+/** A struct type that the host and kernels share. */
+interface Struct<Fields extends StructFields = StructFields> {
+    /** Its name in OpenCL C. */
+    readonly name: string;
+    /** The type of each field. */
+    readonly fields: Fields;
+    /** Its size in bytes, with padding. */
+    readonly size: number;
+    /** The number of bytes that its address is a multiple of. */
+    readonly alignment: number;
+    /** Where each field starts, in bytes. */
+    readonly offsets: {
+        readonly [Name in keyof Fields]: number;
+    };
+    /** Its typedef, after those of the structs in it, to put before a kernel. Repeating it does no harm. */
+    readonly source: string;
+    /** The bytes of one struct, for an argument, or of a list, for an array. Padding is zero. */
+    pack(value: StructInput<Fields> | readonly StructInput<Fields>[]): Uint8Array;
+    /** The structs in these bytes. */
+    unpack(bytes: HostData): StructValue<Fields>[];
+}
+/** Describes a struct once, for the host and for kernels. A vector of three takes the room of four, as in OpenCL C. */
+declare function struct<const Fields extends StructFields>(name: string, fields: Fields): Struct<Fields>;
 
 /** Changes this thread's settings, and returns them all. Those left out stay as they are. */
 declare function configure(changes?: Partial<Settings>): Settings;
@@ -2493,6 +2580,7 @@ export {
   setProgramReleaseCallback,
   setProgramSpecializationConstant,
   setUserEventStatus,
+  struct,
   unloadCompiler,
   unloadPlatformCompiler,
   waitForEvents,
@@ -2521,6 +2609,8 @@ export type {
   EventInfo,
   EventProfilingInfo,
   ExternalCache,
+  FieldType,
+  FileUrl,
   Flag,
   Gpu,
   Handle,
@@ -2534,6 +2624,7 @@ export type {
   KernelArgument,
   KernelFunction,
   KernelInfo,
+  KernelSignatures,
   KernelSubGroupInfo,
   KernelWorkGroupInfo,
   Kind,
@@ -2561,9 +2652,14 @@ export type {
   SamplerInfo,
   Settings,
   Sizes,
+  Struct,
+  StructFields,
+  StructInput,
+  StructValue,
   Svm,
   SvmPointer,
   TypedArray,
   TypedArrayClass,
+  TypedProgram,
   WaitList,
 };

@@ -209,8 +209,16 @@ export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
 export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel.js';
 export type { PinnedArray } from './compute/pinned.js';
-export type { CompiledProgram } from './compute/programs.js';
-export type { CompileOptions } from './compute/recipe.js';
+export type { CompiledProgram, KernelSignatures, TypedProgram } from './compute/programs.js';
+export type { CompileOptions, FileUrl } from './source/recipe.js';
+export {
+  struct,
+  type Struct,
+  type StructFields,
+  type StructInput,
+  type StructValue,
+  type FieldType,
+} from './api/struct.js';
 
 export { configure } from './diagnostics/configure.js';
 

@@ -10,7 +10,6 @@ const {
   has,
   rig,
   upload,
-  spinFor,
   stall,
   collect,
   eventually,

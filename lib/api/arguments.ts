@@ -17,49 +17,21 @@ import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
-import { bytesOf, isHostData, type HostData } from './host.js';
-import { getKernelArgInfo } from './kernel.js';
+import type { HostData } from './host.js';
+import { bytesFor, declaredType, parseType, resolvedType, type ParameterType } from './parameters.js';
 import { pointerOf, type SvmPointer } from './svm.js';
-import { valueType, type ValueType } from './values.js';
+import type { ValueType } from './values.js';
 
 /** What a kernel argument can be. Which of these fits depends on the parameter's type. */
 export type KernelArgument =
   number | bigint | readonly (number | bigint)[] | HostData | Mem | Sampler | Queue | Svm | null;
-
-/** What a type name asks for. `bytes` is a struct, or any other name that only the kernel's source explains. */
-export interface ParameterType {
-  form: 'value' | 'pointer' | 'local' | 'mem' | 'sampler' | 'queue' | 'bytes';
-  /** The value's type, or the type that a pointer points to, if it is built in. */
-  value: ValueType | undefined;
-}
-
-const QUALIFIERS = /\b(__)?(global|constant|private|local|const|volatile|restrict|read_only|write_only|read_write)\b/g;
-
-export function parseType(name: string): ParameterType {
-  const base = name.replace(QUALIFIERS, '').replaceAll('*', '').trim().replace(/\s+/g, ' ');
-  const value = valueType(base);
-  if (/\b(__)?local\b/.test(name)) return { form: 'local', value };
-  if (name.includes('*') || base === 'cl_mem') return { form: 'pointer', value };
-  if (/^(image\w+_t$|pipe\b)/.test(base)) return { form: 'mem', value };
-  if (base === 'sampler_t') return { form: 'sampler', value };
-  return { form: base === 'queue_t' ? 'queue' : value ? 'value' : 'bytes', value };
-}
-
-/** A parameter's type as the driver knows it, with the words that `parseType` needs. */
-export function declaredType(kernel: Kernel, index: number): string {
-  const type = getKernelArgInfo(kernel, index, cl.KERNEL_ARG_TYPE_NAME);
-  if (getKernelArgInfo(kernel, index, cl.KERNEL_ARG_TYPE_QUALIFIER) & cl.KERNEL_ARG_TYPE_PIPE) return `pipe ${type}`;
-  return getKernelArgInfo(kernel, index, cl.KERNEL_ARG_ADDRESS_QUALIFIER) === cl.KERNEL_ARG_ADDRESS_LOCAL
-    ? `local ${type}`
-    : type;
-}
 
 const MOST_TYPES = 1024;
 const types = new Map<unknown, ParameterType>();
 
 /** A loop names the same type at the same index again and again, and comparing is quicker than looking up. */
 const recentNames: string[] = new Array<string>(16).fill('cl_mem');
-const recentTypes = recentNames.map((): ParameterType => ({ form: 'pointer', value: undefined }));
+const recentTypes = recentNames.map((): ParameterType => ({ form: 'pointer', value: undefined, alias: undefined }));
 
 function lookUpType(kernel: Kernel, index: number, given: unknown): ParameterType {
   const name = given == null ? declaredType(kernel, index) : (given as string);
@@ -92,21 +64,21 @@ export function setKernelArg(kernel: Kernel, index: number, type: string | null,
   } else if (parsed.form === 'pointer' && isKind(value, 'mem')) {
     setMemArgument(id, index, idOf(value, 'mem', 'value'));
   } else {
-    setOtherArgument(id, index, type, parsed.form, value);
+    const needsCompiler = type == null && parsed.form === 'bytes' && !isHandle(value);
+    setOtherArgument(id, index, type, needsCompiler ? resolvedType(kernel, index) : parsed, value);
   }
 }
 
-function setOtherArgument(
-  id: Id,
-  index: number,
-  type: string | null,
-  form: ParameterType['form'],
-  value: unknown,
-): void {
+function setOtherArgument(id: Id, index: number, type: string | null, parameter: ParameterType, value: unknown): void {
+  const [{ form, value: encoding }, bytes] = [parameter, bytesFor(parameter, value, 'value')];
+  if (bytes) return native.setBytesArgument(id, index, bytes);
+  if (form === 'value' && encoding) {
+    encoding.write(value, VALUE_AT, 'value');
+    return setValueArgument(id, index, encoding.size);
+  }
   if (form === 'local') return native.setArgument(id, index, Tag.local, localBytes(value, 'value'));
   if (form === 'pointer' && value === null) return native.setArgument(id, index, Tag.null, 0);
   if (form === 'bytes' && !isHandle(value)) {
-    if (isHostData(value)) return native.setBytesArgument(id, index, bytesOf(value, 'value'));
     throw wrongType(
       'value',
       `the bytes of a struct, since ${type == null ? 'its type' : `the type ${describe(type)}`} is not built in`,

@@ -82,7 +82,7 @@ function linkRequest(context: Context, devices: BuildDevices, options: string | 
 }
 
 /** The logs of all the program's devices, or nothing if it has been released meanwhile. */
-function logOf(program: Program | undefined): string {
+export function logOf(program: Program | undefined): string {
   if (!program || program.released) return '';
   try {
     const devices = getProgramInfo(program, cl.PROGRAM_DEVICES);
@@ -97,15 +97,54 @@ export function checkBuild(outcome: number, program: Program | undefined): void 
   if (outcome !== status.SUCCESS) throw new OpenCLError(current.call, outcome, undefined, logOf(program));
 }
 
+/** How many builds the program has asked for. What was learnt of a program holds until the next. */
+export let buildsSoFar = 0;
+
 function run<T>(program: Program, request: BuildRequest, callback?: BuildCallback<T> | null, userData?: T): void {
+  buildsSoFar++;
   if (callback == null) return checkBuild(native.build(...request)[0], program);
   callable(callback, 'callback');
   onDelivery(native.buildInBackground(...request), () => callback(program, userData as T));
   stayForCallbacks();
 }
 
-export function runAsync(program: Program, request: BuildRequest): Promise<void> {
+function runAsync(program: Program, request: BuildRequest): Promise<void> {
+  buildsSoFar++;
   return awaitDeliveries([native.buildInBackground(...request)], (outcome) => checkBuild(outcome, program));
+}
+
+/** Work that needs builds. It yields each, and is given its status, so that one text serves both manners of waiting. */
+export type Builds<T> = Generator<BuildRequest, T, number>;
+
+export function buildHere<T>(work: Builds<T>): T {
+  const { call } = current;
+  for (let step = work.next(); ;) {
+    if (step.done) return step.value;
+    let outcome: number;
+    try {
+      begin(call);
+      [outcome] = native.build(...step.value);
+    } catch (error) {
+      step = work.throw(error);
+      continue;
+    }
+    step = work.next(outcome);
+  }
+}
+
+export async function buildInBackground<T>(work: Builds<T>): Promise<T> {
+  const { call } = current;
+  let step = work.next();
+  while (!step.done) {
+    const request = step.value;
+    begin(call);
+    const [ending] = await Promise.allSettled([
+      (async () => awaitDeliveries([native.buildInBackground(...request)], (outcome) => outcome))(),
+    ]);
+    begin(call);
+    step = ending.status === 'fulfilled' ? work.next(ending.value) : work.throw(ending.reason);
+  }
+  return step.value;
 }
 
 /** A failed link may still give a program, which holds the log and is not the caller's to release. */

@@ -78,6 +78,34 @@ const SCALARS = new Map<string, [size: number, write: Write]>([
   ],
 ]);
 
+export const SCALAR_NAMES: readonly string[] = [...SCALARS.keys()];
+
+function halfValue(bits: number): number {
+  const [sign, exponent, fraction] = [bits & 0x8000 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? 1024 + fraction : fraction) * 2 ** (Math.max(exponent, 1) - 25);
+}
+
+const READERS: Readonly<Record<string, (view: DataView, at: number) => number | bigint>> = {
+  char: (view, at) => view.getInt8(at),
+  uchar: (view, at) => view.getUint8(at),
+  short: (view, at) => view.getInt16(at, LITTLE_ENDIAN),
+  ushort: (view, at) => view.getUint16(at, LITTLE_ENDIAN),
+  int: (view, at) => view.getInt32(at, LITTLE_ENDIAN),
+  uint: (view, at) => view.getUint32(at, LITTLE_ENDIAN),
+  long: (view, at) => view.getBigInt64(at, LITTLE_ENDIAN),
+  ulong: (view, at) => view.getBigUint64(at, LITTLE_ENDIAN),
+  half: (view, at) => halfValue(view.getUint16(at, LITTLE_ENDIAN)),
+  float: (view, at) => view.getFloat32(at, LITTLE_ENDIAN),
+  double: (view, at) => view.getFloat64(at, LITTLE_ENDIAN),
+};
+
+/** A scalar, or the list of a vector's lanes. */
+export function readValue({ element, lanes, size }: ValueType, view: DataView, at: number): unknown {
+  const [read, stride] = [READERS[element], size / (lanes === 3 ? 4 : lanes)];
+  return lanes === 1 ? read(view, at) : Array.from({ length: lanes }, (_, lane) => read(view, at + lane * stride));
+}
+
 /** The type with this name, in any of C's spellings, or undefined if it is not a built-in scalar or vector. */
 export function valueType(spelling: string): ValueType | undefined {
   const canonical = spelling

@@ -1,8 +1,8 @@
 // node-opencl's functions for programs, kernels and their arguments.
 
-import * as api from '../index.js';
-import { declaredType, parseType } from '../api/arguments.js';
 import type { HostData } from '../api/host.js';
+import { declaredType, parseType } from '../api/parameters.js';
+import * as api from '../index.js';
 import { OpenCLError } from '../lifetime/errors.js';
 import { legacyError } from './errors.js';
 import { givenSources, ProgramBinary } from './queries.js';

@@ -3,14 +3,14 @@ import { valueType, type ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
 import { integer, outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { begin, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
+import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { blankHandle, claimed, DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
 import { Direction, Releaser, type Id } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
-import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import { elementOf, type Fresh, type TypedArray, type TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
 
 /** An array on the device. Commands on it run in the order that they were given. */
@@ -28,10 +28,10 @@ export interface DeviceArray<T extends TypedArray = TypedArray> {
   /** A name of your choice, shown in errors and leak reports. */
   label: string | undefined;
   /** Copies the array to the host, after the commands before it. With `offset`, `into` may be a part of it. */
-  read(): Promise<T>;
+  read(): Promise<Fresh<T>>;
   read<Into extends T>(into: Into, offset?: number): Promise<Into>;
   /** Like `read`, but blocks the thread. */
-  readSync(): T;
+  readSync(): Fresh<T>;
   readSync<Into extends T>(into: Into, offset?: number): Into;
   /** Copies `source` to the device. Leave `source` alone until the promise settles. With `offset`, it may be a part. */
   write(source: T, offset?: number): Promise<void>;
@@ -51,6 +51,12 @@ const MOST_STAGED = 64 * 2 ** 20;
 const LEAST_STAGED = 2 ** 16;
 /** The allocator gives an array of this size pages of its own, so advice about them touches nothing else. */
 const LEAST_HUGE = 32 * 2 ** 20;
+
+const MISSING_AWAIT = {
+  get(): never {
+    throw new TypeError('read: the result is a promise; write `(await x.read())[0]`, or use readSync');
+  },
+};
 
 export class ArrayOnDevice<T extends TypedArray> {
   readonly buffer: Mem = blankHandle('mem');
@@ -78,11 +84,10 @@ export class ArrayOnDevice<T extends TypedArray> {
     return new ArrayOnDevice(home, type, length);
   }
 
-  /** The id to pass for a pointer to `element`, or undefined if `value` is not such an array of `home`. */
-  static idFor(this: void, value: unknown, home: Workspace, element: string | undefined): Id | undefined {
+  /** The id to pass for a pointer to one of `elements`, or undefined if `value` is not such an array of `home`. */
+  static idFor(this: void, value: unknown, home: Workspace, elements: readonly string[] | undefined): Id | undefined {
     if (typeof value !== 'object' || value === null || !(#claim in value)) return undefined;
-    const fits =
-      element === undefined || value.#element === element || (element === 'half' && value.#element === 'ushort');
+    const fits = elements === undefined || value.#element === elements[0] || elements.includes(value.#element);
     return fits && value.#home === home && value.#claim.open ? value.#claim.id : undefined;
   }
 
@@ -118,11 +123,14 @@ export class ArrayOnDevice<T extends TypedArray> {
   #id(): Id {
     if (this.#claim.open) return this.#claim.id;
     const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
-    throw failure(status.INVALID_MEM_OBJECT, `the array${label} has been released${whereReleased(this.#claim.id)}`);
+    throw failure(status.INVALID_MEM_OBJECT, `the array${label} has been released${whereReleased(this.#claim)}`);
   }
 
   /** The bytes of a host array, and where on the device they lie. */
   #span(host: T, name: string, offset: number | undefined, lent: boolean): [bytes: Uint8Array, at: number] {
+    if (ArrayOnDevice.homeOf(host)) {
+      throw new TypeError(`${current.call}: ${name} is on the device; copy between device arrays with y.set(x)`);
+    }
     if (elementOf(viewName(host)) !== this.#element) throw wrongType(name, withArticle(this.type.name), host);
     const bytes = lentBytesOf(host, name, lent);
     const count = bytes.length / this.type.BYTES_PER_ELEMENT;
@@ -175,7 +183,11 @@ export class ArrayOnDevice<T extends TypedArray> {
     return host;
   }
 
-  async read(into: T = this.#newHost(), offset?: number): Promise<T> {
+  read(into?: T, offset?: number): Promise<T> {
+    return Object.defineProperty(this.#read(into, offset), 0, MISSING_AWAIT);
+  }
+
+  async #read(into: T = this.#newHost(), offset?: number): Promise<T> {
     begin('read');
     await this.#transfer(Direction.read, into, offset);
     return into;

@@ -11,8 +11,15 @@ export type TypedArray =
   | Uint32Array
   | BigInt64Array
   | BigUint64Array
+  | HalfArray
   | Float32Array
   | Float64Array;
+
+/** `Float16Array`, where the program's TypeScript library has it. */
+export type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Prototype } } ? Prototype : never;
+
+/** A new array of this type, whose buffer is known not to be shared. */
+export type Fresh<T extends TypedArray> = T & ReturnType<T['slice']>;
 
 /** The class of a typed array, such as `Float32Array`. */
 export interface TypedArrayClass<T extends TypedArray> {

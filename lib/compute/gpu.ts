@@ -14,8 +14,8 @@ import { ArrayOnDevice, type DeviceArray } from './array.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
 import { builtInClass, checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
 import { pin, type PinnedArray } from './pinned.js';
-import { ProgramCache, type CompiledProgram } from './programs.js';
-import { recipeOf, type CompileOptions } from './recipe.js';
+import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
+import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { Workspace } from './workspace.js';
 
 /** The options of `open`. */
@@ -36,14 +36,44 @@ export interface Gpu {
   readonly name: string;
   /** True once it has been released. */
   readonly released: boolean;
+  /** Builds OpenCL C off this thread, or finds it in the cache. A failure rejects with the compiler's log. The type argument gives each kernel's argument types. */
+  compile<Kernels extends KernelSignatures<Kernels> = never>(
+    source: [Kernels] extends [never] ? never : string | readonly string[],
+    options?: CompileOptions,
+  ): Promise<TypedProgram<Kernels>>;
   /** Builds OpenCL C off this thread, or finds it in the cache. A failure rejects with the compiler's log. */
   compile<Names extends string = string>(
     source: string | readonly string[],
     options?: CompileOptions,
   ): Promise<CompiledProgram<Names>>;
+  /** Like `compile`, but blocks the thread. The type argument gives each kernel's argument types. */
+  compileSync<Kernels extends KernelSignatures<Kernels> = never>(
+    source: [Kernels] extends [never] ? never : string | readonly string[],
+    options?: CompileOptions,
+  ): TypedProgram<Kernels>;
   /** Like `compile`, but blocks the thread. */
   compileSync<Names extends string = string>(
     source: string | readonly string[],
+    options?: CompileOptions,
+  ): CompiledProgram<Names>;
+  /** Like `compile`, from a file. Headers beside it are found, and errors name the file and line. The type argument gives each kernel's argument types. */
+  compileFile<Kernels extends KernelSignatures<Kernels> = never>(
+    path: [Kernels] extends [never] ? never : string | FileUrl,
+    options?: CompileOptions,
+  ): Promise<TypedProgram<Kernels>>;
+  /** Like `compile`, from a file. Headers beside it are found, and errors name the file and line. */
+  compileFile<Names extends string = string>(
+    path: string | FileUrl,
+    options?: CompileOptions,
+  ): Promise<CompiledProgram<Names>>;
+  /** Like `compileFile`, but blocks the thread. The type argument gives each kernel's argument types. */
+  compileFileSync<Kernels extends KernelSignatures<Kernels> = never>(
+    path: [Kernels] extends [never] ? never : string | FileUrl,
+    options?: CompileOptions,
+  ): TypedProgram<Kernels>;
+  /** Like `compileFile`, but blocks the thread. */
+  compileFileSync<Names extends string = string>(
+    path: string | FileUrl,
     options?: CompileOptions,
   ): CompiledProgram<Names>;
   /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
@@ -89,18 +119,33 @@ class OpenDevice {
     return !this.#home.claim.open || this.context.released;
   }
 
-  compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
-    return Object.defineProperty(this.#compile(source, options), 'kernels', { get: missingAwait });
+  #compile(call: string, recipe: () => Recipe): Promise<CompiledProgram> {
+    const compiled = (async () => {
+      begin(call);
+      return this.#programs.compile(recipe());
+    })();
+    const get = (): never => {
+      throw new TypeError(`${call}: the result is a promise; write \`await gpu.${call}(...)\`, or use ${call}Sync`);
+    };
+    return Object.defineProperty(compiled, 'kernels', { get });
   }
 
-  async #compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
-    begin('compile');
-    return this.#programs.compile(recipeOf(source, options));
+  compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
+    return this.#compile('compile', () => recipeOf(source, options));
   }
 
   compileSync(source: unknown, options?: CompileOptions): CompiledProgram {
     begin('compileSync');
     return this.#programs.compileSync(recipeOf(source, options));
+  }
+
+  compileFile(path: unknown, options?: CompileOptions): Promise<CompiledProgram> {
+    return this.#compile('compileFile', () => recipeOfFile(path, options));
+  }
+
+  compileFileSync(path: unknown, options?: CompileOptions): CompiledProgram {
+    begin('compileFileSync');
+    return this.#programs.compileSync(recipeOfFile(path, options));
   }
 
   array<T extends TypedArray>(source: T): ArrayOnDevice<T> {
@@ -143,10 +188,6 @@ class OpenDevice {
   [INSPECT](): string {
     return `[Gpu${this.released ? ', released' : ` ${this.name}`}]`;
   }
-}
-
-function missingAwait(): never {
-  throw new TypeError('compile: the result is a promise; write `await gpu.compile(...)`, or use compileSync');
 }
 
 /** The caller never sees an array whose first contents failed, so it is released here. */

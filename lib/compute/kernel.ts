@@ -1,15 +1,9 @@
-import {
-  declaredType,
-  localBytes,
-  objectKind,
-  parseType,
-  type KernelArgument,
-  type ParameterType,
-} from '../api/arguments.js';
+import { localBytes, objectKind, type KernelArgument } from '../api/arguments.js';
 import * as cl from '../api/constants.js';
 import { bytesOf, isHostData } from '../api/host.js';
-import { getKernelArgInfo, getKernelInfo } from '../api/kernel.js';
+import { getKernelInfo } from '../api/kernel.js';
 import { stageRange } from '../api/launch.js';
+import { bytesFor, type Declaration, type ParameterType } from '../api/parameters.js';
 import type { ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
 import { asIs, describe, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
@@ -44,8 +38,8 @@ export interface LaunchRange {
 }
 
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
-export interface KernelFunction {
-  (range: LaunchRange, ...args: (DeviceArray | KernelArgument)[]): void;
+export interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | KernelArgument)[]> {
+  (range: LaunchRange, ...args: Arguments): void;
   /** The kernel, for the flat API. A call leaves its arguments unset. */
   readonly kernel: Kernel;
   /** The kernel's parameters, as the driver reports them. */
@@ -55,6 +49,8 @@ export interface KernelFunction {
 interface Parameter extends ParameterType {
   /** How messages name it. */
   title: string;
+  /** The element types of the arrays that a pointer takes, or undefined for any. */
+  elements: readonly string[] | undefined;
 }
 
 const { idFor, homeOf } = ArrayOnDevice;
@@ -69,7 +65,7 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter, home: 
   const owner = homeOf(value);
   if (owner && (value as DeviceArray).released) {
     const { label } = value as DeviceArray;
-    const site = whereReleased((value as ArrayOnDevice<TypedArray>)[CLAIMS][0].id);
+    const site = whereReleased((value as ArrayOnDevice<TypedArray>)[CLAIMS][0]);
     return failure(
       status.INVALID_MEM_OBJECT,
       `${title} is an array${label ? ` "${label}"` : ''} that has been released${site}`,
@@ -87,21 +83,22 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter, home: 
 }
 
 /** A copy of a vector or a struct, whose reading can run user code. */
-function snapshot(value: unknown, { form, title }: Parameter): unknown {
-  if (form === 'bytes') return isHostData(value) ? bytesOf(value, title) : value;
-  return list(value, title, asIs, 16);
+function snapshot(value: unknown, parameter: Parameter): unknown {
+  const { form, title } = parameter;
+  const bytes = bytesFor(parameter, value, title);
+  return bytes ?? (form === 'bytes' || parameter.value?.lanes === 1 ? value : list(value, title, asIs, 16));
 }
 
 /** Stages an argument, with any bytes at `at`. Returns how many bytes. */
 function stage(value: unknown, parameter: Parameter, home: Workspace, index: number, at: number): number {
   const { form, title } = parameter;
-  if (form === 'value') {
+  if (form === 'value' && !(parameter.alias && isHostData(value))) {
     const encoding = parameter.value as ValueType;
     encoding.write(value, at, title);
     stageArgument(index, Tag.value, encoding.size);
     return encoding.size;
   }
-  const id = form === 'pointer' ? idFor(value, home, parameter.value?.element) : undefined;
+  const id = form === 'pointer' ? idFor(value, home, parameter.elements) : undefined;
   if (id !== undefined) {
     stageArgument(index, Tag.mem, id);
     return 0;
@@ -119,7 +116,7 @@ function stageRare(value: unknown, parameter: Parameter, home: Workspace, at: nu
   }
   if (form === 'pointer' && value === null) return [Tag.null, 0];
   if (form === 'pointer' && !isKind(value, 'mem') && !isKind(value, 'svm')) throw badPointer(value, parameter, home);
-  if (form === 'bytes' && !isHandle(value)) {
+  if (form === 'value' || (form === 'bytes' && !isHandle(value))) {
     if (!isHostData(value)) throw wrongType(title, 'its bytes in a typed array, since its type is not built in', value);
     const bytes = bytesOf(value, title);
     if (bytes.length === 0 || at + bytes.length > ARGUMENT_VALUES_AT + ARGUMENT_VALUES_BYTES)
@@ -157,25 +154,40 @@ function isEmpty(): boolean {
   return stagedGlobal[0] * stagedGlobal[1] * stagedGlobal[2] === 0;
 }
 
+function elementsFor({ value, alias }: ParameterType): string[] | undefined {
+  if (!value) return undefined;
+  // Halves may be held as their bits. The sign of an enum is the compiler's choice, and bytes are raw memory.
+  const elements = value.element === 'half' ? ['half', 'ushort'] : alias?.isEnum ? ['int', 'uint'] : [value.element];
+  return alias ? [...elements, 'uchar'] : elements;
+}
+
+/** A driver may rename a kernel that has the name of a built-in function, such as `step` or `mix`. */
+export function nameOf(kernel: Kernel): string {
+  return getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME).replace(/^_cl_/, '');
+}
+
 export function kernelFunction(
   home: Workspace,
   kernel: Kernel,
-  resolveAliases: (type: string) => string,
+  declarations: readonly Declaration[],
+  typeOf: (declaration: Declaration) => ParameterType,
 ): KernelFunction {
-  const id = idOf(kernel, 'kernel');
-  // A driver may rename a kernel that has the name of a built-in function, such as `step` or `mix`.
-  const name = getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME).replace(/^_cl_/, '');
-  const declared = Array.from({ length: getKernelInfo(kernel, cl.KERNEL_NUM_ARGS) }, (_, index) => ({
-    name: getKernelArgInfo(kernel, index, cl.KERNEL_ARG_NAME),
-    type: declaredType(kernel, index),
-  }));
-  const parameters = declared.map(({ name, type }): Parameter => {
-    const { form, value } = parseType(resolveAliases(type));
-    return { form, value, title: `parameter "${name}" (${type})` };
+  const [id, name] = [idOf(kernel, 'kernel'), nameOf(kernel)];
+  const declared = declarations.map(({ name, type }) => ({ name, type }));
+  const parameters = declarations.map((declaration): Parameter => {
+    const type = typeOf(declaration);
+    const { form, value, alias } = type;
+    return {
+      form,
+      value,
+      alias,
+      elements: elementsFor(type),
+      title: `parameter "${declaration.name}" (${declaration.type})`,
+    };
   });
   const count = parameters.length;
-  const compound = parameters.flatMap(({ form, value }, index) =>
-    form === 'bytes' || (form === 'value' && value?.lanes !== 1) ? index : [],
+  const compound = parameters.flatMap(({ form, value, alias }, index) =>
+    form === 'bytes' || (form === 'value' && (alias || value?.lanes !== 1)) ? index : [],
   );
   const usage = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
   kernel.label = name;

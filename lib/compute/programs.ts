@@ -1,20 +1,33 @@
 // Compiles programs for one `open()`, and keeps the most recently used.
 
-import { buildRequest, checkBuild, runAsync } from '../api/build.js';
+import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../api/build.js';
 import { native } from '../lifetime/addon.js';
-import { begin, failure } from '../lifetime/errors.js';
-import { blankHandle, borrowed, extrasOf, idOf, type Handle, type Program } from '../lifetime/handle.js';
+import { begin, current, OpenCLError } from '../lifetime/errors.js';
+import { blankHandle, extrasOf, idOf, type Handle, type Program } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { cacheLimits } from '../memory/caches.js';
-import { kernelFunction, type KernelFunction } from './kernel.js';
-import { aliasesIn, type Recipe } from './recipe.js';
+import { explainMissingHeader, userLog } from '../source/log.js';
+import type { Recipe } from '../source/recipe.js';
+import type { KernelFunction } from './kernel.js';
+import { kernelsOf } from './kernels.js';
 import { Workspace } from './workspace.js';
 
 /** A compiled program. */
 export interface CompiledProgram<Names extends string = string> {
   /** Its kernels, by name. */
   readonly kernels: Readonly<Record<Names, KernelFunction>>;
+  /** What the compiler printed, warnings included. */
+  readonly log: string;
+}
+
+/** For each kernel's name, the types of its arguments after the range. */
+export type KernelSignatures<Kernels> = object & { readonly [Name in keyof Kernels]: readonly unknown[] };
+
+/** A compiled program whose kernels' arguments the type checker knows. */
+export interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<CompiledProgram, 'kernels'> {
+  /** Its kernels, by name. */
+  readonly kernels: { readonly [Name in keyof Kernels]: KernelFunction<Kernels[Name]> };
 }
 
 interface Entry {
@@ -72,41 +85,41 @@ export class ProgramCache {
   }
 
   compileSync(recipe: Recipe): CompiledProgram {
-    const found = this.#find(recipe);
-    if (found) return found;
-    const program = this.#create(recipe);
-    try {
-      checkBuild(native.build(...buildRequest(program, null, recipe.options))[0], program);
-      return this.#finish(program, recipe);
-    } catch (error) {
-      drop(program);
-      throw error;
-    }
+    return this.#find(recipe) ?? buildHere(this.#build(recipe));
   }
 
   async compile(recipe: Recipe): Promise<CompiledProgram> {
     const { key } = recipe;
     const found = this.#find(recipe) ?? (key === undefined ? undefined : this.#building.get(key));
     if (found) return found;
-    const build = this.#build(recipe);
+    const build = buildInBackground(this.#build(recipe));
     if (key === undefined) return build;
     this.#building.set(key, build);
     return build.finally(() => this.#building.delete(key));
   }
 
-  async #build(recipe: Recipe): Promise<CompiledProgram> {
-    const program = this.#create(recipe);
+  *#build(recipe: Recipe): Builds<CompiledProgram> {
+    const [home, { call }, program] = [this.#home, current, blankHandle('program')];
+    home.adopt(program, native.programFromSource(program, home.claim.id, recipe.source));
+    let isCached = false;
     try {
       native.makeCancellable(idOf(program, 'program'));
-      await runAsync(program, buildRequest(program, null, recipe.options));
-      begin('compile');
-      return this.#finish(program, recipe);
+      const outcome = yield buildRequest(program, null, recipe.options);
+      const log = userLog(logOf(program), recipe);
+      if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
+      begin(call);
+      const compiled = Object.freeze({ kernels: yield* kernelsOf(home, program, recipe), log });
+      isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
+      if (isCached) this.#entries.set(recipe.key as string, { program, compiled });
+      this.trim(cacheLimits.programs);
+      return compiled;
     } catch (error) {
-      drop(program);
       // A build that the device's release cancelled says so.
-      begin('compile');
-      void this.#home.queueId;
+      begin(call);
+      void home.queueId;
       throw error;
+    } finally {
+      if (!isCached) drop(program);
     }
   }
 
@@ -121,28 +134,5 @@ export class ProgramCache {
     }
     this.#entries.set(key, entry);
     return entry.compiled;
-  }
-
-  #create({ source }: Recipe): Program {
-    const program = blankHandle('program');
-    return this.#home.adopt(program, native.programFromSource(program, this.#home.claim.id, source));
-  }
-
-  #finish(program: Program, recipe: Recipe): CompiledProgram {
-    const home = this.#home;
-    void home.queueId;
-    const resolveAliases = aliasesIn(recipe.texts);
-    const handles = native.createKernels(idOf(program, 'program')).map((id) => home.adopt(borrowed('kernel', id), id));
-    if (handles.length === 0) {
-      throw failure(status.INVALID_KERNEL_NAME, 'the source has no kernel; declare one as `kernel void name(...)`');
-    }
-    const functions = handles.map((kernel) => kernelFunction(home, kernel, resolveAliases));
-    const compiled = Object.freeze({
-      kernels: Object.freeze(Object.fromEntries(functions.map((fn) => [fn.name, fn]))),
-    });
-    if (recipe.key === undefined || this.#entries.has(recipe.key)) drop(program);
-    else this.#entries.set(recipe.key, { program, compiled });
-    this.trim(cacheLimits.programs);
-    return compiled;
   }
 }

@@ -52,6 +52,6 @@ export class Workspace {
   /** The id of the queue, which is the first thing that every operation needs. */
   get queueId(): Id {
     if (this.claim.open) return this.#queueId;
-    throw failure(status.INVALID_CONTEXT, `the device has been released${whereReleased(this.claim.id)}`);
+    throw failure(status.INVALID_CONTEXT, `the device has been released${whereReleased(this.claim)}`);
   }
 }

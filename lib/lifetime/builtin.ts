@@ -1,5 +1,7 @@
 interface Builtins {
   'node:async_hooks': typeof import('node:async_hooks');
+  'node:buffer': typeof import('node:buffer');
+  'node:url': typeof import('node:url');
   'node:crypto': typeof import('node:crypto');
   'node:fs': typeof import('node:fs');
   'node:os': typeof import('node:os');

@@ -1,12 +1,14 @@
 // The registry's records of who must release what. They hold ids, never handles, so they keep nothing from the collector.
 
 import { native } from './addon.js';
+import { noteReleasedByScope } from './errors.js';
 import { Releaser, type Id } from './natives.js';
 import { observer } from './observer.js';
 
 /** One reference that is still to be given back. */
 export class Claim {
   open = true;
+  endedWithScope = false;
   /** The list of the scope that will give it back. */
   scope: Claims | undefined;
   /** The parts that it is one of. */
@@ -52,6 +54,10 @@ export function releaseClaims(claims: Claim[], by: Releaser): void {
     if (!claim.open) continue;
     claim.open = false;
     ids.push(claim.id);
+    if (by === Releaser.scope) {
+      claim.endedWithScope = true;
+      noteReleasedByScope(claim.id);
+    }
     if (claim.owed) observer?.released(claim.id, claim);
     if (!claim.parts) continue;
     for (const part of claim.parts.take()) claims.push(part);

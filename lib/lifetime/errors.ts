@@ -84,10 +84,23 @@ export function failure(status: number, explanation?: string): OpenCLError {
   return new OpenCLError(current.call, status, explanation);
 }
 
+/** The objects that scopes released last. A compute object's claim remembers that for good. */
+const lastOfScopes: Id[] = [];
+let countOfScopes = 0;
+
+export function noteReleasedByScope(id: Id): void {
+  lastOfScopes[countOfScopes++ & 255] = id;
+}
+
 /** The end of a message about a dead handle. */
-export function whereReleased(id: Id): string {
+export function whereReleased(subject: Id | { id: Id; endedWithScope: boolean }): string {
+  const { id, endedWithScope } =
+    typeof subject === 'object' ? subject : { id: subject, endedWithScope: lastOfScopes.includes(subject) };
   const site = observer?.releaseSiteOf(id);
-  return site ? ` at ${site}` : '; run with OPENCL_NAPI_TRACE=1 to see where';
+  const advice = endedWithScope
+    ? '; the scope() that it was made in has ended, so return it from there or keep() it'
+    : '';
+  return site ? ` at ${site}${advice}` : `${advice}; run with OPENCL_NAPI_TRACE=1 to see where`;
 }
 
 export function fromNative(type: ErrorClass, why: string, status = 0, subject?: Id): Error {

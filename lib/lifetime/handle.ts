@@ -91,6 +91,8 @@ export interface Extras {
   keptEvent?: KeptEvent;
   /** The compute layer's program cache, on a context. */
   cache?: unknown;
+  /** On a kernel, the types that the compiler gave its parameters. */
+  parameters?: unknown;
 }
 
 /** One class serves every kind, so that the code that reads an id sees a single shape. */

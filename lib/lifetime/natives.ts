@@ -308,6 +308,9 @@ export interface Natives {
   /** Whether another thread is waiting for this one to collect. */
   isMemoryWanted(): boolean;
   answerMemoryRequests(): void;
+  buildOf(kernel: Id): { program: Id; source: string; options: string; device: Id };
+  /** Makes a program in the context that `near` is, or belongs to. */
+  programBeside(handle: object, near: Id, source: string): Id;
   programFromSource(handle: object, context: Id, source: string): Id;
   programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
   programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;

@@ -10,6 +10,7 @@ mod kernel;
 mod memory;
 mod platform;
 mod policy;
+mod probe;
 mod program;
 mod svm;
 mod transfer;
@@ -54,6 +55,7 @@ pub fn exports() -> Vec<Export<Engine>> {
         memory::exports,
         platform::exports,
         policy::exports,
+        probe::exports,
         program::exports,
         svm::exports,
         transfer::exports,

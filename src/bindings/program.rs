@@ -20,7 +20,7 @@ list_exports!(
     build_in_background
 );
 
-fn new_program(
+pub fn new_program(
     engine: &mut Engine,
     handle: Value,
     context: Slot,

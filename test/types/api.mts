@@ -46,3 +46,24 @@ cl.enqueueWriteBuffer(queue, buffer, true, 0, 4, [1]);
 await floats.write(new Int32Array(4));
 // @ts-expect-error: no such kernel was declared
 kernels.other({ global: 1 });
+
+type Floats = DeviceArray<Float32Array>;
+const typed = await gpu.compile<{ saxpy: [number, Floats, Floats] }>('');
+typed.kernels.saxpy({ global: 1 }, 2, floats, floats);
+// @ts-expect-error: the arguments are swapped
+typed.kernels.saxpy({ global: 1 }, floats, 2, floats);
+// @ts-expect-error: one is missing
+typed.kernels.saxpy({ global: 1 }, 2, floats);
+// @ts-expect-error: there is one too many
+typed.kernels.saxpy({ global: 1 }, 2, floats, floats, 1);
+// @ts-expect-error: the elements differ
+typed.kernels.saxpy({ global: 1 }, 2, floats, gpu.zeros(Int32Array, 1));
+gpu.compileFileSync<'a' | 'b'>(new URL('a.cl', import.meta.url)).kernels.b({ global: 1 }, 2);
+typeOf((await gpu.compileFile('a.cl')).log).is<string>(true);
+new Blob([await floats.read(), floats.readSync()]);
+
+const Body = cl.struct('Body', { at: 'float3', id: 'ulong', inner: cl.struct('Inner', { tag: 'char' }) });
+const [body] = Body.unpack(Body.pack({ at: [1, 2, 3], id: 1, inner: { tag: 1 } }));
+typeOf([body.at, body.id, body.inner.tag] as const).is<readonly [number[], bigint, number]>(true);
+// @ts-expect-error: a field is missing
+Body.pack({ at: [1, 2, 3], id: 1 });
