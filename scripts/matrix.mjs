@@ -1,5 +1,5 @@
 // Runs the suite on each driver and each runtime, with the one binary: `npm run test:matrix -- [name...] [-- mocha flags]`.
-// Drivers come from conda-forge (with micromamba) and runtimes from npm, into .cache/.
+// Drivers come from conda-forge (with micromamba) or Debian, and runtimes from npm, into .cache/.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -26,6 +26,21 @@ function oclgrind() {
   fs.mkdirSync(cache('oclgrind'), { recursive: true });
   fs.writeFileSync(cache('oclgrind', 'oclgrind.icd'), '/usr/lib/oclgrind/liboclgrind-rt-icd.so');
   return { OCL_ICD_VENDORS: cache('oclgrind') };
+}
+
+/** The package is unpacked and not installed, since it would add two platforms to every program on the machine. */
+function rusticl() {
+  const vendors = cache('rusticl', 'vendors');
+  // The driver looks for libclc's files at a fixed path, so the libraries that it needs are installed, which takes root.
+  const needs = ['libclc-15', 'libllvmspirvlib15', 'libclang-cpp15', 'libdrm-amdgpu1', 'libdrm-nouveau2', 'libelf1'];
+  if (!succeeds('dpkg', ['--status', ...needs])) run('apt-get', ['install', '-y', '--no-install-recommends', ...needs]);
+  if (!fs.existsSync(vendors)) {
+    fs.mkdirSync(cache('rusticl'), { recursive: true });
+    const script = `apt-get download mesa-opencl-icd && dpkg-deb --extract mesa-opencl-icd_*.deb . && rm *.deb &&
+      mkdir vendors && ls "$PWD"/usr/lib/*/libRusticlOpenCL.so.1 > vendors/rusticl.icd`;
+    run('sh', ['-c', script], { cwd: cache('rusticl') });
+  }
+  return { OCL_ICD_VENDORS: vendors, RUSTICL_ENABLE: 'llvmpipe' };
 }
 
 /** Mocha stays on Node, and the lifetime tests start their child processes with `command`. */
@@ -55,6 +70,7 @@ const TARGETS = {
   oclgrind: () => ({ env: oclgrind() }),
   intel: () => ({ env: condaDriver('intel', 'intel-opencl-rt') }),
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
+  rusticl: () => ({ env: rusticl() }),
   remote,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
