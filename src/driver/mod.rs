@@ -29,6 +29,7 @@ pub mod platform;
 pub mod poller;
 pub mod program;
 pub mod quirks;
+pub mod signals;
 mod span;
 pub mod wait;
 

@@ -1,21 +1,32 @@
 //! Platforms and devices.
 
 use super::*;
+use std::sync::{Mutex, PoisonError};
 
 pub fn platforms() -> Result<Vec<Raw>> {
-    // The loader and the drivers set themselves up in the first call, and some cannot do that on two threads at once.
-    let _one_at_a_time = DISCOVERY.lock();
-    library::functions()?;
-    Ok(opencl3::platform::platform::get_platform_ids()?.into_iter().map(Raw).collect())
+    discovering(Raw::NULL, || {
+        library::functions()?;
+        Ok(opencl3::platform::platform::get_platform_ids()?.into_iter().map(Raw).collect())
+    })
 }
 
 pub fn devices(platform: Raw, device_type: u64) -> Result<Vec<Raw>> {
-    let _one_at_a_time = DISCOVERY.lock();
-    // SAFETY: the module's promises; `listed` passes room for `length` items.
-    listed(|length, items, found| Ok(unsafe { cl!(clGetDeviceIDs(platform.0, device_type, length, items, found)) }))
+    discovering(platform, || {
+        // SAFETY: the module's promises; `listed` passes room for `length` items.
+        listed(|length, items, found| Ok(unsafe { cl!(clGetDeviceIDs(platform.0, device_type, length, items, found)) }))
+    })
 }
 
-static DISCOVERY: std::sync::Mutex<()> = std::sync::Mutex::new(());
+/// Lists a platform's devices, or the platforms if it is null. The loader and the drivers set themselves up in the
+/// first such call that succeeds, and some cannot do that on two threads at once.
+fn discovering(platform: Raw, list: impl FnOnce() -> Result<Vec<Raw>>) -> Result<Vec<Raw>> {
+    static STARTED: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    let mut started = STARTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if started.contains(&platform.address()) {
+        return list();
+    }
+    signals::preserving(list).inspect(|_| started.push(platform.address()))
+}
 
 pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Owned>> {
     // Enough zeros to end a scheme that lacks its value, a list of counts, and the properties.

@@ -3,6 +3,7 @@
 use super::*;
 use crate::driver::notice::{self, News};
 use crate::driver::program::Job;
+use crate::driver::signals;
 use crate::engine::objects::ProgramData;
 use opencl_sys::CL_INVALID_OPERATION;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -101,7 +102,7 @@ fn work() {
         let mut queue = build_queue();
         let Some((ticket, job)) = queue.jobs.pop_front() else { return queue.threads -= 1 };
         drop(queue);
-        let (status, linked) = job.run();
+        let (status, linked) = signals::preserving(|| job.run());
         notice::post(ticket, News::Built { status, linked });
     }
 }
@@ -123,7 +124,7 @@ impl Engine {
     /// Returns the status and, from a link, a program that awaits its handle.
     pub fn wait_for_build(&mut self, _: MayWait, build: &Build) -> Result<(i32, Option<Id>)> {
         self.check_parts(&build.parts)?;
-        let (status, linked) = build.job.run();
+        let (status, linked) = signals::preserving(|| build.job.run());
         Ok((status, self.enter_linked(&build.parts, linked)))
     }
 
