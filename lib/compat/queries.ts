@@ -20,7 +20,7 @@ import {
   type LegacyFunction,
   type Reader,
 } from './signature.js';
-import { wrapRetained } from './wrappers.js';
+import { addressToShow, wrapRetained } from './wrappers.js';
 
 const HIGH_AND_LOW = new Set<number>([
   api.DEVICE_GLOBAL_MEM_SIZE,
@@ -85,7 +85,7 @@ function convert(name: number, result: unknown): unknown {
     case api.PROGRAM_BINARIES:
       return (result as Uint8Array[]).map((binary) => new ProgramBinary(binary));
     case api.CONTEXT_PROPERTIES:
-      return (result as unknown[]).map((item) => (isHandle(item) ? Number(api.nativeHandle(item)) : item));
+      return (result as unknown[]).map((item) => (isHandle(item) ? Number(addressToShow(item)) : item));
     case api.MEM_ASSOCIATED_MEMOBJECT:
       if (result === null) throw legacyError(api.INVALID_MEM_OBJECT);
   }

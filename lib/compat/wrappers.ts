@@ -1,9 +1,8 @@
 // node-opencl's handles: a new object from every call, each of which releases at most once.
 
-import { nativeHandle } from '../api/interop.js';
 import { native } from '../lifetime/addon.js';
 import { idOf, INSPECT, isHandle, isKind, type Handle, type Kind } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
+import { KindCode, Releaser, type Id } from '../lifetime/natives.js';
 
 const CLASS_NAMES: Readonly<Partial<Record<Kind, string>>> = {
   platform: 'CLPlatformId',
@@ -19,6 +18,11 @@ const CLASS_NAMES: Readonly<Partial<Record<Kind, string>>> = {
 
 /** A query's wrapper shares its handle with others, so the handle's own finalizer would come too late for it. */
 const dropped = new FinalizationRegistry((id: Id) => native.releaseEach([id], Releaser.collector));
+
+/** Unlike `nativeHandle`, this leaves on the checks that assume no foreign code has the object. */
+export function addressToShow(handle: Handle): bigint {
+  return native.addressToShow(idOf(handle, handle.kind), KindCode[handle.kind]);
+}
 
 export class Wrapper {
   readonly #handle: Handle;
@@ -42,7 +46,7 @@ export class Wrapper {
   /** Not `Symbol.toStringTag`, by which type checks such as chai's would no longer see a plain object. */
   toString(): string {
     const handle = this.#handle;
-    return `[object ${CLASS_NAMES[handle.kind]}@0x${handle.released ? 0 : nativeHandle(handle).toString(16)}]`;
+    return `[object ${CLASS_NAMES[handle.kind]}@0x${handle.released ? 0 : addressToShow(handle).toString(16)}]`;
   }
 
   [INSPECT](): string {

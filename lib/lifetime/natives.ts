@@ -151,6 +151,8 @@ export interface Natives {
   handleFor(id: Id, spare: object): object;
   existingHandle(id: Id): object | undefined;
   addressOf(id: Id, kind: KindCode): bigint;
+  /** The address as a name for the object. Foreign code does not get it, so the object does not count as shared. */
+  addressToShow(id: Id, kind: KindCode): bigint;
   /** Retains the object at an address, which is taken on trust. The result awaits `handleFor`. */
   adopt(kind: KindCode, address: bigint): Id;
   /** `numbers` are the format and the description, in the order of their C structs. */

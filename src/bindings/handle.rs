@@ -14,6 +14,7 @@ list_exports!(
     handle_for,
     existing_handle,
     address_of,
+    address_to_show,
     adopt
 );
 
@@ -83,6 +84,12 @@ fn existing_handle<'a>(engine: &mut Engine, id: Id, scope: Scope<'a>) -> Result<
 #[apply(native)]
 fn address_of(engine: &mut Engine, id: Id, kind: Kind) -> Result<U64> {
     Ok(U64(engine.share(engine.require_live(id, kind)?).address() as u64))
+}
+
+/// The address as a name for the object. Foreign code does not get it, so the object does not count as shared.
+#[apply(native)]
+fn address_to_show(engine: &mut Engine, id: Id, kind: Kind) -> Result<U64> {
+    Ok(U64(engine.raw(engine.require_live(id, kind)?).address() as u64))
 }
 
 /// Retains the object at an address, which is taken on trust. The result awaits `handleFor`.
