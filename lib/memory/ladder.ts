@@ -6,7 +6,7 @@ import type { Id } from '../lifetime/natives.js';
 import { observer } from '../lifetime/observer.js';
 import { liveObjects } from '../lifetime/registry.js';
 import { settings } from '../lifetime/settings.js';
-import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
+import { MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_RESOURCES } from '../lifetime/status.js';
 import { formatBytes } from './amounts.js';
 import { clearOtherCaches } from './caches.js';
 import type { Pacer } from './pacer.js';
@@ -16,6 +16,11 @@ import { usageOf } from './usage.js';
 const WORK_TIMEOUT_MS = 5000;
 const THREADS_TIMEOUT_MS = 3000;
 const HOLDERS_SHOWN = 5;
+/** No call fails for want of less device memory than this. */
+const NEGLIGIBLE_BYTES = 2 ** 20;
+const OTHER_CAUSES =
+  'an earlier kernel went out of bounds or ran for too long, the work-group is too large for the ' +
+  "kernel's registers or private arrays, or other programs have filled the device";
 
 interface Shortage {
   devices: readonly Id[];
@@ -44,6 +49,23 @@ const RUNGS: readonly ((shortage: Shortage) => unknown)[] = [
     }
   },
 ];
+
+/** The rung that collects all garbage. */
+export const FULL_COLLECTION = 2;
+
+/**
+ * Whether a failure has some other cause than the memory that this process holds. Drivers report `OUT_OF_RESOURCES`
+ * for a full device, but also for most things that go wrong in a kernel.
+ */
+export function hasOtherCause(status: number, bytes: number, devices: readonly Id[]): boolean {
+  const isNearlyEmpty = (device: Id): boolean => native.processBytes(device) + bytes < NEGLIGIBLE_BYTES;
+  return status === OUT_OF_RESOURCES && devices.every(isNearlyEmpty);
+}
+
+export function notForLackOfMemory(status: number, devices: readonly Id[]): OpenCLError {
+  const held = formatBytes(devices.reduce((sum, device) => sum + native.processBytes(device), 0));
+  return failure(status, `this process holds only ${held} of device memory. It is likely that ${OTHER_CAUSES}`);
+}
 
 /** Climbs one rung, or returns false if there is none left. */
 export function climb(rung: number, shortage: Shortage): boolean {
@@ -83,6 +105,7 @@ export function exhausted(status: number, bytes: number, devices: readonly Id[],
     settings.release === 'atExit'
       ? `With release: 'atExit', ${formatBytes(allocated.bytes)} stay allocated until releaseAll().`
       : `Release something and try again${max === undefined ? '' : ', or raise the limit with setMemoryLimits'}.`,
+    ...(status === OUT_OF_RESOURCES ? [`The driver may also mean that ${OTHER_CAUSES}.`] : []),
   ];
   return failure(MEM_OBJECT_ALLOCATION_FAILURE, lines.join('\n'));
 }

@@ -6,7 +6,7 @@ import type { Id } from '../lifetime/natives.js';
 import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
 import { fitPoolsToStep } from './caches.js';
-import { climb, exhausted } from './ladder.js';
+import { climb, exhausted, FULL_COLLECTION, hasOtherCause, notForLackOfMemory } from './ladder.js';
 import { Limiter } from './limiter.js';
 import { limitsOf } from './limits.js';
 import { LEAST_STEP, Pacer } from './pacer.js';
@@ -104,7 +104,13 @@ export function recover(status: number, failures: number, context: Id, bytes: nu
     return true;
   }
   const devices = native.rootDevices(context);
-  if (climb(failures, { devices, enough: 0, pacer: mayCollect() ? pacer() : undefined })) return true;
+  const shortage = { devices, enough: 0, pacer: mayCollect() ? pacer() : undefined };
+  if (hasOtherCause(status, bytes, devices)) {
+    // Dropped contexts, queues and events hold resources that are not counted in bytes, so one collection is tried.
+    if (failures === 0) return climb(FULL_COLLECTION, shortage);
+    throw notForLackOfMemory(status, devices);
+  }
+  if (climb(failures, shortage)) return true;
   throw exhausted(status, bytes, devices);
 }
 
