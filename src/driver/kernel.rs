@@ -51,7 +51,7 @@ pub fn parameter(kernel: Raw, index: u32) -> Result<Takes> {
         Ok(match query.text(CL_KERNEL_ARG_TYPE_NAME)?.as_str() {
             _ if qualifiers & u64::from(CL_KERNEL_ARG_TYPE_PIPE) != 0 => Takes::Pipe,
             _ if space == CL_KERNEL_ARG_ADDRESS_LOCAL => Takes::Local,
-            name if name.ends_with('*') => Takes::Buffer,
+            name if name.ends_with('*') || quirks::is_made_up_pointer_type(name) => Takes::Buffer,
             "sampler_t" => Takes::Sampler,
             "queue_t" => Takes::Queue,
             _ if access != CL_KERNEL_ARG_ACCESS_NONE => Takes::Image,
@@ -133,14 +133,21 @@ pub fn local_memory(kernel: Raw, device: Raw) -> Result<(u64, u64)> {
 
 /// Tells parameters apart by which null values the driver accepts. This overwrites the argument.
 fn probe(kernel: Raw, index: u32) -> Result<Takes> {
-    let word = size_of::<Raw>();
+    // A driver may have the qualifiers without the type's name, and may accept anything for a parameter that is unused.
+    let access = Query::Argument { kernel, index }.scalar(CL_KERNEL_ARG_ACCESS_QUALIFIER, 4);
+    let has_access = access.is_ok_and(|access| access != u64::from(CL_KERNEL_ARG_ACCESS_NONE));
+    // A driver may read through the pointer that it is given for an object, so a null one is tried only for the rest.
     let zero = set_null(kernel, index).map_err(|error| error.status());
-    Ok(match (set(kernel, index, word, ptr::null()), zero) {
+    match zero {
+        Err(Some(CL_INVALID_MEM_OBJECT)) => return Ok(Takes::Image),
+        Err(Some(CL_INVALID_SAMPLER)) => return Ok(Takes::Sampler),
+        Ok(()) if has_access => return Ok(Takes::Image),
+        _ => {}
+    }
+    Ok(match (set(kernel, index, size_of::<Raw>(), ptr::null()), zero) {
         (Ok(()), Ok(())) => Takes::Pointer,
         (Ok(()), Err(_)) => Takes::Local,
         (Err(_), Ok(())) => Takes::Word,
-        (Err(_), Err(Some(CL_INVALID_MEM_OBJECT))) => Takes::Image,
-        (Err(_), Err(Some(CL_INVALID_SAMPLER))) => Takes::Sampler,
         (Err(_), Err(Some(CL_INVALID_ARG_SIZE))) => Takes::Value,
         (Err(error), Err(_)) => return Err(error),
     })

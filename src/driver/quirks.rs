@@ -17,6 +17,8 @@
 //! | NVIDIA | Releasing a buffer or a program waits for running work | Put off wherever a device has its own memory |
 //! | NVIDIA | Counts mappings of one lent address as one, and crashes on an unknown sampler mode | A marker; a refusal |
 //! | NVIDIA | Allocates well past the largest size that it declares | Only the device's whole memory is a limit |
+//! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
+//! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |
 //! | Intel CPU | Crashes on an unknown built-in kernel, and wraps a pipe's size at 32 bits | Refusals |
 
 use super::info::Query;
@@ -70,6 +72,9 @@ bitflags::bitflags! {
         const ASSUMES_EXECUTABLE = 1 << 18;
         /// Runs a queue's commands inside `clFlush`, which never returns if one is blocked. Oclgrind.
         const FLUSH_WAITS = 1 << 19;
+        /// A queue runs nothing more once one of its commands has failed, and its waits return that command's status
+        /// as their own. Rusticl.
+        const FAILURE_ENDS_QUEUE = 1 << 20;
     }
 }
 
@@ -94,6 +99,7 @@ impl Quirks {
                     | Self::ASSUMES_EXECUTABLE
             }
             "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
+            "rusticl" => Self::ASSUMED | Self::FAILURE_ENDS_QUEUE,
             _ => Self::ASSUMED,
         }
     }
@@ -112,7 +118,9 @@ impl Quirks {
             | Self::LIMITS_KERNEL_NAMES
             | Self::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY
             | Self::CRASHES_ON_BUFFER_IMAGE;
-        let major = version.split_once(" PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+        // Early versions write their name in lower case.
+        let version = version.to_ascii_lowercase();
+        let major = version.split_once(" pocl ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
         if major.is_some_and(|major| major < 6) { always | before_6 } else { always }
     }
 }
@@ -120,6 +128,12 @@ impl Quirks {
 /// NVIDIA's assembler rejects what its compiler makes of a kernel without parameters under `-cl-kernel-arg-info`.
 pub fn may_be_due_to_argument_info(build_log: &str) -> bool {
     build_log.contains("ptxas")
+}
+
+/// For a binary without argument information, Intel's GPU driver makes up type names such as `__opaque_ptr;8` and
+/// `__opaque;4`. It may give such a pointer an access qualifier, as if it were an image.
+pub fn is_made_up_pointer_type(type_name: &str) -> bool {
+    type_name.starts_with("__opaque_ptr;")
 }
 
 #[cfg(test)]
@@ -140,10 +154,18 @@ mod tests {
     }
 
     #[test]
+    fn pocl_in_lower_case_is_an_old_one() {
+        let old = Quirks::detect(POCL, "OpenCL 3.0 PoCL 3.1+debian  Linux");
+        assert_eq!(Quirks::detect(POCL, "OpenCL 2.0 pocl 1.8  Linux, None+Asserts, RELOC, LLVM 11.1.0"), old);
+        assert_eq!(Quirks::detect(POCL, "OpenCL 1.2 pocl 1.4, None+Asserts, LLVM 9.0.1"), old);
+    }
+
+    #[test]
     fn each_vendor_has_its_own_faults() {
         let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
         assert_eq!(extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"), Quirks::LATE_CALLBACKS);
         assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
+        assert_eq!(extra("rusticl", "OpenCL 3.0 "), Quirks::FAILURE_ENDS_QUEUE);
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }
 

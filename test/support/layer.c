@@ -10,11 +10,19 @@
 //                           while a launch is held
 //   LAYER_DEVICE_BYTES=n    the device reports this size, and otherwise stays as it is
 //   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end
+//   LAYER_PLATFORM_NAME=text, LAYER_PLATFORM_VERSION=text
+//                           the platform reports these
+//   LAYER_FRAGILE_QUEUES=1  once a user event has been failed, finishes and blocking reads return its status, as Rusticl's do
+//   LAYER_TYPES=none        parameters have no information, and an image's is read through its pointer, as on Rusticl
+//   LAYER_TYPES=opaque      pointers are `__opaque_ptr;8` with an access qualifier, as in a bare binary on Intel's GPUs
+//   LAYER_TAKES_SIGNALS=name
+//                           this call (clBuildProgram) replaces the handler of SIGTERM, once let go
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,9 +174,75 @@ static word on_clSVMFree(PARAMETERS) {
 
 static int is_held(const char *name) { return strcmp(getenv("LAYER_HOLD") ?: "", name) == 0; }
 
+static int is_set_to(const char *variable, const char *value) { return strcmp(getenv(variable) ?: "", value) == 0; }
+
+static void leave_at_once(int signal) { _exit(100 + signal); }
+
+static void start_up(const char *name) {
+  while (is_held(name)) usleep(1000);
+  if (is_set_to("LAYER_TAKES_SIGNALS", name)) signal(SIGTERM, leave_at_once);
+}
+
 static word on_clBuildProgram_when_let_go(PARAMETERS) {
-  while (is_held("clBuildProgram")) usleep(1000);
+  start_up("clBuildProgram");
   return on_clBuildProgram(ARGUMENTS);
+}
+
+static word answer(const void *value, size_t size, word room, word into, word size_into) {
+  if (into && (size_t)room < size) return CL_INVALID_VALUE;
+  if (into) memcpy((void *)into, value, size);
+  if (size_into) *(size_t *)size_into = size;
+  return CL_SUCCESS;
+}
+
+static word on_clGetPlatformInfo_disguised(PARAMETERS) {
+  const char *text = (cl_uint)a1 == CL_PLATFORM_NAME      ? getenv("LAYER_PLATFORM_NAME")
+                     : (cl_uint)a1 == CL_PLATFORM_VERSION ? getenv("LAYER_PLATFORM_VERSION")
+                                                          : NULL;
+  return text ? answer(text, strlen(text) + 1, a2, a3, a4) : on_clGetPlatformInfo(ARGUMENTS);
+}
+
+static int type_has(word kernel, word index, const char *part) {
+  char name[256] = "";
+  driver->clGetKernelArgInfo((cl_kernel)kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL);
+  return strstr(name, part) != NULL;
+}
+
+static word on_clGetKernelArgInfo_disguised(PARAMETERS) {
+  static const char type[] = "__opaque_ptr;8";
+  static const cl_uint access = CL_KERNEL_ARG_ACCESS_READ_WRITE;
+  if (is_set_to("LAYER_TYPES", "none")) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+  if (is_set_to("LAYER_TYPES", "opaque") && type_has(a0, a1, "*")) {
+    if ((cl_uint)a2 == CL_KERNEL_ARG_TYPE_NAME) return answer(type, sizeof type, a3, a4, a5);
+    if ((cl_uint)a2 == CL_KERNEL_ARG_ACCESS_QUALIFIER) return answer(&access, sizeof access, a3, a4, a5);
+  }
+  return on_clGetKernelArgInfo(ARGUMENTS);
+}
+
+static word on_clSetKernelArg_unchecked(PARAMETERS) {
+  if (is_set_to("LAYER_TYPES", "none") && type_has(a0, a1, "image") && !*(volatile word *)a3) return CL_INVALID_MEM_OBJECT;
+  return on_clSetKernelArg(ARGUMENTS);
+}
+
+static atomic_int queue_failure;
+
+static word on_clSetUserEventStatus_remembered(PARAMETERS) {
+  if ((cl_int)a1 < 0 && getenv("LAYER_FRAGILE_QUEUES")) queue_failure = (cl_int)a1;
+  return on_clSetUserEventStatus(ARGUMENTS);
+}
+
+static word on_clFinish_fragile(PARAMETERS) {
+  cl_int status = on_clFinish(ARGUMENTS);
+  return queue_failure ?: status;
+}
+
+static word on_clWaitForEvents_fragile(PARAMETERS) {
+  cl_int status = on_clWaitForEvents(ARGUMENTS);
+  return queue_failure ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
+}
+
+static word on_clEnqueueReadBuffer_fragile(PARAMETERS) {
+  return queue_failure && (cl_bool)a2 ? queue_failure : on_clEnqueueReadBuffer(ARGUMENTS);
 }
 
 static void *open_when_let_go(void *gate) {
@@ -248,6 +322,13 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clEnqueueNDRangeKernel = (void *)on_clEnqueueNDRangeKernel_held;
   layer.clGetDeviceInfo = (void *)on_clGetDeviceInfo_disguised;
   layer.clReleaseMemObject = (void *)on_clReleaseMemObject_like_a_card;
+  layer.clGetPlatformInfo = (void *)on_clGetPlatformInfo_disguised;
+  layer.clGetKernelArgInfo = (void *)on_clGetKernelArgInfo_disguised;
+  layer.clSetKernelArg = (void *)on_clSetKernelArg_unchecked;
+  layer.clSetUserEventStatus = (void *)on_clSetUserEventStatus_remembered;
+  layer.clFinish = (void *)on_clFinish_fragile;
+  layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
+  layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
   *count = sizeof layer / sizeof(void *);
   *table = &layer;
   return CL_SUCCESS;

@@ -121,7 +121,9 @@ impl Engine {
         raw_waits.extend(gate.map(|gate| self.raw(gate)));
 
         // A driver's blocking call may wait for the whole queue, so one that passes a blocked command waits here instead.
-        let waits_here = blocking.filter(|_| gated && self.commands.gates.blocks_queue(queue));
+        // So does one whose status could not be told from that of a command that has failed.
+        let waits_here =
+            blocking.filter(|_| (gated && self.commands.gates.blocks_queue(queue)) || self.may_have_ended(queue));
         let wants_event = tracked || waits_here.is_some() || handle.is_some();
         let mut command = Command::new(self.raw(queue), &raw_waits, blocking.xor(waits_here), wants_event);
         let result = call(&mut command);
@@ -154,7 +156,7 @@ impl Engine {
                 self.make_internal(event);
             }
         }
-        waited?;
+        waited.map_err(|error| self.explain_failed_wait(error, queue))?;
         let id = event.zip(handle).map(|(event, handle)| self.attach(event, handle)).transpose()?;
         Ok(Enqueued { output, event, id })
     }

@@ -49,6 +49,8 @@ pub struct QueueCommands {
     left_by_last_look: usize,
     /// The oldest tracked command, if it has outlasted a brief wait. Nobody waits briefly for it a second time.
     slow_command: Option<u64>,
+    /// The statuses that user events ahead of its commands were failed with.
+    failures: Vec<i32>,
 }
 
 impl Engine {

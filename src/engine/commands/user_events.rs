@@ -7,6 +7,7 @@ use super::waits::BRIEF;
 use super::*;
 use crate::driver::{event, wait};
 use crate::engine::objects::{EventData, UserEvent};
+use crate::error::{Error, refused};
 use opencl_sys::*;
 
 pub(super) const NEVER: &str = "waits for a user event that is not set, so a blocking call would never return; \
@@ -159,17 +160,50 @@ impl Engine {
     }
 
     fn fail_now(&mut self, slot: Slot) {
-        let _ = self.tell_driver(slot, ABANDONED);
+        // The program has not asked for this failure, so it must not cost the program a queue.
+        let spares_queues = self[slot].quirks.contains(Quirks::FAILURE_ENDS_QUEUE);
+        let _ = self.tell_driver(slot, if spares_queues { CL_COMPLETE } else { ABANDONED });
         self.open_gate(slot, ABANDONED);
     }
 
-    fn tell_driver(&self, gate: Slot, status: i32) -> Result<()> {
+    fn tell_driver(&mut self, gate: Slot, status: i32) -> Result<()> {
         let is_out_of_order = |command: Slot| self[command].parent.is_some_and(|it| self[it].as_queue().out_of_order);
         // The commands then run, but everything that they use is still held, and their events report the failure.
         let must_not_fail = status < 0
             && self[gate].quirks.contains(Quirks::CRASHES_ON_OUT_OF_ORDER_FAILURE)
             && self.commands.gates.behind(gate, false).into_iter().any(is_out_of_order);
-        event::set_user_status(self.raw(gate), if must_not_fail { CL_COMPLETE } else { status })
+        let status = if must_not_fail { CL_COMPLETE } else { status };
+        event::set_user_status(self.raw(gate), status)?;
+        if status < 0 {
+            for command in self.commands.gates.behind(gate, false) {
+                let Some(queue) = self[command].parent else { continue };
+                let failures = &mut self.objects[queue].as_queue_mut().commands.failures;
+                failures.extend((!failures.contains(&status)).then_some(status));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the driver may refuse to run anything more on a queue.
+    #[inline(always)]
+    pub(super) fn may_have_ended(&self, queue: Slot) -> bool {
+        let entry = &self[queue];
+        entry.quirks.contains(Quirks::FAILURE_ENDS_QUEUE) && !entry.as_queue().commands.failures.is_empty()
+    }
+
+    /// A driver's wait may return the status of a failed command as its own. That is any number that the program
+    /// chose, and would be taken for whichever error has the same.
+    #[cold]
+    pub(super) fn explain_failed_wait(&self, error: Error, queue: Slot) -> Error {
+        let (entry, failed) = (&self[queue], CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        let (failures, has_ended) = (&entry.as_queue().commands.failures, self.may_have_ended(queue));
+        let status = match error.status() {
+            Some(status) if failures.contains(&status) => status,
+            Some(status) if status == failed && has_ended => failures[0],
+            _ => return error,
+        };
+        let advice = if has_ended { ", after which this driver runs nothing more on it; make a new queue" } else { "" };
+        refused(failed, format!("a command of {entry} has failed with status {status}{advice}"))
     }
 
     fn open_gate(&mut self, gate: Slot, status: i32) {

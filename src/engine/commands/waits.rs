@@ -105,7 +105,7 @@ impl Engine {
     pub fn wait_for_queue(&mut self, may_wait: MayWait, queue: Slot) -> Result<()> {
         let entry = &self[queue];
         ensure!(!self.commands.gates.blocks_queue(queue), CL_INVALID_OPERATION, "{entry} has a command that {NEVER}");
-        wait::wait_for_queue(may_wait, entry.raw())?;
+        wait::wait_for_queue(may_wait, entry.raw()).map_err(|error| self.explain_failed_wait(error, queue))?;
         self.timeline_mut(queue).note_all_ended();
         self.settle_after_wait(queue);
         Ok(())
@@ -119,7 +119,10 @@ impl Engine {
             ensure!(!self.is_blocked(event), CL_INVALID_OPERATION, "{} {NEVER}", self[event]);
             self.flush_for(event, None);
         }
-        wait::wait_for_events(may_wait, &self.raws(events))?;
+        wait::wait_for_events(may_wait, &self.raws(events)).map_err(|error| {
+            let queues = events.iter().filter_map(|&it| self[it].parent).filter(|&it| self[it].kind() == Kind::Queue);
+            queues.fold(error, |error, queue| self.explain_failed_wait(error, queue))
+        })?;
         events.iter().for_each(|&event| self.note_complete(event));
         events.first().into_iter().for_each(|&event| self.settle_after_wait(event));
         Ok(())
