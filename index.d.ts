@@ -806,6 +806,116 @@ declare const VERSION_MINOR_MASK = 1023;
 declare const VERSION_PATCH_MASK = 4095;
 /** `CL_DEVICE_HALF_FP_CONFIG`. */
 declare const DEVICE_HALF_FP_CONFIG = 4147;
+/** `CL_PLATFORM_ICD_SUFFIX_KHR`. */
+declare const PLATFORM_ICD_SUFFIX_KHR = 2336;
+/** `CL_UUID_SIZE_KHR`. */
+declare const UUID_SIZE_KHR = 16;
+/** `CL_LUID_SIZE_KHR`. */
+declare const LUID_SIZE_KHR = 8;
+/** `CL_DEVICE_UUID_KHR`. */
+declare const DEVICE_UUID_KHR = 4202;
+/** `CL_DRIVER_UUID_KHR`. */
+declare const DRIVER_UUID_KHR = 4203;
+/** `CL_DEVICE_LUID_VALID_KHR`. */
+declare const DEVICE_LUID_VALID_KHR = 4204;
+/** `CL_DEVICE_LUID_KHR`. */
+declare const DEVICE_LUID_KHR = 4205;
+/** `CL_DEVICE_NODE_MASK_KHR`. */
+declare const DEVICE_NODE_MASK_KHR = 4206;
+/** `CL_DEVICE_PCI_BUS_INFO_KHR`. */
+declare const DEVICE_PCI_BUS_INFO_KHR = 16655;
+/** `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`. */
+declare const DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 16384;
+/** `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`. */
+declare const DEVICE_COMPUTE_CAPABILITY_MINOR_NV = 16385;
+/** `CL_DEVICE_REGISTERS_PER_BLOCK_NV`. */
+declare const DEVICE_REGISTERS_PER_BLOCK_NV = 16386;
+/** `CL_DEVICE_WARP_SIZE_NV`. */
+declare const DEVICE_WARP_SIZE_NV = 16387;
+/** `CL_DEVICE_GPU_OVERLAP_NV`. */
+declare const DEVICE_GPU_OVERLAP_NV = 16388;
+/** `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`. */
+declare const DEVICE_KERNEL_EXEC_TIMEOUT_NV = 16389;
+/** `CL_DEVICE_INTEGRATED_MEMORY_NV`. */
+declare const DEVICE_INTEGRATED_MEMORY_NV = 16390;
+/** `CL_DEVICE_PCI_BUS_ID_NV`. */
+declare const DEVICE_PCI_BUS_ID_NV = 16392;
+/** `CL_DEVICE_PCI_SLOT_ID_NV`. */
+declare const DEVICE_PCI_SLOT_ID_NV = 16393;
+/** `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD`. */
+declare const DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD = 16432;
+/** `CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`. */
+declare const DEVICE_MAX_WORK_GROUP_SIZE_AMD = 16433;
+/** `CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`. */
+declare const DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD = 16435;
+/** `CL_DEVICE_PCIE_ID_AMD`. */
+declare const DEVICE_PCIE_ID_AMD = 16436;
+/** `CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`. */
+declare const DEVICE_PROFILING_TIMER_OFFSET_AMD = 16438;
+/** `CL_DEVICE_TOPOLOGY_AMD`. */
+declare const DEVICE_TOPOLOGY_AMD = 16439;
+/** `CL_DEVICE_BOARD_NAME_AMD`. */
+declare const DEVICE_BOARD_NAME_AMD = 16440;
+/** `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`. */
+declare const DEVICE_GLOBAL_FREE_MEMORY_AMD = 16441;
+/** `CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`. */
+declare const DEVICE_SIMD_PER_COMPUTE_UNIT_AMD = 16448;
+/** `CL_DEVICE_SIMD_WIDTH_AMD`. */
+declare const DEVICE_SIMD_WIDTH_AMD = 16449;
+/** `CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`. */
+declare const DEVICE_SIMD_INSTRUCTION_WIDTH_AMD = 16450;
+/** `CL_DEVICE_WAVEFRONT_WIDTH_AMD`. */
+declare const DEVICE_WAVEFRONT_WIDTH_AMD = 16451;
+/** `CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`. */
+declare const DEVICE_GLOBAL_MEM_CHANNELS_AMD = 16452;
+/** `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`. */
+declare const DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD = 16453;
+/** `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`. */
+declare const DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD = 16454;
+/** `CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`. */
+declare const DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD = 16455;
+/** `CL_DEVICE_LOCAL_MEM_BANKS_AMD`. */
+declare const DEVICE_LOCAL_MEM_BANKS_AMD = 16456;
+/** `CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`. */
+declare const DEVICE_THREAD_TRACE_SUPPORTED_AMD = 16457;
+/** `CL_DEVICE_GFXIP_MAJOR_AMD`. */
+declare const DEVICE_GFXIP_MAJOR_AMD = 16458;
+/** `CL_DEVICE_GFXIP_MINOR_AMD`. */
+declare const DEVICE_GFXIP_MINOR_AMD = 16459;
+/** `CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`. */
+declare const DEVICE_AVAILABLE_ASYNC_QUEUES_AMD = 16460;
+/** `CL_UNSIGNED_INT_RAW10_EXT`. */
+declare const UNSIGNED_INT_RAW10_EXT = 4323;
+/** `CL_UNSIGNED_INT_RAW12_EXT`. */
+declare const UNSIGNED_INT_RAW12_EXT = 4324;
+/** `CL_UNORM_INT_2_101010_EXT`. */
+declare const UNORM_INT_2_101010_EXT = 4325;
+/** `CL_UNSIGNED_INT10X6_EXT`. */
+declare const UNSIGNED_INT10X6_EXT = 4326;
+/** `CL_UNSIGNED_INT12X4_EXT`. */
+declare const UNSIGNED_INT12X4_EXT = 4327;
+/** `CL_UNSIGNED_INT14X2_EXT`. */
+declare const UNSIGNED_INT14X2_EXT = 4328;
+/** `CL_UNORM_INT10X6_EXT`. */
+declare const UNORM_INT10X6_EXT = 4321;
+/** `CL_UNORM_INT12X4_EXT`. */
+declare const UNORM_INT12X4_EXT = 4329;
+/** `CL_UNORM_INT14X2_EXT`. */
+declare const UNORM_INT14X2_EXT = 4330;
+/** `CL_YUYV_INTEL`. */
+declare const YUYV_INTEL = 16502;
+/** `CL_UYVY_INTEL`. */
+declare const UYVY_INTEL = 16503;
+/** `CL_YVYU_INTEL`. */
+declare const YVYU_INTEL = 16504;
+/** `CL_VYUY_INTEL`. */
+declare const VYUY_INTEL = 16505;
+/** `CL_NV12_INTEL`. */
+declare const NV12_INTEL = 16654;
+/** `CL_NV21_IMG`. */
+declare const NV21_IMG = 16592;
+/** `CL_YV12_IMG`. */
+declare const YV12_IMG = 16593;
 
 /** The status `CL_SUCCESS`. */
 declare const SUCCESS = 0;
@@ -1432,11 +1542,58 @@ declare const DEVICE_INFO: {
     4207: Decoder<NameVersion[]>;
     4145: Decoder<Handle<"platform">>;
     4162: Decoder<Handle<"device"> | null>;
+    4202: Decoder<string>;
+    4203: Decoder<string>;
+    4204: Decoder<boolean>;
+    4205: Decoder<Uint8Array<ArrayBufferLike>>;
+    4206: Decoder<number>;
+    16655: Decoder<{
+        domain: number;
+        bus: number;
+        device: number;
+        function: number;
+    }>;
+    16384: Decoder<number>;
+    16385: Decoder<number>;
+    16386: Decoder<number>;
+    16387: Decoder<number>;
+    16388: Decoder<boolean>;
+    16389: Decoder<boolean>;
+    16390: Decoder<boolean>;
+    16392: Decoder<number>;
+    16393: Decoder<number>;
+    16432: Decoder<number>;
+    16433: Decoder<number>;
+    16435: Decoder<number>;
+    16436: Decoder<number>;
+    16438: Decoder<bigint>;
+    16439: Decoder<{
+        bus: number;
+        device: number;
+        function: number;
+    } | null>;
+    16440: Decoder<string>;
+    16441: Decoder<number[]>;
+    16448: Decoder<number>;
+    16449: Decoder<number>;
+    16450: Decoder<number>;
+    16451: Decoder<number>;
+    16452: Decoder<number>;
+    16453: Decoder<number>;
+    16454: Decoder<number>;
+    16455: Decoder<number>;
+    16456: Decoder<number>;
+    16457: Decoder<boolean>;
+    16458: Decoder<number>;
+    16459: Decoder<number>;
+    16460: Decoder<number>;
 };
 /** The result of each `getDeviceInfo` parameter. */
 type DeviceInfo = Results<typeof DEVICE_INFO>;
 /** `clGetDeviceInfo`. */
 declare function getDeviceInfo<Name extends keyof DeviceInfo>(device: Device, name: Name): DeviceInfo[Name];
+/** `clGetDeviceInfo` for any parameter, such as an extension's: the bytes of the driver's answer. */
+declare function getDeviceInfoBytes(device: Device, name: number): Uint8Array;
 /** `clGetDeviceIDs`. It throws `CL_DEVICE_NOT_FOUND` if the platform has none of the type. */
 declare function getDeviceIDs(platform: Platform, type?: number): Device[];
 /** `clCreateSubDevices`, with properties such as `[cl.DEVICE_PARTITION_EQUALLY, 2]`. Each sub-device owns a reference. */
@@ -1552,7 +1709,7 @@ declare function getSupportedImageFormats(context: Context, flags: number, type:
 declare function enqueueReadImage<W extends boolean = false>(queue: Queue, image: Mem, blocking: Flag, origin: Coordinates, region: Coordinates, rowPitch: number, slicePitch: number, host: HostData, waitList?: WaitList, wantEvent?: W): EventIf<W>;
 /** `clEnqueueWriteImage`. A pitch of 0 means tightly packed. */
 declare function enqueueWriteImage<W extends boolean = false>(queue: Queue, image: Mem, blocking: Flag, origin: Coordinates, region: Coordinates, rowPitch: number, slicePitch: number, host: HostData, waitList?: WaitList, wantEvent?: W): EventIf<W>;
-/** `clEnqueueFillImage`. The colour is four floats, or four 32-bit integers for an unnormalized format. */
+/** `clEnqueueFillImage`. The colour is four floats, four 32-bit integers for an unnormalized format, or one float for a depth. */
 declare function enqueueFillImage<W extends boolean = false>(queue: Queue, image: Mem, color: HostData, origin: Coordinates, region: Coordinates, waitList?: WaitList, wantEvent?: W): EventIf<W>;
 /** `clEnqueueCopyImage`. */
 declare function enqueueCopyImage<W extends boolean = false>(queue: Queue, src: Mem, dst: Mem, srcOrigin: Coordinates, dstOrigin: Coordinates, region: Coordinates, waitList?: WaitList, wantEvent?: W): EventIf<W>;
@@ -1654,11 +1811,14 @@ declare const PLATFORM_INFO: {
     2309: Decoder<number>;
     2310: Decoder<number>;
     2311: Decoder<NameVersion[]>;
+    2336: Decoder<string>;
 };
 /** The result of each `getPlatformInfo` parameter. */
 type PlatformInfo = Results<typeof PLATFORM_INFO>;
 /** `clGetPlatformInfo`. */
 declare function getPlatformInfo<Name extends keyof PlatformInfo>(platform: Platform, name: Name): PlatformInfo[Name];
+/** `clGetPlatformInfo` for any parameter, such as an extension's: the bytes of the driver's answer. */
+declare function getPlatformInfoBytes(platform: Platform, name: number): Uint8Array;
 /** `clGetPlatformIDs`. With no driver installed it throws, and the message says what to install. */
 declare function getPlatformIDs(): Platform[];
 /** `clUnloadPlatformCompiler`. */
@@ -1802,8 +1962,27 @@ interface DeviceArray<T extends TypedArray = TypedArray> {
     [Symbol.dispose](): void;
 }
 
-/** A device, a type of device, or part of the name of a device or its platform. */
-type DeviceChoice = Device | 'cpu' | 'gpu' | (string & {});
+/** A device, a type of device, an index in `devices()` as `1` or `'#1'`, a UUID, or part of a device's or platform's name. */
+type DeviceChoice = Device | 'cpu' | 'gpu' | number | (string & {});
+/** An item of `devices()`. */
+interface ListedDevice {
+    /** Its place in the list, which `open({ device })` takes. */
+    index: number;
+    /** The handle, for the flat API or `open({ device })`. */
+    device: Device;
+    /** The device's name. */
+    name: string;
+    /** The name of its platform. */
+    platform: string;
+    /** What kind of device it is. */
+    type: 'gpu' | 'accelerator' | 'cpu' | 'custom';
+    /** The size of its global memory. */
+    bytes: number;
+    /** Lower-case text in groups of 8-4-4-4-12 digits, or null if the driver gives none. */
+    uuid: string | null;
+}
+/** Every device of every platform, in the loader's order. With no driver installed the list is empty. */
+declare function devices(): ListedDevice[];
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
 type PinnedArray<T extends TypedArray = TypedArray> = T & {
@@ -1972,9 +2151,13 @@ export {
   DEVICE_ATOMIC_SCOPE_WORK_GROUP,
   DEVICE_ATOMIC_SCOPE_WORK_ITEM,
   DEVICE_AVAILABLE,
+  DEVICE_AVAILABLE_ASYNC_QUEUES_AMD,
+  DEVICE_BOARD_NAME_AMD,
   DEVICE_BUILT_IN_KERNELS,
   DEVICE_BUILT_IN_KERNELS_WITH_VERSION,
   DEVICE_COMPILER_AVAILABLE,
+  DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+  DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
   DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
   DEVICE_DOUBLE_FP_CONFIG,
   DEVICE_ENDIAN_LITTLE,
@@ -1983,11 +2166,18 @@ export {
   DEVICE_EXTENSIONS,
   DEVICE_EXTENSIONS_WITH_VERSION,
   DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
+  DEVICE_GFXIP_MAJOR_AMD,
+  DEVICE_GFXIP_MINOR_AMD,
+  DEVICE_GLOBAL_FREE_MEMORY_AMD,
   DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
   DEVICE_GLOBAL_MEM_CACHE_SIZE,
   DEVICE_GLOBAL_MEM_CACHE_TYPE,
+  DEVICE_GLOBAL_MEM_CHANNELS_AMD,
+  DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD,
+  DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD,
   DEVICE_GLOBAL_MEM_SIZE,
   DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE,
+  DEVICE_GPU_OVERLAP_NV,
   DEVICE_HALF_FP_CONFIG,
   DEVICE_HOST_UNIFIED_MEMORY,
   DEVICE_ILS_WITH_VERSION,
@@ -2002,10 +2192,16 @@ export {
   DEVICE_IMAGE_MAX_BUFFER_SIZE,
   DEVICE_IMAGE_PITCH_ALIGNMENT,
   DEVICE_IMAGE_SUPPORT,
+  DEVICE_INTEGRATED_MEMORY_NV,
+  DEVICE_KERNEL_EXEC_TIMEOUT_NV,
   DEVICE_LATEST_CONFORMANCE_VERSION_PASSED,
   DEVICE_LINKER_AVAILABLE,
+  DEVICE_LOCAL_MEM_BANKS_AMD,
   DEVICE_LOCAL_MEM_SIZE,
+  DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD,
   DEVICE_LOCAL_MEM_TYPE,
+  DEVICE_LUID_KHR,
+  DEVICE_LUID_VALID_KHR,
   DEVICE_MAX_CLOCK_FREQUENCY,
   DEVICE_MAX_COMPUTE_UNITS,
   DEVICE_MAX_CONSTANT_ARGS,
@@ -2021,6 +2217,7 @@ export {
   DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
   DEVICE_MAX_SAMPLERS,
   DEVICE_MAX_WORK_GROUP_SIZE,
+  DEVICE_MAX_WORK_GROUP_SIZE_AMD,
   DEVICE_MAX_WORK_ITEM_DIMENSIONS,
   DEVICE_MAX_WORK_ITEM_SIZES,
   DEVICE_MAX_WRITE_IMAGE_ARGS,
@@ -2034,6 +2231,7 @@ export {
   DEVICE_NATIVE_VECTOR_WIDTH_INT,
   DEVICE_NATIVE_VECTOR_WIDTH_LONG,
   DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
+  DEVICE_NODE_MASK_KHR,
   DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
   DEVICE_NOT_AVAILABLE,
   DEVICE_NOT_FOUND,
@@ -2051,10 +2249,15 @@ export {
   DEVICE_PARTITION_MAX_SUB_DEVICES,
   DEVICE_PARTITION_PROPERTIES,
   DEVICE_PARTITION_TYPE,
+  DEVICE_PCIE_ID_AMD,
+  DEVICE_PCI_BUS_ID_NV,
+  DEVICE_PCI_BUS_INFO_KHR,
+  DEVICE_PCI_SLOT_ID_NV,
   DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
   DEVICE_PIPE_MAX_PACKET_SIZE,
   DEVICE_PIPE_SUPPORT,
   DEVICE_PLATFORM,
+  DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD,
   DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
   DEVICE_PREFERRED_INTEROP_USER_SYNC,
   DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT,
@@ -2066,9 +2269,11 @@ export {
   DEVICE_PREFERRED_VECTOR_WIDTH_INT,
   DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
   DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
+  DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD,
   DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
   DEVICE_PRINTF_BUFFER_SIZE,
   DEVICE_PROFILE,
+  DEVICE_PROFILING_TIMER_OFFSET_AMD,
   DEVICE_PROFILING_TIMER_RESOLUTION,
   DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
   DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE,
@@ -2078,6 +2283,10 @@ export {
   DEVICE_QUEUE_REPLACEABLE_DEFAULT,
   DEVICE_QUEUE_SUPPORTED,
   DEVICE_REFERENCE_COUNT,
+  DEVICE_REGISTERS_PER_BLOCK_NV,
+  DEVICE_SIMD_INSTRUCTION_WIDTH_AMD,
+  DEVICE_SIMD_PER_COMPUTE_UNIT_AMD,
+  DEVICE_SIMD_WIDTH_AMD,
   DEVICE_SINGLE_FP_CONFIG,
   DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
   DEVICE_SVM_ATOMICS,
@@ -2085,6 +2294,8 @@ export {
   DEVICE_SVM_COARSE_GRAIN_BUFFER,
   DEVICE_SVM_FINE_GRAIN_BUFFER,
   DEVICE_SVM_FINE_GRAIN_SYSTEM,
+  DEVICE_THREAD_TRACE_SUPPORTED_AMD,
+  DEVICE_TOPOLOGY_AMD,
   DEVICE_TYPE,
   DEVICE_TYPE_ACCELERATOR,
   DEVICE_TYPE_ALL,
@@ -2092,10 +2303,14 @@ export {
   DEVICE_TYPE_CUSTOM,
   DEVICE_TYPE_DEFAULT,
   DEVICE_TYPE_GPU,
+  DEVICE_UUID_KHR,
   DEVICE_VENDOR,
   DEVICE_VENDOR_ID,
   DEVICE_VERSION,
+  DEVICE_WARP_SIZE_NV,
+  DEVICE_WAVEFRONT_WIDTH_AMD,
   DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+  DRIVER_UUID_KHR,
   DRIVER_VERSION,
   EVENT_COMMAND_EXECUTION_STATUS,
   EVENT_COMMAND_QUEUE,
@@ -2217,6 +2432,7 @@ export {
   LINKER_NOT_AVAILABLE,
   LINK_PROGRAM_FAILURE,
   LOCAL,
+  LUID_SIZE_KHR,
   LUMINANCE,
   MAKE_VERSION,
   MAP_FAILURE,
@@ -2263,6 +2479,8 @@ export {
   NAME_VERSION_MAX_NAME_SIZE,
   NONE,
   NON_BLOCKING,
+  NV12_INTEL,
+  NV21_IMG,
   OUT_OF_HOST_MEMORY,
   OUT_OF_RESOURCES,
   OpenCLError,
@@ -2272,6 +2490,7 @@ export {
   PLATFORM_EXTENSIONS,
   PLATFORM_EXTENSIONS_WITH_VERSION,
   PLATFORM_HOST_TIMER_RESOLUTION,
+  PLATFORM_ICD_SUFFIX_KHR,
   PLATFORM_NAME,
   PLATFORM_NOT_FOUND_KHR,
   PLATFORM_NUMERIC_VERSION,
@@ -2347,16 +2566,27 @@ export {
   SVMAlloc,
   SVMFree,
   TRUE,
+  UNORM_INT10X6_EXT,
+  UNORM_INT12X4_EXT,
+  UNORM_INT14X2_EXT,
   UNORM_INT16,
   UNORM_INT24,
   UNORM_INT8,
   UNORM_INT_101010,
   UNORM_INT_101010_2,
+  UNORM_INT_2_101010_EXT,
   UNORM_SHORT_555,
   UNORM_SHORT_565,
+  UNSIGNED_INT10X6_EXT,
+  UNSIGNED_INT12X4_EXT,
+  UNSIGNED_INT14X2_EXT,
   UNSIGNED_INT16,
   UNSIGNED_INT32,
   UNSIGNED_INT8,
+  UNSIGNED_INT_RAW10_EXT,
+  UNSIGNED_INT_RAW12_EXT,
+  UUID_SIZE_KHR,
+  UYVY_INTEL,
   VERSION_MAJOR,
   VERSION_MAJOR_BITS,
   VERSION_MAJOR_MASK,
@@ -2366,6 +2596,10 @@ export {
   VERSION_PATCH,
   VERSION_PATCH_BITS,
   VERSION_PATCH_MASK,
+  VYUY_INTEL,
+  YUYV_INTEL,
+  YV12_IMG,
+  YVYU_INTEL,
   buildProgram,
   buildProgramAsync,
   cloneKernel,
@@ -2394,6 +2628,7 @@ export {
   createSubBuffer,
   createSubDevices,
   createUserEvent,
+  devices,
   enqueueBarrier,
   enqueueBarrierWithWaitList,
   enqueueCopyBuffer,
@@ -2433,6 +2668,7 @@ export {
   getDeviceAndHostTimer,
   getDeviceIDs,
   getDeviceInfo,
+  getDeviceInfoBytes,
   getEventInfo,
   getEventProfilingInfo,
   getHostTimer,
@@ -2445,6 +2681,7 @@ export {
   getPipeInfo,
   getPlatformIDs,
   getPlatformInfo,
+  getPlatformInfoBytes,
   getProgramBuildInfo,
   getProgramInfo,
   getSamplerInfo,
@@ -2538,6 +2775,7 @@ export type {
   KernelWorkGroupInfo,
   Kind,
   LaunchRange,
+  ListedDevice,
   LiveObject,
   Mapping,
   Mem,

@@ -5,7 +5,7 @@ import './core.js';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { allDevices, chooseDevice, typeOf } from './compute/devices.js';
+import { chooseDevice } from './compute/devices.js';
 import * as api from './index.js';
 import { begin } from './lifetime/errors.js';
 import { formatBytes } from './memory/amounts.js';
@@ -13,6 +13,7 @@ import { formatBytes } from './memory/amounts.js';
 const HELP = `Usage: npx opencl-napi [--json]
 
 Lists the OpenCL devices and runs a small kernel on each.
+OPENCL_NAPI_DEVICE takes a device's index, as '#1', or its UUID.
 
   --json     print the result as JSON
   --version  print the version
@@ -40,6 +41,8 @@ function tryKernel(device: api.Device): string | null {
 }
 
 interface Finding {
+  index: number;
+  uuid: string | null;
   name: string;
   platform: string;
   type: string;
@@ -52,15 +55,20 @@ interface Finding {
   error: string | null;
 }
 
-function examine(device: api.Device, chosen: api.Device): Finding {
+function examine(
+  { index, uuid, device, name, platform, type, bytes }: api.ListedDevice,
+  chosen: api.Device | undefined,
+): Finding {
   const error = tryKernel(device);
   return {
-    name: api.getDeviceInfo(device, api.DEVICE_NAME).trim(),
-    platform: api.getPlatformInfo(api.getDeviceInfo(device, api.DEVICE_PLATFORM), api.PLATFORM_NAME),
-    type: typeOf(device),
+    index,
+    uuid,
+    name,
+    platform,
+    type,
     version: api.getDeviceInfo(device, api.DEVICE_VERSION).split(' ', 2).join(' '),
     driver: api.getDeviceInfo(device, api.DRIVER_VERSION),
-    memoryBytes: api.getDeviceInfo(device, api.DEVICE_GLOBAL_MEM_SIZE),
+    memoryBytes: bytes,
     default: device === chosen,
     ok: error === null,
     error,
@@ -76,14 +84,26 @@ function survey(): { devices: Finding[]; error: string | null } {
     error = (cause as Error).message.replace(/^\w+: \w+: /, '');
     if ((cause as api.OpenCLError).status === api.PLATFORM_NOT_FOUND_KHR) return { devices: [], error };
   }
-  return { devices: allDevices().map((device) => examine(device, chosen as api.Device)), error };
+  return { devices: api.devices().map((listed) => examine(listed, chosen)), error };
 }
 
-function inWords({ name, platform, type, version, driver, memoryBytes, default: chosen, error }: Finding): string {
+function inWords({
+  index,
+  uuid,
+  name,
+  platform,
+  type,
+  version,
+  driver,
+  memoryBytes,
+  default: chosen,
+  error,
+}: Finding): string {
   return [
     `${name}${chosen ? ' (default)' : ''}`,
     `  ${type}, ${formatBytes(memoryBytes)}, ${version}, ${platform}, driver ${driver}`,
     `  test kernel: ${error === null ? 'ok' : `FAILED: ${error}`}`,
+    `  index #${index}, ${uuid === null ? 'no UUID' : `UUID ${uuid}`}`,
   ].join('\n');
 }
 

@@ -73,6 +73,7 @@ export {
 export type { DestructorCallback } from './api/destructors.js';
 export {
   getDeviceInfo,
+  getDeviceInfoBytes,
   getDeviceIDs,
   createSubDevices,
   getDeviceAndHostTimer,
@@ -150,6 +151,7 @@ export {
 export { getPipeInfo, createPipe, type PipeInfo } from './api/pipe.js';
 export {
   getPlatformInfo,
+  getPlatformInfoBytes,
   getPlatformIDs,
   unloadPlatformCompiler,
   unloadCompiler,
@@ -204,7 +206,7 @@ export {
 } from './api/svm.js';
 
 export type { DeviceArray } from './compute/array.js';
-export type { DeviceChoice } from './compute/devices.js';
+export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
 export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
 export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel.js';

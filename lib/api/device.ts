@@ -6,6 +6,7 @@ import { adopted, borrowed, idOf, release, retain, type Device, type Platform } 
 import * as status from '../lifetime/status.js';
 import * as cl from './constants.js';
 import {
+  askBytes,
   bool,
   decoded,
   namedVersions,
@@ -13,7 +14,9 @@ import {
   objectOrNull,
   properties,
   queries,
+  rawBytes,
   string,
+  timestamp,
   u32,
   u64,
   words,
@@ -22,6 +25,21 @@ import {
 } from './info.js';
 
 const partitionSchemes = decoded((bytes) => wordsIn(bytes).filter((scheme) => scheme !== 0));
+
+const uuid = decoded((bytes) => bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-'));
+
+const pciAddress = decoded((bytes) => ({
+  domain: bytes.readUInt32LE(0),
+  bus: bytes.readUInt32LE(4),
+  device: bytes.readUInt32LE(8),
+  function: bytes.readUInt32LE(12),
+}));
+
+/** The answer is a union whose first word says which member it holds. Only that of PCI Express is defined. */
+const PCIE_TOPOLOGY = 1;
+const topology = decoded((bytes) =>
+  bytes.readUInt32LE() === PCIE_TOPOLOGY ? { bus: bytes[21], device: bytes[22], function: bytes[23] } : null,
+);
 
 const DEVICE_INFO = {
   [cl.DRIVER_VERSION]: string,
@@ -133,6 +151,42 @@ const DEVICE_INFO = {
   [cl.DEVICE_OPENCL_C_FEATURES]: namedVersions,
   [cl.DEVICE_PLATFORM]: object('platform'),
   [cl.DEVICE_PARENT_DEVICE]: objectOrNull('device'),
+  [cl.DEVICE_UUID_KHR]: uuid,
+  [cl.DRIVER_UUID_KHR]: uuid,
+  [cl.DEVICE_LUID_VALID_KHR]: bool,
+  [cl.DEVICE_LUID_KHR]: rawBytes,
+  [cl.DEVICE_NODE_MASK_KHR]: u32,
+  [cl.DEVICE_PCI_BUS_INFO_KHR]: pciAddress,
+  [cl.DEVICE_COMPUTE_CAPABILITY_MAJOR_NV]: u32,
+  [cl.DEVICE_COMPUTE_CAPABILITY_MINOR_NV]: u32,
+  [cl.DEVICE_REGISTERS_PER_BLOCK_NV]: u32,
+  [cl.DEVICE_WARP_SIZE_NV]: u32,
+  [cl.DEVICE_GPU_OVERLAP_NV]: bool,
+  [cl.DEVICE_KERNEL_EXEC_TIMEOUT_NV]: bool,
+  [cl.DEVICE_INTEGRATED_MEMORY_NV]: bool,
+  [cl.DEVICE_PCI_BUS_ID_NV]: u32,
+  [cl.DEVICE_PCI_SLOT_ID_NV]: u32,
+  [cl.DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD]: u64,
+  [cl.DEVICE_MAX_WORK_GROUP_SIZE_AMD]: u64,
+  [cl.DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD]: u64,
+  [cl.DEVICE_PCIE_ID_AMD]: u32,
+  [cl.DEVICE_PROFILING_TIMER_OFFSET_AMD]: timestamp,
+  [cl.DEVICE_TOPOLOGY_AMD]: topology,
+  [cl.DEVICE_BOARD_NAME_AMD]: string,
+  [cl.DEVICE_GLOBAL_FREE_MEMORY_AMD]: words,
+  [cl.DEVICE_SIMD_PER_COMPUTE_UNIT_AMD]: u32,
+  [cl.DEVICE_SIMD_WIDTH_AMD]: u32,
+  [cl.DEVICE_SIMD_INSTRUCTION_WIDTH_AMD]: u32,
+  [cl.DEVICE_WAVEFRONT_WIDTH_AMD]: u32,
+  [cl.DEVICE_GLOBAL_MEM_CHANNELS_AMD]: u32,
+  [cl.DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD]: u32,
+  [cl.DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD]: u32,
+  [cl.DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD]: u32,
+  [cl.DEVICE_LOCAL_MEM_BANKS_AMD]: u32,
+  [cl.DEVICE_THREAD_TRACE_SUPPORTED_AMD]: bool,
+  [cl.DEVICE_GFXIP_MAJOR_AMD]: u32,
+  [cl.DEVICE_GFXIP_MINOR_AMD]: u32,
+  [cl.DEVICE_AVAILABLE_ASYNC_QUEUES_AMD]: u32,
 };
 const askDevice = queries('device', DEVICE_INFO);
 
@@ -143,6 +197,12 @@ export type DeviceInfo = Results<typeof DEVICE_INFO>;
 export function getDeviceInfo<Name extends keyof DeviceInfo>(device: Device, name: Name): DeviceInfo[Name] {
   begin('getDeviceInfo');
   return askDevice(idOf(device, 'device'), name);
+}
+
+/** `clGetDeviceInfo` for any parameter, such as an extension's: the bytes of the driver's answer. */
+export function getDeviceInfoBytes(device: Device, name: number): Uint8Array {
+  begin('getDeviceInfoBytes');
+  return askBytes('device', idOf(device, 'device'), name);
 }
 
 /** `clGetDeviceIDs`. It throws `CL_DEVICE_NOT_FOUND` if the platform has none of the type. */

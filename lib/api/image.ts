@@ -230,7 +230,7 @@ export function enqueueWriteImage<W extends boolean = false>(
   return transfer(command, Direction.write, image, blocking, placement('', origin, rowPitch, slicePitch), region, host);
 }
 
-/** `clEnqueueFillImage`. The colour is four floats, or four 32-bit integers for an unnormalized format. */
+/** `clEnqueueFillImage`. The colour is four floats, four 32-bit integers for an unnormalized format, or one float for a depth. */
 export function enqueueFillImage<W extends boolean = false>(
   queue: Queue,
   image: Mem,

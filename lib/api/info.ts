@@ -39,6 +39,11 @@ export function queries<Table extends object>(family: keyof typeof Family, table
   };
 }
 
+/** The answer to a parameter that no table need know. */
+export function askBytes(family: 'platform' | 'device', id: NativeId, name: number): Uint8Array {
+  return rawBytes(Family[family], id, 0, uint(name, 'name'));
+}
+
 function cString(bytes: Buffer): string {
   const end = bytes.indexOf(0);
   return bytes.toString('utf8', 0, end < 0 ? bytes.length : end);
@@ -63,6 +68,8 @@ export const u64: Decoder<number> = decoder((family, id, extra, name) => infoNum
 export const bool: Decoder<boolean> = (family, id, extra, name) => u32(family, id, extra, name) !== 0;
 export const timestamp: Decoder<bigint> = decoded((bytes) => bytes.readBigUInt64LE());
 export const string: Decoder<string> = decoded(cString);
+/** The answer as it is, in memory of its own. */
+export const rawBytes: Decoder<Uint8Array> = decoded((bytes) => new Uint8Array(bytes));
 export const words: Decoder<number[]> = decoded(wordsIn);
 /** A list of properties, without its terminator. */
 export const properties: Decoder<number[]> = decoded((bytes) => wordsIn(bytes).slice(0, -1));

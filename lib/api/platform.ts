@@ -4,7 +4,7 @@ import { begin, failure } from '../lifetime/errors.js';
 import { borrowed, idOf, type Platform } from '../lifetime/handle.js';
 import * as status from '../lifetime/status.js';
 import * as cl from './constants.js';
-import { namedVersions, queries, string, u32, u64, type Results } from './info.js';
+import { askBytes, namedVersions, queries, string, u32, u64, type Results } from './info.js';
 
 const PLATFORM_INFO = {
   [cl.PLATFORM_PROFILE]: string,
@@ -15,6 +15,7 @@ const PLATFORM_INFO = {
   [cl.PLATFORM_HOST_TIMER_RESOLUTION]: u64,
   [cl.PLATFORM_NUMERIC_VERSION]: u32,
   [cl.PLATFORM_EXTENSIONS_WITH_VERSION]: namedVersions,
+  [cl.PLATFORM_ICD_SUFFIX_KHR]: string,
 };
 const askPlatform = queries('platform', PLATFORM_INFO);
 
@@ -25,6 +26,12 @@ export type PlatformInfo = Results<typeof PLATFORM_INFO>;
 export function getPlatformInfo<Name extends keyof PlatformInfo>(platform: Platform, name: Name): PlatformInfo[Name] {
   begin('getPlatformInfo');
   return askPlatform(idOf(platform, 'platform'), name);
+}
+
+/** `clGetPlatformInfo` for any parameter, such as an extension's: the bytes of the driver's answer. */
+export function getPlatformInfoBytes(platform: Platform, name: number): Uint8Array {
+  begin('getPlatformInfoBytes');
+  return askBytes('platform', idOf(platform, 'platform'), name);
 }
 
 /** `clGetPlatformIDs`. With no driver installed it throws, and the message says what to install. */

@@ -1,8 +1,7 @@
 // node-opencl's info queries, which differ from the main API's in a few results.
 
 import * as api from '../index.js';
-import { queries as asking, string, u32 } from '../api/info.js';
-import { idOf, isHandle } from '../lifetime/handle.js';
+import { isHandle } from '../lifetime/handle.js';
 import { legacyError } from './errors.js';
 import {
   adapt,
@@ -44,31 +43,8 @@ export class ProgramBinary {
 /** The main API tidies line ends before the driver sees a source, and programs expect their own text back. */
 export const givenSources = new WeakMap<api.Program, string>();
 
-const NV_ATTRIBUTES = {
-  DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: 0x4000,
-  DEVICE_COMPUTE_CAPABILITY_MINOR_NV: 0x4001,
-  DEVICE_REGISTERS_PER_BLOCK_NV: 0x4002,
-  DEVICE_WARP_SIZE_NV: 0x4003,
-  DEVICE_GPU_OVERLAP_NV: 0x4004,
-  DEVICE_KERNEL_EXEC_TIMEOUT_NV: 0x4005,
-  DEVICE_INTEGRATED_MEMORY_NV: 0x4006,
-};
-
-/** The parameters of extensions that node-opencl has and the main API does not. */
-export const extensionConstants = { ...NV_ATTRIBUTES, PLATFORM_ICD_SUFFIX_KHR: 0x0920 };
-
-const NV_ATTRIBUTE_INFO = Object.fromEntries(Object.values(NV_ATTRIBUTES).map((name) => [name, u32]));
-const askNvAttribute = asking('device', NV_ATTRIBUTE_INFO);
-const askLoader = asking('platform', { [extensionConstants.PLATFORM_ICD_SUFFIX_KHR]: string });
-
-function platformInfo(subject: api.Platform, name: keyof api.PlatformInfo): unknown {
-  const isSuffix = name === extensionConstants.PLATFORM_ICD_SUFFIX_KHR;
-  return isSuffix ? askLoader(idOf(subject, 'platform'), name) : api.getPlatformInfo(subject, name);
-}
-
-function deviceInfo(subject: api.Device, name: keyof api.DeviceInfo): unknown {
-  return name in NV_ATTRIBUTE_INFO ? askNvAttribute(idOf(subject, 'device'), name) : api.getDeviceInfo(subject, name);
-}
+/** The loader's parameter, which node-opencl has on every system. */
+export const extensionConstants = { PLATFORM_ICD_SUFFIX_KHR: api.PLATFORM_ICD_SUFFIX_KHR };
 
 function programInfo(subject: api.Program, name: keyof api.ProgramInfo): unknown {
   const result = api.getProgramInfo(subject, name);
@@ -80,6 +56,10 @@ function convert(name: number, result: unknown): unknown {
     case api.MEM_HOST_PTR:
     case api.SAMPLER_CONTEXT:
       return NOTHING;
+    case api.DEVICE_GPU_OVERLAP_NV:
+    case api.DEVICE_KERNEL_EXEC_TIMEOUT_NV:
+    case api.DEVICE_INTEGRATED_MEMORY_NV:
+      return Number(result);
     case api.IMAGE_FORMAT:
       return Object.assign(new Array(2), result);
     case api.PROGRAM_BINARIES:
@@ -102,8 +82,8 @@ function query(ask: (...args: never[]) => unknown, ...subject: Reader<unknown>[]
 }
 
 export const queries = {
-  getPlatformInfo: query(platformInfo, platform),
-  getDeviceInfo: query(deviceInfo, device),
+  getPlatformInfo: query(api.getPlatformInfo, platform),
+  getDeviceInfo: query(api.getDeviceInfo, device),
   getContextInfo: query(api.getContextInfo, context),
   getCommandQueueInfo: query(api.getCommandQueueInfo, queue),
   getMemObjectInfo: query(api.getMemObjectInfo, mem),

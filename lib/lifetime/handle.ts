@@ -93,15 +93,24 @@ export interface Extras {
   cache?: unknown;
 }
 
+/**
+ * The key of a handle's one visible property, a number that no other handle has. Deep comparisons cannot see private
+ * fields, and would otherwise find all handles equal. Every copy of the package uses the same key.
+ */
+const SERIAL: unique symbol = Symbol.for('opencl-napi.handle');
+let handlesMade = 0;
+
 /** One class serves every kind, so that the code that reads an id sees a single shape. */
 class AnyHandle {
   readonly #kind: Kind;
   /** Negated once this handle has been seen to die. The addon has the last word on one that is not. */
   #id = -0 as Id;
   #extras: Extras | undefined;
+  declare readonly [SERIAL]: number;
 
   constructor(kind: Kind) {
     this.#kind = kind;
+    this[SERIAL] = ++handlesMade;
   }
 
   get kind(): Kind {
@@ -204,10 +213,19 @@ class AnyHandle {
   }
 }
 
-/** The two usual reasons for something else in a handle's place. */
+/** A handle that a second installation of the package made, or this one when it was loaded another time. */
+export function isOfAnotherCopy(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || !Object.hasOwn(value, SERIAL)) return false;
+  return 'release' in value && !Object.prototype.isPrototypeOf.call(AnyHandle.prototype, value);
+}
+
+/** The usual reasons for something else in a handle's place. */
 function hintFor(value: unknown, kind: Kind): string {
   if (kind === 'event' && value === undefined) return '; an enqueue returns its event only if wantEvent is true';
   const inner: unknown = Object(value) === value && Object.getOwnPropertyDescriptor(value, 'buffer')?.value;
+  if (isOfAnotherCopy(value) || isOfAnotherCopy(inner)) {
+    return '; it belongs to another copy of opencl-napi, and a handle works only with the copy that made it';
+  }
   return kind === 'mem' && AnyHandle.isHandle(inner) ? '; for a device array, pass its .buffer' : '';
 }
 

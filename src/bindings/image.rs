@@ -40,7 +40,10 @@ fn create_image(
         slice_pitch,
         source: source.map(|it| engine.raw(it)),
     };
-    let (shape, size) = (image.shape()?, image.storage()?);
+    let (shape, size) = image.measure(engine.raw(context), flags)?;
+    if source.is_some() {
+        shape.check_regular()?;
+    }
     check_host_flags(flags, host.is_some())?;
     check_size(engine, context, size, CL_INVALID_IMAGE_SIZE)?;
     let shares = matches!(image_type, CL_MEM_OBJECT_IMAGE1D_BUFFER | CL_MEM_OBJECT_IMAGE2D);
@@ -58,7 +61,7 @@ fn create_image(
     let new = New::child_of(source.unwrap_or(context), data).owning(if source.is_some() { 0 } else { size });
     let raw = engine.raw(context);
     let id = engine.create(handle, new, || {
-        memory::create_image(raw, flags, &image, host.map(|host| host.span), with_properties)
+        memory::create_image(raw, flags, &image, host.map(|host| (host.span, shape)), with_properties)
     })?;
     let slot = engine.require_live(id, Kind::Mem)?;
     if let Ok(pixel @ 1..) = Query::Image(engine.raw(slot)).scalar(CL_IMAGE_ELEMENT_SIZE, 8) {

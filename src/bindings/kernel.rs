@@ -145,9 +145,12 @@ fn set_svm_argument(engine: &mut Engine, kernel: Id, index: u32, pointer: Host) 
 #[apply(native)]
 fn set_indirect_svm(engine: &mut Engine, kernel: Id, pointers: Vec<Host>) -> Result<()> {
     let kernel = capable(engine, kernel, Kind::Kernel, Features::SVM)?;
-    ensure!(!pointers.is_empty(), CL_INVALID_VALUE, "the list of pointers is empty");
     let ids = pointers.iter().map(|host| Ok(engine.id(allocation(engine, host, kernel)?))).collect::<Result<_>>()?;
-    kernel::set_indirect_svm(engine.raw(kernel), &pointers.iter().map(|host| host.span).collect::<Vec<_>>())?;
+    if pointers.is_empty() {
+        crate::driver::memory::clear_indirect_svm(engine.raw(kernel))?;
+    } else {
+        kernel::set_indirect_svm(engine.raw(kernel), &pointers.iter().map(|host| host.span).collect::<Vec<_>>())?;
+    }
     engine.set_indirect(kernel, ids);
     Ok(())
 }

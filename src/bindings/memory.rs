@@ -8,11 +8,10 @@ list_exports!(new_buffer, create_buffer_from, create_sub_buffer, create_pipe, le
 
 /// A live plain buffer in the context of `near`, which has `size` bytes at `offset`.
 #[inline(always)]
-pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -> Result<Slot> {
+pub fn buffer_allowing_empty(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -> Result<Slot> {
     let slot = engine.require_live_beside(id, Kind::Mem, near)?;
     let (entry, mem) = (&engine[slot], engine[slot].as_mem());
     ensure!(matches!(mem.form, Form::Buffer), CL_INVALID_MEM_OBJECT, "{entry} is an image or a pipe, not a buffer");
-    ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     let fits = offset.saturating_add(size) <= mem.size;
     ensure!(
         fits,
@@ -20,6 +19,14 @@ pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -
         "{size} bytes at offset {offset} run past the end of {entry}, which has {}",
         mem.size
     );
+    Ok(slot)
+}
+
+/// Like [`buffer_allowing_empty`], for the calls that need at least one byte.
+#[inline(always)]
+pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -> Result<Slot> {
+    let slot = buffer_allowing_empty(engine, id, near, offset, size)?;
+    ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     Ok(slot)
 }
 
@@ -127,6 +134,25 @@ fn create_sub_buffer(engine: &mut Engine, handle: Value, id: Id, flags: u64, ori
     let data = MemData { size, lent_at: engine[parent].as_mem().lent_at, ..Default::default() };
     engine
         .create(handle, New::child_of(parent, Data::Mem(data)), || memory::create_sub_buffer(raw, flags, origin, size))
+        .map_err(|error| explain_misalignment(engine, parent, origin, error))
+}
+
+/// An origin that suits any one of the context's devices is legal, so the message gives the least alignment.
+fn explain_misalignment(
+    engine: &Engine,
+    parent: Slot,
+    origin: usize,
+    error: crate::error::Error,
+) -> crate::error::Error {
+    if error.status() != Some(CL_MISALIGNED_SUB_BUFFER_OFFSET) {
+        return error;
+    }
+    let bits = |&device| Query::of(Kind::Device, engine.raw(device)).scalar(CL_DEVICE_MEM_BASE_ADDR_ALIGN, 4).ok();
+    engine.context_of(parent).devices.iter().filter_map(bits).min().map_or(error, |bits| {
+        let bytes = bits / 8;
+        let why = format!("the origin must be a multiple of {bytes} bytes, got {origin}; DEVICE_MEM_BASE_ADDR_ALIGN gives that in bits");
+        refused(CL_MISALIGNED_SUB_BUFFER_OFFSET, why)
+    })
 }
 
 #[apply(native)]

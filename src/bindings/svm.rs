@@ -1,7 +1,7 @@
 //! Shared virtual memory. An SVM pointer arrives as a view of its allocation's ArrayBuffer.
 
 use super::memory::check_size;
-use super::transfer::check_pattern;
+use super::transfer::{check_pattern, enqueue_empty};
 use super::*;
 
 list_exports!(svm_alloc, svm_check, svm_free_after, svm_copy, svm_fill, svm_map, svm_unmap, svm_migrate);
@@ -79,7 +79,9 @@ fn svm_free_after(engine: &mut Engine, on: On, ids: Vec<Id>) -> Result<Option<Id
 #[apply(native)]
 fn svm_copy(engine: &mut Engine, on: On, blocking: Blocking, to: Host, from: Host, size: usize) -> Result<Option<Id>> {
     let target = on.resolve_transfer(engine, Features::SVM)?;
-    ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
+    if size == 0 {
+        return enqueue_empty(engine, target, blocking);
+    }
     let apart = (to.span.start() as usize).abs_diff(from.span.start() as usize) >= size;
     ensure!(
         apart || size > to.span.len().min(from.span.len()),
@@ -105,8 +107,10 @@ fn svm_fill(
     scratch: Scratch,
 ) -> Result<Option<Id>> {
     let (target, _) = resolve(engine, &on, &host)?;
-    ensure!(size > 0, CL_INVALID_VALUE, "size must not be 0");
     check_pattern(pattern_size, host.span.start() as usize, size)?;
+    if size == 0 {
+        return enqueue_empty(engine, target, Blocking::default());
+    }
     let pattern = scratch.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::default(), |command| command.svm_fill(host.span, pattern, size))?.id)
 }

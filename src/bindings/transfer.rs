@@ -1,6 +1,6 @@
 //! Commands on buffers, and mappings.
 
-use super::memory::{buffer, for_shaped_copy};
+use super::memory::{buffer, buffer_allowing_empty, for_shaped_copy};
 use super::*;
 use crate::driver::layout::Placement;
 use crate::driver::pages;
@@ -32,6 +32,13 @@ impl FromJs<'_> for Placement {
     }
 }
 
+/// A command of no bytes, which some drivers refuse. It still waits for its list and has an event.
+#[cold]
+pub fn enqueue_empty(engine: &mut Engine, target: Target, blocking: Blocking) -> Result<Option<Id>> {
+    let needs = Needs { blocking, role: Role::Marker, ..Default::default() };
+    Ok(engine.enqueue(target, needs, |command| command.stand_in())?.id)
+}
+
 #[apply(native)]
 fn transfer(
     engine: &mut Engine,
@@ -44,7 +51,10 @@ fn transfer(
     host: Host,
 ) -> Result<Option<Id>> {
     let target = on.resolve_transfer(engine, ANY)?;
-    let slot = buffer(engine, id, target.queue, offset, size)?;
+    let slot = buffer_allowing_empty(engine, id, target.queue, offset, size)?;
+    if size == 0 {
+        return enqueue_empty(engine, target, blocking);
+    }
     let raw = engine.raw(slot);
     let needs = Needs { blocking, hosts: &[host], operands: &[slot], ..Default::default() };
     Ok(engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.id)
@@ -118,9 +128,12 @@ fn fill_buffer(
     scratch: Scratch,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
-    let slot = buffer(engine, id, target.queue, offset, size)?;
+    let slot = buffer_allowing_empty(engine, id, target.queue, offset, size)?;
     let raw = engine.raw(slot);
     check_pattern(pattern_size, offset, size)?;
+    if size == 0 {
+        return enqueue_empty(engine, target, Blocking::default());
+    }
     let pattern = scratch.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::on(&[slot]), |command| command.fill_buffer(raw, pattern, offset, size))?.id)
 }
@@ -136,8 +149,13 @@ fn copy_buffer(
     size: usize,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let operands =
-        [buffer(engine, source, target.queue, from, size)?, buffer(engine, destination, target.queue, to, size)?];
+    let operands = [
+        buffer_allowing_empty(engine, source, target.queue, from, size)?,
+        buffer_allowing_empty(engine, destination, target.queue, to, size)?,
+    ];
+    if size == 0 {
+        return enqueue_empty(engine, target, Blocking::default());
+    }
     let [source, destination] = operands.map(|slot| engine.raw(slot));
     Ok(engine
         .enqueue(target, Needs::on(&operands), |command| command.copy_buffer(source, destination, from, to, size))?

@@ -4,13 +4,14 @@ use super::info::Query;
 use super::layout::{ImageShape, Placement, Triple};
 use super::wait::MayWait;
 use super::*;
-use opencl_sys::{CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR};
+use opencl_sys::{CL_DEPTH, CL_IMAGE_FORMAT, CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR};
 
 /// What every command has: its queue, its wait list, whether it blocks if it can, and a place for its event if one is wanted.
 pub struct Command<'a> {
     queue: Raw,
     waits: &'a [Raw],
     blocking: u32,
+    may_wait: Option<MayWait>,
     event: Option<Raw>,
 }
 
@@ -68,7 +69,13 @@ pub struct Range {
 
 impl<'a> Command<'a> {
     pub fn new(queue: Raw, waits: &'a [Raw], blocking: Option<MayWait>, wants_event: bool) -> Self {
-        Self { queue, waits, blocking: blocking.is_some().into(), event: wants_event.then_some(Raw::NULL) }
+        Self {
+            queue,
+            waits,
+            blocking: blocking.is_some().into(),
+            may_wait: blocking,
+            event: wants_event.then_some(Raw::NULL),
+        }
     }
 
     /// The event of a command that was enqueued, with one reference.
@@ -127,7 +134,17 @@ impl<'a> Command<'a> {
     }
 
     pub fn fill_image(&mut self, part: ImagePart, color: Span) -> Result<()> {
-        let color = color.holding(16)?;
+        // The channel order is the first half of the format.
+        let is_depth = || Query::Image(part.image).scalar(CL_IMAGE_FORMAT, 8).is_ok_and(|it| it as u32 == CL_DEPTH);
+        let mut padded = [0u32; 4];
+        let color = if color.len() < 16 && is_depth() {
+            // A depth is one float, but a driver may copy four whatever the format.
+            // SAFETY: `holding` has checked that there are four bytes, and the read needs no alignment.
+            padded[0] = unsafe { color.holding(4)?.cast::<u32>().read_unaligned() };
+            padded.as_mut_ptr().cast()
+        } else {
+            color.holding(16)?
+        };
         check(enqueue!(self, clEnqueueFillImage(part.image.0, color, part.origin.as_ptr(), part.region.as_ptr())))
     }
 
@@ -170,6 +187,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn map_image(&mut self, part: ImagePart, flags: u64) -> Result<Mapped> {
+        part.shape.check_regular()?;
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         let (mut row_pitch, mut slice_pitch) = (0, 0);
         let (row, slice, blocking) = (&raw mut row_pitch, &raw mut slice_pitch, self.blocking);
@@ -209,6 +227,20 @@ impl<'a> Command<'a> {
 
     pub fn marker(&mut self) -> Result<()> {
         check(enqueue!(self, clEnqueueMarkerWithWaitList()))
+    }
+
+    /// A marker in place of a command of no bytes. Unlike a plain marker, it blocks if the command was to.
+    pub fn stand_in(&mut self) -> Result<()> {
+        let Some(may_wait) = self.may_wait else { return self.marker() };
+        let mut marker = Command::new(self.queue, self.waits, None, true);
+        marker.marker()?;
+        let event = marker.event.unwrap_or(Raw::NULL);
+        let waited = wait::wait_for_events(may_wait, &[event]);
+        if waited.is_ok() && self.event.is_some() {
+            self.event = Some(event);
+            return Ok(());
+        }
+        waited.and(marker.into_event().map_or(Ok(()), Owned::release))
     }
 
     pub fn barrier(&mut self) -> Result<()> {

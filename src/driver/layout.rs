@@ -28,23 +28,40 @@ impl Placement {
     }
 }
 
-/// The bytes of one pixel.
+const UNORM_INT24: u32 = 0x10DF;
+const DEPTH_STENCIL: u32 = 0x10BE;
+/// The four orders of packed YUV, in which two pixels share four bytes.
+const PACKED_YUV: std::ops::RangeInclusive<u32> = 0x4076..=0x4079;
+
+/// The channels of a pixel, for the orders that lay pixels out one after another.
 #[allow(non_upper_case_globals, reason = "the names are OpenCL's")]
+fn channels(order: u32) -> Option<usize> {
+    match order {
+        CL_R | CL_A | CL_INTENSITY | CL_LUMINANCE | CL_DEPTH => Some(1),
+        CL_RG | CL_RA | CL_Rx | DEPTH_STENCIL => Some(2),
+        CL_RGB | CL_sRGB | CL_RGx => Some(3),
+        CL_RGBA | CL_BGRA | CL_ARGB | CL_ABGR | CL_RGBx | CL_sRGBA | CL_sBGRA | CL_sRGBx => Some(4),
+        _ => PACKED_YUV.contains(&order).then_some(2),
+    }
+}
+
+/// Whether an image is known to be rows of pixels of whole bytes. One with planes, or with packed bits, is not.
+pub fn is_regular(order: u32, data_type: u32) -> bool {
+    channels(order).is_some() && !matches!(data_type, CL_UNSIGNED_INT_RAW10_EXT | CL_UNSIGNED_INT_RAW12_EXT)
+}
+
+/// The bytes of one pixel. A stencil beside a float is padded to a float's size.
 pub fn pixel_size(order: u32, data_type: u32) -> Result<usize> {
     let unknown = |what| refused(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, format!("the format's {what} is not known"));
-    let channels = match order {
-        CL_R | CL_A | CL_INTENSITY | CL_LUMINANCE | CL_DEPTH | 0x10BE => 1, // the last is DEPTH_STENCIL
-        CL_RG | CL_RA | CL_Rx => 2,
-        CL_RGB | CL_sRGB | CL_RGx => 3,
-        CL_RGBA | CL_BGRA | CL_ARGB | CL_ABGR | CL_RGBx | CL_sRGBA | CL_sBGRA | CL_sRGBx => 4,
-        _ => return Err(unknown("channel_order")),
-    };
+    let channels = channels(order).ok_or_else(|| unknown("channel_order"))?;
     Ok(match data_type {
         CL_SNORM_INT8 | CL_UNORM_INT8 | CL_SIGNED_INT8 | CL_UNSIGNED_INT8 => channels,
         CL_SNORM_INT16 | CL_UNORM_INT16 | CL_SIGNED_INT16 | CL_UNSIGNED_INT16 | CL_HALF_FLOAT => 2 * channels,
+        CL_UNSIGNED_INT10X6_EXT | CL_UNSIGNED_INT12X4_EXT | CL_UNSIGNED_INT14X2_EXT => 2 * channels,
+        CL_UNORM_INT10X6_EXT | CL_UNORM_INT12X4_EXT | CL_UNORM_INT14X2_EXT => 2 * channels,
         CL_SIGNED_INT32 | CL_UNSIGNED_INT32 | CL_FLOAT => 4 * channels,
         CL_UNORM_SHORT_565 | CL_UNORM_SHORT_555 => 2,
-        CL_UNORM_INT_101010 | CL_UNORM_INT_101010_2 | 0x10DF => 4, // the last is UNORM_INT24
+        CL_UNORM_INT_101010 | CL_UNORM_INT_101010_2 | CL_UNORM_INT_2_101010_EXT | UNORM_INT24 => 4,
         _ => return Err(unknown("channel_data_type")),
     })
 }
@@ -55,6 +72,8 @@ pub struct ImageShape {
     pub image_type: u32,
     pub pixel: usize,
     pub sides: Triple,
+    /// See [`is_regular`]. Without it, `pixel` is only an estimate.
+    pub is_regular: bool,
 }
 
 impl ImageShape {
@@ -73,7 +92,16 @@ impl ImageShape {
             }
         };
         ensure!(!sides.contains(&0), CL_INVALID_IMAGE_SIZE, "no side of an image may be 0, got {sides:?}");
-        Ok(Self { image_type, pixel, sides })
+        Ok(Self { image_type, pixel, sides, is_regular: true })
+    }
+
+    pub fn check_regular(&self) -> Result<()> {
+        ensure!(
+            self.is_regular,
+            CL_INVALID_OPERATION,
+            "the layout of this format is not known, so its bytes cannot be counted; read and write it in a kernel"
+        );
+        Ok(())
     }
 
     pub fn check(&self, origin: Triple, region: Triple) -> Result<()> {
@@ -89,6 +117,7 @@ impl ImageShape {
 
     /// The host bytes that `region` covers.
     pub fn extent(&self, region: Triple, row_pitch: usize, slice_pitch: usize) -> Result<usize> {
+        self.check_regular()?;
         let [width, height, depth] = region;
         let width = width.saturating_mul(self.pixel);
         let placement = Placement { origin: [0; 3], row_pitch, slice_pitch };
@@ -142,6 +171,8 @@ mod tests {
     fn packed_formats_have_one_size_for_all_channels() {
         assert_eq!(pixel_size(CL_RGB, CL_UNORM_SHORT_565).unwrap(), 2);
         assert_eq!(pixel_size(CL_RGBA, CL_FLOAT).unwrap(), 16);
+        assert_eq!(pixel_size(DEPTH_STENCIL, CL_FLOAT).unwrap(), 8);
+        assert_eq!(pixel_size(DEPTH_STENCIL, UNORM_INT24).unwrap(), 4);
         assert!(pixel_size(1, CL_FLOAT).is_err());
     }
 }

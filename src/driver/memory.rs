@@ -1,8 +1,13 @@
 //! Buffers, images, pipes and shared virtual memory.
 
+use super::info::Query;
 use super::layout::{ImageShape, Triple};
 use super::*;
-use opencl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region, cl_image_desc, cl_image_format};
+use opencl_sys::{
+    CL_BUFFER_CREATE_TYPE_REGION, CL_IMAGE_ELEMENT_SIZE, CL_KERNEL_EXEC_INFO_SVM_PTRS, CL_MEM_OBJECT_IMAGE1D,
+    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY, cl_buffer_region,
+    cl_image_desc, cl_image_format,
+};
 use opencl3::memory;
 
 fn host_pointer(host: Option<Span>, bytes: usize) -> Result<*mut c_void> {
@@ -50,24 +55,61 @@ pub struct ImageRequest {
     pub source: Option<Raw>,
 }
 
+/// What a pixel of an irregular format counts for in the accounts of memory.
+const ESTIMATED_PIXEL: usize = 2;
+
 impl ImageRequest {
-    pub fn shape(&self) -> Result<ImageShape> {
-        ImageShape::new(self.image_type, layout::pixel_size(self.order, self.data_type)?, self.size, self.layers)
+    /// The shape, and the bytes that the image takes. The driver is asked about a format that only it knows.
+    pub fn measure(&self, context: Raw, flags: u64) -> Result<(ImageShape, usize)> {
+        let is_regular = layout::is_regular(self.order, self.data_type);
+        let access = flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+        let access = if access == 0 { CL_MEM_READ_WRITE } else { access };
+        let is_listed = || {
+            supported_image_formats(context, access, self.image_type)
+                .is_ok_and(|formats| formats.contains(&(self.order, self.data_type)))
+        };
+        let pixel = match layout::pixel_size(self.order, self.data_type) {
+            Ok(pixel) => Some(pixel),
+            Err(unknown) if !is_listed() => return Err(unknown),
+            Err(_) if is_regular => self.ask_pixel_size(context, access)?,
+            Err(_) => None,
+        };
+        let shape = ImageShape::new(self.image_type, pixel.unwrap_or(ESTIMATED_PIXEL), self.size, self.layers)?;
+        let bytes = shape.storage(self.row_pitch, self.slice_pitch)?;
+        Ok((ImageShape { is_regular: pixel.is_some(), ..shape }, bytes))
     }
 
-    pub fn storage(&self) -> Result<usize> {
-        self.shape()?.storage(self.row_pitch, self.slice_pitch)
+    /// Only an image can be asked for the size of its pixels, so this makes a tiny one with no host data.
+    fn ask_pixel_size(&self, context: Raw, access: u64) -> Result<Option<usize>> {
+        let on_buffer = self.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+        let tiny = Self {
+            image_type: if on_buffer { CL_MEM_OBJECT_IMAGE1D } else { self.image_type },
+            size: self.size.map(|side| side.min(2)),
+            layers: self.layers.min(1),
+            row_pitch: 0,
+            slice_pitch: 0,
+            source: None,
+            ..*self
+        };
+        let image = create_image(context, access, &tiny, None, false)?;
+        let pixel = Query::Image(image.raw()).scalar(CL_IMAGE_ELEMENT_SIZE, 8);
+        image.release()?;
+        Ok(Some(pixel? as usize).filter(|&pixel| pixel > 0))
     }
 }
 
+/// Host data comes with the shape that `measure` gave for this request.
 pub fn create_image(
     context: Raw,
     flags: u64,
     image: &ImageRequest,
-    host: Option<Span>,
+    host: Option<(Span, ImageShape)>,
     with_properties: bool,
 ) -> Result<Owned> {
-    let host = host_pointer(host, image.storage()?)?;
+    let host = match host {
+        Some((span, shape)) => span.holding(shape.storage(image.row_pitch, image.slice_pitch)?)?,
+        None => ptr::null_mut(),
+    };
     let format = cl_image_format { image_channel_order: image.order, image_channel_data_type: image.data_type };
     let description = cl_image_desc {
         image_type: image.image_type,
@@ -100,6 +142,17 @@ pub fn supported_image_formats(context: Raw, flags: u64, image_type: u32) -> Res
 pub fn create_pipe(context: Raw, flags: u64, packet_size: u32, packets: u32) -> Result<Owned> {
     // SAFETY: the module's promises.
     made(Kind::Mem, unsafe { memory::create_pipe(context.0, flags, packet_size, packets) })
+}
+
+/// Empties a kernel's set of indirect SVM pointers. A driver that refuses an empty list is given one null pointer.
+pub fn clear_indirect_svm(kernel: Raw) -> Result<()> {
+    let nothing = [ptr::null::<c_void>()];
+    let set = |size, list: *const c_void| {
+        // SAFETY: the module's promises; `list` has `size` bytes.
+        check(unsafe { cl!(clSetKernelExecInfo(kernel.0, CL_KERNEL_EXEC_INFO_SVM_PTRS, size, list)) })
+    };
+    let list = nothing.as_ptr().cast();
+    set(0, ptr::null()).or_else(|_| set(0, list)).or_else(|_| set(size_of_val(&nothing), list))
 }
 
 /// `clSVMAlloc` has no status, so the caller rules out bad arguments and null is taken for a lack of memory.
