@@ -50,6 +50,11 @@ pub fn is_regular(order: u32, data_type: u32) -> bool {
     channels(order).is_some() && !matches!(data_type, CL_UNSIGNED_INT_RAW10_EXT | CL_UNSIGNED_INT_RAW12_EXT)
 }
 
+/// Whether drivers differ on the padding in a pixel of this order, so that [`pixel_size`] is not the last word.
+pub fn may_be_padded(order: u32) -> bool {
+    [CL_Rx, CL_RGx, CL_RGBx, CL_sRGBx, CL_RGB, CL_sRGB].contains(&order)
+}
+
 /// The bytes of one pixel. A stencil beside a float is padded to a float's size.
 pub fn pixel_size(order: u32, data_type: u32) -> Result<usize> {
     let unknown = |what| refused(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, format!("the format's {what} is not known"));

@@ -69,6 +69,9 @@ impl ImageRequest {
                 .is_ok_and(|formats| formats.contains(&(self.order, self.data_type)))
         };
         let pixel = match layout::pixel_size(self.order, self.data_type) {
+            Ok(pixel) if layout::may_be_padded(self.order) && is_listed() => {
+                Some(self.ask_pixel_size(context, access)?.unwrap_or(pixel))
+            }
             Ok(pixel) => Some(pixel),
             Err(unknown) if !is_listed() => return Err(unknown),
             Err(_) if is_regular => self.ask_pixel_size(context, access)?,
