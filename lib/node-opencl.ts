@@ -6,7 +6,7 @@ import { commands } from './compat/commands.js';
 import { statusConstants } from './compat/errors.js';
 import { objects } from './compat/objects.js';
 import { programs } from './compat/programs.js';
-import { extensionConstants, queries } from './compat/queries.js';
+import { queries } from './compat/queries.js';
 
 const unsigned = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, value >>> 0]));
 
@@ -14,7 +14,6 @@ const unsigned = Object.fromEntries(Object.entries(constants).map(([name, value]
 const nodeOpencl: Record<string, unknown> = {
   ...unsigned,
   ...statusConstants,
-  ...extensionConstants,
   ...{ CL_VERSION_1_2: true, CL_VERSION_2_0: true },
   ...{ VERSION_1_0: 1, VERSION_1_1: 1, VERSION_1_2: 1, VERSION_2_0: 1, VERSION_2_1: 1, VERSION_2_2: 1 },
   ...{ size_CHAR: 1, size_SHORT: 2, size_INT: 4, size_LONG: 8, size_FLOAT: 4, size_DOUBLE: 8, size_HALF: 2 },

@@ -43,9 +43,6 @@ export class ProgramBinary {
 /** The main API tidies line ends before the driver sees a source, and programs expect their own text back. */
 export const givenSources = new WeakMap<api.Program, string>();
 
-/** The loader's parameter, which node-opencl has on every system. */
-export const extensionConstants = { PLATFORM_ICD_SUFFIX_KHR: api.PLATFORM_ICD_SUFFIX_KHR };
-
 function programInfo(subject: api.Program, name: keyof api.ProgramInfo): unknown {
   const result = api.getProgramInfo(subject, name);
   return name === api.PROGRAM_SOURCE ? (givenSources.get(subject) ?? result) : result;

@@ -34,10 +34,10 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
     // What a driver returns beside an error is never released: it may be a dummy, whose release corrupts the driver.
     made(
         Kind::Context,
-        match devices {
+        super::signals::preserving(|| match devices {
             Devices::These(these) => contexts::create_context(&pointers(these), first(&list), notify, ticket),
             Devices::OfType(bits) => contexts::create_context_from_type(bits, first(&list), notify, ticket),
-        },
+        }),
     )
 }
 

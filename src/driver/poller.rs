@@ -54,7 +54,8 @@ fn poll() {
     let mut watches = watches();
     loop {
         watches.retain(|&ticket, watch| {
-            let waiting = event::status(watch.event).is_ok_and(|status| status > watch.status);
+            // A query that fails says nothing, and the callback still comes.
+            let waiting = !event::status(watch.event).is_ok_and(|status| status <= watch.status);
             if !waiting {
                 notice::post(ticket, News::Happened);
             }

@@ -159,6 +159,7 @@ function callsIn(context, built) {
     nativeHandle: () => [buffer()],
     keep: () => [buffer()],
     scope: () => [ignore],
+    struct: () => ['Pair', { a: 'int' }],
     open: () => [{ device: d }],
     configure: () => [{ autoCollect: true }],
     registerCache: () => [{ name: 'cache', clear: ignore }],
