@@ -3,7 +3,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { assert, cl, device, opened, tempFolder, throwsCode } = require('./support');
+const { assert, cl, device, itWith, opened, tempFolder, throwsCode } = require('./support');
 
 /** Writes files into a folder whose name no driver's options could carry. Returns a function that gives their paths. */
 function project(files) {
@@ -81,16 +81,24 @@ describe('compileFile', () => {
     }),
   );
 
+  itWith(
+    'warnings in the log of a good build',
+    'gives warnings in its log',
+    opened(async (gpu) => {
+      const at = project({ 'main.cl': `#include "a.h"\n\n#warning mind this\n${PUT}`, 'a.h': '\n\n' });
+      const { log } = await gpu.compileFile(at('main.cl'), { defines: { VALUE: '1 + 1' } });
+      assert.ok(log.includes(`${at('main.cl')}:3:`) && log.includes('mind this'), `the log is: ${log}`);
+    }),
+  );
+
   it(
-    "names the user's file and line in errors and warnings",
+    "names the user's file and line in errors",
     opened(async (gpu) => {
       const at = project({
-        'main.cl': `#include "a.h"\n#include "a.h"\n#warning mind this\n${PUT}`,
+        'main.cl': `#include "a.h"\n#include "a.h"\n${PUT}`,
         'a.h': '#pragma once\n\n#ifdef BREAK\nint f(void) { return nonsense; }\n#endif',
       });
       const defines = { VALUE: '1 + 1' };
-      const { log } = await gpu.compileFile(at('main.cl'), { defines });
-      assert.ok(log.includes(`${at('main.cl')}:3:`) && log.includes('mind this'), log);
       await assert.rejects(gpu.compileFile(at('main.cl'), { defines: { ...defines, BREAK: 1 } }), (error) => {
         assert.ok(error.buildLog.includes(`${at('a.h')}:4:`), error.message);
         return error.call === 'compileFile' && !/tempfile|input\.cl|<kernel>/.test(error.message);

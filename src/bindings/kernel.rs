@@ -147,7 +147,9 @@ fn set_indirect_svm(engine: &mut Engine, kernel: Id, pointers: Vec<Host>) -> Res
     let kernel = capable(engine, kernel, Kind::Kernel, Features::SVM)?;
     let ids = pointers.iter().map(|host| Ok(engine.id(allocation(engine, host, kernel)?))).collect::<Result<_>>()?;
     if pointers.is_empty() {
-        crate::driver::memory::clear_indirect_svm(engine.raw(kernel))?;
+        if !engine[kernel].quirks.contains(Quirks::KEEPS_SVM_POINTERS) {
+            crate::driver::memory::clear_indirect_svm(engine.raw(kernel))?;
+        }
     } else {
         kernel::set_indirect_svm(engine.raw(kernel), &pointers.iter().map(|host| host.span).collect::<Vec<_>>())?;
     }

@@ -75,6 +75,8 @@ bitflags::bitflags! {
         /// A queue runs nothing more once one of its commands has failed, and its waits return that command's status
         /// as their own. Rusticl.
         const FAILURE_ENDS_QUEUE = 1 << 20;
+        /// Cannot empty a kernel's list of SVM pointers, and crashes at a launch after one of them is freed. NVIDIA.
+        const KEEPS_SVM_POINTERS = 1 << 21;
     }
 }
 
@@ -92,7 +94,9 @@ impl Quirks {
     pub fn detect(name: &str, version: &str) -> Self {
         match name {
             "Portable Computing Language" => Self::of_pocl(version),
-            "NVIDIA CUDA" => (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS) | Self::LATE_CALLBACKS,
+            "NVIDIA CUDA" => {
+                (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS) | Self::LATE_CALLBACKS | Self::KEEPS_SVM_POINTERS
+            }
             "Intel(R) OpenCL" => {
                 (Self::ASSUMED - Self::NEVER_REORDERS)
                     | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
@@ -163,7 +167,10 @@ mod tests {
     #[test]
     fn each_vendor_has_its_own_faults() {
         let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
-        assert_eq!(extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"), Quirks::LATE_CALLBACKS);
+        assert_eq!(
+            extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"),
+            Quirks::LATE_CALLBACKS | Quirks::KEEPS_SVM_POINTERS
+        );
         assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
         assert_eq!(extra("rusticl", "OpenCL 3.0 "), Quirks::FAILURE_ENDS_QUEUE);
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));

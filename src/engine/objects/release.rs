@@ -119,7 +119,7 @@ impl Engine {
         let entry = &self[slot];
         match entry.kind() {
             Kind::Event if entry.is_unset_user_event() => self.abandon_user_event(slot),
-            Kind::Kernel => self.unbind_all(slot),
+            Kind::Kernel => self.end_arguments(slot),
             Kind::Program if entry.as_program().is_cancellable => self.cancel_build_of(slot),
             Kind::Mem if entry.in_flight_holds() > 0 => self.unmap_all_of(slot),
             Kind::Queue => {

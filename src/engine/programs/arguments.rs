@@ -15,6 +15,8 @@ pub struct KernelData {
     parameters: Vec<Parameter>,
     /// SVM allocations that the kernel reaches through pointers.
     indirect: Vec<Id>,
+    /// Those that were in that list, and that the driver cannot forget. They are held until the kernel dies.
+    remembered: Vec<Slot>,
     /// The queue whose device is known to be able to run the kernel, with the local memory that it now needs.
     fits_on: Option<Id>,
 }
@@ -60,6 +62,7 @@ impl KernelData {
         Ok(Box::new(Self {
             parameters: vec![Parameter { takes: None, alignment: 1, bound }; count],
             indirect: Vec::new(),
+            remembered: Vec::new(),
             fits_on: None,
         }))
     }
@@ -231,7 +234,20 @@ impl Engine {
         }
     }
 
-    pub fn set_indirect(&mut self, slot: Slot, regions: Vec<Id>) {
+    pub fn set_indirect(&mut self, slot: Slot, mut regions: Vec<Id>) {
+        if regions.is_empty() && self[slot].is_live() && self[slot].quirks.contains(Quirks::KEEPS_SVM_POINTERS) {
+            for id in self[slot].as_kernel().indirect.clone() {
+                match self.find_live(id) {
+                    Some(region) if self[slot].as_kernel().remembered.contains(&region) => {}
+                    Some(region) => {
+                        self.hold(region);
+                        self.objects[slot].as_kernel_mut().remembered.push(region);
+                    }
+                    // It has been freed, so launches must still be refused.
+                    None => regions.push(id),
+                }
+            }
+        }
         regions.iter().for_each(|&id| self.start_using(id));
         let before = std::mem::replace(&mut self.objects[slot].as_kernel_mut().indirect, regions);
         before.into_iter().for_each(|id| self.stop_using(id));
@@ -247,9 +263,18 @@ impl Engine {
         }
     }
 
+    /// Lets go of all that a dead kernel held.
+    pub fn end_arguments(&mut self, slot: Slot) {
+        self.unbind_all(slot);
+        for region in std::mem::take(&mut self.objects[slot].as_kernel_mut().remembered) {
+            self.end_hold(region);
+        }
+    }
+
     /// Makes a clone use the arguments that it was born with.
     pub fn use_arguments(&mut self, slot: Slot) {
         self[slot].as_kernel().objects().collect::<Vec<_>>().into_iter().for_each(|id| self.start_using(id));
+        self[slot].as_kernel().remembered.clone().into_iter().for_each(|region| self.hold(region));
     }
 
     #[inline(always)]
