@@ -1938,10 +1938,96 @@ interface TypedArrayClass<T extends TypedArray> {
     readonly name: string;
 }
 
+/** An expression's inputs by name: device arrays, numbers, or typed arrays of one element for a number of that type. */
+type Inputs = Readonly<Record<string, DeviceArray | number | bigint | TypedArray>>;
+/** The type of the arrays among some inputs. */
+type TypeOfInputs<Given extends Inputs> = {
+    [Name in keyof Given]: Given[Name] extends DeviceArray<infer T> ? T : never;
+}[keyof Given];
+/** How two totals are joined. `combine` is OpenCL C in terms of `a` and `b`, and `identity` is the total of nothing. */
+type Operator = 'sum' | 'min' | 'max' | {
+    readonly combine: string;
+    readonly identity: string;
+};
+/** The options of `map`. */
+interface MapOptions<T extends TypedArray = TypedArray> {
+    /** The array to write to. It may be an input. */
+    out?: DeviceArray<T>;
+    /** The result's type, if there is no `out`. The default is that of the first array. */
+    type?: TypedArrayClass<T>;
+    /** The number of elements, if no array gives it. */
+    length?: number;
+    /** OpenCL C that the expression needs, such as functions. */
+    preamble?: string;
+}
+/** The options of `reduce`. Here `out` is an array of one element. */
+type ReduceOptions<T extends TypedArray = TypedArray> = MapOptions<T>;
+/** The options of `scan`. */
+interface ScanOptions {
+    /** The default is `'sum'`. */
+    op?: Operator;
+    /** Whether each total leaves its own element out. */
+    exclusive?: boolean;
+}
+/** The options of `sort`. */
+interface SortOptions {
+    /** An array of the same length, whose elements move with the sorted ones. */
+    values?: DeviceArray;
+    /** Whether the greatest comes first. Equal elements still keep their order. */
+    descending?: boolean;
+}
+/** A Philox4x32-10 generator. Each call goes on where the last one ended. */
+interface RandomGenerator {
+    /** The seed, which gives the same uniform values on every device. */
+    readonly seed: bigint;
+    /** Floats from 0 up to but not including 1, or integers over their whole range. */
+    uniform<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    /** Floats with a mean of 0 and a standard deviation of 1. */
+    normal<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+}
+/** The operations of a device array. Those that return no promise return at once. */
+interface ArrayOperations<T extends TypedArray> {
+    /** The sum. Integers are added in 64 bits, and floats as a tree. */
+    sum(): Promise<T[number]>;
+    /** The least element, or NaN if there is one. */
+    min(): Promise<T[number]>;
+    /** The greatest element, or NaN if there is one. */
+    max(): Promise<T[number]>;
+    /** The first index of `min()`. */
+    argmin(): Promise<number>;
+    /** The first index of `max()`. */
+    argmax(): Promise<number>;
+    /** The sum of the products with the elements of `y`. */
+    dot(y: DeviceArray<T>): Promise<T[number]>;
+    /** A new array of running totals. */
+    scan(options?: ScanOptions): DeviceArray<T>;
+    /** A new array of the elements, named `x`, for which the expression holds, in order. */
+    filter(expression: string, inputs?: Inputs): Promise<DeviceArray<T>>;
+    /** Sorts in place, stably, in the order of a typed array's `sort`. */
+    sort(options?: SortOptions): this;
+}
+/** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
+interface Expressions {
+    /** Evaluates OpenCL C for each element, in one kernel. It returns at once, with `out` or a new array. */
+    map<Given extends Inputs, T extends TypedArray = TypeOfInputs<Given>>(expression: string, inputs: Given, options?: MapOptions<T>): DeviceArray<T>;
+    /** Combines the expression's values into `out`, and returns that at once. */
+    reduce<T extends TypedArray>(op: Operator, expression: string, inputs: Inputs, options: ReduceOptions<T> & {
+        out: DeviceArray<T>;
+    }): DeviceArray<T>;
+    /** Combines the expression's values. */
+    reduce<Given extends Inputs, T extends TypedArray = TypeOfInputs<Given>>(op: Operator, expression: string, inputs: Given, options?: ReduceOptions<T> & {
+        out?: undefined;
+    }): Promise<T[number]>;
+    /** A generator of random arrays. Without a seed, it has a random one. */
+    random(seed?: number | bigint): RandomGenerator;
+}
+
 /** An array on the device. Commands on it run in the order that they were given. */
-interface DeviceArray<T extends TypedArray = TypedArray> {
-    /** The memory, for the flat API. */
+interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations<T> {
+    /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. */
     readonly buffer: Mem;
+    /** Where in `buffer` the array starts, which is 0 unless it is a view. */
+    readonly byteOffset: number;
     /** The class of the arrays that `read` returns. */
     readonly type: TypedArrayClass<T>;
     /** The number of elements. */
@@ -1964,7 +2050,17 @@ interface DeviceArray<T extends TypedArray = TypedArray> {
     writeSync(source: T, offset?: number): void;
     /** Sets every element, or those from `start` to `end` as a typed array would. It returns at once. */
     fill(value: T[number], start?: number, end?: number): this;
-    /** Gives the memory back. Commands that are already enqueued still run. A second call does nothing. */
+    /** A view of the elements from `begin` to `end`: the same memory, which it keeps from the collector. */
+    subarray(begin?: number, end?: number): DeviceArray<T>;
+    /** A view of the same bytes as elements of another type. */
+    view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
+    /** A copy of the elements from `begin` to `end`, on the device. It returns at once. */
+    slice(begin?: number, end?: number): DeviceArray<T>;
+    /** Copies `source` to the elements from `offset` on. It returns at once, and the two may overlap. */
+    set(source: DeviceArray<T> | T, offset?: number): void;
+    /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
+    at(index: number): Promise<T[number] | undefined>;
+    /** Gives the memory back. Commands that are already enqueued still run. On a view, or a second time, it does nothing. */
     release(): void;
     /** The same as `release()`. */
     [Symbol.dispose](): void;
@@ -1991,14 +2087,6 @@ interface ListedDevice {
 }
 /** Every device of every platform, in the loader's order. With no driver installed the list is empty. */
 declare function devices(): ListedDevice[];
-
-/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
-type PinnedArray<T extends TypedArray = TypedArray> = T & {
-    /** Gives the memory back, once no transfer is using it. A second call does nothing. */
-    release(): void;
-    /** The same as `release()`. */
-    [Symbol.dispose](): void;
-};
 
 /** The options of `compile` and `compileFile`. */
 interface CompileOptions {
@@ -2056,13 +2144,21 @@ interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<C
     };
 }
 
+/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
+type PinnedArray<T extends TypedArray = TypedArray> = T & {
+    /** Gives the memory back, once no transfer is using it. A second call does nothing. */
+    release(): void;
+    /** The same as `release()`. */
+    [Symbol.dispose](): void;
+};
+
 /** The options of `open`. */
 interface OpenOptions {
     /** The default is `OPENCL_NAPI_DEVICE`, or else the best device, GPUs first. */
     device?: DeviceChoice;
 }
 /** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
-interface Gpu {
+interface Gpu extends Expressions {
     /** The device, for the flat API. */
     readonly device: Device;
     /** The context, for the flat API. */
@@ -2856,6 +2952,7 @@ export type {
   ImageFormat,
   ImageInfo,
   ImageMapping,
+  Inputs,
   Kernel,
   KernelArgInfo,
   KernelArgument,
@@ -2868,6 +2965,7 @@ export type {
   LaunchRange,
   ListedDevice,
   LiveObject,
+  MapOptions,
   Mapping,
   Mem,
   MemObjectInfo,
@@ -2877,6 +2975,7 @@ export type {
   MemoryLimits,
   NameVersion,
   OpenOptions,
+  Operator,
   PinnedArray,
   PipeInfo,
   Platform,
@@ -2885,11 +2984,15 @@ export type {
   ProgramBuildInfo,
   ProgramInfo,
   Queue,
+  RandomGenerator,
+  ReduceOptions,
   ReferenceCount,
   Sampler,
   SamplerInfo,
+  ScanOptions,
   Settings,
   Sizes,
+  SortOptions,
   Struct,
   StructFields,
   StructInput,

@@ -205,7 +205,16 @@ export {
   type SvmPointer,
 } from './api/svm.js';
 
-export type { DeviceArray } from './compute/array.js';
+export type { DeviceArray } from './compute/device-array.js';
+export type {
+  Inputs,
+  Operator,
+  MapOptions,
+  ReduceOptions,
+  ScanOptions,
+  SortOptions,
+  RandomGenerator,
+} from './compute/operations.js';
 export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
 export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';

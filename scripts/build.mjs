@@ -72,13 +72,31 @@ async function bundle(options, output) {
   return (await build.generate(output)).output;
 }
 
+/** Has the import of a `.cl` file give its text. The type checker does not copy those, so they are read from `lib/`. */
+const openClC = {
+  name: 'opencl-c',
+  resolveId: (id, importer) =>
+    id.endsWith('.cl') ? resolve(importer.replace(at('build/lib'), at('lib')), '..', id) : null,
+  load: (id) => (id.endsWith('.cl') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))};` : null),
+};
+
 async function buildJavaScript(names) {
-  const entries = { core: 'core', testing: 'testing', mocha: 'mocha', 'node-opencl': 'node-opencl', cli: 'cli' };
+  const entries = {
+    core: 'core',
+    testing: 'testing',
+    mocha: 'mocha',
+    'node-opencl': 'node-opencl',
+    cli: 'cli',
+    ops: 'ops/index',
+  };
   const input = Object.fromEntries(
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
   );
   const output = { format: 'cjs', freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
-  for (const { fileName, code } of await bundle({ input, preserveEntrySignatures: 'allow-extension' }, output)) {
+  for (const { fileName, code } of await bundle(
+    { input, plugins: [openClC], preserveEntrySignatures: 'allow-extension' },
+    output,
+  )) {
     write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
   // V8 gives so large an object a fixed shape, and with it quick calls, only once it has been used as a prototype.

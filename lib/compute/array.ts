@@ -2,48 +2,19 @@ import { bytesOf, lentBytesOf } from '../api/host.js';
 import { valueType, type ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
 import { integer, outOfRange, size, viewName, withArticle, wrongType } from '../lifetime/check.js';
-import { Claim, releaseClaims } from '../lifetime/claims.js';
+import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
-import { blankHandle, claimed, DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
+import { blankHandle, claimed, DISPOSE, idOf, INSPECT, own, type Mem } from '../lifetime/handle.js';
 import { Direction, Releaser, type Id } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
-import { elementOf, type Fresh, type TypedArray, type TypedArrayClass } from './elements.js';
+import { operations, type ScanOptions, type SortOptions } from './operations.js';
+import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
 
-/** An array on the device. Commands on it run in the order that they were given. */
-export interface DeviceArray<T extends TypedArray = TypedArray> {
-  /** The memory, for the flat API. */
-  readonly buffer: Mem;
-  /** The class of the arrays that `read` returns. */
-  readonly type: TypedArrayClass<T>;
-  /** The number of elements. */
-  readonly length: number;
-  /** The number of bytes. */
-  readonly byteLength: number;
-  /** True once the array, or its device, has been released. */
-  readonly released: boolean;
-  /** A name of your choice, shown in errors and leak reports. */
-  label: string | undefined;
-  /** Copies the array to the host, after the commands before it. With `offset`, `into` may be a part of it. */
-  read(): Promise<Fresh<T>>;
-  read<Into extends T>(into: Into, offset?: number): Promise<Into>;
-  /** Like `read`, but blocks the thread. */
-  readSync(): Fresh<T>;
-  readSync<Into extends T>(into: Into, offset?: number): Into;
-  /** Copies `source` to the device. Leave `source` alone until the promise settles. With `offset`, it may be a part. */
-  write(source: T, offset?: number): Promise<void>;
-  /** Like `write`, but blocks the thread. */
-  writeSync(source: T, offset?: number): void;
-  /** Sets every element, or those from `start` to `end` as a typed array would. It returns at once. */
-  fill(value: T[number], start?: number, end?: number): this;
-  /** Gives the memory back. Commands that are already enqueued still run. A second call does nothing. */
-  release(): void;
-  /** The same as `release()`. */
-  [Symbol.dispose](): void;
-}
+type AnyArray = ArrayOnDevice<TypedArray>;
 
 /** The most bytes that `array()` copies aside, rather than wait for a busy device. */
 const MOST_STAGED = 64 * 2 ** 20;
@@ -59,20 +30,32 @@ const MISSING_AWAIT = {
 };
 
 export class ArrayOnDevice<T extends TypedArray> {
-  readonly buffer: Mem = blankHandle('mem');
+  readonly buffer: Mem;
   readonly byteLength: number;
   readonly #home: Workspace;
   readonly #claim: Claim;
   readonly #element: string;
+  /** The array that owns the memory, which is this one unless it is a view. */
+  readonly #whole: AnyArray;
+  /** What a kernel gets for a view that does not start where `buffer` does. */
+  #subBuffer: Mem | undefined;
 
   private constructor(
     home: Workspace,
     readonly type: TypedArrayClass<T>,
     readonly length: number,
+    whole?: AnyArray,
+    readonly byteOffset = 0,
   ) {
     this.#home = home;
     this.#element = elementOf(type.name) as string;
     this.byteLength = length * type.BYTES_PER_ELEMENT;
+    this.#whole = whole ?? (this as unknown as AnyArray);
+    this.buffer = whole?.buffer ?? blankHandle('mem');
+    if (whole) {
+      this.#claim = whole.#claim;
+      return;
+    }
     // OpenCL has no empty buffer.
     this.#claim = new Claim(native.lease(this.buffer, home.queueId, this.byteLength || 1)).partOf(home.parts);
     claimed(this.buffer, this.#claim);
@@ -84,11 +67,77 @@ export class ArrayOnDevice<T extends TypedArray> {
     return new ArrayOnDevice(home, type, length);
   }
 
+  /** A new array with its first contents. The caller never sees one whose contents failed, so that is released here. */
+  static prepared<T extends TypedArray>(
+    home: Workspace,
+    type: TypedArrayClass<T>,
+    length: number,
+    prepare: (array: ArrayOnDevice<T>) => unknown,
+  ): ArrayOnDevice<T> {
+    const array = ArrayOnDevice.make(home, type, length);
+    try {
+      prepare(array);
+      return array;
+    } catch (error) {
+      ArrayOnDevice.discard(array);
+      throw error;
+    }
+  }
+
+  static copyOf<T extends TypedArray>(home: Workspace, source: ArrayOnDevice<T>): ArrayOnDevice<T> {
+    source.#id();
+    return ArrayOnDevice.prepared(home, source.type, source.length, (copy) => copy.#copy(source, 0));
+  }
+
+  /** Releases an array that the library made for itself. */
+  static discard<T extends TypedArray>(this: void, array: ArrayOnDevice<T>): void {
+    releaseClaims([array.#claim], Releaser.program);
+  }
+
+  static wholeOf(array: AnyArray): AnyArray {
+    return array.#whole;
+  }
+
+  static overlap<T extends TypedArray>(a: ArrayOnDevice<T>, b: ArrayOnDevice<T>): boolean {
+    const [aEnd, bEnd] = [a.byteOffset + a.byteLength, b.byteOffset + b.byteLength];
+    return a.#claim === b.#claim && a.byteOffset < bEnd && b.byteOffset < aEnd;
+  }
+
+  /** Checks that `value` is a device array that can be used beside those of `home`. */
+  static usable(value: unknown, home: Workspace, name: string): AnyArray {
+    const [owner, array] = [ArrayOnDevice.homeOf(value), value as AnyArray];
+    if (!owner) throw wrongType(name, 'a device array', value);
+    array.#id();
+    if (owner.context === home.context) return array;
+    throw failure(status.INVALID_CONTEXT, `${name} is an array of another context; make both with the same open()`);
+  }
+
   /** The id to pass for a pointer to one of `elements`, or undefined if `value` is not such an array of `home`. */
   static idFor(this: void, value: unknown, home: Workspace, elements: readonly string[] | undefined): Id | undefined {
     if (typeof value !== 'object' || value === null || !(#claim in value)) return undefined;
     const fits = elements === undefined || value.#element === elements[0] || elements.includes(value.#element);
-    return fits && value.#home === home && value.#claim.open ? value.#claim.id : undefined;
+    if (!fits || value.#home !== home || !value.#claim.open) return undefined;
+    return value.#subBuffer ? idOf(value.#subBuffer, 'mem') : value.#claim.id;
+  }
+
+  /** Makes the sub-buffer that a kernel needs, if `value` is a view with an offset. */
+  static prepareView(this: void, value: unknown, name: string): void {
+    if (typeof value !== 'object' || value === null || !(#claim in value)) return;
+    const { byteOffset, byteLength, type } = value;
+    if (byteOffset === 0 || byteLength === 0 || value.#subBuffer || !value.#claim.open) return;
+    const { alignment } = value.#home;
+    if (byteOffset % alignment !== 0) {
+      const [start, step] = [byteOffset, alignment].map((bytes) => bytes / type.BYTES_PER_ELEMENT);
+      const why = `${name} is a view that starts at element ${start}, and a kernel needs a multiple of ${step}`;
+      throw failure(
+        status.MISALIGNED_SUB_BUFFER_OFFSET,
+        `${why}; pass a copy from slice(), or the whole array and the index`,
+      );
+    }
+    const handle = blankHandle('mem');
+    const id = native.createSubBuffer(handle, value.#claim.id, 0, byteOffset, byteLength);
+    new Claim(id, false).partOf((value.#claim.parts ??= new Claims()));
+    value.#subBuffer = own(handle, id);
   }
 
   static homeOf(this: void, value: unknown): Workspace | undefined {
@@ -140,7 +189,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (size(offset ?? 0, 'offset') + count > this.length) {
       throw outOfRange(`offset + ${name}.length`, `at most the array's ${this.length}`, (offset ?? 0) + count);
     }
-    return [bytes, (offset ?? 0) * this.type.BYTES_PER_ELEMENT];
+    return [bytes, this.byteOffset + (offset ?? 0) * this.type.BYTES_PER_ELEMENT];
   }
 
   #transferSync(way: Direction, host: T, offset: number | undefined): void {
@@ -173,7 +222,17 @@ export class ArrayOnDevice<T extends TypedArray> {
       }
     }
     const copy = bytesOf(source, 'source').slice();
-    native.transfer(home.queueId, undefined, undefined, Direction.write, this.#id(), false, 0, copy.length, copy);
+    native.transfer(
+      home.queueId,
+      undefined,
+      undefined,
+      Direction.write,
+      this.#id(),
+      false,
+      this.byteOffset,
+      copy.length,
+      copy,
+    );
     home.staged += cost;
   }
 
@@ -220,13 +279,135 @@ export class ArrayOnDevice<T extends TypedArray> {
     encoding.write(value, VALUE_AT, 'value');
     const [from, to, each] = [this.#place(start, 'start'), this.#place(end, 'end'), encoding.size];
     if (from < to)
-      native.fillBuffer(this.#home.queueId, undefined, undefined, id, each, from * each, (to - from) * each);
+      native.fillBuffer(
+        this.#home.queueId,
+        undefined,
+        undefined,
+        id,
+        each,
+        this.byteOffset + from * each,
+        (to - from) * each,
+      );
+    return this;
+  }
+
+  #view<U extends TypedArray>(type: TypedArrayClass<U>, byteOffset: number, length: number): ArrayOnDevice<U> {
+    this.#id();
+    this.#home.hasViews = true;
+    return new ArrayOnDevice(this.#home, type, length, this.#whole, this.byteOffset + byteOffset);
+  }
+
+  #part(start: number, end: number): ArrayOnDevice<T> {
+    const [from, to] = [this.#place(start, 'begin'), this.#place(end, 'end')];
+    return this.#view(this.type, from * this.type.BYTES_PER_ELEMENT, Math.max(to - from, 0));
+  }
+
+  subarray(start = 0, end = this.length): ArrayOnDevice<T> {
+    begin('subarray');
+    return this.#part(start, end);
+  }
+
+  view<U extends TypedArray>(given: TypedArrayClass<U>): ArrayOnDevice<U> {
+    begin('view');
+    const type = checkClass(given);
+    const each = type.BYTES_PER_ELEMENT;
+    for (const name of ['byteOffset', 'byteLength'] as const) {
+      if (this[name] % each !== 0)
+        throw outOfRange(`the array's ${name}`, `a multiple of ${each} for ${type.name}`, this[name]);
+    }
+    return this.#view(type, 0, this.byteLength / each);
+  }
+
+  slice(start = 0, end = this.length): ArrayOnDevice<T> {
+    begin('slice');
+    return ArrayOnDevice.copyOf(this.#home, this.#part(start, end));
+  }
+
+  #copy(source: ArrayOnDevice<T>, byteOffset: number): void {
+    const [from, to, { byteLength }] = [source.byteOffset, this.byteOffset + byteOffset, source];
+    if (byteLength > 0)
+      native.copyBuffer(this.#home.queueId, undefined, undefined, source.#id(), this.#id(), from, to, byteLength);
+  }
+
+  set(source: ArrayOnDevice<T> | T, offset = 0): void {
+    begin('set');
+    const onDevice =
+      ArrayOnDevice.homeOf(source) &&
+      (ArrayOnDevice.usable(source, this.#home, 'source') as unknown as ArrayOnDevice<T>);
+    if ((onDevice ? onDevice.#element : elementOf(viewName(source))) !== this.#element) {
+      const expected = `${withArticle(this.type.name)}, on the device or the host (gpu.map converts between types)`;
+      throw wrongType('source', expected, onDevice ? onDevice.type : source);
+    }
+    const end = size(offset, 'offset') + source.length;
+    if (end > this.length) throw outOfRange('offset + source.length', `at most the array's ${this.length}`, end);
+    const target = this.#part(offset, end);
+    if (!onDevice) return target.load(source as T);
+    if (!ArrayOnDevice.overlap(onDevice, target)) return target.#copy(onDevice, 0);
+    const copy = ArrayOnDevice.copyOf(this.#home, onDevice);
+    try {
+      target.#copy(copy, 0);
+    } finally {
+      ArrayOnDevice.discard(copy);
+    }
+  }
+
+  async at(index: number): Promise<T[number] | undefined> {
+    begin('at');
+    const place = this.#place(index, 'index');
+    this.#id();
+    if (place >= this.length || index < -this.length) return undefined;
+    const host = new this.type(1);
+    await this.#transfer(Direction.read, host, place);
+    return host[0];
+  }
+
+  /** Starts an operation. */
+  #begin(call: string): AnyArray {
+    begin(call);
+    this.#id();
+    return this as unknown as AnyArray;
+  }
+
+  async sum(): Promise<number | bigint> {
+    return operations().reduceArray(this.#home, 'sum', this.#begin('sum'));
+  }
+
+  async min(): Promise<number | bigint> {
+    return operations().reduceArray(this.#home, 'min', this.#begin('min'));
+  }
+
+  async max(): Promise<number | bigint> {
+    return operations().reduceArray(this.#home, 'max', this.#begin('max'));
+  }
+
+  async argmin(): Promise<number> {
+    return operations().indexOfExtreme(this.#home, 'min', this.#begin('argmin'));
+  }
+
+  async argmax(): Promise<number> {
+    return operations().indexOfExtreme(this.#home, 'max', this.#begin('argmax'));
+  }
+
+  async dot(y: unknown): Promise<number | bigint> {
+    return operations().dot(this.#home, this.#begin('dot'), y);
+  }
+
+  scan(options?: ScanOptions): AnyArray {
+    return operations().scan(this.#home, this.#begin('scan'), options);
+  }
+
+  async filter(expression: unknown, inputs?: object): Promise<AnyArray> {
+    return operations().filter(this.#home, this.#begin('filter'), expression, inputs);
+  }
+
+  sort(options?: SortOptions): this {
+    operations().sort(this.#home, this.#begin('sort'), options);
     return this;
   }
 
   release(): void {
     begin('release');
-    releaseClaims([this.#claim], Releaser.program);
+    if (this.#whole === (this as unknown)) releaseClaims([this.#claim], Releaser.program);
   }
 
   [DISPOSE](): void {

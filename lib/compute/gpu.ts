@@ -10,7 +10,9 @@ import { begin } from '../lifetime/errors.js';
 import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
 import { Releaser } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import { ArrayOnDevice, type DeviceArray } from './array.js';
+import { ArrayOnDevice } from './array.js';
+import type { DeviceArray } from './device-array.js';
+import { operations, type Expressions, type MapOptions } from './operations.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
 import { builtInClass, checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
 import { pin, type PinnedArray } from './pinned.js';
@@ -25,7 +27,7 @@ export interface OpenOptions {
 }
 
 /** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
-export interface Gpu {
+export interface Gpu extends Expressions {
   /** The device, for the flat API. */
   readonly device: Device;
   /** The context, for the flat API. */
@@ -104,7 +106,7 @@ class OpenDevice {
 
   constructor(home: Workspace) {
     ({ device: this.device, context: this.context, queue: this.queue } = this.#home = home);
-    this.#programs = new ProgramCache(home);
+    this.#programs = home.programs = new ProgramCache(home);
   }
 
   get [CLAIMS](): Claim[] {
@@ -153,12 +155,12 @@ class OpenDevice {
     const type = builtInClass<T>(viewName(source));
     if (!type) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
     const length = bytesOf(source, 'source').length / type.BYTES_PER_ELEMENT;
-    return prepared(ArrayOnDevice.make(this.#home, type, length), (array) => array.load(source));
+    return ArrayOnDevice.prepared(this.#home, type, length, (array) => array.load(source));
   }
 
   zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
     begin('zeros');
-    return prepared(ArrayOnDevice.make(this.#home, checkClass(type), length), (array) => array.fill(0));
+    return ArrayOnDevice.prepared(this.#home, checkClass(type), length, (array) => array.fill(0));
   }
 
   empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
@@ -169,6 +171,21 @@ class OpenDevice {
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
     begin('pinned');
     return pin(this.#home, checkClass(type), length);
+  }
+
+  map(expression: unknown, inputs: unknown, options?: MapOptions): unknown {
+    begin('map');
+    return operations().map(this.#home, expression, inputs, options);
+  }
+
+  reduce(op: unknown, expression: unknown, inputs: unknown, options?: MapOptions): unknown {
+    begin('reduce');
+    return operations().reduce(this.#home, op, expression, inputs, options);
+  }
+
+  random(seed?: unknown): unknown {
+    begin('random');
+    return new (operations().Philox)(this.#home, seed);
   }
 
   async finish(): Promise<void> {
@@ -187,17 +204,6 @@ class OpenDevice {
 
   [INSPECT](): string {
     return `[Gpu${this.released ? ', released' : ` ${this.name}`}]`;
-  }
-}
-
-/** The caller never sees an array whose first contents failed, so it is released here. */
-function prepared<A extends { release(): void }>(array: A, prepare: (array: A) => unknown): A {
-  try {
-    prepare(array);
-    return array;
-  } catch (error) {
-    array.release();
-    throw error;
   }
 }
 

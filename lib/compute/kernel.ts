@@ -20,7 +20,8 @@ import {
   stagedGlobal,
 } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
-import { ArrayOnDevice, type DeviceArray } from './array.js';
+import { ArrayOnDevice } from './array.js';
+import type { DeviceArray } from './device-array.js';
 import { classFor, type TypedArray } from './elements.js';
 import { Workspace } from './workspace.js';
 
@@ -53,7 +54,7 @@ interface Parameter extends ParameterType {
   elements: readonly string[] | undefined;
 }
 
-const { idFor, homeOf } = ArrayOnDevice;
+const { idFor, homeOf, prepareView } = ArrayOnDevice;
 
 function describeArgument(value: unknown): string {
   if (homeOf(value)) return `a device array of ${(value as DeviceArray).type.name}`;
@@ -207,6 +208,7 @@ export function kernelFunction(
       if (key !== 'global' && key !== 'local' && key !== 'offset') options(range, 'the range', RANGE_KEYS);
     for (let at = 0; at < compound.length; at++)
       args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
+    if (home.hasViews) for (let index = 0; index < count; index++) prepareView(args[index], parameters[index].title);
     stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), range.offset, global, range.local);
     // No user code runs from here on.
     begin(name);

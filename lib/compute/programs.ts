@@ -85,12 +85,12 @@ export class ProgramCache {
   }
 
   compileSync(recipe: Recipe): CompiledProgram {
-    return this.#find(recipe) ?? buildHere(this.#build(recipe));
+    return this.find(recipe.key) ?? buildHere(this.#build(recipe));
   }
 
   async compile(recipe: Recipe): Promise<CompiledProgram> {
     const { key } = recipe;
-    const found = this.#find(recipe) ?? (key === undefined ? undefined : this.#building.get(key));
+    const found = this.find(key) ?? (key === undefined ? undefined : this.#building.get(key));
     if (found) return found;
     const build = buildInBackground(this.#build(recipe));
     if (key === undefined) return build;
@@ -123,7 +123,13 @@ export class ProgramCache {
     }
   }
 
-  #find({ key }: Recipe): CompiledProgram | undefined {
+  forget(key: string): void {
+    const entry = this.#entries.get(key);
+    this.#entries.delete(key);
+    if (entry) drop(entry.program);
+  }
+
+  find(key: string | undefined): CompiledProgram | undefined {
     void this.#home.queueId;
     const entry = key === undefined ? undefined : this.#entries.get(key);
     if (key === undefined || !entry) return undefined;

@@ -1,12 +1,15 @@
+import * as cl from '../api/constants.js';
+import { getDeviceInfo } from '../api/device.js';
 import { throwIfFailed } from '../api/event.js';
 import { native } from '../lifetime/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
-import { failure, whereReleased } from '../lifetime/errors.js';
+import { begin, current, failure, whereReleased } from '../lifetime/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
 import { Releaser, type Id, type Ticket } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
+import type { ProgramCache } from './programs.js';
 
 /** What the objects of one `open()` share. */
 export class Workspace {
@@ -17,7 +20,11 @@ export class Workspace {
   readonly parts = new Claims();
   /** The bytes of host copies that may still be waiting to go to the device. */
   staged = 0;
+  /** Until a view has been made, a launch need not look for one. */
+  hasViews = false;
+  programs!: ProgramCache;
   readonly #queueId: Id;
+  #alignment: number | undefined;
 
   constructor(readonly device: Device) {
     const deviceId = idOf(device, 'device');
@@ -39,6 +46,14 @@ export class Workspace {
   adopt<H extends Handle>(handle: H, id: Id): H {
     new Claim(id, false).partOf(this.parts);
     return own(handle, id);
+  }
+
+  /** The number of bytes that a sub-buffer's origin must be a multiple of. */
+  get alignment(): number {
+    const { call } = current;
+    this.#alignment ??= getDeviceInfo(this.device, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+    begin(call);
+    return this.#alignment;
   }
 
   awaitTransfer(ticket: Ticket): Promise<void> {

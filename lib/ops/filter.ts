@@ -1,0 +1,46 @@
+import { ArrayOnDevice } from '../compute/array.js';
+import type { Workspace } from '../compute/workspace.js';
+import { options, outOfRange } from '../lifetime/check.js';
+import { begin } from '../lifetime/errors.js';
+import { elementFor, type AnyArray } from './elements.js';
+import source from './filter.cl';
+import groupScan from './group-scan.cl';
+import { Expression } from './inputs.js';
+import { operatorCode } from './operators.js';
+import { build, launch, place, withScratch } from './programs.js';
+import { scanInto, tileFor } from './scan.js';
+
+const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong' };
+const TRUTH = { held: 'int', convert: (value: string): string => `!!(${value})` };
+
+export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs: object = {}): Promise<AnyArray> {
+  const others: Record<string, unknown> = { ...options(inputs, 'inputs') };
+  if ('x' in others && others.x !== x)
+    throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
+  const [element, expression] = [elementFor(x.type), new Expression(home, text, { x, ...others })];
+  const length = expression.length();
+  const built = build(home, `filter ${expression.key(element)}`, (shape) => {
+    const [values, counts] = [expression.code(element, TRUTH), operatorCode('sum', elementFor(Uint32Array))];
+    const macros = { ...values.macros, ...counts.macros, BITS: BITS[x.type.BYTES_PER_ELEMENT] };
+    return { files: [groupScan, source], macros, tile: tileFor(shape, 4), user: [...counts.user, ...values.user] };
+  });
+  const [args, tiles] = [expression.arguments(element), Math.ceil(length / built.tile)];
+  if (length === 0) return ArrayOnDevice.make(home, x.type, 0);
+  // The elements are moved before their number is known here, since the inputs may change once this has returned.
+  const kept = ArrayOnDevice.make(home, x.type, length);
+  try {
+    const count = await withScratch(home, BigUint64Array, tiles, (counts) => {
+      launch(home, built, 'opencl_napi_count', tiles, [length, counts, ...args]);
+      scanInto(home, counts, counts, 'sum', false);
+      const total = counts.at(-1);
+      // If the next launch throws, nobody awaits this.
+      total.catch(() => undefined);
+      launch(home, built, 'opencl_napi_keep', tiles, [length, counts, ...place(x), kept, ...args]);
+      return total;
+    });
+    begin('filter');
+    return ArrayOnDevice.copyOf(home, kept.subarray(0, Number(count)));
+  } finally {
+    ArrayOnDevice.discard(kept);
+  }
+}
