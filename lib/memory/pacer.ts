@@ -76,7 +76,7 @@ class Step {
 
   /** Garbage that V8's own collections had promoted looked like survivors. Only what a step frees justifies it. */
   afterFull(live: number): void {
-    const most = Math.max(live, OLD_STEP, this.#lastFreed / 2);
+    const most = Math.max(live, OLD_STEP / 2, this.#lastFreed / 2);
     this.#recent = this.#recent.map((survived) => Math.min(survived, most));
     this.size = Math.min(this.size, 2 * most);
   }
