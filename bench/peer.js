@@ -155,6 +155,7 @@ const OPERATIONS = {
     if (fate === 'release') y.release();
     return elapsed;
   },
+  operation: require('./operations').operationJob(gpu, cl),
   peakBytes: () => cl.memoryInfo().peakBytes,
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),

@@ -1,5 +1,6 @@
 """The benchmark's calls in pyopencl. Reads "name count" lines, and answers each with the nanoseconds per operation."""
 
+import functools
 import os
 import sys
 import time
@@ -7,7 +8,10 @@ from collections.abc import Callable
 
 import numpy
 import pyopencl as cl
+import pyopencl.algorithm
 import pyopencl.array
+import pyopencl.clrandom
+import pyopencl.scan
 import pyopencl.tools
 
 platform = next(it for it in cl.get_platforms() if it.name == os.environ["BENCH_PLATFORM"])
@@ -95,8 +99,38 @@ def chain(count: int, mib: str, manner: str) -> float:
     return (time.perf_counter_ns() - started) / count
 
 
+@functools.cache
+def array_operations(length: int) -> dict[str, Callable[[], object]]:
+    """Each uses the pool, and pyopencl's usual way to do the job."""
+    random = cl.clrandom.PhiloxGenerator(context, seed=1)
+    x, y, spare = (random.uniform(queue, length, numpy.float32, allocator=pool) for _ in range(3))
+    # The bits of floats that are not negative sort as the floats do.
+    sorter = functools.cache(lambda: cl.algorithm.RadixSort(context, "uint *keys", "keys[i]", ["keys"]))
+    scanner = functools.cache(lambda: cl.scan.InclusiveScanKernel(context, numpy.float32, "a + b", neutral="0"))
+    return {
+        "copy": lambda: cl.enqueue_copy(queue, spare.data, x.data, byte_count=4 * length),
+        "map": lambda: 2 * x + y,
+        "sum": lambda: cl.array.sum(x).get(),
+        "dot": lambda: cl.array.dot(x, y).get(),
+        "scan": lambda: scanner()(x, cl.array.empty_like(x), allocator=pool),
+        "filter": lambda: cl.algorithm.copy_if(x, "ary[i] > 0.5f")[1].get(),
+        "uniform": lambda: random.uniform(queue, length, numpy.float32, allocator=pool),
+        "sort": lambda: sorter()(x.view(numpy.uint32), allocator=pool),
+    }
+
+
+def operation(count: int, name: str, length: str) -> float:
+    run = array_operations(int(length))[name]
+    queue.finish()
+    started = time.perf_counter_ns()
+    for _ in range(count):
+        run()
+        queue.finish()
+    return (time.perf_counter_ns() - started) / count
+
+
 # Each times itself, and is given the count and the rest of the line.
-JOBS: dict[str, Callable[..., float]] = {"chain": chain}
+JOBS: dict[str, Callable[..., float]] = {"chain": chain, "operation": operation}
 
 for line in sys.stdin:
     name, count, *details = line.split()

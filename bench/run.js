@@ -116,6 +116,7 @@ const SUITES = {
     ),
 
   ...require('./memory-suites'),
+  ...require('./array-suite'),
 
   async scale() {
     const [few, many] = await interleave(
@@ -150,8 +151,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'scale'];
+    ? ['jobs', 'arrays', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'scale', 'arrays'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

@@ -43,7 +43,7 @@ const peers = {
     const python = process.env.BENCH_PYTHON ?? path.join(home, 'bin', 'python');
     if (!process.env.BENCH_PYTHON && !fs.existsSync(path.join(home, 'ready'))) {
       execFileSync('python3', ['-m', 'venv', home], { stdio: 'inherit' });
-      execFileSync(python, ['-m', 'pip', 'install', '--quiet', 'pyopencl'], { stdio: 'inherit' });
+      execFileSync(python, ['-m', 'pip', 'install', '--quiet', 'pyopencl', 'mako'], { stdio: 'inherit' });
       fs.writeFileSync(path.join(home, 'ready'), '');
     }
     // The wheel has a loader of its own, which looks beside itself unless it is told otherwise.

@@ -31,6 +31,16 @@ function wide(value: unknown, name: string, signed: boolean): bigint {
   return exact;
 }
 
+function writeWide(value: unknown, at: number, name: string, signed: boolean): void {
+  // Most are lengths and indices, which need no bigint.
+  if (typeof value === 'number' && value >>> 0 === value) {
+    scratchView.setUint32(at, value, LITTLE_ENDIAN);
+    scratchView.setUint32(at + 4, 0, LITTLE_ENDIAN);
+  } else {
+    scratchView.setBigInt64(at, wide(value, name, signed), LITTLE_ENDIAN);
+  }
+}
+
 /** The bits of the nearest half-precision number, with ties to even. */
 function halfBits(value: number): number {
   if (Number.isNaN(value)) return 0x7e00;
@@ -59,8 +69,8 @@ const SCALARS = new Map<string, [size: number, write: Write]>([
     [4, (value, at, name) => scratchView.setInt32(at, integer(value, name, -0x80000000, 0x7fffffff), LITTLE_ENDIAN)],
   ],
   ['uint', [4, (value, at, name) => scratchView.setUint32(at, uint(value, name), LITTLE_ENDIAN)]],
-  ['long', [8, (value, at, name) => scratchView.setBigInt64(at, wide(value, name, true), LITTLE_ENDIAN)]],
-  ['ulong', [8, (value, at, name) => scratchView.setBigUint64(at, wide(value, name, false), LITTLE_ENDIAN)]],
+  ['long', [8, (value, at, name) => writeWide(value, at, name, true)]],
+  ['ulong', [8, (value, at, name) => writeWide(value, at, name, false)]],
   [
     'half',
     [

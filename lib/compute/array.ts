@@ -10,6 +10,7 @@ import { CLAIMS } from '../lifetime/scope.js';
 import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
+import { SLOT_BYTES } from './mailbox.js';
 import { operations, type ScanOptions, type SortOptions } from './operations.js';
 import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
@@ -92,6 +93,11 @@ export class ArrayOnDevice<T extends TypedArray> {
   /** Releases an array that the library made for itself. */
   static discard<T extends TypedArray>(this: void, array: ArrayOnDevice<T>): void {
     releaseClaims([array.#claim], Releaser.program);
+  }
+
+  /** Cuts an array that nobody has seen yet down to its first elements. */
+  static shorten(array: AnyArray, length: number): AnyArray {
+    return Object.assign(array, { length, byteLength: length * array.type.BYTES_PER_ELEMENT });
   }
 
   static wholeOf(array: AnyArray): AnyArray {
@@ -195,7 +201,9 @@ export class ArrayOnDevice<T extends TypedArray> {
   #transferSync(way: Direction, host: T, offset: number | undefined): void {
     const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, false)];
     if (bytes.length === 0) return;
-    native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
+    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
+    if (mailbox && mailbox.hasRoom) mailbox.readSync(id, at, bytes);
+    else native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
     this.#home.staged = 0;
   }
 
@@ -203,6 +211,8 @@ export class ArrayOnDevice<T extends TypedArray> {
   #transfer(way: Direction, host: T, offset: number | undefined): Promise<void> {
     const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, true)];
     if (bytes.length === 0) return Promise.resolve();
+    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
+    if (mailbox && mailbox.hasRoom) return mailbox.read(id, at, bytes);
     return this.#home.awaitTransfer(
       native.transferWatched(this.#home.queueId, undefined, undefined, way, id, at, bytes),
     );
@@ -356,6 +366,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     const place = this.#place(index, 'index');
     this.#id();
     if (place >= this.length || index < -this.length) return undefined;
+    this.#home.openMailbox();
     const host = new this.type(1);
     await this.#transfer(Direction.read, host, place);
     return host[0];

@@ -3,7 +3,7 @@
 import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../api/build.js';
 import { native } from '../lifetime/addon.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
-import { blankHandle, extrasOf, idOf, type Handle, type Program } from '../lifetime/handle.js';
+import { blankHandle, extrasOf, idOf, type Handle, type Kernel, type Program } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { cacheLimits } from '../memory/caches.js';
@@ -33,6 +33,8 @@ export interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends
 interface Entry {
   program: Program;
   compiled: CompiledProgram;
+  kernels: Kernel[];
+  lastUse: number;
 }
 
 /** The contexts that have a cache. Each cache hangs on its context's handle, so this list keeps neither alive. */
@@ -61,7 +63,7 @@ function drop(program: Program): void {
 }
 
 export class ProgramCache {
-  /** Least recently used first. */
+  #uses = 0;
   readonly #entries = new Map<string, Entry>();
   readonly #building = new Map<string, Promise<CompiledProgram>>();
   readonly #home: Workspace;
@@ -77,11 +79,9 @@ export class ProgramCache {
   }
 
   trim(limit: number): void {
-    for (const [key, { program }] of this.#entries) {
-      if (this.#entries.size <= limit) return;
-      this.#entries.delete(key);
-      drop(program);
-    }
+    if (this.#entries.size <= limit) return;
+    const byUse = [...this.#entries].sort(([, a], [, b]) => b.lastUse - a.lastUse);
+    for (const [key] of byUse.slice(limit)) this.forget(key);
   }
 
   compileSync(recipe: Recipe): CompiledProgram {
@@ -109,8 +109,9 @@ export class ProgramCache {
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);
       const compiled = Object.freeze({ kernels: yield* kernelsOf(home, program, recipe), log });
+      const kernels = Object.values(compiled.kernels).map(({ kernel }) => kernel);
       isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
-      if (isCached) this.#entries.set(recipe.key as string, { program, compiled });
+      if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels, lastUse: ++this.#uses });
       this.trim(cacheLimits.programs);
       return compiled;
     } catch (error) {
@@ -133,12 +134,8 @@ export class ProgramCache {
     void this.#home.queueId;
     const entry = key === undefined ? undefined : this.#entries.get(key);
     if (key === undefined || !entry) return undefined;
-    this.#entries.delete(key);
-    if (entry.program.released || Object.values(entry.compiled.kernels).some(({ kernel }) => kernel.released)) {
-      drop(entry.program);
-      return undefined;
-    }
-    this.#entries.set(key, entry);
+    if (entry.program.released || entry.kernels.some((kernel) => kernel.released)) return void this.forget(key);
+    entry.lastUse = ++this.#uses;
     return entry.compiled;
   }
 }

@@ -9,6 +9,7 @@ import { releaseAtExit } from '../lifetime/exit.js';
 import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
 import { Releaser, type Id, type Ticket } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
+import { Mailbox } from './mailbox.js';
 import type { ProgramCache } from './programs.js';
 
 /** What the objects of one `open()` share. */
@@ -22,6 +23,7 @@ export class Workspace {
   staged = 0;
   /** Until a view has been made, a launch need not look for one. */
   hasViews = false;
+  mailbox: Mailbox | null | undefined;
   programs!: ProgramCache;
   readonly #queueId: Id;
   #alignment: number | undefined;
@@ -54,6 +56,15 @@ export class Workspace {
     this.#alignment ??= getDeviceInfo(this.device, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
     begin(call);
     return this.#alignment;
+  }
+
+  /** Gives a card a mailbox. Until then small reads are ordinary ones, and no memory is pinned for them. */
+  openMailbox(): void {
+    if (this.mailbox !== undefined) return;
+    const { call } = current;
+    const isCard = !getDeviceInfo(this.device, cl.DEVICE_HOST_UNIFIED_MEMORY);
+    begin(call);
+    this.mailbox = isCard ? new Mailbox(this) : null;
   }
 
   awaitTransfer(ticket: Ticket): Promise<void> {

@@ -1,7 +1,7 @@
 // Brings the driver's callbacks to promises and user callbacks. One timer keeps the process alive while something
 // is awaited, and looks for the ends that a driver fails to report.
 
-import { clearInterval, setInterval } from 'node:timers';
+import { clearInterval, setImmediate, setInterval } from 'node:timers';
 import { native } from './addon.js';
 import { builtin } from './builtin.js';
 import { current, OpenCLError } from './errors.js';
@@ -99,6 +99,23 @@ export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: 
     promises.add(cancel);
     startTimer().ref();
   });
+}
+
+/** For how long `hurry` looks. */
+const HURRY_NS = 1_000_000n;
+let hurried: { ticket: Ticket; until: bigint } | undefined;
+
+function glance(): void {
+  const { ticket, until } = hurried as NonNullable<typeof hurried>;
+  if (listeners.has(ticket) && native.glance()) deliver(false);
+  if (listeners.has(ticket) && process.hrtime.bigint() < until) setImmediate(glance);
+  else hurried = undefined;
+}
+
+/** Looks for a ticket at each turn of the event loop for a moment, since news by way of another thread takes longer. */
+export function hurry(ticket: Ticket): void {
+  if (!hurried) setImmediate(glance);
+  hurried = { ticket, until: process.hrtime.bigint() + HURRY_NS };
 }
 
 export function rejectPending(): void {

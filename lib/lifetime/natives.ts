@@ -123,6 +123,8 @@ export interface Natives {
   /** The ids that the collector has released since the last call, and whether to go on noting them. */
   takeCollected(keepNoting: boolean): ReadonlyArray<Id> | undefined;
   deliveries(thorough: boolean): ReadonlyArray<[Ticket, number, Id | undefined, string | undefined]>;
+  /** Looks at a few awaited events without waiting for the driver's news. Returns whether there is anything to deliver. */
+  glance(): boolean;
   outlook(): Outlook;
   /** Returns the references that handles owned, by kind, and whether running work outlasted the wait. */
   releaseAll(by: Releaser): [ReadonlyArray<number>, boolean];

@@ -28,6 +28,7 @@ export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs
   if (length === 0) return ArrayOnDevice.make(home, x.type, 0);
   // The elements are moved before their number is known here, since the inputs may change once this has returned.
   const kept = ArrayOnDevice.make(home, x.type, length);
+  let result;
   try {
     const count = await withScratch(home, BigUint64Array, tiles, (counts) => {
       launch(home, built, 'opencl_napi_count', tiles, [length, counts, ...args]);
@@ -39,8 +40,11 @@ export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs
       return total;
     });
     begin('filter');
-    return ArrayOnDevice.copyOf(home, kept.subarray(0, Number(count)));
+    const part = kept.subarray(0, Number(count));
+    // A copy takes half as long again, so it is made only when it frees most of the memory.
+    result = 3 * part.length < length ? ArrayOnDevice.copyOf(home, part) : ArrayOnDevice.shorten(kept, part.length);
+    return result;
   } finally {
-    ArrayOnDevice.discard(kept);
+    if (result !== kept) ArrayOnDevice.discard(kept);
   }
 }

@@ -28,7 +28,12 @@ export function map(home: Workspace, text: unknown, inputs: unknown, settings: M
   const built = build(home, `map ${expression.key(result)}`, ({ group }) => {
     const { macros, user } = expression.code(result, result);
     const own = { RESULT: result.held, 'STORE(array, at, value)': result.store('array', 'at', 'value') };
-    return { files: [source], macros: { ...macros, ...own }, tile: group === 1 ? 16384 : 4 * group, user };
+    return {
+      files: [source],
+      macros: { ...macros, ...own },
+      tile: group === 1 ? 16384 : 4 * group,
+      user,
+    };
   });
   const copies: AnyArray[] = [];
   try {

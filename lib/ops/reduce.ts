@@ -41,6 +41,7 @@ function fetchResult(
   isBrief: boolean,
   enqueueInto: (out: AnyArray) => void,
 ): Promise<Scalar> | Scalar {
+  home.openMailbox();
   const mayBlock = isBrief && blockedInARow++ < MOST_BLOCKING && native.isIdle(home.queueId);
   if (!mayBlock) blockedInARow = 0;
   return withScratch(home, result.type, 1, (out) => {

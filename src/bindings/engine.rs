@@ -13,6 +13,7 @@ list_exports!(
     wait_briefly,
     take_collected,
     deliveries,
+    glance,
     outlook,
     release_all,
     exit_with_work_running
@@ -123,4 +124,10 @@ fn release_all(engine: &mut Engine, by: Releaser, may_wait: MayWait) -> Result<(
 fn exit_with_work_running(engine: &mut Engine, main_thread_code: Option<i32>, may_wait: MayWait) -> Result<()> {
     engine.exit_with_work_running(main_thread_code, may_wait);
     Ok(())
+}
+
+/// Looks at a few awaited events without waiting for the driver's news. Returns whether there is anything to deliver.
+#[apply(native)]
+fn glance(engine: &mut Engine) -> Result<bool> {
+    Ok(engine.glance())
 }

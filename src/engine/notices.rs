@@ -212,13 +212,23 @@ impl Engine {
         Some(if status < 0 { status } else { wanted })
     }
 
+    /// Whether a watch's event has got there, or its status cannot be had even at the second try.
+    fn is_over(&self, ticket: Ticket) -> bool {
+        let Watch { event, status: wanted } = self.notices.watches[&ticket];
+        self.status(event).or_else(|_| self.status(event)).ok().is_none_or(|status| status <= wanted)
+    }
+
+    /// Looks at the oldest few watches. Returns whether there is anything to deliver.
+    pub fn glance(&mut self) -> bool {
+        for ticket in self.notices.running.iter().copied().take(4).filter(|&it| self.is_over(it)).collect::<Vec<_>>() {
+            self.hear(ticket, News::Happened);
+        }
+        !self.notices.outbox.is_empty()
+    }
+
     /// Ends the watches whose event has got there, since a callback may never come.
     pub(super) fn check_watches(&mut self) {
-        let is_over = |ticket: &Ticket| {
-            let Watch { event, status: wanted } = self.notices.watches[ticket];
-            self.status(event).ok().is_none_or(|status| status <= wanted)
-        };
-        for ticket in self.notices.running.iter().copied().filter(is_over).collect::<Vec<_>>() {
+        for ticket in self.notices.running.iter().copied().filter(|&it| self.is_over(it)).collect::<Vec<_>>() {
             self.hear(ticket, News::Happened);
         }
     }

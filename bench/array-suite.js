@@ -1,0 +1,32 @@
+// The suite that measures the array operations. BENCH_OPERATIONS names some of them, with commas between.
+
+const cl = require('opencl-napi');
+const { NAMES } = require('./operations');
+const { ROUNDS, device, peers, using, warmed, summary, ratio, table } = require('./tools');
+
+const isGpu = (cl.getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
+const POWER = isGpu ? 26 : 22;
+
+module.exports = {
+  arrays: () =>
+    using([peers.node(), peers.pyopencl()], async ([ours, python]) => {
+      const names = process.env.BENCH_OPERATIONS?.split(',') ?? NAMES;
+      const rows = [];
+      for (const [name, length] of [...names.map((name) => [name, 2 ** POWER]), ['sum', 1024]]) {
+        const [isSmall, isSlow] = [length === 1024, name === 'sort'];
+        const count = isSmall ? 320 : isSlow ? 1 : isGpu ? 10 : 3;
+        const measures = [
+          () => ours.time('operation', count, 'copy', length),
+          () => ours.time('operation', count, name, length),
+          () => python.time('operation', count, name, length),
+        ];
+        const [copy, device, peer] = await warmed(isSlow ? Math.min(ROUNDS, 5) : ROUNDS, measures);
+        // Sorting 2^26 floats takes JavaScript many seconds.
+        const plain = isGpu ? [] : await warmed(3, [() => ours.time('operation', count, name, length, 'host')]);
+        const times = [device, peer, ...plain].map((samples) => summary(samples, 1e3));
+        rows.push([isSmall ? 'sum of 1,024' : name, ...times, ratio(device, copy), ratio(device, peer)]);
+      }
+      const heading = ['Operation', 'opencl-napi', 'pyopencl', ...(isGpu ? [] : ['JavaScript'])];
+      table(`Operations on 2^${POWER} floats, in µs`, [...heading, 'Against a copy', 'Against pyopencl'], rows);
+    }),
+};

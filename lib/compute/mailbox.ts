@@ -1,0 +1,61 @@
+// A little pinned memory for the results of reductions and other tiny reads. A card's driver writes there directly,
+// whereas a read into ordinary memory that must not block goes by way of one of its threads, which takes far longer.
+
+import * as cl from '../api/constants.js';
+import { pinDown } from '../api/memory.js';
+import { native } from '../lifetime/addon.js';
+import { hurry } from '../lifetime/deliveries.js';
+import { blankHandle } from '../lifetime/handle.js';
+import { Direction, type Id } from '../lifetime/natives.js';
+import { newBuffer } from '../lifetime/quick.js';
+import type { Workspace } from './workspace.js';
+
+export const SLOT_BYTES = 64;
+const SLOTS = 64;
+
+export class Mailbox {
+  readonly #home: Workspace;
+  readonly #free: Uint8Array[];
+
+  constructor(home: Workspace) {
+    this.#home = home;
+    const [buffer, bytes] = [blankHandle('mem'), SLOTS * SLOT_BYTES];
+    const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes);
+    home.adopt(buffer, id);
+    // The reads come after the map on the same queue, so nothing need wait for it.
+    const [mapping] = native.mapBuffer(
+      home.queueId,
+      undefined,
+      undefined,
+      id,
+      false,
+      cl.MAP_READ | cl.MAP_WRITE,
+      0,
+      bytes,
+    );
+    pinDown(mapping);
+    this.#free = Array.from({ length: SLOTS }, (_, slot) => new Uint8Array(mapping, slot * SLOT_BYTES, SLOT_BYTES));
+  }
+
+  get hasRoom(): boolean {
+    return this.#free.length > 0;
+  }
+
+  readSync(buffer: Id, at: number, into: Uint8Array): void {
+    const part = this.#free[0].subarray(0, into.length);
+    native.transfer(this.#home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
+    into.set(part);
+  }
+
+  /** Reads at most `SLOT_BYTES`. A slot whose read fails is not used again, since the driver may not be done with it. */
+  read(buffer: Id, at: number, into: Uint8Array): Promise<void> {
+    const [home, slot] = [this.#home, this.#free.pop() as Uint8Array];
+    const part = slot.subarray(0, into.length);
+    const ticket = native.transferWatched(home.queueId, undefined, undefined, Direction.read, buffer, at, part);
+    hurry(ticket);
+    return home.awaitTransfer(ticket).then(() => {
+      into.set(part);
+      this.#free.push(slot);
+    });
+  }
+}
