@@ -1,6 +1,6 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import type { Workspace } from '../compute/workspace.js';
-import { options, outOfRange } from '../lifetime/check.js';
+import { options, outOfRange, wrongType } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { elementFor, type AnyArray } from './elements.js';
 import source from './filter.cl';
@@ -14,6 +14,7 @@ const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'ui
 const TRUTH = { held: 'int', convert: (value: string): string => `!!(${value})` };
 
 export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs: object = {}): Promise<AnyArray> {
+  if (ArrayOnDevice.homeOf(inputs)) throw wrongType('inputs', 'an object that names each, such as { y }', inputs);
   const others: Record<string, unknown> = { ...options(inputs, 'inputs') };
   if ('x' in others && others.x !== x)
     throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
@@ -35,6 +36,7 @@ export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs
       const total = counts.at(-1);
       // If the next launch throws, nobody awaits this.
       total.catch(() => undefined);
+      begin('filter');
       launch(home, built, 'opencl_napi_keep', tiles, [length, counts, ...place(x), kept, ...args]);
       return total;
     });
