@@ -4,36 +4,51 @@ const { assertNoLeaks } = require('opencl-napi/testing');
 const { assert, cl, MIB, device, opened, inChild, itWith, driver } = require('./support');
 
 describe('the array operations', () => {
-  it('leak nothing, on their first use or later', opened(async (gpu) => {
-    const x = gpu.zeros(Float32Array, 40_000).fill(1);
-    for (let round = 0; round < 2; round++) {
-      await assertNoLeaks(async () => {
-        assert.deepEqual([await x.sum(), await x.dot(x), await x.max(), await x.argmin()], [40_000, 40_000, 1, 0]);
-        const made = [gpu.map('x', { x }), x.scan(), x.slice(), await x.filter('x'), gpu.random(1).normal(Float32Array, 9)];
-        x.set(x.subarray(1));
-        for (const array of made) array.release();
-      });
-    }
-  }));
+  it(
+    'leak nothing, on their first use or later',
+    opened(async (gpu) => {
+      const x = gpu.zeros(Float32Array, 40_000).fill(1);
+      for (let round = 0; round < 2; round++) {
+        await assertNoLeaks(async () => {
+          assert.deepEqual([await x.sum(), await x.dot(x), await x.max(), await x.argmin()], [40_000, 40_000, 1, 0]);
+          const made = [
+            gpu.map('x', { x }),
+            x.scan(),
+            x.slice(),
+            await x.filter('x'),
+            gpu.random(1).normal(Float32Array, 9),
+          ];
+          x.set(x.subarray(1));
+          for (const array of made) array.release();
+        });
+      }
+    }),
+  );
 
   for (const [failing, plan] of [
     ['a build', 'clBuildProgram 0 99 -11'],
     ['the first launch', 'clEnqueueNDRangeKernel 0 99 -59'],
     ['the second launch', 'clEnqueueNDRangeKernel 1 99 -59'],
+    ["a filter's last launch", 'clEnqueueNDRangeKernel 2 99 -59'],
   ]) {
     it(`name the call and give their scratch back when ${failing} fails`, () => {
       const body = async (plan) => {
         const gpu = cl.open({ device: device() });
         const x = gpu.zeros(Float32Array, 40_000).fill(1);
-        const calls = { sum: () => x.sum(), argmin: () => x.argmin(), scan: () => x.scan(), filter: () => x.filter('x') };
-        if (plan.includes(' 0 ')) {
+        const [calls, skipped] = [{ filter: () => x.filter('x') }, Number(plan.split(' ')[1])];
+        if (skipped < 2) Object.assign(calls, { sum: () => x.sum(), argmin: () => x.argmin(), scan: () => x.scan() });
+        if (skipped < 1) {
           calls.map = () => gpu.map('x', { x: x.subarray(1) }, { out: x.subarray(0, -1) });
           calls.normal = () => gpu.random(1).normal(Float32Array, 9);
         }
         for (const [index, [name, call]] of Object.entries(calls).entries()) {
           // The layer starts counting again when the text changes.
           process.env.LAYER_FAIL = plan + ' '.repeat(index);
-          const expected = { status: Number(plan.split(' ')[3]), call: name, message: /^(?![^]*(opencl_napi_|combine))/ };
+          const expected = {
+            status: Number(plan.split(' ')[3]),
+            call: name,
+            message: /^(?![^]*(opencl_napi_|combine))/,
+          };
           await require('opencl-napi/testing').assertNoLeaks(() => assert.rejects(async () => call(), expected));
         }
         process.env.LAYER_FAIL = '';
@@ -74,14 +89,17 @@ describe('the array operations', () => {
     });
   });
 
-  it('let timers run during a loop of awaited sums', opened(async (gpu) => {
-    const x = gpu.array(Float32Array.of(1, 2));
-    await x.sum();
-    for (let round = 0; round < 5; round++) {
-      let [hasRun, sums] = [false, 0];
-      setTimeout(() => (hasRun = true), 0);
-      for (; !hasRun && sums < 2000; sums++) assert.equal(await x.sum(), 3);
-      assert.ok(hasRun, `no timer ran in ${sums} sums`);
-    }
-  }));
+  it(
+    'let timers run during a loop of awaited sums',
+    opened(async (gpu) => {
+      const x = gpu.array(Float32Array.of(1, 2));
+      await x.sum();
+      for (let round = 0; round < 5; round++) {
+        let [hasRun, sums] = [false, 0];
+        setTimeout(() => (hasRun = true), 0);
+        for (; !hasRun && sums < 2000; sums++) assert.equal(await x.sum(), 3);
+        assert.ok(hasRun, `no timer ran in ${sums} sums`);
+      }
+    }),
+  );
 });

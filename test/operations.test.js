@@ -31,45 +31,66 @@ describe('map', () => {
     }
   });
 
-  it('reads its inputs as they were, when out is one or overlaps one', checked((gpu) => {
-    const [random, length] = [seeded(3), isSimulated() ? 2500 : 100_000];
-    for (const starts of [[0, 0, 0], [1, 0, 2], [0, 1, 0], [1500, 0, 1500], [0, 1500, 7]]) {
-      const host = sample(random, Uint32Array, length + 1500);
-      const whole = gpu.array(host);
-      const [out, x, y] = starts.map((start) => whole.subarray(start, start + length));
-      assertNoLeaks(() => gpu.map('x + y', { x, y }, { out }));
-      host.set(new Uint32Array(length).map((_, i) => host[starts[1] + i] + host[starts[2] + i]), starts[0]);
-      assertSame(whole.readSync(), host, `from ${starts}:`);
-    }
-  }));
+  it(
+    'reads its inputs as they were, when out is one or overlaps one',
+    checked((gpu) => {
+      const [random, length] = [seeded(3), isSimulated() ? 2500 : 100_000];
+      for (const starts of [
+        [0, 0, 0],
+        [1, 0, 2],
+        [0, 1, 0],
+        [1500, 0, 1500],
+        [0, 1500, 7],
+      ]) {
+        const host = sample(random, Uint32Array, length + 1500);
+        const whole = gpu.array(host);
+        const [out, x, y] = starts.map((start) => whole.subarray(start, start + length));
+        assertNoLeaks(() => gpu.map('x + y', { x, y }, { out }));
+        host.set(
+          new Uint32Array(length).map((_, i) => host[starts[1] + i] + host[starts[2] + i]),
+          starts[0],
+        );
+        assertSame(whole.readSync(), host, `from ${starts}:`);
+      }
+    }),
+  );
 
-  it('takes its type from out, then type, then the first array', checked((gpu) => {
-    const [x, n] = [gpu.array(Float32Array.of(0.5, 1.5, 300, -2, NaN)), gpu.array(Int16Array.of(1, 2, 3, 4, 5))];
-    const out = gpu.empty(Uint8ClampedArray, 5);
-    assertSame(gpu.map('x', { x }, { out, type: Int32Array }).readSync(), Uint8ClampedArray.from(x.readSync()));
-    assertSame(gpu.map('n * k', { k: Float32Array.of(2.5), n }).readSync(), Int16Array.of(2, 5, 7, 10, 12));
-    const big = gpu.map('k + i', { k: 2n ** 62n }, { type: BigInt64Array, length: 2 });
-    assertSame(big.readSync(), BigInt64Array.of(2n ** 62n, 2n ** 62n + 1n));
-  }));
+  it(
+    'takes its type from out, then type, then the first array',
+    checked((gpu) => {
+      const [x, n] = [gpu.array(Float32Array.of(0.5, 1.5, 300, -2, NaN)), gpu.array(Int16Array.of(1, 2, 3, 4, 5))];
+      const out = gpu.empty(Uint8ClampedArray, 5);
+      assertSame(gpu.map('x', { x }, { out, type: Int32Array }).readSync(), Uint8ClampedArray.from(x.readSync()));
+      assertSame(gpu.map('n * k', { k: Float32Array.of(2.5), n }).readSync(), Int16Array.of(2, 5, 7, 10, 12));
+      const big = gpu.map('k + i', { k: 2n ** 62n }, { type: BigInt64Array, length: 2 });
+      assertSame(big.readSync(), BigInt64Array.of(2n ** 62n, 2n ** 62n + 1n));
+    }),
+  );
 
-  it("lets inputs and the preamble have the names that the library's kernels use", checked(async (gpu) => {
-    const names = 'T N TILE GROUP TOTAL INPUTS STORE RUN LANES min step out length start in0 first a b'.split(' ');
-    const x = gpu.array(Int32Array.of(1, 2));
-    const inputs = Object.fromEntries(names.map((name, at) => [name, at % 2 ? x : 1]));
-    const [text, preamble] = [`COMBINE(${names.join(' + ')}) // twice`, 'int COMBINE(int n) { return 2 * n; }'];
-    assertSame(gpu.map(text, inputs, { preamble }).readSync(), Int32Array.of(36, 54));
-    assert.equal(await gpu.reduce('max', text, inputs, { preamble }), 54);
-    assertSame((await x.filter(`${names.join(' + ')} > 18`, inputs)).readSync(), Int32Array.of(2));
-  }));
+  it(
+    "lets inputs and the preamble have the names that the library's kernels use",
+    checked(async (gpu) => {
+      const names = 'T N TILE GROUP TOTAL INPUTS STORE RUN LANES min step out length start in0 first a b'.split(' ');
+      const x = gpu.array(Int32Array.of(1, 2));
+      const inputs = Object.fromEntries(names.map((name, at) => [name, at % 2 ? x : 1]));
+      const [text, preamble] = [`COMBINE(${names.join(' + ')}) // twice`, 'int COMBINE(int n) { return 2 * n; }'];
+      assertSame(gpu.map(text, inputs, { preamble }).readSync(), Int32Array.of(36, 54));
+      assert.equal(await gpu.reduce('max', text, inputs, { preamble }), 54);
+      assertSame((await x.filter(`${names.join(' + ')} > 18`, inputs)).readSync(), Int32Array.of(2));
+    }),
+  );
 
-  it('builds once for all values of its numbers', opened((gpu) => {
-    const x = gpu.array(Float32Array.of(1));
-    gpu.map('a * x', { a: 1, x });
-    const { programs } = cl.memoryInfo().caches ?? cl.memoryInfo();
-    assert.ok(programs >= 1);
-    for (const a of [-0, NaN, Infinity, 2.5]) assertSame(gpu.map('a * x', { a, x }).readSync(), Float32Array.of(a));
-    assert.equal((cl.memoryInfo().caches ?? cl.memoryInfo()).programs, programs);
-  }));
+  it(
+    'builds once for all values of its numbers',
+    opened((gpu) => {
+      const x = gpu.array(Float32Array.of(1));
+      gpu.map('a * x', { a: 1, x });
+      const { programs } = cl.memoryInfo().caches;
+      assert.ok(programs >= 1);
+      for (const a of [-0, NaN, Infinity, 2.5]) assertSame(gpu.map('a * x', { a, x }).readSync(), Float32Array.of(a));
+      assert.equal(cl.memoryInfo().caches.programs, programs);
+    }),
+  );
 });
 
 describe('bad input to an operation', () => {
@@ -104,48 +125,63 @@ describe('bad input to an operation', () => {
     [({ x }) => x.scan({ exclusive: 'yes' }), /^scan: exclusive must be/],
     [({ x }) => x.filter((it) => it > 0), /^filter: expression must be a string/],
     [({ x, n }) => x.filter('x > 0', { x: n }), /^filter: .*other than x/],
-    [({ x, n }) => x.filter('n > 0', n), /^filter: inputs must be .*\{ x \}/],
+    [({ x, n }) => x.filter('n > 0', n), /^filter: inputs must be an object that names each/],
     [({ gpu }) => gpu.random(-1), /^random: seed must be/],
     [({ gpu }) => gpu.random('1'), /^random: seed must be/],
     [({ gpu }) => gpu.random(1).normal(Int32Array, 1), /^normal: type must be a class of floats.*got .*Int32Array/],
     [({ gpu }) => gpu.random(1).uniform(Float32Array), /^uniform: length must be/],
   ];
   for (const [call, message] of CASES) {
-    it(`is refused by name, and leaks nothing: ${String(call).replace(/^.*? => /, '')}`, opened(async (gpu) => {
-      const [x, n, gone] = [Float32Array, Int32Array, Float32Array].map((Type) => gpu.zeros(Type, 4));
-      const foreign = cl.open({ device: device() }).zeros(Float32Array, 4);
-      gone.release();
-      await assertNoLeaks(() => assert.rejects(async () => call({ gpu, x, n, gone, foreign }), { message }));
-    }));
+    it(
+      `is refused by name, and leaks nothing: ${String(call).replace(/^.*? => /, '')}`,
+      opened(async (gpu) => {
+        const [x, n, gone] = [Float32Array, Int32Array, Float32Array].map((Type) => gpu.zeros(Type, 4));
+        const foreign = cl.open({ device: device() }).zeros(Float32Array, 4);
+        gone.release();
+        await assertNoLeaks(() => assert.rejects(async () => call({ gpu, x, n, gone, foreign }), { message }));
+      }),
+    );
   }
 
-  it("shows the faulty code and the compiler's words, and not the generated kernel", opened(async (gpu) => {
-    const x = gpu.zeros(Float32Array, 4);
-    const warns = '#warning "just a warning"';
-    for (const [call, message] of [
-      [() => gpu.map('x + oops', { x }), /^map: .*the expression did not compile: x \+ oops\n[^]*undeclared.*oops/],
-      [() => gpu.map('x + oops', { x }, { preamble: warns }), /^map: .*the expression did not compile/],
-      [() => gpu.map('x', { x }, { preamble: 'oops f;' }), /^map: .*the preamble did not compile: oops f;/],
-      [() => gpu.reduce('sum', 'x +', { x }), /^reduce: .*the expression did not compile: x \+/],
-      [() => gpu.reduce('sum', 'oops(x)', { x }), /^reduce: .*the expression did not compile: oops\(x\)/],
-      [() => x.scan({ op: { combine: 'a + c', identity: '0' } }), /^scan: .*the combine did not compile: a \+ c/],
-      [() => x.filter('x > y'), /^filter: .*the expression did not compile: x > y/],
-    ]) {
-      const check = (error) => {
-        assert.equal(error.code, 'CL_BUILD_PROGRAM_FAILURE');
-        assert.match(error.message, message);
-        assert.doesNotMatch(error.message, /opencl_napi_|<generated>/);
-        return true;
-      };
-      await assertNoLeaks(() => assert.rejects(async () => call(), check));
-    }
-  }));
+  it(
+    "shows the faulty code and the compiler's words, and not the generated kernel",
+    opened(async (gpu) => {
+      const x = gpu.zeros(Float32Array, 4);
+      const warns = '#warning "just a warning"';
+      for (const [call, message] of [
+        [() => gpu.map('x + oops', { x }), /^map: .*the expression did not compile: x \+ oops\n[^]*undeclared.*oops/],
+        [() => gpu.map('x + oops', { x }, { preamble: warns }), /^map: .*the expression did not compile/],
+        [() => gpu.map('x', { x }, { preamble: 'oops f;' }), /^map: .*the preamble did not compile: oops f;/],
+        [() => gpu.reduce('sum', 'x +', { x }), /^reduce: .*the expression did not compile: x \+/],
+        [() => gpu.reduce('sum', 'oops(x)', { x }), /^reduce: .*the expression did not compile: oops\(x\)/],
+        [() => x.scan({ op: { combine: 'a + c', identity: '0' } }), /^scan: .*the combine did not compile: a \+ c/],
+        [() => x.filter('x > y'), /^filter: .*the expression did not compile: x > y/],
+      ]) {
+        const check = (error) => {
+          assert.equal(error.code, 'CL_BUILD_PROGRAM_FAILURE');
+          assert.match(error.message, message);
+          assert.doesNotMatch(error.message, /opencl_napi_|<generated>/);
+          return true;
+        };
+        await assertNoLeaks(() => assert.rejects(async () => call(), check));
+      }
+    }),
+  );
 
-  itWith({ name: 'a device without doubles', missing: has('doubles') }, 'says that the device has no doubles', opened(async (gpu) => {
-    const x = gpu.zeros(Float64Array, 4);
-    for (const call of [() => gpu.map('x', { x }), () => x.sum(), () => x.scan(), () => gpu.random(1).uniform(Float64Array, 1)])
-      await assert.rejects(async () => call(), /the device has no doubles; use Float32Array/);
-  }));
+  itWith(
+    { name: 'a device without doubles', missing: has('doubles') },
+    'says that the device has no doubles',
+    opened(async (gpu) => {
+      const x = gpu.zeros(Float64Array, 4);
+      for (const call of [
+        () => gpu.map('x', { x }),
+        () => x.sum(),
+        () => x.scan(),
+        () => gpu.random(1).uniform(Float64Array, 1),
+      ])
+        await assert.rejects(async () => call(), /the device has no doubles; use Float32Array/);
+    }),
+  );
 });
 
 describe('the check for races', () => {

@@ -7,9 +7,17 @@ const { isSimulated, isFloat, checked, itForTypes, sizesFor, assertSame } = requ
 
 // The counter, the key and the result, from the known-answer tests that Random123 publishes.
 const ANSWERS = [
-  [[0, 0, 0, 0], [0, 0], [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8]],
+  [
+    [0, 0, 0, 0],
+    [0, 0],
+    [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8],
+  ],
   [Array(4).fill(0xffffffff), Array(2).fill(0xffffffff), [0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd]],
-  [[0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344], [0xa4093822, 0x299f31d0], [0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1]],
+  [
+    [0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344],
+    [0xa4093822, 0x299f31d0],
+    [0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1],
+  ],
 ];
 
 const highWord = (a, b) => Math.floor(((a >>> 16) * b + Math.floor(((a & 65535) * b) / 65536)) / 65536);
@@ -39,20 +47,26 @@ function expected(Type, length, key, first) {
 /** Checks the mean of `term` over the values, to five standard errors. */
 function assertMean(values, term, mean, variance) {
   const found = values.reduce((sum, value, i) => sum + term(value, i), 0) / values.length;
-  assert.ok(Math.abs(found - mean) < 5 * Math.sqrt(variance / values.length), `${term} has a mean of ${found}, not ${mean}`);
+  assert.ok(
+    Math.abs(found - mean) < 5 * Math.sqrt(variance / values.length),
+    `${term} has a mean of ${found}, not ${mean}`,
+  );
 }
 
 describe('the random generator', () => {
-  it("gives Philox4x32-10's published answers", checked((gpu) => {
-    const source = `${fs.readFileSync(path.join(ROOT, 'lib/ops/philox.cl'), 'utf8')}
+  it(
+    "gives Philox4x32-10's published answers",
+    checked((gpu) => {
+      const source = `${fs.readFileSync(path.join(ROOT, 'lib/ops/philox.cl'), 'utf8')}
       kernel void block(uint4 counter, uint2 key, global uint4* out) { *out = opencl_napi_philox(counter, key); }`;
-    const [{ block }, out] = [gpu.compileSync(source).kernels, gpu.empty(Uint32Array, 4)];
-    for (const [counter, key, answer] of ANSWERS) {
-      block({ global: 1 }, counter, key, out);
-      assert.deepEqual([[...out.readSync()], philox(counter, key)], [answer, answer]);
-    }
-    assert.deepEqual([...gpu.random(0).uniform(Uint32Array, 4).readSync()], ANSWERS[0][2]);
-  }));
+      const [{ block }, out] = [gpu.compileSync(source).kernels, gpu.empty(Uint32Array, 4)];
+      for (const [counter, key, answer] of ANSWERS) {
+        block({ global: 1 }, counter, key, out);
+        assert.deepEqual([[...out.readSync()], philox(counter, key)], [answer, answer]);
+      }
+      assert.deepEqual([...gpu.random(0).uniform(Uint32Array, 4).readSync()], ANSWERS[0][2]);
+    }),
+  );
 
   itForTypes('goes on through the stream that its seed names', (gpu, Type) => {
     const generator = gpu.random(0xfedcba98_76543210n);
@@ -63,27 +77,34 @@ describe('the random generator', () => {
     }
   });
 
-  it('has a seed of its own when it is given none, which repeats it', checked((gpu) => {
-    const [first, second] = [gpu.random(), gpu.random()];
-    assert.notEqual(first.seed, second.seed);
-    assertSame(gpu.random(first.seed).uniform(Int32Array, 9).readSync(), first.uniform(Int32Array, 9).readSync());
-  }));
+  it(
+    'has a seed of its own when it is given none, which repeats it',
+    checked((gpu) => {
+      const [first, second] = [gpu.random(), gpu.random()];
+      assert.notEqual(first.seed, second.seed);
+      assertSame(gpu.random(first.seed).uniform(Int32Array, 9).readSync(), first.uniform(Int32Array, 9).readSync());
+    }),
+  );
 
-  itForTypes('has the statistics of its distributions', (gpu, Type) => {
-    const [generator, length] = [gpu.random(42), isSimulated() ? 4001 : 500_001];
-    const [uniform, normal] = [generator.uniform(Type, length).readSync(), generator.normal(Type, length).readSync()];
-    assert.ok(uniform.every((it) => it >= 0 && it < 1) && normal.every(Number.isFinite));
-    assertMean(uniform, (it) => it, 1 / 2, 1 / 12);
-    assertMean(uniform, (it) => it * it, 1 / 3, 4 / 45);
-    assertMean(normal, (it) => it, 0, 1);
-    assertMean(normal, (it) => it ** 2, 1, 2);
-    assertMean(normal, (it) => it ** 4, 3, 96);
-    assertMean(normal, (it) => it < -1, 0.158655, 0.1335);
-    assertMean(normal, (it) => it > 3, 0.00135, 0.00135);
-    for (const lag of [1, 2, 4]) {
-      assertMean(uniform, (it, i) => (it - 0.5) * (uniform.at(i - lag) - 0.5), 0, 1 / 144);
-      assertMean(normal, (it, i) => it * normal.at(i - lag), 0, 1);
-      assertMean(normal, (it, i) => (it ** 2 - 1) * (normal.at(i - lag) ** 2 - 1), 0, 4);
-    }
-  }, /Float/);
+  itForTypes(
+    'has the statistics of its distributions',
+    (gpu, Type) => {
+      const [generator, length] = [gpu.random(42), isSimulated() ? 4001 : 500_001];
+      const [uniform, normal] = [generator.uniform(Type, length).readSync(), generator.normal(Type, length).readSync()];
+      assert.ok(uniform.every((it) => it >= 0 && it < 1) && normal.every(Number.isFinite));
+      assertMean(uniform, (it) => it, 1 / 2, 1 / 12);
+      assertMean(uniform, (it) => it * it, 1 / 3, 4 / 45);
+      assertMean(normal, (it) => it, 0, 1);
+      assertMean(normal, (it) => it ** 2, 1, 2);
+      assertMean(normal, (it) => it ** 4, 3, 96);
+      assertMean(normal, (it) => it < -1, 0.158655, 0.1335);
+      assertMean(normal, (it) => it > 3, 0.00135, 0.00135);
+      for (const lag of [1, 2, 4]) {
+        assertMean(uniform, (it, i) => (it - 0.5) * (uniform.at(i - lag) - 0.5), 0, 1 / 144);
+        assertMean(normal, (it, i) => it * normal.at(i - lag), 0, 1);
+        assertMean(normal, (it, i) => (it ** 2 - 1) * (normal.at(i - lag) ** 2 - 1), 0, 4);
+      }
+    },
+    /Float/,
+  );
 });

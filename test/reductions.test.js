@@ -34,7 +34,9 @@ describe('a reduction', () => {
       });
     }
     const edges = extremesOf(Type);
-    const lists = isFloat(Type) ? [[1, NaN], [Infinity, 1], [Infinity, -Infinity], [-0]] : edges.map((it) => [it, it, it]);
+    const lists = isFloat(Type)
+      ? [[1, NaN], [Infinity, 1], [Infinity, -Infinity], [-0]]
+      : edges.map((it) => [it, it, it]);
     for (const list of lists) assert.equal(await gpu.array(Type.from(list)).sum(), total(Type.from(list)));
   });
 
@@ -54,32 +56,44 @@ describe('a reduction', () => {
     if (isFloat(Type)) for (const list of [[0, -0], [-0, 0], [1, NaN, NaN], [NaN]]) await check(Type.from(list));
   });
 
-  it('adds floats as a tree, to the same answer each time', checked(async (gpu) => {
-    const random = seeded(6);
-    const host = new Float32Array(isSimulated() ? 9000 : 4_000_000).map(() => random.uint() / 2 ** 32);
-    const x = gpu.array(host);
-    const sums = await Promise.all([x.sum(), x.sum(), x.sum()]);
-    assert.equal(new Set(sums).size, 1);
-    assert.ok(Math.abs(sums[0] / total(host) - 1) < 1e-6, `${sums[0]} is far from ${total(host)}`);
-  }));
+  it(
+    'adds floats as a tree, to the same answer each time',
+    checked(async (gpu) => {
+      const random = seeded(6);
+      const host = new Float32Array(isSimulated() ? 9000 : 4_000_000).map(() => random.uint() / 2 ** 32);
+      const x = gpu.array(host);
+      const sums = await Promise.all([x.sum(), x.sum(), x.sum()]);
+      assert.equal(new Set(sums).size, 1);
+      assert.ok(Math.abs(sums[0] / total(host) - 1) < 1e-6, `${sums[0]} is far from ${total(host)}`);
+    }),
+  );
 
-  it("takes the user's operator, and leaves its result in an out that is part of the input", checked(async (gpu) => {
-    const [random, op] = [seeded(7), { combine: 'a * b', identity: '1' }];
-    for (const length of sizesFor(Int32Array)) {
-      const host = sample(random, Uint32Array, length + 1);
-      const product = host.subarray(1).reduce((a, b) => Math.imul(a, b | 1) >>> 0, 1);
-      const whole = gpu.array(host);
-      const [inputs, out] = [{ x: whole.subarray(1), bit: 1 }, whole.subarray(-1)];
-      assert.equal(await gpu.reduce(op, 'x | bit', inputs), product);
-      assert.equal(gpu.reduce(op, 'x | bit', inputs, { out }), out);
-      assertSame(whole.readSync(), host.fill(product, -1));
-    }
-  }));
+  it(
+    "takes the user's operator, and leaves its result in an out that is part of the input",
+    checked(async (gpu) => {
+      const [random, op] = [seeded(7), { combine: 'a * b', identity: '1' }];
+      for (const length of sizesFor(Int32Array)) {
+        const host = sample(random, Uint32Array, length + 1);
+        const product = host.subarray(1).reduce((a, b) => Math.imul(a, b | 1) >>> 0, 1);
+        const whole = gpu.array(host);
+        const [inputs, out] = [{ x: whole.subarray(1), bit: 1 }, whole.subarray(-1)];
+        assert.equal(await gpu.reduce(op, 'x | bit', inputs), product);
+        assert.equal(gpu.reduce(op, 'x | bit', inputs, { out }), out);
+        assertSame(whole.readSync(), host.fill(product, -1));
+      }
+    }),
+  );
 
-  it('has the type that is asked for, and needs no array', checked(async (gpu) => {
-    const x = gpu.array(Float32Array.of(0.25, 2, 3));
-    assert.equal(await gpu.reduce('sum', 'x > 1', { x }, { type: Int32Array }), 2);
-    const length = isSimulated() ? 9000 : 5_000_000;
-    assert.equal(await gpu.reduce('sum', 'i', {}, { type: BigInt64Array, length }), BigInt((length * (length - 1)) / 2));
-  }));
+  it(
+    'has the type that is asked for, and needs no array',
+    checked(async (gpu) => {
+      const x = gpu.array(Float32Array.of(0.25, 2, 3));
+      assert.equal(await gpu.reduce('sum', 'x > 1', { x }, { type: Int32Array }), 2);
+      const length = isSimulated() ? 9000 : 5_000_000;
+      assert.equal(
+        await gpu.reduce('sum', 'i', {}, { type: BigInt64Array, length }),
+        BigInt((length * (length - 1)) / 2),
+      );
+    }),
+  );
 });

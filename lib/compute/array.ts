@@ -107,7 +107,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   static usable(value: unknown, home: Workspace, name: string): AnyArray {
     const [owner, array] = [ArrayOnDevice.homeOf(value), value as AnyArray];
     if (!owner) throw wrongType(name, 'a device array', value);
-    array.#id();
+    array.#id(name);
     if (owner.context === home.context) return array;
     throw failure(status.INVALID_CONTEXT, `${name} is an array of another context; make both with the same open()`);
   }
@@ -169,10 +169,10 @@ export class ArrayOnDevice<T extends TypedArray> {
     this.buffer.label = label;
   }
 
-  #id(): Id {
+  #id(name = 'the array'): Id {
     if (this.#claim.open) return this.#claim.id;
     const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
-    throw failure(status.INVALID_MEM_OBJECT, `the array${label} has been released${whereReleased(this.#claim)}`);
+    throw failure(status.INVALID_MEM_OBJECT, `${name}${label} has been released${whereReleased(this.#claim)}`);
   }
 
   /** The bytes of a host array, and where on the device they lie. */
@@ -293,7 +293,6 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   #view<U extends TypedArray>(type: TypedArrayClass<U>, byteOffset: number, length: number): ArrayOnDevice<U> {
     this.#id();
-    this.#home.hasViews = true;
     return new ArrayOnDevice(this.#home, type, length, this.#whole, this.byteOffset + byteOffset);
   }
 
@@ -304,6 +303,7 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   subarray(start = 0, end = this.length): ArrayOnDevice<T> {
     begin('subarray');
+    this.#home.hasViews = true;
     return this.#part(start, end);
   }
 
@@ -336,7 +336,8 @@ export class ArrayOnDevice<T extends TypedArray> {
       (ArrayOnDevice.usable(source, this.#home, 'source') as unknown as ArrayOnDevice<T>);
     if ((onDevice ? onDevice.#element : elementOf(viewName(source))) !== this.#element) {
       const expected = `${withArticle(this.type.name)}, on the device or the host (gpu.map converts between types)`;
-      throw wrongType('source', expected, onDevice ? onDevice.type : source);
+      if (!onDevice) throw wrongType('source', expected, source);
+      throw new TypeError(`set: source must be ${expected}, got a device array of ${onDevice.type.name}`);
     }
     const end = size(offset, 'offset') + source.length;
     if (end > this.length) throw outOfRange('offset + source.length', `at most the array's ${this.length}`, end);

@@ -20,7 +20,7 @@ export class Workspace {
   readonly parts = new Claims();
   /** The bytes of host copies that may still be waiting to go to the device. */
   staged = 0;
-  /** Until a view has been made, a launch need not look for one. */
+  /** Until `subarray` has been called, a launch need not look for one. */
   hasViews = false;
   programs!: ProgramCache;
   readonly #queueId: Id;

@@ -11,7 +11,7 @@ const TAKES_CONSTANTS = /^(flags|name|type|status)$|Mode$/;
 export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}...` : value);
   if (typeof value === 'bigint') return `${value}n`;
-  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'function') return 'BYTES_PER_ELEMENT' in value ? `the class ${value.name}` : 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   if (ArrayBuffer.isView(value)) return withArticle(viewName(value) ?? 'DataView');
   if (isPromise(value)) return 'a promise, which needs an await';

@@ -96,7 +96,12 @@ function explain(error: unknown, home: Workspace, { macros, user = [] }: Bluepri
   if (!hasDoubles && /\bdouble\b/.test(Object.values(macros).join())) {
     return new OpenCLError(call, status.INVALID_OPERATION, 'the device has no doubles; use Float32Array');
   }
-  const faulty = user.find(({ name }) => buildLog.includes(`<${name}>`)) ?? user.at(-1);
+  // A warning may name code that is not at fault, and a linker's error names only a symbol.
+  const errors = buildLog.split('\n').filter((line) => /error/i.test(line));
+  const symbol = /(?:symbol|function|reference)\W+(?:to\W+)?(\w+)/i.exec(buildLog)?.[1];
+  const faulty =
+    user.find(({ name }) => errors.some((line) => line.includes(`<${name}>`))) ??
+    user.find(({ text }) => symbol !== undefined && text.split(/\W+/).includes(symbol));
   return faulty
     ? new OpenCLError(call, error.status, `the ${faulty.name} did not compile: ${faulty.text}`, buildLog)
     : error;
@@ -147,9 +152,16 @@ export function launch(
   args: unknown[],
 ): void {
   const { call } = current;
-  (kernels[name] as KernelFunction<unknown[]>)({ global: groups * group, local: group }, ...args);
-  void home;
-  begin(call);
+  void home.queueId;
+  try {
+    (kernels[name] as KernelFunction<unknown[]>)({ global: groups * group, local: group }, ...args);
+  } catch (error) {
+    // The user called the operation, and has never heard of its kernel.
+    if (!(error instanceof OpenCLError)) throw error;
+    throw new OpenCLError(call, error.status, error.message.slice(`${error.call}: ${error.code}: `.length));
+  } finally {
+    begin(call);
+  }
 }
 
 /** Runs `work` with an array from the pool, and gives that back at once. Commands on it still run. */

@@ -38,7 +38,11 @@ function itForTypes(title, body, pattern = /./) {
   for (const name of NAMES.filter((it) => pattern.test(it))) {
     const Type = globalThis[`${name}Array`];
     const needs = [{ name: `a runtime with ${name}Array`, missing: !Type }, ...(name === 'Float64' ? ['doubles'] : [])];
-    itWith(needs, `${title}, for ${name}Array`, checked((gpu) => body(gpu, Type)));
+    itWith(
+      needs,
+      `${title}, for ${name}Array`,
+      checked((gpu) => body(gpu, Type)),
+    );
   }
 }
 
@@ -54,7 +58,10 @@ function sizesFor(Type) {
 function extremesOf(Type) {
   const bits = 8 * Type.BYTES_PER_ELEMENT;
   if (isFloat(Type)) {
-    const [most, least] = { 16: [65504, 2 ** -14], 32: [3.4028234663852886e38, 2 ** -126] }[bits] ?? [Number.MAX_VALUE, 2 ** -1022];
+    const [most, least] = { 16: [65504, 2 ** -14], 32: [3.4028234663852886e38, 2 ** -126] }[bits] ?? [
+      Number.MAX_VALUE,
+      2 ** -1022,
+    ];
     return [-Infinity, Infinity, -0, 0, most, -most, least];
   }
   const span = 2n ** BigInt(bits);
