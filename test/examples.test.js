@@ -36,6 +36,14 @@ describe('the examples', () => {
     assert.match(run(['examples/split.js', '300000']).stdout, /25997 primes below 300000, from \d (workers|devices)/);
   });
 
+  it('conjugate-gradient.js finds the known solution', () => {
+    assert.match(run(['examples/conjugate-gradient.js', '8']).stdout, /^64 unknowns in \d+ steps: right to /);
+  });
+
+  it('monte-carlo.js agrees with the Black-Scholes formula', () => {
+    assert.match(run(['examples/monte-carlo.js', '20000']).stdout, /Black-Scholes gives 10\.4506/);
+  });
+
   const clblast = {
     name: 'CLBlast',
     missing: spawnSync('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']).status !== 0 && !process.env.TEST_CLBLAST,

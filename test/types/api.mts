@@ -67,3 +67,29 @@ const [body] = Body.unpack(Body.pack({ at: [1, 2, 3], id: 1, inner: { tag: 1 } }
 typeOf([body.at, body.id, body.inner.tag] as const).is<readonly [number[], bigint, number]>(true);
 // @ts-expect-error: a field is missing
 Body.pack({ at: [1, 2, 3], id: 1 });
+
+const longs = gpu.zeros(BigInt64Array, 4);
+typeOf(floats.subarray(1).slice(0, 2).scan({ op: 'max', exclusive: true }).sort()).is<Floats>(true);
+typeOf(floats.view(Int32Array)).is<DeviceArray<Int32Array>>(true);
+typeOf(await floats.at(-1)).is<number | undefined>(true);
+typeOf([await floats.dot(floats), await longs.sum(), await longs.argmin()] as const).is<
+  readonly [number, bigint, number]
+>(true);
+typeOf(await floats.filter('x > least', { least: 1 })).is<Floats>(true);
+typeOf(gpu.map('a * x', { a: 2, x: floats })).is<Floats>(true);
+typeOf(gpu.map('x', { x: floats }, { out: longs })).is<typeof longs>(true);
+typeOf(gpu.map('i', {}, { type: Float32Array, length: 4 })).is<Floats>(true);
+typeOf(await gpu.reduce('sum', 'x', { x: floats })).is<number>(true);
+typeOf(await gpu.reduce('sum', 'x', { x: floats }, { type: BigInt64Array })).is<bigint>(true);
+typeOf(gpu.reduce({ combine: 'a * b', identity: '1' }, 'x', { x: floats }, { out: floats })).is<Floats>(true);
+typeOf(gpu.random(1n).normal(Float32Array, 4)).is<Floats>(true);
+// @ts-expect-error: the elements differ
+floats.set(longs);
+// @ts-expect-error: the elements differ
+await floats.dot(longs);
+// @ts-expect-error: an expression is text
+await floats.filter((x: number) => x > 0);
+// @ts-expect-error: there is no such operator
+await gpu.reduce('mean', 'x', { x: floats });
+// @ts-expect-error: an input cannot be a plain array
+gpu.map('x', { x: [1, 2] });
