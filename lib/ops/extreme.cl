@@ -10,9 +10,12 @@ Candidate opencl_napi_candidate(long index, ELEMENT value) {
   return candidate;
 }
 
+// Outside a macro, this comparison of integers makes the compiler print a warning.
+#define IS_NAN(value) ((value) != (value))
+
 Candidate opencl_napi_better(Candidate a, Candidate b) {
-  const bool isTie = a.value == b.value || (a.value != a.value && b.value != b.value);
-  const bool isFirst = isTie ? a.index < b.index : a.value BEATS b.value || a.value != a.value;
+  const bool isTie = a.value == b.value || (IS_NAN(a.value) && IS_NAN(b.value));
+  const bool isFirst = isTie ? a.index < b.index : a.value BEATS b.value || IS_NAN(a.value);
   return opencl_napi_candidate(isFirst ? a.index : b.index, isFirst ? a.value : b.value);
 }
 
