@@ -77,6 +77,14 @@ describe('the array operations', () => {
     assert.ok(driver.peak('bytes') <= 512 * MIB, `peaked at ${driver.peak('bytes') / MIB} MiB`);
   });
 
+  it('build without a word from the compiler', () => {
+    const body = async () => {
+      const x = cl.open({ device: device() }).array(Int32Array.of(2, 1));
+      assert.deepEqual([await x.argmin(), await x.min(), await x.dot(x), await x.scan().at(1)], [1, 1, 5, 3]);
+    };
+    assert.equal(inChild(body, { env: { POCL_KERNEL_CACHE: '0' } }).stderr, '');
+  });
+
   it('are not loaded by a program that uses none', () => {
     inChild(async () => {
       const isLoaded = () => Object.keys(require.cache).some((name) => /dist.ops\.js$/.test(name));
