@@ -1,6 +1,6 @@
 // reduce and its shorthands, against plain JavaScript.
 
-const { assert, cl } = require('./support');
+const { assert, cl, info, itWith, opened } = require('./support');
 const arrays = require('./support/arrays');
 const { seeded } = require('./support/random');
 
@@ -94,6 +94,33 @@ describe('a reduction', () => {
         await gpu.reduce('sum', 'i', {}, { type: BigInt64Array, length }),
         BigInt((length * (length - 1)) / 2),
       );
+    }),
+  );
+});
+
+describe('an array of more than 2^32 elements', () => {
+  const card = {
+    name: 'a card with 32 GiB',
+    missing: info(cl.DEVICE_HOST_UNIFIED_MEMORY) || info(cl.DEVICE_GLOBAL_MEM_SIZE) < 2 ** 35,
+  };
+  itWith(
+    card,
+    'is mapped, reduced, scanned, filtered and drawn to its end, and refused by sort',
+    opened(async (gpu) => {
+      const length = 2 ** 32 + 1000;
+      const x = gpu.map(
+        'i == last ? 2 : 1',
+        { last: BigInt64Array.of(BigInt(length - 1)) },
+        { type: Uint8Array, length },
+      );
+      assert.deepEqual(
+        [await x.sum(), await x.argmax(), await x.scan().at(-1)],
+        [length + 1, length - 1, (length + 1) % 256],
+      );
+      const kept = await x.filter('i > 0');
+      assert.deepEqual([kept.length, await kept.at(-1)], [length - 1, 2]);
+      assert.ok(Math.abs((await gpu.random(1).uniform(Uint8Array, length).subarray(-1000).sum()) / 1000 - 127.5) < 10);
+      assert.throws(() => x.sort(), RangeError);
     }),
   );
 });
