@@ -120,7 +120,7 @@ describe('sort', () => {
     opened((gpu) => {
       const random = seeded(20);
       // A tile is an odd number of groups on a GPU, and a power of two on a CPU.
-      const tiles = [...Array.from({ length: 16 }, (_, at) => 256 * (2 * at + 1)), 2 ** 16, 2 ** 17];
+      const tiles = [...Array.from({ length: 16 }, (_, at) => 256 * (2 * at + 1)), 2 ** 15, 2 ** 16];
       const lengths = (isSimulated() ? [256] : tiles).flatMap((tile) => [tile - 1, tile, tile + 1]);
       for (const length of [0, 1, 2, 3, ...lengths, 12_000]) {
         for (const Values of [undefined, Uint32Array]) {

@@ -23,7 +23,8 @@ const [LONGEST_RUN, MOST_LOCAL_BYTES] = [31, 48 * 1024];
 
 /** A tile whose elements, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
 function tileFor({ group, localBytes }: Shape, bytes: number): number {
-  if (group === 1) return 65536;
+  // Some software drivers silently end a work-item's loops after 65,535 rounds in all.
+  if (group === 1) return 32768;
   // The counters and sums take less than twelve words for each item, and there is a word for each digit.
   const room = Math.min(localBytes, MOST_LOCAL_BYTES) - 48 * group - 4 * DIGITS - 256;
   const run = Math.min(LONGEST_RUN, Math.floor(room / (group * Math.max(bytes, 4))));
