@@ -18,7 +18,8 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared) {
   const int item = get_local_id(0);
   shared[item] = lanes[0];
   for (int half_way = GROUP / 2; half_way > 0; half_way /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
+    // The global fence puts the items' reads before the write of the result, whose place may be among the inputs.
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (item < half_way) shared[item] = COMBINE(shared[item], shared[item + half_way]);
   }
   return shared[item];
