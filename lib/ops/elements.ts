@@ -27,6 +27,9 @@ export interface Element {
   convert(value: string): string;
 }
 
+/** The unsigned type of each size in bytes, for kernels that only move elements. */
+export const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong' };
+
 const known = new Map<string, Element>();
 
 function describeElement(type: AnyClass): Element {

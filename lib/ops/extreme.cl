@@ -19,6 +19,7 @@ Candidate opencl_napi_better(Candidate a, Candidate b) {
   return opencl_napi_candidate(isFirst ? a.index : b.index, isFirst ? a.value : b.value);
 }
 
+#define LANES 4
 #define TOTAL Candidate
 #define TOTAL_AT(i) opencl_napi_candidate(i, VALUE_AT(i))
 #define COMBINE opencl_napi_better

@@ -2,7 +2,7 @@ import { ArrayOnDevice } from '../compute/array.js';
 import type { Workspace } from '../compute/workspace.js';
 import { options, outOfRange, wrongType } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { elementFor, type AnyArray } from './elements.js';
+import { BITS, elementFor, type AnyArray } from './elements.js';
 import source from './filter.cl';
 import groupScan from './group-scan.cl';
 import { Expression } from './inputs.js';
@@ -10,7 +10,6 @@ import { operatorCode } from './operators.js';
 import { build, launch, place, withScratch } from './programs.js';
 import { scanInto, tileFor } from './scan.js';
 
-const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong' };
 const TRUTH = { held: 'int', convert: (value: string): string => `!!(${value})` };
 
 export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs: object = {}): Promise<AnyArray> {

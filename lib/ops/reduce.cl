@@ -5,7 +5,9 @@ VALUE_PROTOTYPE;
 OPERATOR_PROTOTYPES;
 
 // Each work-item keeps this many totals, so that its loads and additions do not wait for each other.
-#define LANES (GROUP == 1 ? 32 : 8)
+#ifndef LANES
+#define LANES (GROUP == 1 ? 16 : 8)
+#endif
 
 // Combines the lanes of every work-item of the group. Only item 0 gets the result.
 TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared) {

@@ -5,7 +5,7 @@ import type { SortOptions } from '../compute/operations.js';
 import type { Workspace } from '../compute/workspace.js';
 import { boolean, options, outOfRange } from '../lifetime/check.js';
 import { begin, current } from '../lifetime/errors.js';
-import { elementFor, type AnyArray } from './elements.js';
+import { BITS, elementFor, type AnyArray } from './elements.js';
 import { build, launch, place, withScratch, type Built, type Shape } from './programs.js';
 import { scanInto } from './scan.js';
 import source from './sort.cl';
@@ -13,7 +13,6 @@ import source from './sort.cl';
 /** An array, and the one that a pass moves it to. */
 type Route = readonly [from: AnyArray, to: AnyArray];
 
-const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong' };
 const FRACTION_BITS: Readonly<Record<number, number>> = { 2: 10, 4: 23, 8: 52 };
 const DIGITS = 256;
 /** The kernels hold places in 32 bits. */
