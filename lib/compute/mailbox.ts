@@ -5,8 +5,9 @@ import * as cl from '../api/constants.js';
 import { pinDown } from '../api/memory.js';
 import { native } from '../lifetime/addon.js';
 import { hurry } from '../lifetime/deliveries.js';
-import { blankHandle } from '../lifetime/handle.js';
-import { Direction, type Id } from '../lifetime/natives.js';
+import { Claim, releaseClaims } from '../lifetime/claims.js';
+import { blankHandle, own } from '../lifetime/handle.js';
+import { Direction, Releaser, type Id } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
 import type { Workspace } from './workspace.js';
 
@@ -16,12 +17,15 @@ const SLOTS = 64;
 export class Mailbox {
   readonly #home: Workspace;
   readonly #free: Uint8Array[];
+  readonly #claim: Claim;
+  #reads = 0;
 
   constructor(home: Workspace) {
     this.#home = home;
     const [buffer, bytes] = [blankHandle('mem'), SLOTS * SLOT_BYTES];
     const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes);
-    home.adopt(buffer, id);
+    this.#claim = new Claim(id, false).partOf(home.parts);
+    own(buffer, id);
     // The reads come after the map on the same queue, so nothing need wait for it.
     const [mapping] = native.mapBuffer(
       home.queueId,
@@ -41,21 +45,46 @@ export class Mailbox {
     return this.#free.length > 0;
   }
 
+  /** Gives the memory back unless a read is using it, and returns whether it did. */
+  close(): boolean {
+    if (this.#reads === 0) releaseClaims([this.#claim], Releaser.library);
+    return this.#reads === 0;
+  }
+
   readSync(buffer: Id, at: number, into: Uint8Array): void {
     const part = this.#free[0].subarray(0, into.length);
-    native.transfer(this.#home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
-    into.set(part);
+    this.#reads++;
+    try {
+      native.transfer(this.#home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
+      into.set(part);
+    } finally {
+      this.#reads--;
+    }
   }
 
   /** Reads at most `SLOT_BYTES`. A slot whose read fails is not used again, since the driver may not be done with it. */
   read(buffer: Id, at: number, into: Uint8Array): Promise<void> {
     const [home, slot] = [this.#home, this.#free.pop() as Uint8Array];
     const part = slot.subarray(0, into.length);
-    const ticket = native.transferWatched(home.queueId, undefined, undefined, Direction.read, buffer, at, part);
+    let ticket;
+    this.#reads++;
+    try {
+      ticket = native.transferWatched(home.queueId, undefined, undefined, Direction.read, buffer, at, part);
+    } catch (error) {
+      this.#reads--;
+      throw error;
+    }
     hurry(ticket);
-    return home.awaitTransfer(ticket).then(() => {
-      into.set(part);
-      this.#free.push(slot);
-    });
+    return home.awaitTransfer(ticket).then(
+      () => {
+        into.set(part);
+        this.#free.push(slot);
+        this.#reads--;
+      },
+      (error: unknown) => {
+        this.#reads--;
+        throw error;
+      },
+    );
   }
 }

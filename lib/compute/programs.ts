@@ -54,7 +54,10 @@ export function countCachedPrograms(): number {
 }
 
 export function trimProgramCaches(limit: number): void {
-  for (const cache of allCaches()) cache.trim(limit);
+  for (const cache of allCaches()) {
+    cache.trim(limit);
+    if (limit === 0) cache.closeMailbox();
+  }
 }
 
 /** A program's kernels keep it in the driver, so those that are still in use go on working. */
@@ -76,6 +79,10 @@ export class ProgramCache {
 
   get size(): number {
     return this.#home.claim.open ? this.#entries.size : 0;
+  }
+
+  closeMailbox(): void {
+    if (this.#home.mailbox?.close()) this.#home.mailbox = undefined;
   }
 
   trim(limit: number): void {

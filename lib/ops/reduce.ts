@@ -29,25 +29,35 @@ function enqueue(home: Workspace, built: Built, length: number, args: unknown[],
   });
 }
 
-/** A reduction this short, of our own, ends in less time than it takes to wake a thread. */
-const LONGEST_BLOCKING = 65536;
-/** So many may block in a row, before one lets the event loop turn. */
-const MOST_BLOCKING = 32;
-let blockedInARow = 0;
+/** One of our own reductions that should end within this is waited for on the spot, which is quicker than being woken. */
+const BRIEF_MS = 0.25;
+/** After this much of such waiting, one lets the event loop turn. */
+const MOST_BLOCKED_MS = 2;
+let blockedMs = 0;
+/** The most bytes a millisecond that each device has been seen to reduce. */
+const rates = new WeakMap<object, number>();
+const LEAST_RATE = 2 ** 20;
 
-function fetchResult(
+/** `bytes` is what the reduction reads, or undefined if the user's code could make it take any time. */
+async function fetchResult(
   home: Workspace,
   result: Element,
-  isBrief: boolean,
+  bytes: number | undefined,
   enqueueInto: (out: AnyArray) => void,
-): Promise<Scalar> | Scalar {
+): Promise<Scalar> {
+  const [rate, started] = [rates.get(home.device) ?? LEAST_RATE, performance.now()];
+  const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS;
+  const mayBlock = isBrief && blockedMs < MOST_BLOCKED_MS && native.isIdle(home.queueId);
   home.openMailbox();
-  const mayBlock = isBrief && blockedInARow++ < MOST_BLOCKING && native.isIdle(home.queueId);
-  if (!mayBlock) blockedInARow = 0;
-  return withScratch(home, result.type, 1, (out) => {
+  const pending = withScratch(home, result.type, 1, (out) => {
     enqueueInto(out);
-    return mayBlock ? out.readSync()[0] : out.at(0).then((value) => value as Scalar);
+    return mayBlock ? out.readSync()[0] : out.at(0);
   });
+  if (mayBlock) blockedMs += performance.now() - started;
+  const value = (await pending) as Scalar;
+  if (!mayBlock) blockedMs = 0;
+  if (bytes !== undefined) rates.set(home.device, Math.max(rate, bytes / (performance.now() - started)));
+  return value;
 }
 
 function refuseEmpty(length: number): void {
@@ -90,7 +100,12 @@ async function toHost(
 ): Promise<Scalar> {
   const total = totalFor(op, result);
   const enqueueInto = prepare(home, op, expression, result, length, total);
-  const value = await fetchResult(home, total, isOurs && length <= LONGEST_BLOCKING, enqueueInto);
+  const value = await fetchResult(
+    home,
+    total,
+    isOurs ? length * result.type.BYTES_PER_ELEMENT * expression.arrays.length : undefined,
+    enqueueInto,
+  );
   return result.stored.endsWith('long') ? value : Number(value);
 }
 
@@ -147,5 +162,5 @@ export async function indexOfExtreme(home: Workspace, op: 'min' | 'max', x: AnyA
     };
   });
   const enqueueInto = (out: AnyArray): void => enqueue(home, built, x.length, expression.arguments(element), out);
-  return Number(await fetchResult(home, elementFor(BigInt64Array), x.length <= LONGEST_BLOCKING, enqueueInto));
+  return Number(await fetchResult(home, elementFor(BigInt64Array), x.byteLength, enqueueInto));
 }

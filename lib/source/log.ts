@@ -7,7 +7,9 @@ const PLACE =
   /(?:(?:\/[^\s:]*\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
 
 export function userLog(log: string, { origins, preludeLines }: Recipe): string {
-  return log.replace(PLACE, (place, line: string) => {
+  // A driver may remark on every kernel, which says nothing about the source.
+  const relevant = log.replace(/^.*is a kernel, so overriding noinline attribute.*\n?/gm, '');
+  return relevant.replace(PLACE, (place, line: string) => {
     const number = Number(line) - preludeLines;
     const origin = number < 1 ? ['<defines>', line] : origins ? origins[number - 1] : [UNNAMED, number];
     return origin?.join(':') ?? place;
