@@ -1937,6 +1937,10 @@ interface TypedArrayClass<T extends TypedArray> {
     readonly BYTES_PER_ELEMENT: number;
     readonly name: string;
 }
+/** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
+type Widened<T extends TypedArray> = Extract<TypedArray, {
+    [Symbol.toStringTag]: T[typeof Symbol.toStringTag];
+}>;
 
 /** An expression's inputs by name: device arrays, numbers, or typed arrays of one element for a number of that type. */
 type Inputs = Readonly<Record<string, DeviceArray | number | bigint | TypedArray>>;
@@ -2102,6 +2106,29 @@ interface FileUrl {
     readonly href: string;
 }
 
+/** The ways to make an array. Its own methods run on the queue of what made it. */
+interface ArrayMakers {
+    /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
+    array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
+    /** An array of zeros. */
+    zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    /** An array with whatever the memory held before. */
+    empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+}
+/** A further queue of a device, whose commands can run beside those of the others. */
+interface Stream extends ArrayMakers, Expressions {
+    /** The queue, for the flat API. */
+    readonly queue: Queue;
+    /** True once it, or its device, has been released. */
+    readonly released: boolean;
+    /** Resolves when every command that this stream has been given has ended. */
+    finish(): Promise<void>;
+    /** Gives the queue back. Its commands still run, and its arrays go on working on the device's own queue. */
+    release(): void;
+    /** The same as `release()`. */
+    [Symbol.dispose](): void;
+}
+
 /** One to three sizes. */
 type Sizes = number | readonly number[];
 /** The work-items of a launch. */
@@ -2112,6 +2139,8 @@ interface LaunchRange {
     local?: Sizes;
     /** The first one's id. */
     offset?: Sizes;
+    /** The stream to run on. The default is the device's own queue. */
+    stream?: Stream;
 }
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
 interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | KernelArgument)[]> {
@@ -2158,7 +2187,7 @@ interface OpenOptions {
     device?: DeviceChoice;
 }
 /** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
-interface Gpu extends Expressions {
+interface Gpu extends ArrayMakers, Expressions {
     /** The device, for the flat API. */
     readonly device: Device;
     /** The context, for the flat API. */
@@ -2185,25 +2214,17 @@ interface Gpu extends Expressions {
     compileFileSync<Kernels extends KernelSignatures<Kernels> = never>(path: [Kernels] extends [never] ? never : string | FileUrl, options?: CompileOptions): TypedProgram<Kernels>;
     /** Like `compileFile`, but blocks the thread. */
     compileFileSync<Names extends string = string>(path: string | FileUrl, options?: CompileOptions): CompiledProgram<Names>;
-    /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
-    array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
-    /** An array of zeros. */
-    zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
-    /** An array with whatever the memory held before. */
-    empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
-    /** A host array of zeros that `read` and `write` move at the full speed of the bus. It waits for the queue. */
+    /** A further queue, whose commands can run beside the others. */
+    stream(): Stream;
+    /** A host array of zeros that `read` and `write` move at the full speed of the bus. */
     pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
-    /** Resolves when every command so far has ended. */
+    /** Resolves when every command so far has ended, those of streams too. */
     finish(): Promise<void>;
     /** Frees everything that was made here. A second call does nothing. */
     release(): void;
     /** The same as `release()`. */
     [Symbol.dispose](): void;
 }
-/** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
-type Widened<T extends TypedArray> = Extract<TypedArray, {
-    [Symbol.toStringTag]: T[typeof Symbol.toStringTag];
-}>;
 /** Opens a device for computing, in a context of its own. Dropping the result frees it all, and so does `release()`. */
 declare function open(settings?: OpenOptions): Gpu;
 
@@ -2993,6 +3014,7 @@ export type {
   Settings,
   Sizes,
   SortOptions,
+  Stream,
   Struct,
   StructFields,
   StructInput,

@@ -117,6 +117,7 @@ const SUITES = {
 
   ...require('./memory-suites'),
   ...require('./array-suite'),
+  ...require('./stream-suite'),
 
   async scale() {
     const [few, many] = await interleave(
@@ -151,7 +152,7 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'chain', 'card']
+    ? ['jobs', 'arrays', 'streams', 'chain', 'card']
     : ['calls', 'tracing', 'memory', 'servers', 'scale', 'arrays'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }

@@ -219,6 +219,7 @@ export { devices, type DeviceChoice, type ListedDevice } from './compute/devices
 export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
 export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel.js';
+export type { Stream } from './compute/stream.js';
 export type { PinnedArray } from './compute/pinned.js';
 export type { CompiledProgram, KernelSignatures, TypedProgram } from './compute/programs.js';
 export type { CompileOptions, FileUrl } from './source/recipe.js';

@@ -11,6 +11,7 @@ import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
 import { SLOT_BYTES } from './mailbox.js';
+import { Usage, type Use } from './order.js';
 import { operations, type ScanOptions, type SortOptions } from './operations.js';
 import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
@@ -19,6 +20,7 @@ type AnyArray = ArrayOnDevice<TypedArray>;
 
 /** The most bytes that `array()` copies aside, rather than wait for a busy device. */
 const MOST_STAGED = 64 * 2 ** 20;
+const MOST_COPIED_ASIDE = 2 ** 20;
 /** What a small copy counts as, which bounds their number. */
 const LEAST_STAGED = 2 ** 16;
 /** The allocator gives an array of this size pages of its own, so advice about them touches nothing else. */
@@ -40,6 +42,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   readonly #whole: AnyArray;
   /** What a kernel gets for a view that does not start where `buffer` does. */
   #subBuffer: Mem | undefined;
+  #usage: Usage | undefined;
 
   private constructor(
     home: Workspace,
@@ -47,6 +50,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     readonly length: number,
     whole?: AnyArray,
     readonly byteOffset = 0,
+    mustBeIdle = false,
   ) {
     this.#home = home;
     this.#element = elementOf(type.name) as string;
@@ -58,14 +62,22 @@ export class ArrayOnDevice<T extends TypedArray> {
       return;
     }
     // OpenCL has no empty buffer.
-    this.#claim = new Claim(native.lease(this.buffer, home.queueId, this.byteLength || 1)).partOf(home.parts);
+    this.#claim = new Claim(native.lease(this.buffer, home.root.queueId, this.byteLength || 1, mustBeIdle)).partOf(
+      home.parts,
+    );
+    this.#usage = home.order && new Usage();
     claimed(this.buffer, this.#claim);
   }
 
-  static make<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
+  static make<T extends TypedArray>(
+    home: Workspace,
+    type: TypedArrayClass<T>,
+    length: number,
+    mustBeIdle = false,
+  ): ArrayOnDevice<T> {
     const bytes = size(size(length, 'length') * type.BYTES_PER_ELEMENT, 'the length in bytes');
     makeRoom(home.queueId, bytes);
-    return new ArrayOnDevice(home, type, length);
+    return new ArrayOnDevice(home, type, length, undefined, 0, mustBeIdle);
   }
 
   /** A new array with its first contents. The caller never sees one whose contents failed, so that is released here. */
@@ -74,8 +86,9 @@ export class ArrayOnDevice<T extends TypedArray> {
     type: TypedArrayClass<T>,
     length: number,
     prepare: (array: ArrayOnDevice<T>) => unknown,
+    mustBeIdle = false,
   ): ArrayOnDevice<T> {
-    const array = ArrayOnDevice.make(home, type, length);
+    const array = ArrayOnDevice.make(home, type, length, mustBeIdle);
     try {
       prepare(array);
       return array;
@@ -83,6 +96,26 @@ export class ArrayOnDevice<T extends TypedArray> {
       ArrayOnDevice.discard(array);
       throw error;
     }
+  }
+
+  /** A copy of a host array. What is too much to copy aside goes round a busy queue, into memory that it is not using. */
+  static from<T extends TypedArray>(
+    home: Workspace,
+    type: TypedArrayClass<T>,
+    source: T,
+    bytes: number,
+  ): ArrayOnDevice<T> {
+    const isLittle = bytes <= MOST_COPIED_ASIDE && home.staged + Math.max(bytes, LEAST_STAGED) <= MOST_STAGED;
+    const [route, length] = [isLittle ? home : home.unoccupied, bytes / type.BYTES_PER_ELEMENT];
+    if (route === home) return ArrayOnDevice.prepared(home, type, length, (array) => array.load(source));
+    const load = (array: ArrayOnDevice<T>): void =>
+      new ArrayOnDevice(route, type, length, array.#whole).#transferSync(Direction.write, source, undefined);
+    return ArrayOnDevice.prepared(home, type, length, load, true);
+  }
+
+  /** How a command uses an array, for a device that has streams. */
+  static useOf<T extends TypedArray>(array: ArrayOnDevice<T>, writes: boolean): Use {
+    return [(array.#whole.#usage ??= new Usage(array.#home.order?.start)), writes];
   }
 
   static copyOf<T extends TypedArray>(home: Workspace, source: ArrayOnDevice<T>): ArrayOnDevice<T> {
@@ -122,7 +155,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   static idFor(this: void, value: unknown, home: Workspace, elements: readonly string[] | undefined): Id | undefined {
     if (typeof value !== 'object' || value === null || !(#claim in value)) return undefined;
     const fits = elements === undefined || value.#element === elements[0] || elements.includes(value.#element);
-    if (!fits || value.#home !== home || !value.#claim.open) return undefined;
+    if (!fits || value.#home.root !== home || !value.#claim.open) return undefined;
     return value.#subBuffer ? idOf(value.#subBuffer, 'mem') : value.#claim.id;
   }
 
@@ -201,8 +234,8 @@ export class ArrayOnDevice<T extends TypedArray> {
   #transferSync(way: Direction, host: T, offset: number | undefined): void {
     const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, false)];
     if (bytes.length === 0) return;
-    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
-    if (mailbox && mailbox.hasRoom) mailbox.readSync(id, at, bytes);
+    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.root.mailbox;
+    if (mailbox && mailbox.hasRoom) mailbox.readSync(this.#home, id, at, bytes);
     else native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
     this.#home.staged = 0;
   }
@@ -211,8 +244,8 @@ export class ArrayOnDevice<T extends TypedArray> {
   #transfer(way: Direction, host: T, offset: number | undefined): Promise<void> {
     const [id, [bytes, at]] = [this.#id(), this.#span(host, way === Direction.read ? 'into' : 'source', offset, true)];
     if (bytes.length === 0) return Promise.resolve();
-    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
-    if (mailbox && mailbox.hasRoom) return mailbox.read(id, at, bytes);
+    const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.root.mailbox;
+    if (mailbox && mailbox.hasRoom) return mailbox.read(this.#home, id, at, bytes);
     return this.#home.awaitTransfer(
       native.transferWatched(this.#home.queueId, undefined, undefined, way, id, at, bytes),
     );
@@ -225,25 +258,35 @@ export class ArrayOnDevice<T extends TypedArray> {
     const cost = Math.max(this.byteLength, LEAST_STAGED);
     if (native.isIdle(home.queueId) || home.staged + cost > MOST_STAGED) {
       try {
-        return this.#transferSync(Direction.write, source, undefined);
+        return this.#inOrder(true, () => this.#transferSync(Direction.write, source, undefined));
       } catch (error) {
         // The queue waits for a user event, so there is no choice but to copy.
         if ((error as OpenCLError).status !== status.INVALID_OPERATION) throw error;
       }
     }
     const copy = bytesOf(source, 'source').slice();
-    native.transfer(
-      home.queueId,
-      undefined,
-      undefined,
-      Direction.write,
-      this.#id(),
-      false,
-      this.byteOffset,
-      copy.length,
-      copy,
+    this.#inOrder(true, () =>
+      native.transfer(
+        home.queueId,
+        undefined,
+        undefined,
+        Direction.write,
+        this.#id(),
+        false,
+        this.byteOffset,
+        copy.length,
+        copy,
+      ),
     );
     home.staged += cost;
+  }
+
+  /** Gives a command on this array, after those of other streams that it conflicts with. It may also read `source`. */
+  #inOrder<R>(writes: boolean, command: () => R, source?: ArrayOnDevice<T>): R {
+    const { order } = this.#home;
+    if (!order || !this.#claim.open) return command();
+    const uses = [ArrayOnDevice.useOf(this, writes), ...(source ? [ArrayOnDevice.useOf(source, false)] : [])];
+    return order.run(this.#home.queueId, uses, command);
   }
 
   #newHost(): T {
@@ -258,24 +301,24 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   async #read(into: T = this.#newHost(), offset?: number): Promise<T> {
     begin('read');
-    await this.#transfer(Direction.read, into, offset);
+    await this.#inOrder(false, () => this.#transfer(Direction.read, into, offset));
     return into;
   }
 
   readSync(into: T = this.#newHost(), offset?: number): T {
     begin('readSync');
-    this.#transferSync(Direction.read, into, offset);
+    this.#inOrder(false, () => this.#transferSync(Direction.read, into, offset));
     return into;
   }
 
   async write(source: T, offset?: number): Promise<void> {
     begin('write');
-    return this.#transfer(Direction.write, source, offset);
+    return this.#inOrder(true, () => this.#transfer(Direction.write, source, offset));
   }
 
   writeSync(source: T, offset?: number): void {
     begin('writeSync');
-    this.#transferSync(Direction.write, source, offset);
+    this.#inOrder(true, () => this.#transferSync(Direction.write, source, offset));
   }
 
   #place(index: number, name: string): number {
@@ -289,14 +332,16 @@ export class ArrayOnDevice<T extends TypedArray> {
     encoding.write(value, VALUE_AT, 'value');
     const [from, to, each] = [this.#place(start, 'start'), this.#place(end, 'end'), encoding.size];
     if (from < to)
-      native.fillBuffer(
-        this.#home.queueId,
-        undefined,
-        undefined,
-        id,
-        each,
-        this.byteOffset + from * each,
-        (to - from) * each,
+      this.#inOrder(true, () =>
+        native.fillBuffer(
+          this.#home.queueId,
+          undefined,
+          undefined,
+          id,
+          each,
+          this.byteOffset + from * each,
+          (to - from) * each,
+        ),
       );
     return this;
   }
@@ -313,7 +358,7 @@ export class ArrayOnDevice<T extends TypedArray> {
 
   subarray(start = 0, end = this.length): ArrayOnDevice<T> {
     begin('subarray');
-    this.#home.hasViews = true;
+    this.#home.root.hasViews = true;
     return this.#part(start, end);
   }
 
@@ -336,7 +381,12 @@ export class ArrayOnDevice<T extends TypedArray> {
   #copy(source: ArrayOnDevice<T>, byteOffset: number): void {
     const [from, to, { byteLength }] = [source.byteOffset, this.byteOffset + byteOffset, source];
     if (byteLength > 0)
-      native.copyBuffer(this.#home.queueId, undefined, undefined, source.#id(), this.#id(), from, to, byteLength);
+      this.#inOrder(
+        true,
+        () =>
+          native.copyBuffer(this.#home.queueId, undefined, undefined, source.#id(), this.#id(), from, to, byteLength),
+        source,
+      );
   }
 
   set(source: ArrayOnDevice<T> | T, offset = 0): void {
@@ -369,7 +419,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (place >= this.length || index < -this.length) return undefined;
     this.#home.openMailbox();
     const host = new this.type(1);
-    await this.#transfer(Direction.read, host, place);
+    await this.#inOrder(false, () => this.#transfer(Direction.read, host, place));
     return host[0];
   }
 

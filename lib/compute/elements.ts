@@ -64,3 +64,6 @@ export function checkClass<T extends TypedArray>(type: TypedArrayClass<T>): Type
   if (!builtIn) throw wrongType('type', 'the class of a typed array, such as Float32Array', type);
   return builtIn;
 }
+
+/** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
+export type Widened<T extends TypedArray> = Extract<TypedArray, { [Symbol.toStringTag]: T[typeof Symbol.toStringTag] }>;

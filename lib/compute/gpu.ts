@@ -1,23 +1,18 @@
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
-import { throwIfFailed } from '../api/event.js';
-import { bytesOf } from '../api/host.js';
-import { native } from '../lifetime/addon.js';
-import { options, viewName, wrongType } from '../lifetime/check.js';
+import { options, wrongType } from '../lifetime/check.js';
 import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin } from '../lifetime/errors.js';
 import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
 import { Releaser } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import { ArrayOnDevice } from './array.js';
-import type { DeviceArray } from './device-array.js';
-import { operations, type Expressions, type MapOptions } from './operations.js';
+import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
-import { builtInClass, checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
+import { checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
+import type { Expressions } from './operations.js';
 import { pin, type PinnedArray } from './pinned.js';
 import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
-import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
+import { Commands, OpenStream, type ArrayMakers, type Stream } from './stream.js';
 import { Workspace } from './workspace.js';
 
 /** The options of `open`. */
@@ -27,7 +22,7 @@ export interface OpenOptions {
 }
 
 /** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
-export interface Gpu extends Expressions {
+export interface Gpu extends ArrayMakers, Expressions {
   /** The device, for the flat API. */
   readonly device: Device;
   /** The context, for the flat API. */
@@ -78,15 +73,11 @@ export interface Gpu extends Expressions {
     path: string | FileUrl,
     options?: CompileOptions,
   ): CompiledProgram<Names>;
-  /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
-  array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
-  /** An array of zeros. */
-  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
-  /** An array with whatever the memory held before. */
-  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
-  /** A host array of zeros that `read` and `write` move at the full speed of the bus. It waits for the queue. */
+  /** A further queue, whose commands can run beside the others. */
+  stream(): Stream;
+  /** A host array of zeros that `read` and `write` move at the full speed of the bus. */
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
-  /** Resolves when every command so far has ended. */
+  /** Resolves when every command so far has ended, those of streams too. */
   finish(): Promise<void>;
   /** Frees everything that was made here. A second call does nothing. */
   release(): void;
@@ -94,10 +85,7 @@ export interface Gpu extends Expressions {
   [Symbol.dispose](): void;
 }
 
-/** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
-export type Widened<T extends TypedArray> = Extract<TypedArray, { [Symbol.toStringTag]: T[typeof Symbol.toStringTag] }>;
-
-class OpenDevice {
+class OpenDevice extends Commands {
   readonly device: Device;
   readonly context: Context;
   readonly queue: Queue;
@@ -105,6 +93,7 @@ class OpenDevice {
   readonly #programs: ProgramCache;
 
   constructor(home: Workspace) {
+    super(home);
     ({ device: this.device, context: this.context, queue: this.queue } = this.#home = home);
     this.#programs = home.programs = new ProgramCache(home);
   }
@@ -150,47 +139,13 @@ class OpenDevice {
     return this.#programs.compileSync(recipeOfFile(path, options));
   }
 
-  array<T extends TypedArray>(source: T): ArrayOnDevice<T> {
-    begin('array');
-    const type = builtInClass<T>(viewName(source));
-    if (!type) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
-    const length = bytesOf(source, 'source').length / type.BYTES_PER_ELEMENT;
-    return ArrayOnDevice.prepared(this.#home, type, length, (array) => array.load(source));
-  }
-
-  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
-    begin('zeros');
-    return ArrayOnDevice.prepared(this.#home, checkClass(type), length, (array) => array.fill(0));
-  }
-
-  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
-    begin('empty');
-    return ArrayOnDevice.make(this.#home, checkClass(type), length);
+  stream(): OpenStream {
+    return new OpenStream(this.begin('stream'));
   }
 
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
     begin('pinned');
     return pin(this.#home, checkClass(type), length);
-  }
-
-  map(expression: unknown, inputs: unknown, options?: MapOptions): unknown {
-    begin('map');
-    return operations().map(this.#home, expression, inputs, options);
-  }
-
-  reduce(op: unknown, expression: unknown, inputs: unknown, options?: MapOptions): unknown {
-    begin('reduce');
-    return operations().reduce(this.#home, op, expression, inputs, options);
-  }
-
-  random(seed?: unknown): unknown {
-    begin('random');
-    return new (operations().Philox)(this.#home, seed);
-  }
-
-  async finish(): Promise<void> {
-    begin('finish');
-    return awaitDeliveries([native.watchQueue(this.#home.queueId)], throwIfFailed);
   }
 
   release(): void {

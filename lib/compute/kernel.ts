@@ -9,7 +9,7 @@ import { native } from '../lifetime/addon.js';
 import { asIs, describe, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
-import { Tag } from '../lifetime/natives.js';
+import { Tag, type Id } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import {
   ARGUMENT_VALUES_AT,
@@ -23,6 +23,7 @@ import * as status from '../lifetime/status.js';
 import { ArrayOnDevice } from './array.js';
 import type { DeviceArray } from './device-array.js';
 import { classFor, type TypedArray } from './elements.js';
+import { Commands, type Stream } from './stream.js';
 import { Workspace } from './workspace.js';
 
 /** One to three sizes. */
@@ -36,6 +37,8 @@ export interface LaunchRange {
   local?: Sizes;
   /** The first one's id. */
   offset?: Sizes;
+  /** The stream to run on. The default is the device's own queue. */
+  stream?: Stream;
 }
 
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
@@ -54,7 +57,7 @@ interface Parameter extends ParameterType {
   elements: readonly string[] | undefined;
 }
 
-const { idFor, homeOf, prepareView } = ArrayOnDevice;
+const { idFor, homeOf, prepareView, useOf } = ArrayOnDevice;
 
 function describeArgument(value: unknown): string {
   if (homeOf(value)) return `a device array of ${(value as DeviceArray).type.name}`;
@@ -72,7 +75,7 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter, home: 
       `${title} is an array${label ? ` "${label}"` : ''} that has been released${site}`,
     );
   }
-  if (owner && owner !== home) {
+  if (owner && owner.root !== home) {
     return failure(
       status.INVALID_CONTEXT,
       `${title} is an array of another context; make it with the same open() as the kernel`,
@@ -136,7 +139,7 @@ function withParameter(error: unknown, parameters: readonly Parameter[]): unknow
   return failure(error.status, `${parameter.title}: ${error.message.slice(`${error.call}: ${error.code}: `.length)}`);
 }
 
-const RANGE_KEYS = ['global', 'local', 'offset'];
+const RANGE_KEYS = ['global', 'local', 'offset', 'stream'];
 
 /** Says why the first argument has no global size. */
 function badRange(range: unknown, usage: string): Error {
@@ -195,9 +198,11 @@ export function kernelFunction(
 
   function launch(range: LaunchRange, ...args: unknown[]): void {
     begin(name);
-    const queue = home.queueId;
+    let queue = home.queueId;
     const global = range?.global;
     if (global === undefined) throw badRange(range, usage);
+    const { stream } = range;
+    if (stream !== undefined) queue = Commands.workspaceOf(stream, home).queueId;
     if (args.length !== count) {
       const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';
       throw new TypeError(
@@ -205,9 +210,26 @@ export function kernelFunction(
       );
     }
     for (const key in range)
-      if (key !== 'global' && key !== 'local' && key !== 'offset') options(range, 'the range', RANGE_KEYS);
+      if (key !== 'global' && key !== 'local' && key !== 'offset' && key !== 'stream')
+        options(range, 'the range', RANGE_KEYS);
     for (let at = 0; at < compound.length; at++)
       args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
+    const { order } = home;
+    if (!order) return enqueue(queue, global, range, args);
+    const uses = args.flatMap((value, index) =>
+      homeOf(value)?.root === home ? [useOf(value as ArrayOnDevice<TypedArray>, !declarations[index].isConst)] : [],
+    );
+    // A getter may give commands of its own, which must come before the wait for them.
+    const sizes = { global, local: range.local, offset: range.offset };
+    order.run(queue, uses, () => enqueue(queue, global, sizes, args));
+  }
+
+  function enqueue(
+    queue: Id,
+    global: Sizes,
+    range: Partial<Record<'local' | 'offset', Sizes | undefined>>,
+    args: unknown[],
+  ): void {
     if (home.hasViews) for (let index = 0; index < count; index++) prepareView(args[index], parameters[index].title);
     stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), range.offset, global, range.local);
     // No user code runs from here on.

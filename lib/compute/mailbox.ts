@@ -15,24 +15,21 @@ export const SLOT_BYTES = 64;
 const SLOTS = 64;
 
 export class Mailbox {
-  readonly #home: Workspace;
   readonly #free: Uint8Array[];
   readonly #claim: Claim;
   #reads = 0;
 
   constructor(home: Workspace) {
-    this.#home = home;
     const [buffer, bytes] = [blankHandle('mem'), SLOTS * SLOT_BYTES];
     const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes);
     this.#claim = new Claim(id, false).partOf(home.parts);
     own(buffer, id);
-    // The reads come after the map on the same queue, so nothing need wait for it.
     const [mapping] = native.mapBuffer(
-      home.queueId,
+      home.unoccupied.queueId,
       undefined,
       undefined,
       id,
-      false,
+      true,
       cl.MAP_READ | cl.MAP_WRITE,
       0,
       bytes,
@@ -51,11 +48,11 @@ export class Mailbox {
     return this.#reads === 0;
   }
 
-  readSync(buffer: Id, at: number, into: Uint8Array): void {
+  readSync(home: Workspace, buffer: Id, at: number, into: Uint8Array): void {
     const part = this.#free[0].subarray(0, into.length);
     this.#reads++;
     try {
-      native.transfer(this.#home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
+      native.transfer(home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
       into.set(part);
     } finally {
       this.#reads--;
@@ -63,8 +60,8 @@ export class Mailbox {
   }
 
   /** Reads at most `SLOT_BYTES`. A slot whose read fails is not used again, since the driver may not be done with it. */
-  read(buffer: Id, at: number, into: Uint8Array): Promise<void> {
-    const [home, slot] = [this.#home, this.#free.pop() as Uint8Array];
+  read(home: Workspace, buffer: Id, at: number, into: Uint8Array): Promise<void> {
+    const slot = this.#free.pop() as Uint8Array;
     const part = slot.subarray(0, into.length);
     let ticket;
     this.#reads++;

@@ -21,7 +21,7 @@ export type PinnedArray<T extends TypedArray = TypedArray> = T & {
 /** The array views a mapping, which keeps its buffer from the collector; releasing the buffer unmaps it. */
 export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): PinnedArray<T> {
   const bytes = integer(length, 'length', 0, 2 ** 48) * type.BYTES_PER_ELEMENT;
-  const [queue, buffer] = [home.queueId, blankHandle('mem')];
+  const [queue, buffer] = [home.unoccupied.queueId, blankHandle('mem')];
   const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
   const claim = new Claim(id).partOf(home.parts);
   claimed(buffer, claim);

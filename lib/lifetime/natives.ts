@@ -257,7 +257,8 @@ export interface Natives {
   ): Id;
   createSubBuffer(handle: object, id: Id, flags: number, origin: number, size: number): Id;
   createPipe(handle: object, context: Id, flags: number, packetSize: number, packets: number): Id;
-  lease(handle: object, queue: Id, size: number): Id;
+  /** With `must_be_idle`, not even the queue's own commands are still using the block. */
+  lease(handle: object, queue: Id, size: number, mustBeIdle: boolean): Id;
   migrate(
     queue: Id,
     waits: ReadonlyArray<Id> | undefined,
@@ -340,6 +341,11 @@ export interface Natives {
     inputs: ReadonlyArray<Id>,
     headerNames: ReadonlyArray<string>,
   ): Ticket;
+  /** A queue that, unlike one of the flat API, does not start behind the work that the pool has relied on. */
+  createQueueBeside(handle: object, context: Id, device: Id, bits: number): Id;
+  beginStreams(queue: Id): void;
+  /** A marker whose end the engine sees too, so that the pool knows when the commands before it have ended. */
+  markStream(queue: Id, handle: object): Id | undefined;
   svmAlloc(handle: object, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];
   svmCheck(context: Id, id: Id): void;
   /** A marker stands for the command. The allocations go the usual way, which waits for it and for every other queue. */

@@ -111,14 +111,14 @@ function explain(error: unknown, home: Workspace, { macros, user = [] }: Bluepri
 export function build(home: Workspace, key: string, design: (shape: Shape) => Blueprint): Built {
   const { call } = current;
   const cacheKey = `operation ${key}`;
-  const cached = builds.get(home.programs.find(cacheKey) as object);
+  const cached = builds.get(home.root.programs.find(cacheKey) as object);
   if (cached) return cached;
   for (let shape = shapeOf(home); ; shape = { ...shape, group: shape.group / 2 }) {
     const blueprint = design(shape);
     let compiled;
     try {
       begin(call);
-      compiled = home.programs.compileSync(recipeFor(cacheKey, shape, blueprint));
+      compiled = home.root.programs.compileSync(recipeFor(cacheKey, shape, blueprint));
     } catch (error) {
       throw explain(error, home, blueprint);
     }
@@ -133,7 +133,7 @@ export function build(home: Workspace, key: string, design: (shape: Shape) => Bl
       builds.set(compiled, built);
       return built;
     }
-    home.programs.forget(cacheKey);
+    home.root.programs.forget(cacheKey);
     if (shape.group === 1) throw failure(status.OUT_OF_RESOURCES, 'the kernel needs more than the device has');
   }
 }
@@ -154,7 +154,10 @@ export function launch(
   const { call } = current;
   void home.queueId;
   try {
-    (kernels[name] as KernelFunction<unknown[]>)({ global: groups * group, local: group }, ...args);
+    (kernels[name] as KernelFunction<unknown[]>)(
+      { global: groups * group, local: group, stream: home as never },
+      ...args,
+    );
   } catch (error) {
     // The user called the operation, and has never heard of its kernel.
     if (!(error instanceof OpenCLError)) throw error;

@@ -12,6 +12,7 @@ mod platform;
 mod policy;
 mod probe;
 mod program;
+mod stream;
 mod svm;
 mod transfer;
 
@@ -57,6 +58,7 @@ pub fn exports() -> Vec<Export<Engine>> {
         policy::exports,
         probe::exports,
         program::exports,
+        stream::exports,
         svm::exports,
         transfer::exports,
     ];

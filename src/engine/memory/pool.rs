@@ -54,7 +54,7 @@ fn size_class(size: usize) -> usize {
 }
 
 impl Engine {
-    pub fn lease(&mut self, handle: Value, queue: Slot, size: usize) -> Result<Id> {
+    pub fn lease(&mut self, handle: Value, queue: Slot, size: usize, must_be_idle: bool) -> Result<Id> {
         let context = self[queue].context_slot();
         let pooled = size_class(size) as u64 <= self.pool_limit(queue);
         let bytes = if pooled { size_class(size) } else { size };
@@ -68,7 +68,7 @@ impl Engine {
             return self.create(handle, new(Fence::default()), make);
         }
         self.admit(Some(queue), 0)?;
-        let (buffer, users) = match self.take_block(queue, bytes as u64) {
+        let (buffer, users) = match self.take_block(queue, bytes as u64, must_be_idle) {
             Some(block) => (block.buffer, block.users),
             None => (
                 self.allocate(Some(queue), bytes as u64, make).inspect(|_| self.count_created(Kind::Mem))?,
@@ -85,10 +85,13 @@ impl Engine {
         if self[near].features.contains(Features::SHARES_HOST) { in_host_memory } else { on_card }
     }
 
-    fn take_block(&mut self, queue: Slot, bytes: u64) -> Option<Block> {
+    fn take_block(&mut self, queue: Slot, bytes: u64, must_be_idle: bool) -> Option<Block> {
         let find = |engine: &Self| {
             let blocks = &engine[queue].as_queue().pool.blocks;
-            blocks.iter().rposition(|block| block.bytes == bytes && engine.has_passed(&block.busy_until))
+            let is_free = |block: &Block| {
+                engine.has_passed(&block.busy_until) && (!must_be_idle || engine.has_passed(&block.users))
+            };
+            blocks.iter().rposition(|block| block.bytes == bytes && is_free(block))
         };
         let index = find(self).or_else(|| {
             self.settle_context(self[queue].context_slot());
@@ -121,8 +124,12 @@ impl Engine {
         // A lone in-order queue finishes with the block before it starts on the next lease. With other queues about,
         // or commands that may be held up, the block waits for all work so far.
         let context = self.context_of(queue);
-        let relies_on_order = !context.has_had_second_queue && context.unset_user_events == 0;
-        if !relies_on_order {
+        let is_ours = !context.has_had_second_queue && context.unset_user_events == 0;
+        let relies_on_order = is_ours && !context.has_streams;
+        if is_ours && !relies_on_order && !self[lease].shared {
+            // A long kernel on one stream must not keep the others from the pool.
+            block.busy_until = block.users.clone();
+        } else if !relies_on_order {
             block.busy_until = self.fence(self[queue].context_slot());
         }
         self.book(lease, block.bytes, Some(Category::InUse), Some(Category::Cached));
@@ -132,6 +139,16 @@ impl Engine {
         pool.blocks.push_back(block);
         self.trim_pool(queue, self.pool_limit(queue));
         self.notices.keep_polling();
+    }
+
+    /// From now on a block is lent only when the commands that used it have ended, since any stream may take it.
+    pub fn share_pool(&mut self, queue: Slot) {
+        self.context_of_mut(queue).has_streams = true;
+        for block in &mut self.objects[queue].as_queue_mut().pool.blocks {
+            if block.busy_until.is_empty() {
+                block.busy_until = block.users.clone();
+            }
+        }
     }
 
     /// Blocks have been reused on the strength of their queue's order. Before another queue joins the context, that

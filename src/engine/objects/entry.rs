@@ -61,6 +61,8 @@ pub struct ContextData {
     pub queues: Vec<Slot>,
     /// A second queue has been made at some time.
     pub has_had_second_queue: bool,
+    /// Streams of the compute layer share the pool, and do not count as a second queue.
+    pub has_streams: bool,
     pub unset_user_events: u32,
     pub error_ticket: Option<Ticket>,
 }
