@@ -86,7 +86,8 @@ describe('compileFile', () => {
     'gives warnings in its log',
     opened(async (gpu) => {
       const at = project({ 'main.cl': `#include "a.h"\n\n#warning mind this\n${PUT}`, 'a.h': '\n\n' });
-      const { log } = await gpu.compileFile(at('main.cl'), { defines: { VALUE: '1 + 1' } });
+      // A driver that has the build in a cache of its own has no warnings to give.
+      const { log } = await gpu.compileFile(at('main.cl'), { defines: { VALUE: `1 + ${Date.now() % 1e9}` } });
       assert.ok(log.includes(`${at('main.cl')}:3:`) && log.includes('mind this'), `the log is: ${log}`);
     }),
   );
