@@ -1,5 +1,6 @@
 // What the array operations look like from outside. They live in `lib/ops/`, which is loaded when one is first called.
 
+// eslint-disable-next-line no-restricted-imports -- only its types, which load nothing
 import type * as Operations from '../ops/index.js';
 import type { DeviceArray } from './device-array.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
