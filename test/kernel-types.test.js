@@ -1,6 +1,6 @@
 // What a parameter's type is, under any name, and how structs are laid out.
 
-const { assert, cl, info, has, build, opened, scoped, inChild, throwsCode } = require('./support');
+const { assert, cl, device, driver, info, has, build, opened, scoped, inChild, throwsCode } = require('./support');
 const { seeded } = require('./support/random');
 
 const CLASSES = {

@@ -1,4 +1,4 @@
-const { assert, cl, MIB, device, info, opened, inChild, itWith, throwsCode } = require('./support');
+const { assert, cl, driver, MIB, device, info, opened, inChild, itWith, throwsCode } = require('./support');
 const { seeded } = require('./support/random');
 
 const SOURCE = `
