@@ -2152,6 +2152,57 @@ type PinnedArray<T extends TypedArray = TypedArray> = T & {
     [Symbol.dispose](): void;
 };
 
+/** The total of one kernel, or of one kind of transfer. */
+interface ProfileRow {
+    /** The kernel's name, or a kind of transfer such as `'read buffer'`. */
+    name: string;
+    /** How many commands ran. */
+    calls: number;
+    /** Their time on the device, in milliseconds. */
+    ms: number;
+    /** The bytes that they moved, which is 0 for a kernel. */
+    bytes: number;
+}
+/** Commands over time. As JSON it is in the Trace Event format, which Perfetto opens. */
+interface ProfileTrace {
+    /** An `'X'` event for each command, and `'M'` events that name each device (`pid`) and queue (`tid`). Times are in microseconds. */
+    traceEvents: {
+        name: string;
+        ph: 'X' | 'M';
+        pid: number;
+        tid: number;
+        cat?: 'kernel' | 'transfer';
+        ts?: number;
+        dur?: number;
+        args?: {
+            name?: string;
+            bytes?: number;
+        };
+    }[];
+    /** What the trace leaves out. */
+    metadata: {
+        /** Within a version, fields are only added. */
+        version: 1;
+        /** Commands after the first 100,000, which count in the rows only. */
+        dropped: number;
+        /** Commands that failed. */
+        failed: number;
+        /** Commands that had not ended, such as those behind a user event. */
+        unfinished: number;
+        /** Commands for which the driver gave no times, as on a queue without `QUEUE_PROFILING_ENABLE`. */
+        untimed: number;
+    };
+}
+/** The result of `gpu.profile`. */
+interface Profile<T> {
+    /** What the callback returned. */
+    result: T;
+    /** A row for each kernel and kind of transfer, slowest first. */
+    rows: ProfileRow[];
+    /** Each command, on a track for its queue. */
+    trace: ProfileTrace;
+}
+
 /** The options of `open`. */
 interface OpenOptions {
     /** The default is `OPENCL_NAPI_DEVICE`, or else the best device, GPUs first. */
@@ -2195,6 +2246,8 @@ interface Gpu extends Expressions {
     pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
     /** Resolves when every command so far has ended. */
     finish(): Promise<void>;
+    /** Runs `callback`, and times on the device every command that this context is given until it has ended. It then waits for those commands, except any that a user event blocks. */
+    profile<T>(callback: () => T): Promise<Profile<Awaited<T>>>;
     /** Frees everything that was made here. A second call does nothing. */
     release(): void;
     /** The same as `release()`. */
@@ -2980,6 +3033,9 @@ export type {
   PipeInfo,
   Platform,
   PlatformInfo,
+  Profile,
+  ProfileRow,
+  ProfileTrace,
   Program,
   ProgramBuildInfo,
   ProgramInfo,

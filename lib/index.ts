@@ -220,6 +220,7 @@ export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
 export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel.js';
 export type { PinnedArray } from './compute/pinned.js';
+export type { Profile, ProfileRow, ProfileTrace } from './compute/profile.js';
 export type { CompiledProgram, KernelSignatures, TypedProgram } from './compute/programs.js';
 export type { CompileOptions, FileUrl } from './source/recipe.js';
 export {

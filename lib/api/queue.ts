@@ -28,6 +28,28 @@ const QUEUE_INFO = {
 };
 const askCommandQueue = queries('queue', QUEUE_INFO);
 
+/** While the whole program is profiled, the queues that have `QUEUE_PROFILING_ENABLE` without having asked for it. */
+let timedUnasked: WeakSet<Queue> | undefined;
+
+/** Gives every queue that is made from now on `QUEUE_PROFILING_ENABLE`. */
+export function timeEveryQueue(): void {
+  timedUnasked ??= new WeakSet();
+}
+
+/** The properties to make a queue with, for those that the program asked for. */
+function bitsFor(queue: Queue, bits: number): number {
+  if (!timedUnasked || bits & (cl.QUEUE_PROFILING_ENABLE | cl.QUEUE_ON_DEVICE)) return bits;
+  timedUnasked.add(queue);
+  return bits + cl.QUEUE_PROFILING_ENABLE;
+}
+
+function pairsFor(queue: Queue, pairs: readonly number[]): readonly number[] {
+  if (!timedUnasked) return pairs;
+  const at = pairs.findIndex((name, index) => index % 2 === 0 && name === cl.QUEUE_PROPERTIES);
+  if (at < 0) return [cl.QUEUE_PROPERTIES, bitsFor(queue, 0), ...pairs];
+  return pairs.map((value, index) => (index === at + 1 ? bitsFor(queue, value) : value));
+}
+
 /** The result of each `getCommandQueueInfo` parameter. */
 export type CommandQueueInfo = Results<typeof QUEUE_INFO>;
 
@@ -37,7 +59,9 @@ export function getCommandQueueInfo<Name extends keyof CommandQueueInfo>(
   name: Name,
 ): CommandQueueInfo[Name] {
   begin('getCommandQueueInfo');
-  return askCommandQueue(idOf(queue, 'queue'), name);
+  const answer = askCommandQueue(idOf(queue, 'queue'), name);
+  if (name !== cl.QUEUE_PROPERTIES || !timedUnasked?.has(queue)) return answer;
+  return ((answer as number) - ((answer as number) & cl.QUEUE_PROFILING_ENABLE)) as CommandQueueInfo[Name];
 }
 
 /** `clCreateCommandQueue`, with bits such as `cl.QUEUE_PROFILING_ENABLE`. It works on every version of OpenCL. */
@@ -46,7 +70,12 @@ export function createCommandQueue(context: Context, device: Device, properties?
   const queue = blankHandle('queue');
   return created(
     queue,
-    native.createQueue(queue, idOf(context, 'context'), idOf(device, 'device'), size(properties ?? 0, 'properties')),
+    native.createQueue(
+      queue,
+      idOf(context, 'context'),
+      idOf(device, 'device'),
+      bitsFor(queue, size(properties ?? 0, 'properties')),
+    ),
   );
 }
 
@@ -58,7 +87,7 @@ export function createCommandQueueWithProperties(
 ): Queue {
   begin('createCommandQueueWithProperties');
   const queue = blankHandle('queue');
-  const pairs = numericPairsOf(properties);
+  const pairs = pairsFor(queue, numericPairsOf(properties));
   return created(
     queue,
     native.createQueueWithProperties(queue, idOf(context, 'context'), idOf(device, 'device'), pairs),

@@ -16,6 +16,7 @@ import { operations, type Expressions, type MapOptions } from './operations.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
 import { builtInClass, checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
 import { pin, type PinnedArray } from './pinned.js';
+import { profile, type Profile } from './profile.js';
 import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
 import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { Workspace } from './workspace.js';
@@ -88,6 +89,8 @@ export interface Gpu extends Expressions {
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
   /** Resolves when every command so far has ended. */
   finish(): Promise<void>;
+  /** Runs `callback`, and times on the device every command that this context is given until it has ended. It then waits for those commands, except any that a user event blocks. */
+  profile<T>(callback: () => T): Promise<Profile<Awaited<T>>>;
   /** Frees everything that was made here. A second call does nothing. */
   release(): void;
   /** The same as `release()`. */
@@ -191,6 +194,11 @@ class OpenDevice {
   async finish(): Promise<void> {
     begin('finish');
     return awaitDeliveries([native.watchQueue(this.#home.queueId)], throwIfFailed);
+  }
+
+  profile<T>(callback: () => T): Promise<Profile<Awaited<T>>> {
+    begin('profile');
+    return profile(this.#home, callback);
   }
 
   release(): void {

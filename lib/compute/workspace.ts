@@ -36,7 +36,7 @@ export class Workspace {
     this.claim.parts = this.parts;
     claimed(this.context, this.claim);
     try {
-      this.#queueId = native.createQueue(this.queue, contextId, deviceId, 0);
+      this.#queueId = native.createQueue(this.queue, contextId, deviceId, cl.QUEUE_PROFILING_ENABLE);
     } catch (error) {
       releaseClaims([this.claim], Releaser.library);
       throw error;

@@ -2,6 +2,7 @@ import { boolean, options, outOfRange, size, wrongType } from '../lifetime/check
 import { begin } from '../lifetime/errors.js';
 import { applySettings, settings, type Settings } from '../lifetime/settings.js';
 import { reconsider } from '../memory/pressure.js';
+import { profileFromEnvironment } from './profile.js';
 import { checkTrace, setTrace } from './trace.js';
 
 /** Changes this thread's settings, and returns them all. Those left out stay as they are. */
@@ -22,8 +23,9 @@ export function configure(changes: Partial<Settings> = {}): Settings {
   return next;
 }
 
-/** Applies `OPENCL_NAPI_TRACE`. A wrong value is a warning, since a switch for debugging must not stop a program. */
+/** Applies `OPENCL_NAPI_PROFILE` and `OPENCL_NAPI_TRACE`. A wrong value is a warning, since a switch for debugging must not stop a program. */
 export function configureFromEnvironment(): void {
+  profileFromEnvironment();
   const value = process.env.OPENCL_NAPI_TRACE?.trim() ?? '';
   if (/^(0|false|off|no|)$/i.test(value)) return;
   try {

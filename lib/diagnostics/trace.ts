@@ -15,14 +15,14 @@ let file: string | undefined;
 let reporting = false;
 
 /** Gives each process and worker a file of its own. */
-function pathFor(name: string): string {
+export function pathFor(name: string): string {
   const { threadId } = builtin('node:worker_threads');
   const path = resolve(name.replaceAll('%p', String(process.pid)));
   return threadId === 0 ? path : path.replace(/\.\w+$/, `.worker-${threadId}$&`);
 }
 
 /** A worker's `process.stderr` goes through the main thread, which may be gone before it is heard. */
-function print(message: string): void {
+export function print(message: string): void {
   const bytes = Buffer.from(message);
   for (let at = 0, stalls = 0; at < bytes.length;) {
     try {

@@ -315,6 +315,25 @@ export interface Natives {
   buildOf(kernel: Id): { program: Id; source: string; options: string; device: Id };
   /** Makes a program in the context that `near` is, or belongs to. */
   programBeside(handle: object, near: Id, source: string): Id;
+  /** Opens a profile of the context of `queue`, or else of every context, and returns its number. */
+  openProfile(queue: Id | undefined): number;
+  /** Makes a profile take no more commands, and returns whether one that it has is still running. */
+  closeProfile(profile: number): boolean;
+  /** Ends a profile. A span has the index of its total, its track's serial, its start and length in nanoseconds, and its
+   * bytes. Each device's first span starts at 0. */
+  takeProfile(
+    profile: number,
+    wantsSpans: boolean,
+  ): {
+    totals: ReadonlyArray<{ name: string; isKernel: boolean; calls: number; nanoseconds: number; bytes: number }>;
+    devices: ReadonlyArray<string>;
+    tracks: ReadonlyArray<{ serial: number; label: string | undefined; device: number }>;
+    spans: ReadonlyArray<[number, number, [number, number], number]>;
+    dropped: number;
+    failed: number;
+    unfinished: number;
+    untimed: number;
+  };
   programFromSource(handle: object, context: Id, source: string): Id;
   programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
   programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;

@@ -11,6 +11,7 @@ mod memory;
 mod platform;
 mod policy;
 mod probe;
+mod profile;
 mod program;
 mod svm;
 mod transfer;
@@ -56,6 +57,7 @@ pub fn exports() -> Vec<Export<Engine>> {
         platform::exports,
         policy::exports,
         probe::exports,
+        profile::exports,
         program::exports,
         svm::exports,
         transfer::exports,

@@ -13,6 +13,20 @@ pub struct Command<'a> {
     blocking: u32,
     may_wait: Option<MayWait>,
     event: Option<Raw>,
+    work: Work,
+}
+
+/// What a command does, as a profile shows it.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Nothing,
+    Kernel(Raw),
+    /// A name, which has a space so that no kernel shares it, and the bytes.
+    Transfer(&'static str, usize),
+}
+
+fn volume(region: Triple) -> usize {
+    region.into_iter().fold(1, usize::saturating_mul)
 }
 
 /// Calls a `clEnqueue*` function with the command's queue first and its wait list and event last.
@@ -32,6 +46,16 @@ pub enum Direction {
     Write,
 }
 
+impl Direction {
+    /// The name of a buffer's transfer in a profile.
+    pub fn of_buffer(self) -> &'static str {
+        match self {
+            Self::Read => "read buffer",
+            Self::Write => "write buffer",
+        }
+    }
+}
+
 /// A part of an image, known to lie within it.
 #[derive(Clone, Copy)]
 pub struct ImagePart {
@@ -49,6 +73,10 @@ impl ImagePart {
 
     pub fn packed_bytes(&self) -> Result<usize> {
         self.shape.extent(self.region, 0, 0)
+    }
+
+    fn work(&self, name: &'static str) -> Work {
+        Work::Transfer(name, self.packed_bytes().unwrap_or(0))
     }
 }
 
@@ -75,7 +103,13 @@ impl<'a> Command<'a> {
             blocking: blocking.is_some().into(),
             may_wait: blocking,
             event: wants_event.then_some(Raw::NULL),
+            work: Work::Nothing,
         }
+    }
+
+    #[inline(always)]
+    pub fn work(&self) -> Work {
+        self.work
     }
 
     /// The event of a command that was enqueued, with one reference.
@@ -84,6 +118,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn transfer(&mut self, way: Direction, buffer: Raw, offset: usize, size: usize, host: Span) -> Result<()> {
+        self.work = Work::Transfer(way.of_buffer(), size);
         let (blocking, host) = (self.blocking, host.holding(size)?);
         check(match way {
             Direction::Read => enqueue!(self, clEnqueueReadBuffer(buffer.0, blocking, offset, size, host)),
@@ -100,6 +135,7 @@ impl<'a> Command<'a> {
         region: Triple,
         host: Span,
     ) -> Result<()> {
+        self.work = Work::Transfer(way.of_buffer(), volume(region));
         let (blocking, host) = (self.blocking, host.holding(outside.end(region)?)?);
         let (from, to, region) = (inside.origin.as_ptr(), outside.origin.as_ptr(), region.as_ptr());
         let [a, b, c, d] = [inside.row_pitch, inside.slice_pitch, outside.row_pitch, outside.slice_pitch];
@@ -121,6 +157,7 @@ impl<'a> Command<'a> {
         slice: usize,
         host: Span,
     ) -> Result<()> {
+        self.work = part.work(if way == Direction::Read { "read image" } else { "write image" });
         let (blocking, host) = (self.blocking, host.holding(part.shape.extent(part.region, row, slice)?)?);
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         check(match way {
@@ -130,10 +167,12 @@ impl<'a> Command<'a> {
     }
 
     pub fn fill_buffer(&mut self, buffer: Raw, pattern: Span, offset: usize, size: usize) -> Result<()> {
+        self.work = Work::Transfer("fill buffer", size);
         check(enqueue!(self, clEnqueueFillBuffer(buffer.0, pattern.start(), pattern.len(), offset, size)))
     }
 
     pub fn fill_image(&mut self, part: ImagePart, color: Span) -> Result<()> {
+        self.work = part.work("fill image");
         // The channel order is the first half of the format.
         let is_depth = || Query::Image(part.image).scalar(CL_IMAGE_FORMAT, 8).is_ok_and(|it| it as u32 == CL_DEPTH);
         let mut padded = [0u32; 4];
@@ -149,6 +188,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn copy_buffer(&mut self, source: Raw, target: Raw, from: usize, to: usize, size: usize) -> Result<()> {
+        self.work = Work::Transfer("copy buffer", size);
         check(enqueue!(self, clEnqueueCopyBuffer(source.0, target.0, from, to, size)))
     }
 
@@ -160,18 +200,21 @@ impl<'a> Command<'a> {
         to: Placement,
         region: Triple,
     ) -> Result<()> {
+        self.work = Work::Transfer("copy buffer", volume(region));
         let [a, b, c, d] = [from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch];
         let (from, to, region) = (from.origin.as_ptr(), to.origin.as_ptr(), region.as_ptr());
         check(enqueue!(self, clEnqueueCopyBufferRect(source.0, target.0, from, to, region, a, b, c, d)))
     }
 
     pub fn copy_image(&mut self, source: ImagePart, target: ImagePart) -> Result<()> {
+        self.work = source.work("copy image");
         let (from, to, region) = (source.origin.as_ptr(), target.origin.as_ptr(), source.region.as_ptr());
         check(enqueue!(self, clEnqueueCopyImage(source.image.0, target.image.0, from, to, region)))
     }
 
     /// Copies between an image and a buffer: `Read` is out of the image.
     pub fn copy_image_buffer(&mut self, way: Direction, part: ImagePart, buffer: Raw, offset: usize) -> Result<()> {
+        self.work = part.work("copy image");
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         check(match way {
             Direction::Read => enqueue!(self, clEnqueueCopyImageToBuffer(image, buffer.0, origin, region, offset)),
@@ -180,6 +223,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn map_buffer(&mut self, buffer: Raw, flags: u64, offset: usize, size: usize) -> Result<Mapped> {
+        self.work = Work::Transfer("map buffer", size);
         let mapping = created(Kind::Mapping, |status| {
             Ok(enqueue!(self, clEnqueueMapBuffer(buffer.0, self.blocking, flags, offset, size), status))
         })?;
@@ -187,6 +231,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn map_image(&mut self, part: ImagePart, flags: u64) -> Result<Mapped> {
+        self.work = part.work("map image");
         part.shape.check_regular()?;
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
         let (mut row_pitch, mut slice_pitch) = (0, 0);
@@ -200,6 +245,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn unmap(&mut self, object: Raw, mapping: Raw) -> Result<()> {
+        self.work = Work::Transfer("unmap memory", 0);
         let is_lent =
             || Query::of(Kind::Mem, object).scalar(CL_MEM_FLAGS, 8).is_ok_and(|it| it & CL_MEM_USE_HOST_PTR != 0);
         match enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)) {
@@ -210,11 +256,13 @@ impl<'a> Command<'a> {
     }
 
     pub fn migrate(&mut self, list: &[Raw], flags: u64) -> Result<()> {
+        self.work = Work::Transfer("migrate memory", 0);
         check(enqueue!(self, clEnqueueMigrateMemObjects(count(list), objects(list), flags)))
     }
 
     #[inline]
     pub fn launch(&mut self, kernel: Raw, range: &Range) -> Result<()> {
+        self.work = Work::Kernel(kernel);
         let sizes = |sizes: &Option<Triple>| sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr());
         let (dimensions, offset, local) = (range.dimensions.min(3), sizes(&range.offset), sizes(&range.local));
         check(enqueue!(self, clEnqueueNDRangeKernel(kernel.0, dimensions, offset, range.global.as_ptr(), local)))
@@ -222,6 +270,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn task(&mut self, kernel: Raw) -> Result<()> {
+        self.work = Work::Kernel(kernel);
         check(enqueue!(self, clEnqueueTask(kernel.0)))
     }
 
@@ -248,26 +297,31 @@ impl<'a> Command<'a> {
     }
 
     pub fn svm_copy(&mut self, target: Span, source: Span, size: usize) -> Result<()> {
+        self.work = Work::Transfer("copy SVM", size);
         let (target, source) = (target.holding(size)?, source.holding(size)?);
         check(enqueue!(self, clEnqueueSVMMemcpy(self.blocking, target, source, size)))
     }
 
     pub fn svm_fill(&mut self, target: Span, pattern: Span, size: usize) -> Result<()> {
+        self.work = Work::Transfer("fill SVM", size);
         let target = target.holding(size)?;
         check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start(), pattern.len(), size)))
     }
 
     pub fn svm_map(&mut self, flags: u64, target: Span, size: usize) -> Result<()> {
+        self.work = Work::Transfer("map SVM", size);
         let target = target.holding(size)?;
         check(enqueue!(self, clEnqueueSVMMap(self.blocking, flags, target, size)))
     }
 
     pub fn svm_unmap(&mut self, target: Span) -> Result<()> {
+        self.work = Work::Transfer("unmap memory", 0);
         check(enqueue!(self, clEnqueueSVMUnmap(target.start())))
     }
 
     /// A size of zero stands for the whole allocation.
     pub fn svm_migrate(&mut self, parts: &[(Span, usize)], flags: u64) -> Result<()> {
+        self.work = Work::Transfer("migrate memory", 0);
         let mut starts =
             parts.iter().map(|&(span, size)| Ok(span.holding(size)?.cast_const())).collect::<Result<Vec<_>>>()?;
         let sizes: Vec<usize> = parts.iter().map(|&(_, size)| size).collect();

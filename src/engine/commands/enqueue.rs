@@ -111,8 +111,9 @@ impl Engine {
                 holds.add_host(self, host, queue, needs.is_awaited)?;
             }
         }
+        let is_profiled = self.is_profiled(queue) && needs.role == Role::Work;
         // A driver may abort if a user event fails commands whose events nobody holds.
-        let settle_soon = blocking.is_none() && (gated || !holds.is_empty());
+        let settle_soon = is_profiled || (blocking.is_none() && (gated || !holds.is_empty()));
         let tracked = needs.tracked || settle_soon;
         // Regions are pinned already.
         let hand_off =
@@ -137,6 +138,7 @@ impl Engine {
         self.commands.backlog.commands.add(1);
         needs.operands.iter().for_each(|&slot| self.note_use(slot, queue));
         let new = || New::child_of(queue, Data::Event(objects::EventData { position, ..Default::default() }));
+        let work = command.work();
         let event = command.into_event().map(|event| self.enter_created(event, new()));
         let waited =
             waits_here.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
@@ -151,6 +153,9 @@ impl Engine {
             }
             if tracked {
                 self.track(queue, event, holds, settle_soon);
+            }
+            if is_profiled {
+                self.profile_command(queue, event, work);
             }
             if handle.is_none() || waited.is_err() {
                 self.make_internal(event);

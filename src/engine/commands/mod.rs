@@ -5,6 +5,7 @@ mod enqueue;
 mod fences;
 mod gates;
 mod pressure;
+mod profile;
 mod put_off;
 mod timeline;
 mod tracking;
@@ -26,6 +27,7 @@ pub struct Commands {
     contexts: BTreeMap<Slot, ContextWork>,
     gates: gates::Gates<Slot>,
     backlog: backlog::Backlog,
+    profiler: profile::Profiler,
     /// How many commands have been tracked so far, which orders those of different queues.
     serial: u64,
     /// The tracked commands that hold something, or that a user event may have held up.

@@ -251,6 +251,7 @@ impl Engine {
     }
 
     fn retire(&mut self, Tracked { event, holds, settle_soon, .. }: Tracked) {
+        self.read_times(event);
         self.commands.to_settle_soon -= usize::from(settle_soon);
         holds.hosts.iter().filter_map(|(_, array)| *array).for_each(|array| self.commands.backlog.let_go(array));
         holds.objects.iter().for_each(|&slot| self.remove_region_command(slot, event));
@@ -270,6 +271,7 @@ impl Engine {
             }
         }
         for Tracked { event, holds, .. } in commands {
+            self.read_times(event);
             self.end_hold(event);
             std::mem::forget(holds.hosts);
         }
