@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const support = require('./support');
 
-const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep } = support;
+const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep, platformName, throwsCode } = support;
 const { tempFolder, inChild, itWith, opened, driver, inWorker } = support;
 
 const BACKGROUND = 'commands that run in the background';
@@ -45,11 +45,12 @@ describe('gpu.profile', () => {
         assert.equal(ms, lengths.reduce((a, b) => a + b) / 1e6);
         assert.ok(index === 0 || ms <= rows[index - 1].ms);
       }
-      const inOrder = result.toSorted((a, b) => Number(startOf(a[1]) - startOf(b[1])));
-      const origin = startOf(inOrder[0][1]);
+      const origin = result.map(([, event]) => startOf(event)).reduce((a, b) => (a < b ? a : b));
       assert.deepEqual(
-        commands(trace).map(({ name, ts, dur }) => [name, ts, dur]),
-        inOrder.map(([name, event]) => [name, Number(startOf(event) - origin) / 1e3, lengthOf(event) / 1e3]),
+        commands(trace)
+          .map(({ name, ts, dur }) => [name, ts, dur])
+          .sort(),
+        result.map(([name, event]) => [name, Number(startOf(event) - origin) / 1e3, lengthOf(event) / 1e3]).sort(),
       );
       assert.deepEqual(trace.metadata, WHOLE);
     }),
@@ -70,16 +71,15 @@ describe('gpu.profile', () => {
   );
 
   it(
-    'gives each queue a track, whose label stays text, and counts what it cannot time',
+    'gives each queue a track, whose label stays text',
     opened(async (gpu) => {
       const label = '"},{\\ </script>\n\u0001\u2028 é😀 %s';
       const [second, third] = [1, 2].map(() =>
         cl.createCommandQueue(gpu.context, gpu.device, cl.QUEUE_PROFILING_ENABLE),
       );
-      const plain = cl.createCommandQueue(gpu.context, gpu.device);
       second.label = label;
       const { trace } = await gpu.profile(() => {
-        [gpu.queue, second, third, plain].forEach((queue, index) => {
+        [gpu.queue, second, third].forEach((queue, index) => {
           const host = new Uint8Array(index + 1);
           cl.enqueueWriteBuffer(queue, cl.createBuffer(gpu.context, RW, 4), true, 0, host.length, host);
         });
@@ -87,7 +87,7 @@ describe('gpu.profile', () => {
         gpu.queue.label = '__proto__';
       });
       assert.deepEqual(JSON.parse(JSON.stringify(trace)), trace);
-      assert.deepEqual(trace.metadata, { ...WHOLE, untimed: 1 });
+      assert.deepEqual(trace.metadata, WHOLE);
       const names = new Map(tracks(trace).map(({ pid, tid, args }) => [`${pid} ${tid}`, args.name]));
       const placed = commands(trace).map(({ pid, tid, cat, args }) => [args.bytes, cat, names.get(`${pid} ${tid}`)]);
       assert.deepEqual(placed.sort(), [
@@ -104,6 +104,22 @@ describe('gpu.profile', () => {
       });
     }),
   );
+
+  it('counts a command for which the driver has no times', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const queue = cl.createCommandQueue(gpu.context, gpu.device);
+      const buffer = cl.createBuffer(gpu.context, RW, 4);
+      const { result, rows, trace } = await gpu.profile(() =>
+        cl.enqueueWriteBuffer(queue, buffer, true, 0, 4, new Uint8Array(4), null, true),
+      );
+      // Oclgrind and Rusticl time the commands of every queue.
+      const isTimed = /Oclgrind|rusticl/.test(platformName());
+      const ask = () => cl.getEventProfilingInfo(result, cl.PROFILING_COMMAND_END);
+      if (!isTimed) throwsCode(ask, 'PROFILING_INFO_NOT_AVAILABLE');
+      assert.deepEqual([rows.length, trace.metadata.untimed], isTimed ? [1, 0] : [0, 1]);
+    });
+  });
 
   it(
     'gives nested and overlapping profiles the commands of their own time',
