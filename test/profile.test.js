@@ -6,6 +6,7 @@ const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, slee
 const { tempFolder, inChild, itWith, opened, driver, inWorker } = support;
 
 const BACKGROUND = 'commands that run in the background';
+const QUICK = { name: 'launches by the hundred thousand', missing: platformName() === 'rusticl' };
 const WHOLE = { version: 1, dropped: 0, failed: 0, unfinished: 0, untimed: 0 };
 
 const counts = (rows) => Object.fromEntries(rows.map(({ name, calls, bytes }) => [name, [calls, bytes]]));
@@ -243,19 +244,23 @@ describe('gpu.profile', () => {
     });
   });
 
-  itWith(BACKGROUND, 'keeps few events and a bounded trace in a long loop, and still counts every launch', () => {
-    const { driver } = inChild(async () => {
-      const gpu = cl.open({ device: device() });
-      const { kernels } = gpu.compileSync(SOURCE);
-      const x = gpu.zeros(Float32Array, 1);
-      const { rows, trace } = await gpu.profile(() => {
-        for (let i = 0; i < 100_500; i++) kernels.scale({ global: 1 }, x, 1);
+  itWith(
+    [BACKGROUND, QUICK],
+    'keeps few events and a bounded trace in a long loop, and still counts every launch',
+    () => {
+      const { driver } = inChild(async () => {
+        const gpu = cl.open({ device: device() });
+        const { kernels } = gpu.compileSync(SOURCE);
+        const x = gpu.zeros(Float32Array, 1);
+        const { rows, trace } = await gpu.profile(() => {
+          for (let i = 0; i < 100_500; i++) kernels.scale({ global: 1 }, x, 1);
+        });
+        const kept = trace.traceEvents.filter(({ ph }) => ph === 'X').length;
+        assert.deepEqual([rows[0].calls, kept, trace.metadata.dropped], [100_500, 100_000, 500]);
       });
-      const kept = trace.traceEvents.filter(({ ph }) => ph === 'X').length;
-      assert.deepEqual([rows[0].calls, kept, trace.metadata.dropped], [100_500, 100_000, 500]);
-    });
-    assert.ok(driver.peak('event') < 20_000, `${driver.peak('event')} events at once`);
-  });
+      assert.ok(driver.peak('event') < 20_000, `${driver.peak('event')} events at once`);
+    },
+  );
 });
 
 describe('OPENCL_NAPI_PROFILE', () => {
