@@ -155,3 +155,21 @@ describe('streams', () => {
     inChild(body, { data: SOURCE });
   });
 });
+
+describe('a profile', () => {
+  it(
+    'covers the streams, with a track for each',
+    opened(async (gpu) => {
+      const [{ mix }, stream] = [gpu.compileSync(SOURCE).kernels, gpu.stream()];
+      const [x, y] = [gpu.zeros(Int32Array, 4), gpu.zeros(Int32Array, 4)];
+      const { rows, trace } = await gpu.profile(() =>
+        [gpu, stream].forEach((stream) => mix({ global: 4, stream }, x, y, 0)),
+      );
+      assert.deepEqual(
+        rows.map(({ name, calls }) => [name, calls]),
+        [['mix', 2]],
+      );
+      assert.equal(new Set(trace.traceEvents.filter(({ name }) => name === 'mix').map(({ tid }) => tid)).size, 2);
+    }),
+  );
+});

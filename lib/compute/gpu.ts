@@ -11,6 +11,7 @@ import { chooseDevice, type DeviceChoice } from './devices.js';
 import { checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
 import type { Expressions } from './operations.js';
 import { pin, type PinnedArray } from './pinned.js';
+import { profile, type Profile } from './profile.js';
 import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
 import { Commands, OpenStream, type ArrayMakers, type Stream } from './stream.js';
 import { Workspace } from './workspace.js';
@@ -79,6 +80,11 @@ export interface Gpu extends ArrayMakers, Expressions {
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
   /** Resolves when every command so far has ended, those of streams too. */
   finish(): Promise<void>;
+  /**
+   * Runs `callback`, and times on the device every command that this context is given until it has ended. It then
+   * waits for those commands, except any that a user event blocks.
+   */
+  profile<T>(callback: () => T): Promise<Profile<Awaited<T>>>;
   /** Frees everything that was made here. A second call does nothing. */
   release(): void;
   /** The same as `release()`. */
@@ -146,6 +152,11 @@ class OpenDevice extends Commands {
   pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
     begin('pinned');
     return pin(this.#home, checkClass(type), length);
+  }
+
+  profile<T>(callback: () => T): Promise<Profile<Awaited<T>>> {
+    begin('profile');
+    return profile(this.#home, callback);
   }
 
   release(): void {

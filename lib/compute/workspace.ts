@@ -13,8 +13,8 @@ import { Mailbox } from './mailbox.js';
 import { Order } from './order.js';
 import type { ProgramCache } from './programs.js';
 
-/** The properties of every queue here. */
-const QUEUE_BITS = 0;
+/** A queue that can time its commands costs nothing until a profile asks for their events. */
+const QUEUE_BITS = cl.QUEUE_PROFILING_ENABLE;
 
 /** A queue, with what all the objects of its `open()` share. The first is the *root*, and each stream has another. */
 export class Workspace {

@@ -11,6 +11,7 @@ mod memory;
 mod platform;
 mod policy;
 mod probe;
+mod profile;
 mod program;
 mod stream;
 mod svm;
@@ -57,6 +58,7 @@ pub fn exports() -> Vec<Export<Engine>> {
         platform::exports,
         policy::exports,
         probe::exports,
+        profile::exports,
         program::exports,
         stream::exports,
         svm::exports,
