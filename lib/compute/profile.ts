@@ -60,7 +60,7 @@ const LONGEST_PAUSE_MS = 16;
 /** Ends a profile. Unless `wantsCommands`, its trace has none. */
 export function takeProfile(id: number, wantsCommands: boolean): Omit<Profile<unknown>, 'result'> {
   const { totals, devices, tracks, spans, ...leftOut } = native.takeProfile(id, wantsCommands);
-  const names = totals.map(({ name }) => name.replace(/^opencl_napi_/, ''));
+  const names = totals.map(({ name }) => name.replace(/^(opencl_napi|_cl)_/, ''));
   const rows = totals.map(({ calls, nanoseconds, bytes }, index) => ({
     name: names[index]!,
     calls,
