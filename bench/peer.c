@@ -115,7 +115,7 @@ static void covariance_job(void) {
   CL(clReleaseMemObject(output));
 }
 
-static double transfers(long count, int pinned, int reading) {
+static double transfers(long count, int pinned, int reading, size_t bytes) {
   static char *hosts[2];
   if (!large) {
     large = buffer(CL_MEM_READ_WRITE, LARGE, NULL);
@@ -125,15 +125,22 @@ static double transfers(long count, int pinned, int reading) {
     for (int i = 0; i < 2; i++) memset(hosts[i], 7, LARGE);
     CL(clEnqueueWriteBuffer(queue, large, CL_TRUE, 0, LARGE, hosts[0], 0, NULL, NULL));
   }
-  hosts[pinned][LARGE - 1] = reading ? 0 : 7;
+  hosts[pinned][bytes - 1] = reading ? 0 : 7;
   double started = now();
   for (long i = 0; i < count; i++) {
-    if (reading) CL(clEnqueueReadBuffer(queue, large, CL_TRUE, 0, LARGE, hosts[pinned], 0, NULL, NULL));
-    else CL(clEnqueueWriteBuffer(queue, large, CL_TRUE, 0, LARGE, hosts[pinned], 0, NULL, NULL));
+    if (reading) CL(clEnqueueReadBuffer(queue, large, CL_TRUE, 0, bytes, hosts[pinned], 0, NULL, NULL));
+    else CL(clEnqueueWriteBuffer(queue, large, CL_TRUE, 0, bytes, hosts[pinned], 0, NULL, NULL));
   }
   CL(clFinish(queue));
-  REQUIRE(hosts[pinned][LARGE - 1] == 7);
+  REQUIRE(hosts[pinned][bytes - 1] == 7);
   return now() - started;
+}
+
+static void read_into_new_array(void) {
+  char *host = malloc(LARGE);
+  CL(clEnqueueReadBuffer(queue, large, CL_TRUE, 0, LARGE, host, 0, NULL, NULL));
+  REQUIRE(host[LARGE - 1] == 7);
+  free(host);
 }
 
 #define IS(text) (strcmp(name, text) == 0)
@@ -144,8 +151,9 @@ static double run(const char *name, long count) {
   if (IS("simulation")) return launches(count, 1);
   if (IS("launchAndAwait")) return launches(count, 2);
   if (strncmp(name, "read", 4) == 0 || strncmp(name, "write", 5) == 0) {
-    return transfers(count, strstr(name, "Pinned") != NULL, name[0] == 'r');
+    return transfers(count, strstr(name, "Pinned") != NULL, name[0] == 'r', strstr(name, "Medium") ? 1 << 24 : LARGE);
   }
+  if (IS("newArray") && !large) transfers(0, 0, 0, LARGE);
   size_t size;
   double started = now();
   if (IS("scalarArgument")) REPEAT(float gain = i & 1023; CL(clSetKernelArg(advance, 2, sizeof gain, &gain)))
@@ -155,6 +163,7 @@ static double run(const char *name, long count) {
   else if (IS("createUserEvent")) REPEAT(CL(clReleaseEvent(clCreateUserEvent(context, NULL))))
   else if (IS("sizeQuery")) REPEAT(CL(clGetMemObjectInfo(pair[i & 1], CL_MEM_SIZE, sizeof size, &size, NULL)); REQUIRE(size == 4096))
   else if (IS("covariance")) REPEAT(covariance_job())
+  else if (IS("newArray")) REPEAT(read_into_new_array())
   else REQUIRE(0);
   return now() - started;
 }

@@ -5,7 +5,7 @@ const { createInterface } = require('node:readline');
 const { setTimeout } = require('node:timers/promises');
 const cl = require('opencl-napi');
 
-const [ITEMS, ROWS, COLUMNS, LARGE] = [1024, 8192, 256, 2 ** 28];
+const [ITEMS, ROWS, COLUMNS, MEDIUM, LARGE] = [1024, 8192, 256, 2 ** 24, 2 ** 28];
 const RW = cl.MEM_READ_WRITE;
 
 globalThis.ballast = Array.from({ length: Number(process.env.BENCH_HEAP ?? 0) }, (_, index) => ({ index }));
@@ -51,13 +51,14 @@ function largeArrays() {
   return (large ??= { hosts: hosts(), array: gpu.empty(Uint8Array, LARGE).fill(7) });
 }
 
-async function transfers(count, pinned, way) {
+async function transfers(count, pinned, way, bytes = LARGE) {
   const { hosts, array } = largeArrays();
-  hosts[pinned][LARGE - 1] = way.startsWith('read') ? 0 : 7;
+  const host = hosts[pinned].subarray(0, bytes);
+  host[bytes - 1] = way.startsWith('read') ? 0 : 7;
   cl.finish(queue);
   const started = now();
-  for (let i = 0; i < count; i++) await array[way](hosts[pinned]);
-  assert.equal(hosts[pinned][LARGE - 1], 7);
+  for (let i = 0; i < count; i++) await array[way](host, 0);
+  assert.equal(host[bytes - 1], 7);
   return now() - started;
 }
 
@@ -134,6 +135,13 @@ const OPERATIONS = {
   readSync: (count) => transfers(count, 0, 'readSync'),
   writePinnedSync: (count) => transfers(count, 1, 'writeSync'),
   readPinnedSync: (count) => transfers(count, 1, 'readSync'),
+  writeMedium: (count) => transfers(count, 0, 'write', MEDIUM),
+  readMedium: (count) => transfers(count, 0, 'read', MEDIUM),
+  writeMediumSync: (count) => transfers(count, 0, 'writeSync', MEDIUM),
+  readMediumSync: (count) => transfers(count, 0, 'readSync', MEDIUM),
+  newArray(count) {
+    for (let i = 0; i < count; i++) assert.equal(largeArrays().array.readSync()[LARGE - 1], 7);
+  },
   writeStall: () => stall((array, host) => array.write(host)),
   readStall: () => stall((array, host) => array.read(host)),
   newStall: () => stall((array) => array.read()),

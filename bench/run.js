@@ -50,6 +50,11 @@ const JOBS = [
   ['read', 'Read 256 MiB, ordinary, awaited', 1],
   ['writePinned', 'Write 256 MiB, pinned, awaited', 2],
   ['readPinned', 'Read 256 MiB, pinned, awaited', 2],
+  ['writeMediumSync', 'Write 16 MiB, ordinary', 4],
+  ['readMediumSync', 'Read 16 MiB, ordinary', 4],
+  ['writeMedium', 'Write 16 MiB, ordinary, awaited', 4],
+  ['readMedium', 'Read 16 MiB, ordinary, awaited', 4],
+  ['newArray', 'Read 256 MiB into a new array', 1],
 ];
 
 const SUITES = {

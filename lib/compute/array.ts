@@ -13,6 +13,7 @@ import { makeRoom } from '../memory/pressure.js';
 import { SLOT_BYTES } from './mailbox.js';
 import { operations, type ScanOptions, type SortOptions } from './operations.js';
 import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import { startTransfer, transferSync } from './staging.js';
 import { Workspace } from './workspace.js';
 
 type AnyArray = ArrayOnDevice<TypedArray>;
@@ -203,7 +204,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (bytes.length === 0) return;
     const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
     if (mailbox && mailbox.hasRoom) mailbox.readSync(id, at, bytes);
-    else native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
+    else transferSync(this.#home, way, id, at, bytes);
     this.#home.staged = 0;
   }
 
@@ -213,9 +214,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (bytes.length === 0) return Promise.resolve();
     const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.mailbox;
     if (mailbox && mailbox.hasRoom) return mailbox.read(id, at, bytes);
-    return this.#home.awaitTransfer(
-      native.transferWatched(this.#home.queueId, undefined, undefined, way, id, at, bytes),
-    );
+    return this.#home.awaitTransfer(startTransfer(this.#home, way, id, at, bytes));
   }
 
   /** Gives the array its first contents, without waiting for earlier commands where a copy can avoid that. */

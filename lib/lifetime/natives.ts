@@ -410,6 +410,27 @@ export interface Natives {
     offset: number,
     host: Uint8Array,
   ): Ticket;
+  /** A blocking transfer of all of `host` through pinned memory, of which `room` more bytes may be allocated. Returns
+   * false, having done nothing, where that route does not suit. */
+  transferStaged(
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: number,
+    host: Uint8Array,
+    isForced: boolean,
+    room: number,
+  ): boolean;
+  /** Like `transferStaged`, but returns the ticket of the transfer's end, or nothing. */
+  startStaged(
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: number,
+    host: Uint8Array,
+    isForced: boolean,
+    room: number,
+  ): Ticket | undefined;
   preferHugePages(host: Uint8Array): void;
   transferRect(
     queue: Id,

@@ -89,6 +89,7 @@ fn wait_briefly(engine: &mut Engine, may_wait: MayWait) -> Result<()> {
     engine.wait_to_fail_abandoned_events(may_wait);
     engine.wait_briefly(may_wait, |_, queue| !queue.is_live());
     engine.wait_a_moment_for_put_off_releases(may_wait);
+    engine.wait_briefly_for_closed_rings(may_wait);
     Ok(())
 }
 

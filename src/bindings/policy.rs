@@ -170,8 +170,9 @@ fn set_pool_limits(engine: &mut Engine, in_host_memory: u64, on_card: u64) -> Re
 }
 
 #[apply(native)]
-fn empty_pools(engine: &mut Engine) -> Result<()> {
+fn empty_pools(engine: &mut Engine, may_wait: MayWait) -> Result<()> {
     engine.empty_pools();
+    engine.wait_briefly_for_closed_rings(may_wait);
     Ok(())
 }
 

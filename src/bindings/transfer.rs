@@ -4,11 +4,14 @@ use super::memory::{buffer, buffer_allowing_empty, for_shaped_copy};
 use super::*;
 use crate::driver::layout::Placement;
 use crate::driver::pages;
+use crate::engine::commands::Staged;
 use crate::js::FromJs;
 
 list_exports!(
     transfer,
     transfer_watched,
+    transfer_staged,
+    start_staged,
     prefer_huge_pages,
     transfer_rect,
     fill_buffer,
@@ -78,6 +81,63 @@ fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset:
     };
     let event = engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.event;
     engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE)
+}
+
+fn staged<'a>(
+    engine: &mut Engine,
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: usize,
+    host: Host<'a>,
+    may_wait: MayWait,
+) -> Result<Staged<'a>> {
+    engine.wait_if_many_bytes_pend(may_wait);
+    engine.settle_before_command(queue);
+    let queue = engine.target(queue, &[], None)?.queue;
+    Ok(Staged { queue, way, buffer: buffer(engine, id, queue, offset, host.span.len())?, offset, host })
+}
+
+/// A blocking transfer of all of `host` through pinned memory, of which `room` more bytes may be allocated. Returns
+/// false, having done nothing, where that route does not suit.
+#[apply(native)]
+fn transfer_staged(
+    engine: &mut Engine,
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: usize,
+    host: Host,
+    is_forced: bool,
+    room: f64,
+    may_wait: MayWait,
+) -> Result<bool> {
+    let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
+    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64) {
+        return Ok(false);
+    }
+    engine.wait_for_staged(may_wait, staged).map(|()| true)
+}
+
+/// Like `transferStaged`, but returns the ticket of the transfer's end, or nothing.
+#[apply(native)]
+fn start_staged(
+    engine: &mut Engine,
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: usize,
+    host: Host,
+    is_forced: bool,
+    room: f64,
+    may_wait: MayWait,
+) -> Result<Option<Ticket>> {
+    let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
+    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64) {
+        return Ok(None);
+    }
+    let end = engine.start_staged(staged)?;
+    engine.watch(end, CL_COMPLETE).map(Some)
 }
 
 #[apply(native)]

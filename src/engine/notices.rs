@@ -245,6 +245,7 @@ impl Engine {
         self.note_turn_of_event_loop();
         if thorough {
             self.age_pools();
+            self.age_rings();
         }
         let thorough = std::mem::take(&mut self.notices.has_new_failure) || thorough;
         if thorough {
@@ -264,6 +265,7 @@ impl Engine {
             && self.builds.is_empty()
             && self.commands.is_empty()
             && !self.has_pooled_blocks()
+            && !self.commands.has_rings()
         {
             Outlook::Idle
         } else {

@@ -54,6 +54,7 @@ impl Engine {
         }
 
         let released = Kind::VARIANTS.iter().map(|&kind| self.kill_all(kind, by)).collect();
+        idle &= self.wait_for_closed_rings(may_wait, if idle { timeout.max(GRACE) } else { GRACE });
         self.release_withheld(idle, may_wait);
         if idle {
             // These can hold a region, and with it a context.
@@ -130,6 +131,7 @@ impl Engine {
         let (_, timed_out) = self.wait_and_release_all(Releaser::Exit, may_wait);
         if timed_out {
             self.wait_while(may_wait, None, |engine| engine.uses_host_memory() || !engine.builds.is_empty());
+            self.wait_for_closed_rings(may_wait, GRACE);
             self.give_up_on_work(may_wait);
             exit::skip_driver_destructors();
         }

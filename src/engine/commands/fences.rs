@@ -106,6 +106,9 @@ impl Engine {
             self.hold_until(queue, self.fence_on([queue]));
         }
         self.context_of_mut(queue).queues.retain(|&other| other != queue);
+        if self.context_of(queue).queues.is_empty() {
+            self.close_ring(self[queue].context_slot());
+        }
     }
 
     #[inline(always)]

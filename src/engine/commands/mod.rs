@@ -6,6 +6,7 @@ mod fences;
 mod gates;
 mod pressure;
 mod put_off;
+mod staging;
 mod timeline;
 mod tracking;
 mod user_events;
@@ -14,6 +15,7 @@ mod waits;
 pub use enqueue::{Enqueued, Needs, Operands, Role, Target};
 pub use fences::Fence;
 pub use put_off::PutOff;
+pub use staging::Staged;
 pub use timeline::Position;
 pub use tracking::CommandHolds;
 
@@ -26,6 +28,7 @@ pub struct Commands {
     contexts: BTreeMap<Slot, ContextWork>,
     gates: gates::Gates<Slot>,
     backlog: backlog::Backlog,
+    rings: staging::Rings,
     /// How many commands have been tracked so far, which orders those of different queues.
     serial: u64,
     /// The tracked commands that hold something, or that a user event may have held up.
@@ -38,6 +41,10 @@ impl Commands {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.contexts.is_empty()
+    }
+
+    pub fn has_rings(&self) -> bool {
+        !self.rings.is_empty()
     }
 }
 

@@ -35,8 +35,12 @@ impl Engine {
 
     /// The event's status, which is negative if the driver or a failed user event says so.
     pub fn status(&self, event: Slot) -> Result<i32> {
-        match self[event].as_event().failure {
-            0 => event::status(self.raw(event)),
+        let data = self[event].as_event();
+        match data.failure {
+            0 => match (event::status(self.raw(event))?, &data.staged) {
+                (CL_COMPLETE, Some(outcome)) => Ok(outcome.status()),
+                (status, _) => Ok(status),
+            },
             failure => Ok(failure),
         }
     }

@@ -186,6 +186,7 @@ impl Engine {
 
     pub fn empty_pools(&mut self) {
         self.free_blocks(|_, _| true);
+        self.close_idle_rings();
     }
 
     pub(in crate::engine) fn has_pooled_blocks(&self) -> bool {

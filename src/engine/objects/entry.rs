@@ -3,6 +3,7 @@
 use super::holds::Holds;
 use super::*;
 use crate::driver::layout::ImageShape;
+use crate::driver::ring::Outcome;
 use crate::engine::commands::{Fence, Position, QueueCommands};
 use crate::engine::memory::{Pool, RegionData};
 use crate::engine::programs::KernelData;
@@ -133,6 +134,8 @@ pub struct EventData {
     pub failure: i32,
     /// Where its command stands in its queue.
     pub position: Position,
+    /// Set if it marks the end of a staged transfer, of whose failure the driver knows nothing.
+    pub staged: Option<Outcome>,
 }
 
 macro_rules! views {

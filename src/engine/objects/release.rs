@@ -66,6 +66,9 @@ impl Engine {
             self.wait_briefly(may_wait, |queue, _| queues.contains(&queue));
         }
         self.release_each(ids, by);
+        if !queues.is_empty() {
+            self.wait_briefly_for_closed_rings(may_wait);
+        }
         if has_user_event {
             self.wait_to_fail_abandoned_events(may_wait);
         }

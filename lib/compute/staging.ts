@@ -1,0 +1,33 @@
+// The route of a transfer between a device array and host memory. Large ones are staged through pinned memory.
+
+import { native } from '../lifetime/addon.js';
+import { idOf } from '../lifetime/handle.js';
+import type { Direction, Id, Ticket } from '../lifetime/natives.js';
+import { limitsOf } from '../memory/limits.js';
+import type { Workspace } from './workspace.js';
+
+const setting = process.env.OPENCL_NAPI_STAGING?.trim();
+const IS_FORCED = setting === '1';
+/** Below this, waking the threads costs more than they save. */
+const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 4 * 2 ** 20;
+
+/** The bytes that may still be allocated under the device's hard cap. */
+function room(home: Workspace): number {
+  const [device] = native.rootDevices(idOf(home.context, 'context')) as [Id];
+  return limitsOf(device).max - native.processBytes(device);
+}
+
+export function transferSync(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): void {
+  const queue = home.queueId;
+  if (bytes.length >= LEAST_BYTES && native.transferStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home)))
+    return;
+  native.transfer(queue, undefined, undefined, way, buffer, true, at, bytes.length, bytes);
+}
+
+/** Returns the ticket of the transfer's end. */
+export function startTransfer(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): Ticket {
+  const queue = home.queueId;
+  const staged =
+    bytes.length >= LEAST_BYTES ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home)) : undefined;
+  return staged ?? native.transferWatched(queue, undefined, undefined, way, buffer, at, bytes);
+}

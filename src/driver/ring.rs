@@ -1,0 +1,274 @@
+//! The threads that move ordinary memory through pinned chunks, for one context. A transfer that may not start yet
+//! occupies none of them, so it holds up no other.
+
+use super::command::Direction;
+use super::lane::{CHUNK_BYTES, Lane, Piece};
+use super::wait::{self, MayWait};
+use super::*;
+use opencl_sys::CL_COMPLETE;
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// A smaller piece costs more in calls than it gains by sharing the work.
+const LEAST_PIECE: usize = 512 << 10;
+/// An idle queue reaches a transfer within about this time, which is too short to sleep through.
+const EAGER: Duration = Duration::from_micros(200);
+const LONGEST_PAUSE: Duration = Duration::from_millis(5);
+/// A pause is this fraction of the wait so far, which bounds the delay that it adds.
+const PAUSES_PER_WAIT: u32 = 64;
+
+#[derive(Clone, Copy)]
+pub struct Transfer<'a> {
+    pub way: Direction,
+    pub buffer: Raw,
+    pub offset: usize,
+    pub host: Span<'a>,
+}
+
+/// A transfer's place in a queue. It starts once `start` is complete, and then completes the user event `end`.
+pub struct Place {
+    pub start: Owned,
+    pub end: Owned,
+}
+
+/// The status of a transfer's first failure. Its user event is never failed, since that can cost a driver the queue.
+#[derive(Clone, Default)]
+pub struct Outcome(Arc<AtomicI32>);
+
+impl Outcome {
+    pub fn status(&self) -> i32 {
+        self.0.load(SeqCst)
+    }
+
+    fn fail(&self, error: &Error) {
+        let _ = self.0.compare_exchange(0, error.status().unwrap_or(CL_OUT_OF_RESOURCES), SeqCst, SeqCst);
+    }
+}
+
+struct Work {
+    transfer: Transfer<'static>,
+    piece_bytes: usize,
+    taken_bytes: AtomicUsize,
+    outcome: Outcome,
+}
+
+// SAFETY: each piece of the host's memory goes to one thread, and OpenCL objects may be used from any.
+unsafe impl Send for Work {}
+// SAFETY: as for `Send`; all that changes is atomic.
+unsafe impl Sync for Work {}
+
+impl Work {
+    fn has_pieces(&self) -> bool {
+        self.outcome.status() == 0 && self.taken_bytes.load(SeqCst) < self.transfer.host.len()
+    }
+
+    fn take_piece(&self) -> Option<Piece<'_>> {
+        let (Transfer { host, offset, .. }, at) = (self.transfer, self.taken_bytes.fetch_add(self.piece_bytes, SeqCst));
+        (self.outcome.status() == 0 && at < host.len()).then(|| Piece {
+            // SAFETY: the piece lies within the span.
+            host: unsafe { Span::new(host.start().byte_add(at), self.piece_bytes.min(host.len() - at)) },
+            offset: offset + at,
+        })
+    }
+}
+
+struct Job {
+    work: Arc<Work>,
+    place: Option<Place>,
+    /// Set until the transfer may start.
+    waiting_since: Option<Instant>,
+    /// How many threads are moving its pieces.
+    carriers: usize,
+}
+
+#[derive(Default)]
+struct State {
+    jobs: Vec<Job>,
+    is_closed: bool,
+    /// A thread is sleeping between looks at the transfers that wait.
+    has_lookout: bool,
+}
+
+struct Shared {
+    /// The threads may outlast the program's own reference.
+    context: Mutex<Owned>,
+    state: Mutex<State>,
+    work_came: Condvar,
+    work_ended: Condvar,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        let _ = lock(&self.context).take_one().release();
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Ring {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Ring {
+    /// Each thread pins its own memory when it first has work, so this returns at once.
+    pub fn open(raw_context: Raw, device: Raw, threads: usize) -> Result<Self> {
+        let mut context = Owned::none(Kind::Context, raw_context);
+        context.retain()?;
+        let shared = Arc::new(Shared {
+            context: Mutex::new(context),
+            state: Mutex::default(),
+            work_came: Condvar::new(),
+            work_ended: Condvar::new(),
+        });
+        let spawn = |_| {
+            let shared = shared.clone();
+            thread::Builder::new().name("opencl-stage".into()).spawn(move || shared.serve(raw_context, device)).ok()
+        };
+        let threads: Vec<_> = (0..threads).map_while(spawn).collect();
+        if threads.is_empty() { Err(CL_OUT_OF_HOST_MEMORY.into()) } else { Ok(Self { shared, threads }) }
+    }
+
+    /// The buffer and the host's memory are in use until the place's end is complete.
+    pub fn start(&self, transfer: Transfer, place: Place) -> Outcome {
+        self.submit(transfer, Some(place)).outcome.clone()
+    }
+
+    /// Makes a transfer that has nothing to wait for.
+    pub fn wait_for_transfer(&self, _: MayWait, transfer: Transfer) -> Result<()> {
+        let work = self.submit(transfer, None);
+        let is_running = |state: &mut State| state.jobs.iter().any(|job| Arc::ptr_eq(&job.work, &work));
+        drop(self.shared.work_ended.wait_while(lock(&self.shared.state), is_running));
+        check(work.outcome.status())
+    }
+
+    fn submit(&self, Transfer { way, buffer, offset, host }: Transfer, place: Option<Place>) -> Arc<Work> {
+        let work = Arc::new(Work {
+            // SAFETY: the module's promises.
+            transfer: Transfer { way, buffer, offset, host: unsafe { Span::new(host.start(), host.len()) } },
+            piece_bytes: (host.len() / (2 * self.threads.len())).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES),
+            taken_bytes: AtomicUsize::new(0),
+            outcome: Outcome::default(),
+        });
+        let waiting_since = place.is_some().then(Instant::now);
+        lock(&self.shared.state).jobs.push(Job { work: work.clone(), place, waiting_since, carriers: 0 });
+        self.shared.work_came.notify_all();
+        work
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !lock(&self.shared.state).jobs.is_empty()
+    }
+
+    /// The threads end the transfers that they have been given, free their memory, and stop.
+    pub fn close(&self) {
+        lock(&self.shared.state).is_closed = true;
+        self.shared.work_came.notify_all();
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.threads.iter().all(JoinHandle::is_finished)
+    }
+}
+
+impl Drop for Ring {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Shared {
+    fn serve(&self, context: Raw, device: Raw) {
+        // SAFETY: this thread runs no JavaScript, and so no finalizer.
+        let may_wait = unsafe { MayWait::grant() };
+        let mut lane = None;
+        while let Some(work) = self.wait_for_work() {
+            let carried = lane.take().map_or_else(|| Lane::open(context, device, may_wait), Ok).and_then(|open| {
+                lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
+            });
+            if let Err(error) = carried {
+                work.outcome.fail(&error);
+            }
+            self.leave(&work, may_wait);
+        }
+        lane.into_iter().for_each(Lane::close);
+    }
+
+    /// Returns nothing once the ring is closed and empty.
+    fn wait_for_work(&self) -> Option<Arc<Work>> {
+        let mut state = lock(&self.state);
+        loop {
+            if state.jobs.iter_mut().fold(false, |any, job| job.has_just_become_ready() || any) {
+                self.work_came.notify_all();
+            }
+            // One that failed before it began still needs a thread to end it.
+            let needs_thread =
+                |job: &&mut Job| job.waiting_since.is_none() && (job.carriers == 0 || job.work.has_pieces());
+            if let Some(job) = state.jobs.iter_mut().filter(needs_thread).min_by_key(|job| job.carriers) {
+                job.carriers += 1;
+                return Some(job.work.clone());
+            }
+            if state.is_closed && state.jobs.is_empty() {
+                self.work_came.notify_all();
+                return None;
+            }
+            let waited = state.jobs.iter().filter_map(|job| job.waiting_since).max().map(|since| since.elapsed());
+            let Some(waited) = waited.filter(|_| !state.has_lookout) else {
+                state = self.work_came.wait(state).unwrap_or_else(PoisonError::into_inner);
+                continue;
+            };
+            state.has_lookout = true;
+            state = if waited < EAGER {
+                drop(state);
+                thread::yield_now();
+                lock(&self.state)
+            } else {
+                let pause = (waited / PAUSES_PER_WAIT).min(LONGEST_PAUSE);
+                self.work_came.wait_timeout(state, pause).unwrap_or_else(PoisonError::into_inner).0
+            };
+            state.has_lookout = false;
+        }
+    }
+
+    /// The last thread to leave a transfer ends it.
+    fn leave(&self, work: &Arc<Work>, may_wait: MayWait) {
+        let mut state = lock(&self.state);
+        let Some(index) = state.jobs.iter().position(|job| Arc::ptr_eq(&job.work, work)) else { return };
+        state.jobs[index].carriers -= 1;
+        if state.jobs[index].carriers > 0 {
+            return;
+        }
+        let place = state.jobs.remove(index).place;
+        drop(state);
+        self.work_ended.notify_all();
+        if let Some(Place { start, end }) = place {
+            let _ = start.release();
+            // The queue would stand still for good, so a refusal is not taken as final.
+            for pause in (0..10).map(|round| Duration::from_millis(1 << round)) {
+                if event::set_user_status(end.raw(), CL_COMPLETE).is_ok() {
+                    break;
+                }
+                wait::wait_out(may_wait, pause);
+            }
+            let _ = end.release();
+        }
+    }
+}
+
+impl Job {
+    fn has_just_become_ready(&mut self) -> bool {
+        let (Some(_), Some(Place { start, .. })) = (self.waiting_since, &self.place) else { return false };
+        match event::status(start.raw()).or_else(|_| event::status(start.raw())) {
+            Ok(1..) => return false,
+            Ok(CL_COMPLETE) => {}
+            Ok(failure) => self.work.outcome.fail(&failure.into()),
+            Err(error) => self.work.outcome.fail(&error),
+        }
+        self.waiting_since = None;
+        true
+    }
+}
