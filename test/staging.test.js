@@ -62,6 +62,29 @@ describe('staged transfers', () => {
     }),
   );
 
+  itWith(BACKGROUND, 'hold up no other queue, and no release, while they wait', () =>
+    staged(async () => {
+      const { startTransfer, transferSync } = require('../../dist/compute/staging.js');
+      const { idOf } = require('../../dist/lifetime/handle.js');
+      const { Direction } = require('../../dist/lifetime/natives.js');
+      const gpu = cl.open({ device: device() });
+      const other = { context: gpu.context, queueId: idOf(cl.createCommandQueue(gpu.context, device()), 'queue') };
+      const { scale } = gpu.compileSync(SOURCE).kernels;
+      const [x, y] = [3, 4].map((value) => gpu.array(new Float32Array(MIB).fill(value)));
+      const [host, id] = [new Float32Array(MIB), idOf(y.buffer, 'mem')];
+      const spare = cl.createBuffer(gpu.context, cl.MEM_COPY_HOST_PTR, MIB, host);
+      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+      scale({ global: MIB }, x, 2);
+      const readings = Array.from({ length: 10 }, () => x.read());
+      startTransfer(other, Direction.write, id, 0, new Uint8Array(new Float32Array(MIB).fill(5).buffer));
+      transferSync(other, Direction.read, id, 0, new Uint8Array(host.buffer));
+      assert.ok(host.every((it) => it === 5));
+      process.env.LAYER_HOLD = '';
+      spare.release();
+      for (const all of await Promise.all(readings)) assert.equal(all[MIB - 1], 6);
+    }),
+  );
+
   itWith(BACKGROUND, 'reject when a call fails, and leave the queue working', () =>
     staged(async () => {
       const gpu = cl.open({ device: device() });
@@ -131,11 +154,11 @@ describe('staged transfers', () => {
   it('are not used when switched off, under a tight cap, or for pinned arrays', () => {
     const body = async (isPinned) => {
       const gpu = cl.open({ device: device() });
-      await gpu.empty(Uint8Array, 4 * MIB).read(isPinned ? gpu.pinned(Uint8Array, 4 * MIB) : undefined);
+      await gpu.empty(Uint8Array, 16 * MIB).read(isPinned ? gpu.pinned(Uint8Array, 16 * MIB) : undefined);
       assert.equal(driver.peak('queue'), 1);
     };
     staged(body, { env: { OPENCL_NAPI_STAGING: '0', LAYER_CARD: String(2 ** 30) } });
-    staged(body, { env: { OPENCL_NAPI_MEMORY_MAX: '6m' } });
+    staged(body, { env: { OPENCL_NAPI_MEMORY_MAX: '18m' } });
     staged(body, { data: true });
   });
 

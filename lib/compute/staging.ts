@@ -9,7 +9,7 @@ import type { Workspace } from './workspace.js';
 const setting = process.env.OPENCL_NAPI_STAGING?.trim();
 const IS_FORCED = setting === '1';
 /** Below this, waking the threads costs more than they save. */
-const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 4 * 2 ** 20;
+const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 12 * 2 ** 20;
 
 /** The bytes that may still be allocated under the device's hard cap. */
 function room(home: Workspace): number {

@@ -136,8 +136,7 @@ fn start_staged(
     if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64) {
         return Ok(None);
     }
-    let end = engine.start_staged(staged)?;
-    engine.watch(end, CL_COMPLETE).map(Some)
+    engine.start_staged(staged).map(Some)
 }
 
 #[apply(native)]

@@ -112,26 +112,30 @@ impl Engine {
         self.ring_of(staged.queue).wait_for_transfer(may_wait, transfer)
     }
 
-    /// Follows `prepare_staging`. Returns the event of the transfer's end.
-    pub fn start_staged(&mut self, staged: Staged) -> Result<Slot> {
+    /// Follows `prepare_staging`. Returns the ticket of the transfer's end.
+    pub fn start_staged(&mut self, staged: Staged) -> Result<Ticket> {
         let (start, transfer) = self.begin_staged(staged)?;
         let context = self[staged.queue].context_slot();
         let gate = event::create_user(self.raw(context))?;
         let gate = self.enter_created(gate, New::child_of(context, Data::Event(Default::default())));
         let [mut start, mut end] = [start, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
         let marker = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
-        match marker {
+        let ticket = match marker {
             Ok(marker) => {
+                // This comes first, since calls to the driver wait while a thread is pinning memory.
+                let ticket = self.watch(marker, CL_COMPLETE);
                 let outcome = self.ring_of(staged.queue).start(transfer, Place { start, end });
                 self.objects[marker].as_event_mut().staged = Some(outcome);
+                ticket
             }
-            Err(_) => {
+            Err(error) => {
                 let _ = event::set_user_status(self.raw(gate), CL_COMPLETE);
                 let _ = (start.release(), end.release());
+                Err(error)
             }
-        }
+        };
         self.make_internal(gate);
-        marker
+        ticket
     }
 
     fn mark_end_of_staged(&mut self, Staged { queue, buffer, host, .. }: Staged, gate: Slot) -> Result<Slot> {
