@@ -173,3 +173,27 @@ describe('a profile', () => {
     }),
   );
 });
+
+describe('staged transfers', () => {
+  itWith('commands that run in the background', 'keep their order across streams, and show in a profile', () => {
+    const body = async () => {
+      const gpu = cl.open({ device: device() });
+      const [a, b, length] = [gpu.stream(), gpu.stream(), 300_001];
+      const [x, y] = [a.zeros(Int32Array, length), b.zeros(Int32Array, length)];
+      const { rows } = await gpu.profile(async () => {
+        const pending = [];
+        for (let round = 0; round < 20; round++) {
+          pending.push(x.write(new Int32Array(length).fill(round)));
+          y.set(x);
+          const check = (host) => assert.ok(host.every((value) => value === round));
+          if (round % 5) pending.push(y.read().then(check));
+          else check(y.readSync());
+        }
+        await Promise.all(pending);
+      });
+      const expected = ['copy', 'read', 'write'].map((verb) => [`${verb} buffer`, 20, 80 * length]);
+      assert.deepEqual(rows.map(({ name, calls, bytes }) => [name, calls, bytes]).sort(), expected);
+    };
+    inChild(body, { env: { OPENCL_NAPI_STAGING: '1' } });
+  });
+});

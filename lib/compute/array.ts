@@ -14,6 +14,7 @@ import { SLOT_BYTES } from './mailbox.js';
 import { Usage, type Use } from './order.js';
 import { operations, type ScanOptions, type SortOptions } from './operations.js';
 import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import { startTransfer, transferSync } from './staging.js';
 import { Workspace } from './workspace.js';
 
 type AnyArray = ArrayOnDevice<TypedArray>;
@@ -236,7 +237,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (bytes.length === 0) return;
     const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.root.mailbox;
     if (mailbox && mailbox.hasRoom) mailbox.readSync(this.#home, id, at, bytes);
-    else native.transfer(this.#home.queueId, undefined, undefined, way, id, true, at, bytes.length, bytes);
+    else transferSync(this.#home, way, id, at, bytes);
     this.#home.staged = 0;
   }
 
@@ -246,9 +247,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     if (bytes.length === 0) return Promise.resolve();
     const mailbox = way === Direction.read && bytes.length <= SLOT_BYTES && this.#home.root.mailbox;
     if (mailbox && mailbox.hasRoom) return mailbox.read(this.#home, id, at, bytes);
-    return this.#home.awaitTransfer(
-      native.transferWatched(this.#home.queueId, undefined, undefined, way, id, at, bytes),
-    );
+    return this.#home.awaitTransfer(startTransfer(this.#home, way, id, at, bytes));
   }
 
   /** Gives the array its first contents, without waiting for earlier commands where a copy can avoid that. */

@@ -112,6 +112,11 @@ impl<'a> Command<'a> {
         self.work
     }
 
+    /// Keeps the command out of profiles, where it is a part of something else.
+    pub fn hide_work(&mut self) {
+        self.work = Work::Nothing;
+    }
+
     /// The event of a command that was enqueued, with one reference.
     pub fn into_event(self) -> Option<Owned> {
         self.event.filter(|&event| event != Raw::NULL).map(|event| Owned::created(Kind::Event, event))

@@ -7,6 +7,7 @@ mod gates;
 mod pressure;
 mod profile;
 mod put_off;
+mod staging;
 mod timeline;
 mod tracking;
 mod user_events;
@@ -15,6 +16,7 @@ mod waits;
 pub use enqueue::{Enqueued, Needs, Operands, Role, Target};
 pub use fences::Fence;
 pub use put_off::PutOff;
+pub use staging::Staged;
 pub use timeline::Position;
 pub use tracking::CommandHolds;
 
@@ -28,6 +30,7 @@ pub struct Commands {
     gates: gates::Gates<Slot>,
     backlog: backlog::Backlog,
     profiler: profile::Profiler,
+    rings: staging::Rings,
     /// How many commands have been tracked so far, which orders those of different queues.
     serial: u64,
     /// The tracked commands that hold something, or that a user event may have held up.
@@ -40,6 +43,10 @@ impl Commands {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.contexts.is_empty()
+    }
+
+    pub fn has_rings(&self) -> bool {
+        !self.rings.is_empty()
     }
 }
 

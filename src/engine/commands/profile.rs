@@ -209,7 +209,6 @@ impl Engine {
 
     /// Gives the open profiles a transfer that was made outside the engine, and that lasts from the end of `before`
     /// to the end of `after`. Both are events of `queue` that are still held, and `after` is tracked or has ended.
-    #[allow(dead_code, reason = "only a route that bypasses `enqueue` needs it")]
     pub fn profile_transfer(&mut self, queue: Slot, way: Direction, bytes: usize, before: Slot, after: Slot) {
         if self.is_profiled(queue) {
             self.await_times(queue, after, way.of_buffer(), false, bytes as u64, Some(before));
