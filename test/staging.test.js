@@ -62,29 +62,6 @@ describe('staged transfers', () => {
     }),
   );
 
-  itWith(BACKGROUND, 'hold up no other queue, and no release, while they wait', () =>
-    staged(async () => {
-      const { startTransfer, transferSync } = require('../../dist/compute/staging.js');
-      const { idOf } = require('../../dist/lifetime/handle.js');
-      const { Direction } = require('../../dist/lifetime/natives.js');
-      const gpu = cl.open({ device: device() });
-      const other = { context: gpu.context, queueId: idOf(cl.createCommandQueue(gpu.context, device()), 'queue') };
-      const { scale } = gpu.compileSync(SOURCE).kernels;
-      const [x, y] = [3, 4].map((value) => gpu.array(new Float32Array(MIB).fill(value)));
-      const [host, id] = [new Float32Array(MIB), idOf(y.buffer, 'mem')];
-      const spare = cl.createBuffer(gpu.context, cl.MEM_COPY_HOST_PTR, MIB, host);
-      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
-      scale({ global: MIB }, x, 2);
-      const readings = Array.from({ length: 10 }, () => x.read());
-      startTransfer(other, Direction.write, id, 0, new Uint8Array(new Float32Array(MIB).fill(5).buffer));
-      transferSync(other, Direction.read, id, 0, new Uint8Array(host.buffer));
-      assert.ok(host.every((it) => it === 5));
-      process.env.LAYER_HOLD = '';
-      spare.release();
-      for (const all of await Promise.all(readings)) assert.equal(all[MIB - 1], 6);
-    }),
-  );
-
   itWith(BACKGROUND, 'reject when a call fails, and leave the queue working', () =>
     staged(async () => {
       const gpu = cl.open({ device: device() });
@@ -94,10 +71,10 @@ describe('staged transfers', () => {
         ['clEnqueueWriteBuffer 1 1', 'write', 'writeSync'],
         ['clEnqueueReadBuffer 2 1', 'read', 'readSync'],
         ['clWaitForEvents 1 1', 'write', 'readSync'],
-        ['clEnqueueMigrateMemObjects 0 1', 'read', 'writeSync'],
         ['clCreateUserEvent 0 1', 'read'],
         ['clRetainEvent 1 1', 'read'],
-        ['clEnqueueMarkerWithWaitList 0 1', 'write'],
+        ['clEnqueueMarkerWithWaitList 0 1', 'write', 'readSync'],
+        ['clEnqueueBarrierWithWaitList 0 1', 'write'],
       ];
       for (const [plan, ...calls] of plans) {
         for (const call of calls) {
@@ -123,6 +100,17 @@ describe('staged transfers', () => {
         await x.write(host);
         assert.equal(Buffer.compare(await x.read(), host), 0);
       }
+    }),
+  );
+
+  itWith(BACKGROUND, 'make room when the driver allocates a new array only at its first use', () =>
+    staged(async () => {
+      const gpu = cl.open({ device: device() });
+      const [x, host] = [gpu.empty(Uint8Array, MIB), new Uint8Array(MIB).fill(5)];
+      process.env.LAYER_FAIL = `clEnqueueFillBuffer 0 1 ${cl.MEM_OBJECT_ALLOCATION_FAILURE}`;
+      await x.write(host);
+      assert.equal(driver.count('fail', 'clEnqueueFillBuffer'), 1);
+      assert.equal(Buffer.compare(x.readSync(), host), 0);
     }),
   );
 

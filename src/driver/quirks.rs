@@ -16,6 +16,7 @@
 //! | NVIDIA | Copies ordinary memory inside the enqueue call, unless the command must wait | A private user event |
 //! | NVIDIA | Releasing a buffer or a program waits for running work | Put off wherever a device has its own memory |
 //! | NVIDIA | Counts mappings of one lent address as one, and crashes on an unknown sampler mode | A marker; a refusal |
+//! | NVIDIA | A marker behind a migration may end before earlier commands | A staged write has memory allocated by a fill |
 //! | NVIDIA | Allocates well past the largest size that it declares | Only the device's whole memory is a limit |
 //! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
 //! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |

@@ -202,7 +202,7 @@ impl Shared {
     fn wait_for_work(&self) -> Option<Arc<Work>> {
         let mut state = lock(&self.state);
         loop {
-            if state.jobs.iter_mut().fold(false, |any, job| job.has_just_become_ready() || any) {
+            if state.jobs.iter_mut().map(Job::has_just_become_ready).filter(|&it| it).count() > 0 {
                 self.work_came.notify_all();
             }
             // One that failed before it began still needs a thread to end it.

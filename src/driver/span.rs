@@ -30,6 +30,10 @@ impl Span<'_> {
         self.len
     }
 
+    pub fn first(self, bytes: usize) -> Result<Self> {
+        self.holding(bytes).map(|_| Self { len: bytes, ..self })
+    }
+
     /// The start of the span, if it holds `bytes`.
     pub(super) fn holding(self, bytes: usize) -> Result<*mut c_void> {
         if bytes > self.len {

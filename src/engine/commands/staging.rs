@@ -1,5 +1,5 @@
-//! Staged transfers, which a context's [`Ring`] makes. On its queue, one is a migration of the buffer, after which
-//! the threads start, and a marker that waits until they have done. The ring's own objects have no entries.
+//! Staged transfers, which a context's [`Ring`] makes. On its queue, one is a marker, after which the threads
+//! start, and a barrier that waits until they have done. The ring's own objects have no entries.
 
 use super::waits::BRIEF;
 use super::*;
@@ -90,14 +90,19 @@ impl Engine {
         true
     }
 
-    /// A driver that allocates lazily does so here, where a lack of memory can still be made good.
+    /// Returns the event after which the transfer may start.
     fn begin_staged<'a>(&mut self, staged: Staged<'a>) -> Result<(Slot, Transfer<'a>)> {
         let Staged { queue, way, buffer, offset, host } = staged;
-        let (raw, operands) = (self.raw(buffer), [buffer]);
-        let needs = Needs { tracked: true, ..Needs::on(&operands) };
-        let start = self.enqueue(Target::on(queue), needs, |command| command.migrate(&[raw], 0))?.event;
+        let raw = self.raw(buffer);
+        // A driver that allocates lazily must do so here, where a lack of memory can still be made good.
+        if way == Direction::Write && self[buffer].as_mem().users.is_empty() {
+            let byte = host.span.first(1)?;
+            self.enqueue(Target::on(queue), Needs::on(&[buffer]), |command| command.fill_buffer(raw, byte, offset, 1))?;
+        }
+        let needs = Needs { role: Role::Marker, tracked: true, ..Default::default() };
+        let start = self.enqueue(Target::on(queue), needs, |command| command.marker())?.event;
         self.flush(queue)?;
-        let start = start.ok_or_else(|| internal("the driver gave no event for a migration"))?;
+        let start = start.ok_or_else(|| internal("the driver gave no event for a marker"))?;
         Ok((start, Transfer { way, buffer: raw, offset, host: host.span }))
     }
 
@@ -105,7 +110,7 @@ impl Engine {
         &self.commands.rings.open[&self[queue].context_slot()].ring
     }
 
-    /// Follows `prepare_staging`. Nothing can be enqueued meanwhile, so the queue needs no marker.
+    /// Follows `prepare_staging`. Nothing can be enqueued meanwhile, so the queue needs no barrier.
     pub fn wait_for_staged(&mut self, may_wait: MayWait, staged: Staged) -> Result<()> {
         let (start, transfer) = self.begin_staged(staged)?;
         self.wait_for_events(may_wait, &[start])?;
@@ -119,13 +124,13 @@ impl Engine {
         let gate = event::create_user(self.raw(context))?;
         let gate = self.enter_created(gate, New::child_of(context, Data::Event(Default::default())));
         let [mut start, mut end] = [start, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
-        let marker = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
-        let ticket = match marker {
-            Ok(marker) => {
+        let barrier = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
+        let ticket = match barrier {
+            Ok(barrier) => {
                 // This comes first, since calls to the driver wait while a thread is pinning memory.
-                let ticket = self.watch(marker, CL_COMPLETE);
+                let ticket = self.watch(barrier, CL_COMPLETE);
                 let outcome = self.ring_of(staged.queue).start(transfer, Place { start, end });
-                self.objects[marker].as_event_mut().staged = Some(outcome);
+                self.objects[barrier].as_event_mut().staged = Some(outcome);
                 ticket
             }
             Err(error) => {
@@ -140,12 +145,12 @@ impl Engine {
 
     fn mark_end_of_staged(&mut self, Staged { queue, buffer, host, .. }: Staged, gate: Slot) -> Result<Slot> {
         let needs = Needs { hosts: &[host], operands: &[buffer], is_awaited: true, ..Default::default() };
-        let marker =
-            self.enqueue(Target { queue, waits: vec![gate], handle: None }, needs, |command| command.marker())?;
-        let marker = marker.event.ok_or_else(|| internal("the driver gave no event for a marker"))?;
-        // The driver does not know that the marker needs the buffer.
-        self.add_hold(marker, buffer);
-        Ok(marker)
+        let barrier =
+            self.enqueue(Target { queue, waits: vec![gate], handle: None }, needs, |command| command.barrier())?;
+        let barrier = barrier.event.ok_or_else(|| internal("the driver gave no event for a barrier"))?;
+        // The driver does not know that the barrier needs the buffer.
+        self.add_hold(barrier, buffer);
+        Ok(barrier)
     }
 
     pub(super) fn close_ring(&mut self, context: Slot) {
