@@ -50,6 +50,11 @@ const JOBS = [
   ['read', 'Read 256 MiB, ordinary, awaited', 1],
   ['writePinned', 'Write 256 MiB, pinned, awaited', 2],
   ['readPinned', 'Read 256 MiB, pinned, awaited', 2],
+  ['writeMediumSync', 'Write 16 MiB, ordinary', 4],
+  ['readMediumSync', 'Read 16 MiB, ordinary', 4],
+  ['writeMedium', 'Write 16 MiB, ordinary, awaited', 4],
+  ['readMedium', 'Read 16 MiB, ordinary, awaited', 4],
+  ['newArray', 'Read 256 MiB into a new array', 1],
 ];
 
 const SUITES = {
@@ -117,6 +122,7 @@ const SUITES = {
 
   ...require('./memory-suites'),
   ...require('./array-suite'),
+  ...require('./stream-suite'),
 
   async scale() {
     const [few, many] = await interleave(
@@ -151,7 +157,7 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'chain', 'card']
+    ? ['jobs', 'arrays', 'streams', 'chain', 'card']
     : ['calls', 'tracing', 'memory', 'servers', 'scale', 'arrays'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }

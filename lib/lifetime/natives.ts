@@ -257,7 +257,8 @@ export interface Natives {
   ): Id;
   createSubBuffer(handle: object, id: Id, flags: number, origin: number, size: number): Id;
   createPipe(handle: object, context: Id, flags: number, packetSize: number, packets: number): Id;
-  lease(handle: object, queue: Id, size: number): Id;
+  /** With `must_be_idle`, not even the queue's own commands are still using the block. */
+  lease(handle: object, queue: Id, size: number, mustBeIdle: boolean): Id;
   migrate(
     queue: Id,
     waits: ReadonlyArray<Id> | undefined,
@@ -315,6 +316,25 @@ export interface Natives {
   buildOf(kernel: Id): { program: Id; source: string; options: string; device: Id };
   /** Makes a program in the context that `near` is, or belongs to. */
   programBeside(handle: object, near: Id, source: string): Id;
+  /** Opens a profile of the context of `queue`, or else of every context, and returns its number. */
+  openProfile(queue: Id | undefined): number;
+  /** Makes a profile take no more commands, and returns whether one that it has is still running. */
+  closeProfile(profile: number): boolean;
+  /** Ends a profile. A span has the index of its total, its track's serial, its start and length in nanoseconds, and its
+   * bytes. Each device's first span starts at 0. */
+  takeProfile(
+    profile: number,
+    wantsSpans: boolean,
+  ): {
+    totals: ReadonlyArray<{ name: string; isKernel: boolean; calls: number; nanoseconds: number; bytes: number }>;
+    devices: ReadonlyArray<string>;
+    tracks: ReadonlyArray<{ serial: number; label: string | undefined; device: number }>;
+    spans: ReadonlyArray<[number, number, [number, number], number]>;
+    dropped: number;
+    failed: number;
+    unfinished: number;
+    untimed: number;
+  };
   programFromSource(handle: object, context: Id, source: string): Id;
   programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
   programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;
@@ -340,6 +360,11 @@ export interface Natives {
     inputs: ReadonlyArray<Id>,
     headerNames: ReadonlyArray<string>,
   ): Ticket;
+  /** A queue that, unlike one of the flat API, does not start behind the work that the pool has relied on. */
+  createQueueBeside(handle: object, context: Id, device: Id, bits: number): Id;
+  beginStreams(queue: Id): void;
+  /** A marker whose end the engine sees too, so that the pool knows when the commands before it have ended. */
+  markStream(queue: Id, handle: object): Id | undefined;
   svmAlloc(handle: object, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];
   svmCheck(context: Id, id: Id): void;
   /** A marker stands for the command. The allocations go the usual way, which waits for it and for every other queue. */
@@ -410,6 +435,27 @@ export interface Natives {
     offset: number,
     host: Uint8Array,
   ): Ticket;
+  /** A blocking transfer of all of `host` through pinned memory, of which `room` more bytes may be allocated. Returns
+   * false, having done nothing, where that route does not suit. */
+  transferStaged(
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: number,
+    host: Uint8Array,
+    isForced: boolean,
+    room: number,
+  ): boolean;
+  /** Like `transferStaged`, but returns the ticket of the transfer's end, or nothing. */
+  startStaged(
+    queue: Id,
+    way: Direction,
+    id: Id,
+    offset: number,
+    host: Uint8Array,
+    isForced: boolean,
+    room: number,
+  ): Ticket | undefined;
   preferHugePages(host: Uint8Array): void;
   transferRect(
     queue: Id,

@@ -11,7 +11,9 @@ mod memory;
 mod platform;
 mod policy;
 mod probe;
+mod profile;
 mod program;
+mod stream;
 mod svm;
 mod transfer;
 
@@ -56,7 +58,9 @@ pub fn exports() -> Vec<Export<Engine>> {
         platform::exports,
         policy::exports,
         probe::exports,
+        profile::exports,
         program::exports,
+        stream::exports,
         svm::exports,
         transfer::exports,
     ];

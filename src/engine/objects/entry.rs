@@ -3,6 +3,7 @@
 use super::holds::Holds;
 use super::*;
 use crate::driver::layout::ImageShape;
+use crate::driver::ring::Outcome;
 use crate::engine::commands::{Fence, Position, QueueCommands};
 use crate::engine::memory::{Pool, RegionData};
 use crate::engine::programs::KernelData;
@@ -61,6 +62,8 @@ pub struct ContextData {
     pub queues: Vec<Slot>,
     /// A second queue has been made at some time.
     pub has_had_second_queue: bool,
+    /// Streams of the compute layer share the pool, and do not count as a second queue.
+    pub has_streams: bool,
     pub unset_user_events: u32,
     pub error_ticket: Option<Ticket>,
 }
@@ -133,6 +136,8 @@ pub struct EventData {
     pub failure: i32,
     /// Where its command stands in its queue.
     pub position: Position,
+    /// Set if it marks the end of a staged transfer, of whose failure the driver knows nothing.
+    pub staged: Option<Outcome>,
 }
 
 macro_rules! views {
