@@ -113,7 +113,7 @@ fn transfer_staged(
     may_wait: MayWait,
 ) -> Result<bool> {
     let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
-    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64) {
+    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64, may_wait) {
         return Ok(false);
     }
     engine.wait_for_staged(may_wait, staged).map(|()| true)
@@ -133,7 +133,7 @@ fn start_staged(
     may_wait: MayWait,
 ) -> Result<Option<Ticket>> {
     let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
-    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64) {
+    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64, may_wait) {
         return Ok(None);
     }
     engine.start_staged(staged).map(Some)

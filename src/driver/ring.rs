@@ -115,8 +115,8 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// Each thread pins its own memory when it first has work, so this returns at once.
-    pub fn open(raw_context: Raw, device: Raw, threads: usize) -> Result<Self> {
+    /// Each thread pins its own memory when it first has work, so this returns at once. The leave to wait is theirs.
+    pub fn open(raw_context: Raw, device: Raw, threads: usize, may_wait: MayWait) -> Result<Self> {
         let mut context = Owned::none(Kind::Context, raw_context);
         context.retain()?;
         let shared = Arc::new(Shared {
@@ -127,7 +127,10 @@ impl Ring {
         });
         let spawn = |_| {
             let shared = shared.clone();
-            thread::Builder::new().name("opencl-stage".into()).spawn(move || shared.serve(raw_context, device)).ok()
+            thread::Builder::new()
+                .name("opencl-stage".into())
+                .spawn(move || shared.serve(raw_context, device, may_wait))
+                .ok()
         };
         let threads: Vec<_> = (0..threads).map_while(spawn).collect();
         if threads.is_empty() { Err(CL_OUT_OF_HOST_MEMORY.into()) } else { Ok(Self { shared, threads }) }
@@ -182,9 +185,7 @@ impl Drop for Ring {
 }
 
 impl Shared {
-    fn serve(&self, context: Raw, device: Raw) {
-        // SAFETY: this thread runs no JavaScript, and so no finalizer.
-        let may_wait = unsafe { MayWait::grant() };
+    fn serve(&self, context: Raw, device: Raw, may_wait: MayWait) {
         let mut lane = None;
         while let Some(work) = self.wait_for_work() {
             let carried = lane.take().map_or_else(|| Lane::open(context, device, may_wait), Ok).and_then(|open| {

@@ -57,7 +57,7 @@ pub struct Staged<'a> {
 
 impl Engine {
     /// Whether a transfer is to be staged. If so its context now has a ring, for which at most `room` bytes were taken.
-    pub fn prepare_staging(&mut self, queue: Slot, host: &Host, is_forced: bool, room: u64) -> bool {
+    pub fn prepare_staging(&mut self, queue: Slot, host: &Host, is_forced: bool, room: u64, may_wait: MayWait) -> bool {
         let (entry, context) = (&self[queue], self[queue].context_slot());
         let gains = !entry.features.contains(Features::SHARES_HOST) && *SPARE_CORES >= *THREADS.start();
         // A command that is failed ends out of turn, and the threads must be the only ones to end this one.
@@ -68,10 +68,10 @@ impl Engine {
             && !entry.quirks.contains(Quirks::FLUSH_WAITS)
             && !self.is_withholding()
             && self.region_of(host).is_none();
-        (gains || is_forced) && keeps_order && is_possible && self.open_ring(context, room)
+        (gains || is_forced) && keeps_order && is_possible && self.open_ring(context, room, may_wait)
     }
 
-    fn open_ring(&mut self, context: Slot, room: u64) -> bool {
+    fn open_ring(&mut self, context: Slot, room: u64, may_wait: MayWait) -> bool {
         if let Some(open) = self.commands.rings.open.get_mut(&context) {
             open.idle_ticks = 0;
             return true;
@@ -82,7 +82,7 @@ impl Engine {
         let fits = bytes <= room && open.values().chain(closed).map(|it| it.bytes).sum::<u64>() + bytes <= MOST_BYTES;
         let data = self[context].as_context();
         let (&[device], true) = (data.devices.as_slice(), fits) else { return false };
-        let Ok(ring) = Ring::open(self.raw(context), self.raw(device), threads) else { return false };
+        let Ok(ring) = Ring::open(self.raw(context), self.raw(device), threads, may_wait) else { return false };
         let accounts = data.accounts.clone();
         self.accounts_mut().book(&accounts, bytes, None, Some(Category::Cached));
         self.commands.rings.open.insert(context, CountedRing { ring, accounts, bytes, idle_ticks: 0 });
