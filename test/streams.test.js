@@ -94,7 +94,7 @@ describe('streams', () => {
   );
 
   itWith(
-    ['commands that run in the background', 'a GiB of memory'],
+    ['commands that run in the background', 'long loops', 'a GiB of memory'],
     'are not needed for array and pinned to go round a running kernel',
     opened(async (gpu) => {
       const { spin } = gpu.compileSync(require('./support').SOURCE).kernels;
@@ -193,6 +193,24 @@ describe('staged transfers', () => {
       });
       const expected = ['copy', 'read', 'write'].map((verb) => [`${verb} buffer`, 20, 80 * length]);
       assert.deepEqual(rows.map(({ name, calls, bytes }) => [name, calls, bytes]).sort(), expected);
+    };
+    inChild(body, { env: { OPENCL_NAPI_STAGING: '1' } });
+  });
+});
+
+describe('a staged transfer that waits behind a kernel', () => {
+  itWith('commands that run in the background', "holds up no other stream's", () => {
+    const body = async () => {
+      const gpu = cl.open({ device: device() });
+      const [{ scale }, stream] = [gpu.compileSync(SOURCE).kernels, gpu.stream()];
+      const [x, y] = [gpu.array(new Float32Array(MIB).fill(3)), stream.zeros(Float32Array, MIB)];
+      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+      scale({ global: MIB }, x, 2);
+      const readings = Array.from({ length: 10 }, () => x.read());
+      await y.write(new Float32Array(MIB).fill(5));
+      assert.equal(y.readSync()[MIB - 1], 5);
+      process.env.LAYER_HOLD = '';
+      for (const all of await Promise.all(readings)) assert.equal(all[MIB - 1], 6);
     };
     inChild(body, { env: { OPENCL_NAPI_STAGING: '1' } });
   });

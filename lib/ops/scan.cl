@@ -1,6 +1,17 @@
 // Running totals in two passes, so that no group waits for another: one finds each tile's total, and once those have
 // been scanned, the other scans each tile from the total of the tiles before it.
 
+// The total of the tiles before this group's.
+TOTAL opencl_napi_carried(global const void* totals) {
+#if GROUP == 1
+  // Without this, one compiler turns the identity of a char into 0.
+  volatile
+#endif
+  TOTAL carried = IDENTITY;
+  if (get_group_id(0) != 0) carried = ((global const TOTAL*)totals)[get_group_id(0)];
+  return carried;
+}
+
 #if GROUP == 1
 
 KERNEL opencl_napi_tile_totals(long length, global const void* in, long start, global void* totals) {
@@ -21,7 +32,7 @@ KERNEL opencl_napi_tile_totals(long length, global const void* in, long start, g
 KERNEL opencl_napi_scan(long length, global const void* in, long start, global const void* totals, global void* out,
                         int isExclusive) {
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
-  const TOTAL carried = first == 0 ? IDENTITY : ((global const TOTAL*)totals)[get_group_id(0)];
+  const TOTAL carried = opencl_napi_carried(totals);
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
   TOTAL total = IDENTITY;
   for (long i = first; i < end; i++) {
@@ -59,7 +70,7 @@ KERNEL opencl_napi_tile_totals(long length, global const void* in, long start, g
 
 KERNEL opencl_napi_scan(long length, global const void* in, long start, global const void* totals, global void* out,
                         int isExclusive) {
-  const TOTAL carried = get_group_id(0) == 0 ? IDENTITY : ((global const TOTAL*)totals)[get_group_id(0)];
+  const TOTAL carried = opencl_napi_carried(totals);
   LOAD_TILE;
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
   TOTAL total = before;

@@ -58,6 +58,8 @@ const FEATURES = {
   'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',
   'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'warnings in the log of a good build': () => platformName() !== 'rusticl',
+  // llvmpipe ends a work-item's loops after 65,535 rounds.
+  'long loops': () => platformName() !== 'rusticl',
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
