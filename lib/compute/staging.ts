@@ -17,17 +17,22 @@ function room(home: Workspace): number {
   return limitsOf(device).max - native.processBytes(device);
 }
 
+/** A driver may make the threads wait for the kernels of every queue, which its own copy does not. */
+function mayStage(home: Workspace, bytes: Uint8Array): boolean {
+  return bytes.length >= LEAST_BYTES && (IS_FORCED || !home.isBesideOtherWork);
+}
+
 export function transferSync(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): void {
   const queue = home.queueId;
-  if (bytes.length >= LEAST_BYTES && native.transferStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home)))
-    return;
+  if (mayStage(home, bytes) && native.transferStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))) return;
   native.transfer(queue, undefined, undefined, way, buffer, true, at, bytes.length, bytes);
 }
 
 /** Returns the ticket of the transfer's end. */
 export function startTransfer(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): Ticket {
   const queue = home.queueId;
-  const staged =
-    bytes.length >= LEAST_BYTES ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home)) : undefined;
+  const staged = mayStage(home, bytes)
+    ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))
+    : undefined;
   return staged ?? native.transferWatched(queue, undefined, undefined, way, buffer, at, bytes);
 }

@@ -98,6 +98,11 @@ export class Workspace {
     return native.isIdle(this.queueId) ? this : (this.root.#side ??= new Workspace(this.device, this.root));
   }
 
+  /** Whether another queue of the device may be at work. The side queue is used only then. */
+  get isBesideOtherWork(): boolean {
+    return this === this.root.#side || (this.order?.lastMarks.some(({ queue }) => queue !== this.queueId) ?? false);
+  }
+
   /** The number of bytes that a sub-buffer's origin must be a multiple of. */
   get alignment(): number {
     const { call } = current;
