@@ -14,7 +14,7 @@ module.exports = {
       const rows = [];
       for (const [name, length] of [...names.map((name) => [name, 2 ** POWER]), ['sum', 1024]]) {
         const [isSmall, isSlow] = [length === 1024, name === 'sort'];
-        const count = isSmall ? 1600 : isSlow ? 1 : isGpu ? 100 : 3;
+        const count = isSmall ? 1600 : isSlow ? 1 : isGpu ? 400 : 3;
         const measures = [
           () => ours.time('operation', count, 'copy', length),
           () => ours.time('operation', count, name, length),
