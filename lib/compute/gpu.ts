@@ -96,12 +96,11 @@ class OpenDevice extends Commands {
   readonly context: Context;
   readonly queue: Queue;
   readonly #home: Workspace;
-  readonly #programs: ProgramCache;
 
   constructor(home: Workspace) {
     super(home);
     ({ device: this.device, context: this.context, queue: this.queue } = this.#home = home);
-    this.#programs = home.programs = new ProgramCache(home);
+    home.programs = new ProgramCache(home);
   }
 
   get [CLAIMS](): Claim[] {
@@ -119,7 +118,7 @@ class OpenDevice extends Commands {
   #compile(call: string, recipe: () => Recipe): Promise<CompiledProgram> {
     const compiled = (async () => {
       begin(call);
-      return this.#programs.compile(recipe());
+      return this.#home.programs.compile(recipe());
     })();
     const get = (): never => {
       throw new TypeError(`${call}: the result is a promise; write \`await gpu.${call}(...)\`, or use ${call}Sync`);
@@ -133,7 +132,7 @@ class OpenDevice extends Commands {
 
   compileSync(source: unknown, options?: CompileOptions): CompiledProgram {
     begin('compileSync');
-    return this.#programs.compileSync(recipeOf(source, options));
+    return this.#home.programs.compileSync(recipeOf(source, options));
   }
 
   compileFile(path: unknown, options?: CompileOptions): Promise<CompiledProgram> {
@@ -142,7 +141,7 @@ class OpenDevice extends Commands {
 
   compileFileSync(path: unknown, options?: CompileOptions): CompiledProgram {
     begin('compileFileSync');
-    return this.#programs.compileSync(recipeOfFile(path, options));
+    return this.#home.programs.compileSync(recipeOfFile(path, options));
   }
 
   stream(): OpenStream {

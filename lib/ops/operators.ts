@@ -1,10 +1,9 @@
 // The operators of reductions and scans.
 
+import type { Operator } from '../compute/operations.js';
 import { options, text, wrongType } from '../lifetime/check.js';
 import type { Element } from './elements.js';
 import type { UserCode } from './programs.js';
-
-export type Operator = 'sum' | 'min' | 'max' | { combine: string; identity: string };
 
 export function checkOperator(op: unknown): Operator {
   if (op === 'sum' || op === 'min' || op === 'max') return op;
@@ -18,10 +17,9 @@ export const operatorKey = (op: Operator): string => (typeof op === 'string' ? o
 function bodies(op: Operator, { isFloat, isClamped, least, greatest }: Element): [combine: string, identity: string] {
   if (typeof op !== 'string') return [op.combine, op.identity];
   if (op === 'sum') return [isClamped ? 'add_sat(a, b)' : 'a + b', '0'];
-  const [wins, zero, identity] = op === 'min' ? ['a < b', 'b', greatest] : ['a > b', 'a', least];
+  const [wins, lower, identity] = op === 'min' ? ['a < b', 'a', greatest] : ['a > b', 'b', least];
   // As in Math.min and Math.max, a NaN wins, and -0 is below 0.
-  const other = zero === 'a' ? 'b' : 'a';
-  return [isFloat ? `${wins} || a != a || (a == b && signbit(${other})) ? a : b` : `${wins} ? a : b`, identity];
+  return [isFloat ? `${wins} || a != a || (a == b && signbit(${lower})) ? a : b` : `${wins} ? a : b`, identity];
 }
 
 /** `TOTAL` is the type of a running total, `COMBINE(a, b)` joins two, and `IDENTITY` is the total of nothing. */

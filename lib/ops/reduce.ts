@@ -1,5 +1,5 @@
 import { ArrayOnDevice } from '../compute/array.js';
-import type { ReduceOptions } from '../compute/operations.js';
+import type { Operator, ReduceOptions } from '../compute/operations.js';
 import type { Workspace } from '../compute/workspace.js';
 import { native } from '../lifetime/addon.js';
 import { options, outOfRange, wrongType } from '../lifetime/check.js';
@@ -7,7 +7,7 @@ import { current } from '../lifetime/errors.js';
 import { elementFor, type AnyArray, type Element } from './elements.js';
 import extremeSource from './extreme.cl';
 import { Expression } from './inputs.js';
-import { checkOperator, operatorCode, operatorKey, type Operator } from './operators.js';
+import { checkOperator, operatorCode, operatorKey } from './operators.js';
 import { build, launch, place, withScratch, type Built, type Shape } from './programs.js';
 import source from './reduce.cl';
 

@@ -1,10 +1,10 @@
 import { ArrayOnDevice } from '../compute/array.js';
-import type { ScanOptions } from '../compute/operations.js';
+import type { Operator, ScanOptions } from '../compute/operations.js';
 import type { Workspace } from '../compute/workspace.js';
 import { boolean, options } from '../lifetime/check.js';
 import { elementFor, type AnyArray } from './elements.js';
 import groupScan from './group-scan.cl';
-import { checkOperator, operatorCode, operatorKey, type Operator } from './operators.js';
+import { checkOperator, operatorCode, operatorKey } from './operators.js';
 import { build, launch, place, withScratch, type Shape } from './programs.js';
 import source from './scan.cl';
 
