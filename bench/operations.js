@@ -61,8 +61,10 @@ function check(name, length, value, resultLength) {
 
 /** Returns the peer's job, which times `count` runs of an operation, each to its end. */
 function operationJob(gpu, cl) {
-  const [operations, inputs] = [onDevice(gpu), new Map()];
+  const inputs = new Map();
+  let operations;
   return async (count, name, length, where = 'device') => {
+    operations ??= onDevice(gpu);
     const key = `${length} ${where}`;
     if (!inputs.has(key)) {
       const arrays = [1, 2, 3].map((seed) => gpu.random(seed).uniform(Float32Array, Number(length)));

@@ -82,9 +82,9 @@ const SUITES = {
       const own = (name, count) => () => running[1].time(name, count);
       const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
       const stalls = [];
-      for (const name of ['writeStall', 'readStall', 'newStall', 'allocationStall'])
+      for (const name of ['writeStall', 'firstStall', 'readStall', 'newStall', 'allocationStall'])
         stalls.push(...(await interleave(ROUNDS, [own(name, 1)])));
-      const [write, read, fresh, allocation] = stalls.map(
+      const [write, first, read, fresh, allocation] = stalls.map(
         (samples) => `${round(median(samples) / 1e6)} ms, at worst ${round(Math.max(...samples) / 1e6)}`,
       );
       table(
@@ -96,12 +96,43 @@ const SUITES = {
             `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`,
           ],
           ['Longest pause of the event loop in a 256 MiB write', write],
+          ['The same when the write has to start the staging threads', first],
           ['The same in a read into an existing array', read],
           ['The same in a read into a new array', fresh],
           ['The same with no read, when the program only makes such an array', allocation],
         ],
       );
     }),
+
+  /** BENCH_BASELINE names the folder of another build, such as the last release. */
+  baseline() {
+    if (!process.env.BENCH_BASELINE) throw new Error('set BENCH_BASELINE to the folder of the build to compare with');
+    return using(
+      [peers.node({ BENCH_PACKAGE: path.resolve(process.env.BENCH_BASELINE) }), peers.node()],
+      async (running) => {
+        const against = async (...job) => {
+          const [theirs, ours] = await warmed(
+            ROUNDS,
+            running.map((peer) => () => peer.time(...job)),
+          );
+          return ratio(ours, theirs);
+        };
+        const ways = ['writeSync', 'readSync', 'write', 'read'];
+        const rows = [];
+        for (const bytes of [4, 2 ** 10, 2 ** 16, 2 ** 20, 2 ** 22, 2 ** 23, 3 * 2 ** 22, 2 ** 24, 2 ** 26]) {
+          const row = [bytes];
+          for (const way of ways)
+            row.push(await against('transfer', bytes > 2 ** 20 ? 4 : bytes > 2 ** 16 ? 20 : 100, way, bytes));
+          rows.push(row);
+        }
+        table("Transfers, as a multiple of the baseline's time", ['Bytes', ...ways], rows);
+        for (const peer of running) await peer.time('launch', 10_000);
+        console.log(
+          `\nA kernel call takes ${await against('launch', 500)}, and a read into a new array ${await against('newArray', 1)}.`,
+        );
+      },
+    );
+  },
 
   tracing: () =>
     using(

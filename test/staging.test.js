@@ -122,7 +122,7 @@ describe('staged transfers', () => {
       for (const free of [() => cl.reclaim(), () => {}, () => gpu.release()]) {
         await x.read();
         const { bytes } = cl.memoryInfo().cached;
-        assert.ok(bytes >= driver.live('mapping') * 4 * MIB && bytes > 0 && bytes <= 64 * MIB);
+        assert.ok(bytes >= driver.live('mapping') * 2 * MIB && bytes > 0 && bytes <= 64 * MIB);
         const started = Date.now();
         free();
         await eventually(isGone);

@@ -1,6 +1,7 @@
 // The route of a transfer between a device array and host memory. Large ones are staged through pinned memory.
 
 import { native } from '../lifetime/addon.js';
+import { hurry } from '../lifetime/deliveries.js';
 import { idOf } from '../lifetime/handle.js';
 import type { Direction, Id, Ticket } from '../lifetime/natives.js';
 import { limitsOf } from '../memory/limits.js';
@@ -10,6 +11,9 @@ const setting = process.env.OPENCL_NAPI_STAGING?.trim();
 const IS_FORCED = setting === '1';
 /** Below this, waking the threads costs more than they save. */
 const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 12 * 2 ** 20;
+
+/** A staged transfer of this size is over within about this time, of which news by another thread would be a sixth. */
+const [SHORT_BYTES, SHORT_NS] = [2 ** 25, 3_000_000n];
 
 /** The bytes that may still be allocated under the device's hard cap. */
 function room(home: Workspace): number {
@@ -34,5 +38,6 @@ export function startTransfer(home: Workspace, way: Direction, buffer: Id, at: n
   const staged = mayStage(home, bytes)
     ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))
     : undefined;
+  if (staged !== undefined && bytes.length <= SHORT_BYTES) hurry(staged, SHORT_NS);
   return staged ?? native.transferWatched(queue, undefined, undefined, way, buffer, at, bytes);
 }

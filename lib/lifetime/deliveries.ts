@@ -101,8 +101,6 @@ export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: 
   });
 }
 
-/** For how long `hurry` looks. */
-const HURRY_NS = 1_000_000n;
 let hurried: { ticket: Ticket; until: bigint } | undefined;
 
 function glance(): void {
@@ -113,9 +111,9 @@ function glance(): void {
 }
 
 /** Looks for a ticket at each turn of the event loop for a moment, since news by way of another thread takes longer. */
-export function hurry(ticket: Ticket): void {
+export function hurry(ticket: Ticket, longestNs = 1_000_000n): void {
   if (!hurried) setImmediate(glance);
-  hurried = { ticket, until: process.hrtime.bigint() + HURRY_NS };
+  hurried = { ticket, until: process.hrtime.bigint() + longestNs };
 }
 
 export function rejectPending(): void {

@@ -33,6 +33,7 @@ pub mod quirks;
 pub mod ring;
 pub mod signals;
 mod span;
+mod spin;
 pub mod wait;
 
 pub use object::{Kind, Owned, Raw};

@@ -3,18 +3,19 @@
 
 use super::command::Direction;
 use super::lane::{CHUNK_BYTES, Lane, Piece};
+use super::spin::{EAGER, lock, spin_for};
 use super::wait::{self, MayWait};
 use super::*;
 use opencl_sys::CL_COMPLETE;
-use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// A smaller piece costs more in calls than it gains by sharing the work.
 const LEAST_PIECE: usize = 512 << 10;
-/// An idle queue reaches a transfer within about this time, which is too short to sleep through.
-const EAGER: Duration = Duration::from_micros(200);
+/// A blocking transfer that ends within this time finds its caller awake.
+const SHORT_TRANSFER: Duration = Duration::from_millis(3);
 const LONGEST_PAUSE: Duration = Duration::from_millis(5);
 /// A pause is this fraction of the wait so far, which bounds the delay that it adds.
 const PAUSES_PER_WAIT: u32 = 64;
@@ -52,6 +53,7 @@ struct Work {
     piece_bytes: usize,
     taken_bytes: AtomicUsize,
     outcome: Outcome,
+    has_ended: AtomicBool,
 }
 
 // SAFETY: each piece of the host's memory goes to one thread, and OpenCL objects may be used from any.
@@ -95,6 +97,10 @@ struct Shared {
     /// The threads may outlast the program's own reference.
     context: Mutex<Owned>,
     state: Mutex<State>,
+    /// See [`Lane`].
+    turn: Mutex<()>,
+    /// Counts the times that work came, for the threads that are still awake.
+    arrivals: AtomicUsize,
     work_came: Condvar,
     work_ended: Condvar,
 }
@@ -105,13 +111,11 @@ impl Drop for Shared {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub struct Ring {
     shared: Arc<Shared>,
-    threads: Vec<JoinHandle<()>>,
+    threads: usize,
+    /// It starts the others, and outlasts them.
+    first_thread: JoinHandle<()>,
 }
 
 impl Ring {
@@ -122,18 +126,22 @@ impl Ring {
         let shared = Arc::new(Shared {
             context: Mutex::new(context),
             state: Mutex::default(),
+            turn: Mutex::default(),
+            arrivals: AtomicUsize::new(0),
             work_came: Condvar::new(),
             work_ended: Condvar::new(),
         });
-        let spawn = |_| {
-            let shared = shared.clone();
-            thread::Builder::new()
-                .name("opencl-stage".into())
-                .spawn(move || shared.serve(raw_context, device, may_wait))
-                .ok()
-        };
-        let threads: Vec<_> = (0..threads).map_while(spawn).collect();
-        if threads.is_empty() { Err(CL_OUT_OF_HOST_MEMORY.into()) } else { Ok(Self { shared, threads }) }
+        let named = || thread::Builder::new().name("opencl-stage".into());
+        let theirs = shared.clone();
+        let first_thread = named().spawn(move || {
+            let shared = &*theirs;
+            let serve = move || shared.serve(raw_context, device, may_wait);
+            thread::scope(|scope| {
+                (1..threads).for_each(|_| drop(named().spawn_scoped(scope, serve)));
+                serve();
+            });
+        });
+        Ok(Self { shared, threads, first_thread: first_thread.map_err(|_| CL_OUT_OF_HOST_MEMORY)? })
     }
 
     /// The buffer and the host's memory are in use until the place's end is complete.
@@ -144,8 +152,9 @@ impl Ring {
     /// Makes a transfer that has nothing to wait for.
     pub fn wait_for_transfer(&self, _: MayWait, transfer: Transfer) -> Result<()> {
         let work = self.submit(transfer, None);
-        let is_running = |state: &mut State| state.jobs.iter().any(|job| Arc::ptr_eq(&job.work, &work));
-        drop(self.shared.work_ended.wait_while(lock(&self.shared.state), is_running));
+        if spin_for(SHORT_TRANSFER, || work.has_ended.load(SeqCst).then_some(())).is_none() {
+            drop(self.shared.work_ended.wait_while(lock(&self.shared.state), |_| !work.has_ended.load(SeqCst)));
+        }
         check(work.outcome.status())
     }
 
@@ -153,13 +162,14 @@ impl Ring {
         let work = Arc::new(Work {
             // SAFETY: the module's promises.
             transfer: Transfer { way, buffer, offset, host: unsafe { Span::new(host.start(), host.len()) } },
-            piece_bytes: (host.len() / (2 * self.threads.len())).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES),
+            piece_bytes: (host.len() / (2 * self.threads)).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES),
             taken_bytes: AtomicUsize::new(0),
             outcome: Outcome::default(),
+            has_ended: AtomicBool::new(false),
         });
         let waiting_since = place.is_some().then(Instant::now);
         lock(&self.shared.state).jobs.push(Job { work: work.clone(), place, waiting_since, carriers: 0 });
-        self.shared.work_came.notify_all();
+        self.shared.announce_work();
         work
     }
 
@@ -174,7 +184,7 @@ impl Ring {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.threads.iter().all(JoinHandle::is_finished)
+        self.first_thread.is_finished()
     }
 }
 
@@ -185,12 +195,18 @@ impl Drop for Ring {
 }
 
 impl Shared {
+    fn announce_work(&self) {
+        self.arrivals.fetch_add(1, SeqCst);
+        self.work_came.notify_all();
+    }
+
     fn serve(&self, context: Raw, device: Raw, may_wait: MayWait) {
         let mut lane = None;
         while let Some(work) = self.wait_for_work() {
-            let carried = lane.take().map_or_else(|| Lane::open(context, device, may_wait), Ok).and_then(|open| {
-                lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
-            });
+            let carried =
+                lane.take().map_or_else(|| Lane::open(context, device, &self.turn, may_wait), Ok).and_then(|open| {
+                    lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
+                });
             if let Err(error) = carried {
                 work.outcome.fail(&error);
             }
@@ -202,9 +218,12 @@ impl Shared {
     /// Returns nothing once the ring is closed and empty.
     fn wait_for_work(&self) -> Option<Arc<Work>> {
         let mut state = lock(&self.state);
+        // Transfers often follow one another, so a thread lingers before it sleeps.
+        let mut may_linger = true;
         loop {
-            if state.jobs.iter_mut().map(Job::has_just_become_ready).filter(|&it| it).count() > 0 {
-                self.work_came.notify_all();
+            if !state.has_lookout && state.jobs.iter_mut().map(Job::has_just_become_ready).filter(|&it| it).count() > 0
+            {
+                self.announce_work();
             }
             // One that failed before it began still needs a thread to end it.
             let needs_thread =
@@ -219,7 +238,15 @@ impl Shared {
             }
             let waited = state.jobs.iter().filter_map(|job| job.waiting_since).max().map(|since| since.elapsed());
             let Some(waited) = waited.filter(|_| !state.has_lookout) else {
-                state = self.work_came.wait(state).unwrap_or_else(PoisonError::into_inner);
+                if may_linger {
+                    let seen = self.arrivals.load(SeqCst);
+                    drop(state);
+                    may_linger = spin_for(EAGER, || (self.arrivals.load(SeqCst) != seen).then_some(())).is_some();
+                    state = lock(&self.state);
+                } else {
+                    state = self.work_came.wait(state).unwrap_or_else(PoisonError::into_inner);
+                    may_linger = true;
+                }
                 continue;
             };
             state.has_lookout = true;
@@ -244,6 +271,7 @@ impl Shared {
             return;
         }
         let place = state.jobs.remove(index).place;
+        work.has_ended.store(true, SeqCst);
         drop(state);
         self.work_ended.notify_all();
         if let Some(Place { start, end }) = place {
