@@ -13,7 +13,7 @@ import { Mailbox } from './mailbox.js';
 import { Order } from './order.js';
 import type { ProgramCache } from './programs.js';
 
-/** A queue that can time its commands costs nothing until a profile asks for their events. */
+/** Any `open()` can be profiled, and most drivers take this bit only as the queue is made. */
 const QUEUE_BITS = cl.QUEUE_PROFILING_ENABLE;
 
 /** A queue, with what all the objects of its `open()` share. The first is the *root*, and each stream has another. */
@@ -50,6 +50,7 @@ export class Workspace {
     if (root) {
       ({ context: this.context, claim: this.claim, parts: this.parts } = root);
       this.#queueId = native.createQueueBeside(this.queue, root.claim.id, deviceId, QUEUE_BITS);
+      native.timeOnDemand(this.#queueId);
       if (isStream) claimed(this.queue, (this.streamClaim = new Claim(this.#queueId).partOf(this.parts)));
       else this.adopt(this.queue, this.#queueId);
       return;
@@ -62,6 +63,7 @@ export class Workspace {
     claimed(this.context, this.claim);
     try {
       this.#queueId = native.createQueue(this.queue, contextId, deviceId, QUEUE_BITS);
+      native.timeOnDemand(this.#queueId);
     } catch (error) {
       releaseClaims([this.claim], Releaser.library);
       throw error;

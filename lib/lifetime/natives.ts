@@ -335,6 +335,8 @@ export interface Natives {
     unfinished: number;
     untimed: number;
   };
+  /** Says that only profiles ask for the times of a queue's commands. */
+  timeOnDemand(queue: Id): void;
   programFromSource(handle: object, context: Id, source: string): Id;
   programFromBinaries(handle: object, context: Id, devices: ReadonlyArray<Id>, binaries: ReadonlyArray<Uint8Array>): Id;
   programFromBuiltIns(handle: object, context: Id, devices: ReadonlyArray<Id>, names: string): Id;

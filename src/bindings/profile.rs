@@ -2,7 +2,14 @@
 
 use super::*;
 
-list_exports!(open_profile, close_profile, take_profile);
+list_exports!(open_profile, close_profile, take_profile, time_on_demand);
+
+/// Says that only profiles ask for the times of a queue's commands.
+#[apply(native)]
+fn time_on_demand(engine: &mut Engine, queue: Id) -> Result<()> {
+    engine.time_on_demand(engine.require_live(queue, Kind::Queue)?);
+    Ok(())
+}
 
 /// Opens a profile of the context of `queue`, or else of every context, and returns its number.
 #[apply(native)]

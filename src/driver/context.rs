@@ -73,6 +73,13 @@ pub fn create_queue_with_properties(context: Raw, device: Raw, pairs: &[u64]) ->
     made(Kind::Queue, unsafe { queues::create_command_queue_with_properties(context.0, device.0, first(&list)) })
 }
 
+/// Only OpenCL 1.0 has this call, and few drivers still answer it.
+pub fn switch_profiling(queue: Raw, is_on: bool) -> Result<()> {
+    let bit = opencl_sys::CL_QUEUE_PROFILING_ENABLE;
+    // SAFETY: the module's promises; the old properties need not be asked for.
+    check(unsafe { cl!(clSetCommandQueueProperty(queue.0, bit, is_on.into(), ptr::null_mut())) })
+}
+
 pub fn set_default_device_queue(context: Raw, device: Raw, queue: Raw) -> Result<()> {
     Ok(cl3::device::set_default_device_command_queue(context.0, device.0, queue.0)?)
 }

@@ -133,6 +133,7 @@ table! {
     clRetainSampler: clRetainSampler_t,
     clSVMAlloc: clSVMAlloc_t,
     clSVMFree: clSVMFree_t,
+    clSetCommandQueueProperty: Option<unsafe extern "C" fn(*mut std::ffi::c_void, u64, u32, *mut u64) -> i32>,
     clSetContextDestructorCallback: clSetContextDestructorCallback_t,
     clSetEventCallback: clSetEventCallback_t,
     clSetKernelArg: clSetKernelArg_t,

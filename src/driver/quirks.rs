@@ -78,6 +78,8 @@ bitflags::bitflags! {
         const FAILURE_ENDS_QUEUE = 1 << 20;
         /// Cannot empty a kernel's list of SVM pointers, and crashes at a launch after one of them is freed. NVIDIA.
         const KEEPS_SVM_POINTERS = 1 << 21;
+        /// A queue that can time its commands doubles the time of a short transfer, but that can be switched off. NVIDIA.
+        const PROFILING_SLOWS_TRANSFERS = 1 << 22;
     }
 }
 
@@ -96,7 +98,10 @@ impl Quirks {
         match name {
             "Portable Computing Language" => Self::of_pocl(version),
             "NVIDIA CUDA" => {
-                (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS) | Self::LATE_CALLBACKS | Self::KEEPS_SVM_POINTERS
+                (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS)
+                    | Self::LATE_CALLBACKS
+                    | Self::KEEPS_SVM_POINTERS
+                    | Self::PROFILING_SLOWS_TRANSFERS
             }
             "Intel(R) OpenCL" => {
                 (Self::ASSUMED - Self::NEVER_REORDERS)

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::driver::command::{Direction, Work};
-use crate::driver::event;
 use crate::driver::info::Query;
+use crate::driver::{context, event};
 use opencl_sys::*;
 use std::rc::Rc;
 
@@ -89,8 +89,12 @@ pub(super) struct Profiler {
 }
 
 impl Profile {
+    fn is_of(&self, context: u64) -> bool {
+        self.context.is_none_or(|serial| serial == context)
+    }
+
     fn covers(&self, context: u64) -> bool {
-        !self.is_closed && self.context.is_none_or(|serial| serial == context)
+        !self.is_closed && self.is_of(context)
     }
 
     fn add(&mut self, command: &Awaited, queue: &Entry, outcome: Outcome) {
@@ -147,7 +151,30 @@ impl Engine {
         let profiler = &mut self.commands.profiler;
         profiler.last_id += 1;
         profiler.profiles.insert(profiler.last_id, profile);
-        profiler.last_id
+        self.switch_all_timing();
+        self.commands.profiler.last_id
+    }
+
+    /// Has a queue with the profiling bit time its commands only for profiles, where timing them has a cost.
+    pub fn time_on_demand(&mut self, queue: Slot) {
+        if self[queue].quirks.contains(Quirks::PROFILING_SLOWS_TRANSFERS) {
+            self.objects[queue].as_queue_mut().is_timing = Some(true);
+            self.switch_timing(queue);
+        }
+    }
+
+    fn switch_all_timing(&mut self) {
+        self.all(Kind::Queue).collect::<Vec<_>>().into_iter().for_each(|queue| self.switch_timing(queue));
+    }
+
+    /// A closed profile counts too, since the driver gives times only while the queue has the bit.
+    fn switch_timing(&mut self, queue: Slot) {
+        let Some(is_timing) = self[queue].as_queue().is_timing else { return };
+        let context = self[self[queue].context_slot()].serial;
+        let is_wanted = self.commands.profiler.profiles.values().any(|profile| profile.is_of(context));
+        if is_wanted != is_timing && context::switch_profiling(self.raw(queue), is_wanted).is_ok() {
+            self.objects[queue].as_queue_mut().is_timing = Some(is_wanted);
+        }
     }
 
     /// Makes a profile take no more commands, and returns whether one of its commands is running. Those that a user
@@ -179,6 +206,7 @@ impl Engine {
                 track.label.clone_from(&queue.label);
             }
         }
+        self.switch_all_timing();
         Some(profile)
     }
 

@@ -140,24 +140,27 @@ impl Engine {
         self.hold(beginning);
         let [mut start, mut end] = [start, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
         let barrier = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
-        let ticket = match barrier {
-            Ok(barrier) => {
-                self.profile_transfer(staged.queue, staged.way, staged.host.span.len(), beginning, barrier);
-                // This comes first, since calls to the driver wait while a thread is pinning memory.
-                let ticket = self.watch(barrier, CL_COMPLETE);
+        let watched = barrier.map(|barrier| {
+            self.profile_transfer(staged.queue, staged.way, staged.host.span.len(), beginning, barrier);
+            (barrier, self.watch(barrier, CL_COMPLETE))
+        });
+        if watched.is_err() {
+            let _ = event::set_user_status(self.raw(gate), CL_COMPLETE);
+        }
+        self.make_internal(gate);
+        self.end_hold(beginning);
+        // The threads start last, since calls to the driver wait while one of them is pinning memory.
+        match watched {
+            Ok((barrier, ticket)) => {
                 let outcome = self.ring_of(staged.queue).start(transfer, Place { start, end });
                 self.objects[barrier].as_event_mut().staged = Some(outcome);
                 ticket
             }
             Err(error) => {
-                let _ = event::set_user_status(self.raw(gate), CL_COMPLETE);
                 let _ = (start.release(), end.release());
                 Err(error)
             }
-        };
-        self.make_internal(gate);
-        self.end_hold(beginning);
-        ticket
+        }
     }
 
     fn mark_end_of_staged(&mut self, Staged { queue, buffer, host, .. }: Staged, gate: Slot) -> Result<Slot> {

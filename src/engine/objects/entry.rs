@@ -72,6 +72,8 @@ pub struct ContextData {
 pub struct QueueData {
     pub out_of_order: bool,
     pub on_device: bool,
+    /// Whether it times its commands now, if it does so only while a profile is open.
+    pub is_timing: Option<bool>,
     pub commands: QueueCommands,
     pub pool: Pool,
 }
