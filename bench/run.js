@@ -119,6 +119,8 @@ const SUITES = {
         };
         const ways = ['writeSync', 'readSync', 'write', 'read'];
         const rows = [];
+        // Enough transfers for V8 to have optimized them.
+        for (const way of ways) for (const peer of running) await peer.time('transfer', 10_000, way, 4);
         for (const bytes of [4, 2 ** 10, 2 ** 16, 2 ** 20, 2 ** 22, 2 ** 23, 3 * 2 ** 22, 2 ** 24, 2 ** 26]) {
           const row = [bytes];
           for (const way of ways)
