@@ -2173,7 +2173,8 @@ interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<C
     };
 }
 
-/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
+/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
+ * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */
 type PinnedArray<T extends TypedArray = TypedArray> = T & {
     /** Gives the memory back, once no transfer is using it. A second call does nothing. */
     release(): void;

@@ -1,5 +1,6 @@
 // `opencl-napi/node-opencl`: the same engine behind node-opencl's conventions.
 
+import { markOwnCode } from './lifetime/own-code.js';
 import './core.js';
 import * as constants from './api/constants.js';
 import { commands } from './compat/commands.js';
@@ -24,3 +25,5 @@ const nodeOpencl: Record<string, unknown> = {
 };
 
 export default nodeOpencl;
+
+markOwnCode(firstLineOfFile, () => new Error());

@@ -11,7 +11,8 @@ import { root, run, succeeds } from './run.mjs';
 
 const flags = process.argv.slice(2);
 const at = (...parts) => join(root, ...parts);
-const ADDON = at('prebuilds', `${process.platform}-${process.arch}`, 'opencl-napi.node');
+const isMusl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
+const ADDON = at('prebuilds', `${process.platform}${isMusl ? 'musl' : ''}-${process.arch}`, 'opencl-napi.node');
 const require = createRequire(import.meta.url);
 
 /** Replaces a file in one step, so that a process that is loading it never sees half. */
@@ -68,7 +69,7 @@ async function bundle(options, output) {
   const onwarn = (warning) => {
     throw new Error(warning.message);
   };
-  const build = await rollup({ ...options, onwarn, external: (id) => id.startsWith('node:') });
+  const build = await rollup({ ...options, onwarn, external: options.external ?? ((id) => id.startsWith('node:')) });
   return (await build.generate(output)).output;
 }
 
@@ -79,6 +80,33 @@ const openClC = {
     id.endsWith('.cl') ? resolve(importer.replace(at('build/lib'), at('lib')), '..', id) : null,
   load: (id) => (id.endsWith('.cl') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))};` : null),
 };
+
+/** Sends each import of a Node module through `builtin`, which also works in a bundle that has no `require`. */
+const nodeModules = {
+  name: 'node-modules',
+  resolveId: (id) => (id.startsWith('node:') ? { id: `\0${id}`, syntheticNamedExports: true } : null),
+  load(id) {
+    if (!id.startsWith('\0node:')) return null;
+    const builtin = JSON.stringify(at('build/lib/lifetime/builtin.js'));
+    return `import { builtin } from ${builtin};\nexport default builtin('${id.slice(1)}');`;
+  },
+};
+
+/**
+ * Writes the module through which a bundler finds the binaries. It need not find them all, since each is in a `try`.
+ * package.json gives webpack, which refuses a binary that it has no loader for, a module that names none.
+ */
+function writeBundledBinary() {
+  const linux = ['linux', 'linuxmusl'];
+  const platforms = [...linux, 'darwin'].flatMap((system) => [`${system}-x64`, `${system}-arm64`]).concat('win32-x64');
+  const lines = platforms.map(
+    (name) => `if (platform === '${name}') return require('../prebuilds/${name}/opencl-napi.node');`,
+  );
+  const rethrow = "if (error.code === 'ERR_DLOPEN_FAILED' || error.code === 'ERR_DLOPEN_DISABLED') throw error;";
+  const body = `  try {\n    ${lines.join('\n    ')}\n  } catch (error) {\n    ${rethrow}\n  }\n`;
+  write(at('dist/bundled-binary.js'), `'use strict';\nmodule.exports = (platform) => {\n${body}};\n`);
+  write(at('dist/no-bundled-binary.js'), `'use strict';\nmodule.exports = () => undefined;\n`);
+}
 
 async function buildJavaScript(names) {
   const entries = {
@@ -92,19 +120,26 @@ async function buildJavaScript(names) {
   const input = Object.fromEntries(
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
   );
-  const output = { format: 'cjs', freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
+  const version = `const PACKAGE_VERSION = '${require('../package.json').version}';`;
+  const intro = ({ name }) => `const firstLineOfFile = () => new Error();\n${name === 'core' ? version : ''}`;
+  const output = { format: 'cjs', intro, freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle(
-    { input, plugins: [openClC], preserveEntrySignatures: 'allow-extension' },
+    { input, external: [], plugins: [openClC, nodeModules], preserveEntrySignatures: 'allow-extension' },
     output,
   )) {
     write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
   // V8 gives so large an object a fixed shape, and with it quick calls, only once it has been used as a prototype.
   const fixShape = 'for (const name in Object.create(module.exports)) break;';
-  write(at('dist/index.js'), `'use strict';\nmodule.exports = require('./core.js').api;\n${fixShape}\n`);
-  // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
-  const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
+  // An import has Node scan this file for names. It must not seem to pass on core.js, or Node would scan that too,
+  // which takes longer than loading it.
+  write(
+    at('dist/index.js'),
+    `'use strict';\nconst { api } = require('./core.js');\nmodule.exports = api;\n${fixShape}\n`,
+  );
+  const load = `import cl from './index.js';\n`;
   write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names.join(', ')} } = cl;\n`);
+  writeBundledBinary();
 }
 
 /** Returns the names that the package exports at run time. */

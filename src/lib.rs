@@ -23,6 +23,13 @@ fn open<'env>(env: &'env napi::Env, hooks: napi::Unknown<'env>) -> napi::Result<
     js::open(env, hooks, &bindings::exports())
 }
 
+/// `lib/` refuses the binary of another release, whose functions may differ.
+#[napi_derive::napi(catch_unwind)]
+#[allow(dead_code, reason = "called from JavaScript")]
+fn package_version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
+}
+
 /// The TypeScript side of the boundary, as pairs of a file's name and its text. The build writes them into `lib/`.
 #[napi_derive::napi(catch_unwind)]
 #[allow(dead_code, reason = "called from JavaScript")]

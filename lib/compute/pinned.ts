@@ -10,7 +10,8 @@ import { CLAIMS } from '../lifetime/scope.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
 import { Workspace } from './workspace.js';
 
-/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0. */
+/** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
+ * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */
 export type PinnedArray<T extends TypedArray = TypedArray> = T & {
   /** Gives the memory back, once no transfer is using it. A second call does nothing. */
   release(): void;
@@ -22,6 +23,10 @@ export type PinnedArray<T extends TypedArray = TypedArray> = T & {
 export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): PinnedArray<T> {
   const bytes = integer(length, 'length', 0, 2 ** 48) * type.BYTES_PER_ELEMENT;
   const [queue, buffer] = [home.unoccupied.queueId, blankHandle('mem')];
+  if (!native.allowsExternalBuffers()) {
+    const release = { value: () => {} };
+    return Object.defineProperties(new type(length), { release, [DISPOSE]: release }) as PinnedArray<T>;
+  }
   const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
   const claim = new Claim(id).partOf(home.parts);
   claimed(buffer, claim);

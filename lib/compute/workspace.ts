@@ -119,7 +119,7 @@ export class Workspace {
     const { call } = current;
     const isCard = !getDeviceInfo(this.device, cl.DEVICE_HOST_UNIFIED_MEMORY);
     begin(call);
-    this.root.mailbox = isCard ? new Mailbox(this.root) : null;
+    this.root.mailbox = isCard && native.allowsExternalBuffers() ? new Mailbox(this.root) : null;
   }
 
   awaitTransfer(ticket: Ticket): Promise<void> {

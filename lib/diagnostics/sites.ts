@@ -1,5 +1,7 @@
 // Where in the user's code something happened.
 
+import { isOwnFrame } from '../lifetime/own-code.js';
+
 const FRAMES = 24;
 
 /** The caller's stack, without this library's frames. It is the formatted one, so that source maps apply. */
@@ -11,7 +13,7 @@ export function userStack(): string {
   Reflect.set(Error, 'stackTraceLimit', limit);
   const frames = String(holder.stack).split('\n').slice(1);
   const first = frames.findIndex(
-    (frame) => /:\d+:\d+\)?$/.test(frame) && !frame.includes(__dirname) && !/[ (]node:/.test(frame),
+    (frame) => /:\d+:\d+\)?$/.test(frame) && !isOwnFrame(frame) && !/[ (]node:/.test(frame),
   );
   return frames.slice(first < 0 ? frames.length : first).join('\n');
 }

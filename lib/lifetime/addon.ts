@@ -1,25 +1,13 @@
 // Loads the addon and opens this module's engine. No driver is loaded until a call needs one.
 
-import { join } from 'node:path';
+import { loadBinary } from './binary.js';
 import { fromNative } from './errors.js';
 import { hooks } from './hooks.js';
 import type { Natives } from './natives.js';
 import { scratch } from './scratch.js';
 
 function load(): Natives {
-  const platform = `${process.platform}-${process.arch}`;
-  const addon = { exports: {} as { open(hooks: object): Natives } };
-  try {
-    process.dlopen(addon, join(__dirname, '..', 'prebuilds', platform, 'opencl-napi.node'));
-  } catch (cause) {
-    throw new Error(
-      `opencl-napi could not load its binary for ${platform}. Releases carry binaries for Linux with glibc, macOS ` +
-        'and Windows; anywhere else, install Rust and then install this package from its git repository, which ' +
-        'builds one. In a checkout, run `npm run build`.',
-      { cause },
-    );
-  }
-  return addon.exports.open({
+  return loadBinary().open({
     scratch,
     makeError: fromNative,
     wake: () => hooks.wake(),

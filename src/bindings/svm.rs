@@ -4,13 +4,29 @@ use super::memory::check_size;
 use super::transfer::{check_pattern, enqueue_empty};
 use super::*;
 
-list_exports!(svm_alloc, svm_check, svm_free_after, svm_copy, svm_fill, svm_map, svm_unmap, svm_migrate);
+list_exports!(
+    allows_external_buffers,
+    svm_alloc,
+    svm_check,
+    svm_free_after,
+    svm_copy,
+    svm_fill,
+    svm_map,
+    svm_unmap,
+    svm_migrate
+);
 
 /// The allocation that `host` views, which must be of the context of `near`.
 pub fn allocation(engine: &Engine, host: &Host, near: Slot) -> Result<Slot> {
     let slot = engine.region_of(host).filter(|&slot| engine[slot].kind() == Kind::Svm);
     let slot = slot.ok_or_else(|| refused(CL_INVALID_VALUE, "the memory is not from SVMAlloc, or has been freed"))?;
     engine.check_same_context(slot, near).map(|()| slot)
+}
+
+/// Whether JavaScript can see the driver's memory, as a mapping and SVM need.
+#[apply(native)]
+fn allows_external_buffers(_: &mut Engine, scope: Scope) -> Result<bool> {
+    Ok(scope.allows_external_buffers())
 }
 
 #[apply(native)]

@@ -28,6 +28,7 @@ use napi::sys;
 use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::ptr;
+use std::sync::OnceLock;
 
 /// An open handle scope. Values that are made in it last as long as it does.
 #[derive(Clone, Copy)]
@@ -88,8 +89,20 @@ impl<'a> Scope<'a> {
         Value(value, PhantomData)
     }
 
-    /// An ArrayBuffer over driver memory. The caller detaches it before that memory goes. Where the runtime bans
-    /// external buffers this fails, since a copy would silently lose every write.
+    /// Electron, for one, makes no ArrayBuffer over memory that is not its own.
+    pub fn allows_external_buffers(self) -> bool {
+        const NO_EXTERNAL_BUFFERS_ALLOWED: sys::napi_status = 22;
+        static ANSWER: OnceLock<bool> = OnceLock::new();
+        *ANSWER.get_or_init(|| {
+            let (start, mut made) = (ptr::from_ref(&ANSWER).cast_mut().cast(), ptr::null_mut());
+            // SAFETY: the module's rules; a buffer of no bytes reaches no memory.
+            let status =
+                unsafe { sys::napi_create_external_arraybuffer(self.0, start, 0, None, ptr::null_mut(), &mut made) };
+            status != NO_EXTERNAL_BUFFERS_ALLOWED
+        })
+    }
+
+    /// An ArrayBuffer over driver memory. The caller detaches it before that memory goes.
     pub fn external_buffer(self, memory: &DriverMemory) -> Result<ArrayBuffer<'a>> {
         let (start, len) = (memory.span().start(), memory.span().len());
         make!(self, napi_create_external_arraybuffer(start, len, None, ptr::null_mut()))

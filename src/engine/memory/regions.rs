@@ -8,6 +8,7 @@ use crate::driver::command::{Command, Mapped};
 use crate::driver::{DriverMemory, memory};
 use crate::engine::commands::{Enqueued, Needs, Target};
 use crate::engine::objects::Owed;
+use crate::error::ensure;
 use crate::js::{ArrayBuffer, Blocking, Host};
 use opencl_sys::*;
 
@@ -40,6 +41,13 @@ pub(super) struct Regions {
     mappings: BTreeSet<(Slot, Slot)>,
     /// The events of the tracked commands that hold a region: by group, queue and number.
     commands: BTreeMap<(Group, Slot, u64), Slot>,
+}
+
+/// A copy would not do in its place, since every write to it would be lost.
+fn require_external_buffers(scope: Scope, alternative: &str) -> Result<()> {
+    let why = "this runtime, like Electron, allows no ArrayBuffer over the driver's memory";
+    ensure!(scope.allows_external_buffers(), CL_INVALID_OPERATION, "{why}; {alternative}");
+    Ok(())
 }
 
 impl Engine {
@@ -81,6 +89,7 @@ impl Engine {
         alignment: u32,
         scope: Scope<'a>,
     ) -> Result<(Id, ArrayBuffer<'a>)> {
+        require_external_buffers(scope, "use a buffer, with enqueueReadBuffer and enqueueWriteBuffer")?;
         let raw = self.raw(context);
         let (allocation, memory) =
             self.allocate(Some(context), size as u64, || memory::svm_alloc(raw, flags, size, alignment))?;
@@ -98,6 +107,10 @@ impl Engine {
         scope: Scope<'a>,
         call: impl FnOnce(&mut Command) -> Result<Mapped>,
     ) -> Result<(ArrayBuffer<'a>, Option<Id>, usize, usize)> {
+        require_external_buffers(
+            scope,
+            "copy with enqueueReadBuffer and enqueueWriteBuffer, or their like for images",
+        )?;
         let (queue, tracked) = (target.queue, blocking.0.is_none());
         self.admit(Some(queue), 0)?;
         // A map that has not happened yet cannot be undone, so its event is kept to be waited for.

@@ -1,0 +1,65 @@
+// Where this library's code is, in its own files or in a bundle that it shares with the program.
+
+import { builtin } from './builtin.js';
+
+function fileFromStack(): string {
+  const prepare: unknown = Reflect.get(Error, 'prepareStackTrace');
+  const holder: { stack?: unknown } = {};
+  try {
+    Error.prepareStackTrace = (_, frames) => frames[0]?.getFileName();
+    Error.captureStackTrace(holder);
+    const name = String(holder.stack);
+    return name.startsWith('file:') ? builtin('node:url').fileURLToPath(name) : name;
+  } finally {
+    Reflect.set(Error, 'prepareStackTrace', prepare);
+  }
+}
+
+/** The file that is running. A bundle that is an ES module has no `__filename`. */
+export const OWN_FILE = typeof __filename === 'string' ? __filename : fileFromStack();
+
+export const IS_BUNDLED = !/[\\/]dist[\\/]core\.js$/.test(OWN_FILE);
+
+/** A function that makes an error, whose stack then says where the function stands. */
+type Mark = () => Error;
+
+declare global {
+  /** The build begins each of the library's files with this mark. */
+  const firstLineOfFile: Mark;
+}
+
+interface Place {
+  file: string;
+  /** The line and the column in one number. */
+  position: number;
+}
+
+const marks: [first: Mark, last: Mark][] = [];
+const stretches: [first?: Place, last?: Place][] = [];
+
+/** Call this as the last statement of one of the library's files. */
+export function markOwnCode(first: Mark, last: Mark): void {
+  marks.push([first, last]);
+}
+
+function placeOf(frame = ''): Place | undefined {
+  const [, file, line, column] = /^\s*at (?:async )?(?:[^(]*\()?(.*):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+  return file === undefined ? undefined : { file, position: Number(line) * 2 ** 27 + Number(column) };
+}
+
+const placeOfMark = (mark: Mark): Place | undefined => placeOf(mark().stack?.split('\n')[1]);
+
+/** Whether a line of a formatted stack is this library's. */
+export function isOwnFrame(frame: string): boolean {
+  if (!IS_BUNDLED) return frame.includes(OWN_FILE.slice(0, -'core.js'.length));
+  for (const [first, last] of marks.splice(0)) stretches.push([placeOfMark(first), placeOfMark(last)]);
+  const place = placeOf(frame);
+  return stretches.some(
+    ([first, last]) =>
+      place &&
+      last &&
+      first?.file === place.file &&
+      first.position <= place.position &&
+      place.position <= last.position,
+  );
+}
