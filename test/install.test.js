@@ -88,7 +88,12 @@ describe('installing', () => {
       ['-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-m', 'copy'],
     ])
       sh(copy, 'git', args);
-    // Only the dependencies' builds are reused from here.
-    installAndRun(`git+file://${copy}`, { CARGO_TARGET_DIR: path.join(ROOT, '.cache', 'git-install') });
+    // The steps are what is tested, so nothing is optimized. Only the dependencies' builds are reused.
+    installAndRun(`git+file://${copy}`, {
+      CARGO_TARGET_DIR: path.join(ROOT, '.cache', 'git-install'),
+      CARGO_PROFILE_RELEASE_OPT_LEVEL: '0',
+      CARGO_PROFILE_RELEASE_LTO: 'off',
+      CARGO_PROFILE_RELEASE_CODEGEN_UNITS: '16',
+    });
   });
 });
