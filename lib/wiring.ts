@@ -2,7 +2,16 @@
 
 import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
 import { wake } from './lifetime/deliveries.js';
-import { setHooks } from './lifetime/hooks.js';
+import { hooks, type Hooks } from './lifetime/hooks.js';
 import { answerOtherThreads, onLimitsChanged, onStalled, recover } from './memory/pressure.js';
 
-setHooks({ wake, recover, onStalled, answerOtherThreads, onLimitsChanged, countCachedPrograms, trimProgramCaches });
+// No function does this, since webpack's minifier makes invalid code as it inlines one that is given such an object.
+Object.assign(hooks, {
+  wake,
+  recover,
+  onStalled,
+  answerOtherThreads,
+  onLimitsChanged,
+  countCachedPrograms,
+  trimProgramCaches,
+} satisfies Hooks);

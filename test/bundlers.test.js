@@ -85,7 +85,7 @@ describe('a bundled program', () => {
       const { errors, warnings } = (await webpack({ ...settings, output: { path: out } })).toJson();
       assert.deepEqual([errors, warnings], [[], []]);
       const file = path.join(out, 'main.js');
-      run(file, { env: BINARY });
+      assert.match(run(file, { env: BINARY }), /main\.js:1:/);
       assert.match(node([file]).stderr, /The bundle has no copy of it.*prebuilds.*OPENCL_NAPI_BINARY/);
     });
 

@@ -16,8 +16,4 @@ export interface Hooks {
   trimProgramCaches(limit: number): void;
 }
 
-export let hooks: Hooks;
-
-export function setHooks(all: Hooks): void {
-  hooks = all;
-}
+export const hooks = {} as Hooks;

@@ -273,7 +273,7 @@ export interface Natives {
   hostTimer(device: Id): bigint;
   unloadCompiler(platform: Id): void;
   /** Watches an object that the caller then drops, to see whether a collection finds anything at all. */
-  watchCanary(object: object): void;
+  watchCanary(): void;
   isCanaryCollected(): boolean;
   startIncrementalCollection(): void;
   sweep(young: boolean): {

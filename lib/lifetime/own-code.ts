@@ -15,8 +15,8 @@ function fileFromStack(): string {
   }
 }
 
-/** The file that is running. A bundle that is an ES module has no `__filename`. */
-export const OWN_FILE = typeof __filename === 'string' ? __filename : fileFromStack();
+/** The file that is running. In a bundle, `__filename` may be missing or name the file that was bundled. */
+export const OWN_FILE = (module as Partial<NodeJS.Module>).filename ?? fileFromStack();
 
 export const IS_BUNDLED = !/[\\/]dist[\\/]core\.js$/.test(OWN_FILE);
 

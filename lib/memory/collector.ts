@@ -50,16 +50,11 @@ const SOURCES: readonly (() => Collect | undefined)[] = [
   () => fromV8(runtime.gc),
 ];
 
-/** A function of its own, so that no register of the caller's still holds the object. */
-function dropCanary(): void {
-  native.watchCanary({});
-}
-
 let lastPauseMs = 0;
 
 /** Collects, and returns whether that found an object that is known to be garbage. */
 function findsGarbage(collect: Collect, full: boolean): boolean {
-  dropCanary();
+  native.watchCanary();
   const started = process.hrtime.bigint();
   collect(full);
   lastPauseMs = Number(process.hrtime.bigint() - started) / 1e6;

@@ -31,8 +31,9 @@ list_exports!(
 
 /// Watches an object that the caller then drops, to see whether a collection finds anything at all.
 #[apply(native)]
-fn watch_canary(engine: &mut Engine, object: Value) -> Result<()> {
-    engine.watch_canary(object)
+fn watch_canary(engine: &mut Engine, scope: Scope) -> Result<()> {
+    // It is made here, since a register of the caller's would still hold one that JavaScript made.
+    engine.watch_canary(scope.object(&[])?)
 }
 
 #[apply(native)]
