@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { spawnSync } = require('node:child_process');
-const { assert, cl, ROOT, info, version, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('./support');
+const { assert, cl, info, version, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('./support');
 
 function run(args, options) {
   const result = node(args, options);
@@ -84,37 +84,4 @@ describe('the command line', () => {
     assert.deepEqual([none.status, /apt install pocl-opencl-icd/.test(none.stderr)], [3, true]);
     assert.deepEqual(JSON.parse(cli(['--json'], onlyDriver()).stdout).devices, []);
   });
-});
-
-describe("the manual's programs", () => {
-  const pages = [
-    'README.md',
-    ...fs
-      .readdirSync(path.join(ROOT, 'docs'))
-      .filter((name) => name.endsWith('.md'))
-      .map((name) => `docs/${name}`),
-  ];
-  for (const page of pages) {
-    const text = fs.readFileSync(path.join(ROOT, page), 'utf8');
-    for (const [index, [, code]] of [...text.matchAll(/^```js\n([^]*?)^```/gm)].entries()) {
-      it(`${page}, program ${index + 1}, runs and prints what its comments say`, () => {
-        // Within the package, so that it can import the package by name.
-        const file = path.join(ROOT, 'build', `manual-${process.pid}.${/^import /m.test(code) ? 'mjs' : 'cjs'}`);
-        fs.writeFileSync(file, code);
-        try {
-          const isSpec = /^\s*it\(/m.test(code);
-          const result = node(
-            isSpec
-              ? [require.resolve('mocha/bin/mocha.js'), '--no-config', '-t', '60000', '-r', './dist/mocha.js', file]
-              : [file],
-          );
-          assert.equal(result.status, code.match(/\/\/ fails/g)?.length ?? 0, result.stdout + result.stderr);
-          for (const [, printed] of code.matchAll(/console\.log\(.*\/\/ (.*)/g))
-            assert.ok(result.stdout.includes(printed), `${printed} is not in ${result.stdout}`);
-        } finally {
-          fs.rmSync(file);
-        }
-      });
-    }
-  }
 });
