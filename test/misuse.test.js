@@ -15,55 +15,8 @@ describe('misuse', function () {
       );
       Object.values(dead).forEach((handle) => handle.release());
       cl.setUserEventStatus(foreign.event, cl.COMPLETE);
-      const detached = new Uint8Array(64);
-      structuredClone(detached.buffer, { transfer: [detached.buffer] });
-      const oddities = [undefined, null, Symbol('odd'), {}, 1n, 'a\0b'];
-      const numbers = [NaN, -1, 0, 1, 3, 0.5, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2 ** 53 - 1, Infinity];
-      const memory = [
-        detached,
-        detached.buffer,
-        new Uint8Array(0),
-        new Uint8Array(1),
-        new ArrayBuffer(64, { maxByteLength: 128 }),
-      ];
-
-      let interrupted;
-
-      /** Wrong values for one that is right, each a function of the right arguments. */
-      function* spoil(right) {
-        const constants = (values) => values.map((value) => () => value);
-        yield* constants(oddities);
-        if (typeof right === 'number') yield* constants(numbers);
-        if (ArrayBuffer.isView(right) || right instanceof ArrayBuffer) yield* constants(memory);
-        if (right?.kind)
-          yield* [
-            () => dead[right.kind],
-            () => foreign[right.kind]?.retain(),
-            () => Object.create(right),
-            () => dead.program,
-          ];
-        if (
-          right?.kind ||
-          typeof right !== 'object' ||
-          right === null ||
-          ArrayBuffer.isView(right) ||
-          right instanceof ArrayBuffer
-        )
-          return;
-        if (Array.isArray(right)) yield* constants([[], new Array(3), new Array(2 ** 32 - 1)]);
-        const copy = (value) => (Array.isArray(value) ? [...value] : { ...value });
-        const releaseThem = (args) => {
-          interrupted = true;
-          args.flat().forEach((value) => value?.kind && value[Symbol.dispose]());
-        };
-        for (const key of Object.keys(right)) {
-          yield (args, own) =>
-            Object.defineProperty(copy(own), key, { get: () => (releaseThem(args.splice(0)), own[key]) });
-          if (!Object.isFrozen(right))
-            for (const wrong of spoil(right[key]))
-              yield (args, own) => Object.assign(copy(own), { [key]: wrong([], own[key]) });
-        }
-      }
+      const { spoil, state } = require('./spoil');
+      const others = ({ kind }) => [() => dead[kind], () => foreign[kind]?.retain(), () => dead.program];
 
       for (const [name, argumentsFor] of Object.entries(calls)) {
         // A build that is let through takes a while, and the checks before it are the same for each way of asking.
@@ -73,10 +26,10 @@ describe('misuse', function () {
             ? 'clCompileProgram 0 9999 -15'
             : '';
         for (const [index, right] of argumentsFor().entries()) {
-          for (const wrong of spoil(right)) {
+          for (const wrong of spoil(right, others)) {
             await cl.scope(async () => {
               const args = argumentsFor();
-              interrupted = false;
+              state.interrupted = false;
               args[index] = wrong([...args], args[index]);
               if (process.env.MISUSE_LOG)
                 require('node:fs').writeSync(
@@ -88,7 +41,7 @@ describe('misuse', function () {
               } catch (error) {
                 // A getter that calls the library leaves that call's name behind.
                 const named =
-                  error.message.startsWith(`${name}: `) || (interrupted && error.message.startsWith('release: '));
+                  error.message.startsWith(`${name}: `) || (state.interrupted && error.message.startsWith('release: '));
                 if (!named || ![cl.OpenCLError, TypeError, RangeError].includes(error.constructor)) throw error;
               }
             });

@@ -18,11 +18,22 @@ describe('random sequences of operations', function () {
     console.log(`      ${operations} operations`);
   });
 
+  it('on arrays and streams agree with typed arrays and leave the driver balanced', () => {
+    const [steps, most] = [FUZZ_RUNS * 50, 20_000];
+    for (let done = 0; done < steps; done += most) {
+      const body = async (data) => void (await require('./array-model').check(data, driver));
+      inChild(body, { data: { seed: done, steps: Math.min(most, steps - done) }, timeout: 600_000 });
+    }
+    console.log(`      ${steps} operations`);
+  });
+
   for (const [ending, code] of Object.entries({ natural: 0, 'process.exit': 3, throw: 1, 'terminated worker': 0 })) {
     it(`leave the driver balanced at a ${ending} ending`, () => {
       const body = ({ ending, seed }) => {
-        const run = (seed) => {
+        const run = async (seed) => {
           require('./model').check({ seed, runs: 1, leave: true }, driver);
+          // Each run builds the array operations anew, so only some have them.
+          if (seed % 4 === 1) await require('./array-model').check({ seed, steps: 50, leave: true }, driver);
           require('node:worker_threads')
             .parentPort?.on('message', () => {})
             .postMessage('ready');
@@ -32,9 +43,10 @@ describe('random sequences of operations', function () {
           const worker = inWorker(run, seed).on('message', () => worker.terminate());
           return;
         }
-        run(seed);
-        if (ending === 'process.exit') process.exit(3);
-        if (ending === 'throw') throw new Error('mine');
+        run(seed).then(() => {
+          if (ending === 'process.exit') process.exit(3);
+          if (ending === 'throw') process.nextTick(() => assert.fail('mine'));
+        });
       };
       for (let run = 0; run < FUZZ_EXITS; run++) {
         const { stdout, stderr } = inChild(body, { data: { ending, seed: seed + run }, code });

@@ -108,7 +108,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   ): ArrayOnDevice<T> {
     const isLittle = bytes <= MOST_COPIED_ASIDE && home.staged + Math.max(bytes, LEAST_STAGED) <= MOST_STAGED;
     const [route, length] = [isLittle ? home : home.unoccupied, bytes / type.BYTES_PER_ELEMENT];
-    if (route === home) return ArrayOnDevice.prepared(home, type, length, (array) => array.load(source));
+    if (route === home) return ArrayOnDevice.prepared(home, type, length, (array) => array.#load(source));
     const load = (array: ArrayOnDevice<T>): void =>
       new ArrayOnDevice(route, type, length, array.#whole).#transferSync(Direction.write, source, undefined);
     return ArrayOnDevice.prepared(home, type, length, load, true);
@@ -251,7 +251,7 @@ export class ArrayOnDevice<T extends TypedArray> {
   }
 
   /** Gives the array its first contents, without waiting for earlier commands where a copy can avoid that. */
-  load(source: T): void {
+  #load(source: T): void {
     const home = this.#home;
     if (this.length === 0) return;
     const cost = Math.max(this.byteLength, LEAST_STAGED);
@@ -401,7 +401,7 @@ export class ArrayOnDevice<T extends TypedArray> {
     const end = size(offset, 'offset') + source.length;
     if (end > this.length) throw outOfRange('offset + source.length', `at most the array's ${this.length}`, end);
     const target = this.#part(offset, end);
-    if (!onDevice) return target.load(source as T);
+    if (!onDevice) return target.#load(source as T);
     if (!ArrayOnDevice.overlap(onDevice, target)) return target.#copy(onDevice, 0);
     const copy = ArrayOnDevice.copyOf(this.#home, onDevice);
     try {
