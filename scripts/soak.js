@@ -1,4 +1,4 @@
-// A server-like load: concurrent scopes, some of which fail or forget, and workers that come and go.
+// A server-like load: concurrent scopes with streams and array operations, some of which fail or forget, and workers that come and go.
 // It fails if the last third of the run takes more memory than the middle third.
 //
 //   npm run soak -- [minutes]
@@ -15,16 +15,28 @@ const SOURCE = 'kernel void add(global int* x, int n) { x[get_global_id(0)] += n
 
 class Rejected extends Error {}
 
+/** Workers leave this out, since they live too briefly to build its programs. */
+async function operate(gpu, x, number) {
+  const head = x.subarray(0, 1024);
+  assert.equal(await gpu.map('head - number', { head, number }).sum(), 1024);
+  if (number % 4 === 0) assert.equal(await gpu.map('head > 0', { head }).scan().at(-1), 1024);
+  if (number % 13 === 0)
+    assert.equal((await gpu.random(number).uniform(Float32Array, 999).sort().filter('x < 1')).length, 999);
+  if (number % 101 === 0) assert.ok((await gpu.profile(() => head.max())).rows.length > 0);
+}
+
 function request(gpu, number) {
   return cl
     .scope(async () => {
       const { kernels } = await gpu.compile(SOURCE);
-      const x = gpu.array(new Int32Array(1024 * (1 + (number % 64))).fill(1));
-      kernels.add({ global: 1024, local: 1 }, x, number);
+      const stream = number % 3 === 0 ? gpu : gpu.stream();
+      const x = stream.array(new Int32Array(1024 * (1 + (number % 64))).fill(1));
+      kernels.add({ global: 1024, local: 1, stream }, x, number);
       if (number % 5 === 0) cl.keep(cl.createBuffer(gpu.context, cl.MEM_COPY_HOST_PTR, MIB, new Uint8Array(MIB)));
-      if (number % 7 === 0) cl.enqueueMapBuffer(gpu.queue, x.buffer, false, cl.MAP_READ, 0, 64);
+      if (number % 7 === 0) cl.enqueueMapBuffer(stream.queue, x.buffer, false, cl.MAP_READ, 0, 64);
       if (number % 11 === 0) throw new Rejected();
       assert.equal((await x.read())[0], number + 1);
+      if (isMainThread) await operate(gpu, x, number);
     })
     .catch((error) => assert.ok(error instanceof Rejected, error));
 }

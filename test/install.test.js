@@ -2,6 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { execFileSync } = require('node:child_process');
 const { assert, ROOT, tempFolder, node, itWith, installed, onlyDriver } = require('./support');
+const { blocksOf } = require('./support/manual');
 
 const BODY = `
 const { kernels } = gpu.compileSync('kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }');
@@ -32,8 +33,15 @@ function copyOfProject() {
   return copy;
 }
 
-function installAndRun(spec, env) {
-  const app = tempFolder();
+/** What one of the README's lines installs. */
+const inReadme = (pattern) =>
+  new RegExp(`^npm install (${pattern.source})`, 'm').exec(
+    blocksOf('README.md')
+      .map(({ code }) => code)
+      .join(''),
+  )[1];
+
+function installAndRun(spec, env, app = tempFolder()) {
   fs.writeFileSync(path.join(app, 'package.json'), '{}');
   sh(app, 'npm', ['install', '--no-audit', '--no-fund', spec], env);
   for (const [name, source] of Object.entries(PROGRAMS)) fs.writeFileSync(path.join(app, name), source);
@@ -64,7 +72,9 @@ describe('installing', () => {
     const tools = tempFolder();
     fs.symlinkSync(process.execPath, path.join(tools, 'node'));
     fs.symlinkSync(npm.path, path.join(tools, 'npm'));
-    const app = installAndRun(tarball, { PATH: tools });
+    const app = tempFolder();
+    fs.copyFileSync(tarball, path.join(app, path.basename(tarball)));
+    installAndRun(inReadme(/\S+\.tgz/), { PATH: tools }, app);
     assert.match(sh(app, 'npx', ['opencl-napi']), /test kernel: ok/);
 
     const { stdout, stderr } = node(['-e', "const cl = require('opencl-napi'); console.log('imported'); cl.open()"], {
@@ -89,7 +99,7 @@ describe('installing', () => {
     ])
       sh(copy, 'git', args);
     // The steps are what is tested, so nothing is optimized. Only the dependencies' builds are reused.
-    installAndRun(`git+file://${copy}`, {
+    installAndRun(inReadme(/git\S+/).replace('/path/to/clone', copy), {
       CARGO_TARGET_DIR: path.join(ROOT, '.cache', 'git-install'),
       CARGO_PROFILE_RELEASE_OPT_LEVEL: '0',
       CARGO_PROFILE_RELEASE_LTO: 'off',

@@ -39,7 +39,10 @@ function runCommand(cwd, line) {
   if (line.startsWith('npm install ')) return '';
   const script = /^npm (?:run )?([\w:]+)/.exec(line)?.[1];
   if (script) return assert.ok(script in scripts, line) ?? '';
-  const env = { PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter), npm_config_offline: 'true' };
+  const env = {
+    PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+    npm_config_offline: 'true',
+  };
   const { status, stdout, stderr } = node(['-c', line], { cwd, env, runtime: 'sh' });
   assert.equal(status !== 0, line.endsWith('# fails'), `${line}\n${stdout}${stderr}`);
   return stdout + stderr;
@@ -47,7 +50,10 @@ function runCommand(cwd, line) {
 
 function follow(page) {
   const [cwd, blocks] = [newFolder(), blocksOf(page)];
-  const commands = blocks.filter(({ language }) => language === 'sh').map(({ code }) => code).join();
+  const commands = blocks
+    .filter(({ language }) => language === 'sh')
+    .map(({ code }) => code)
+    .join();
   const saved = new Map();
   let output;
   for (const { language, code, followsBlock } of blocks) {
@@ -58,7 +64,11 @@ function follow(page) {
       for (const line of followsBlock && output ? steady(code).trim().split('\n') : [])
         assert.ok(steady(output).includes(line.trim()), `${line} is not in ${output}`);
     } else if (language === 'sh') {
-      output = code.trim().split('\n').map((line) => runCommand(cwd, line)).join('');
+      output = code
+        .trim()
+        .split('\n')
+        .map((line) => runCommand(cwd, line))
+        .join('');
       for (const [file, source] of saved) if (code.includes(file)) assertPrints(source, output);
     } else {
       const file = name ?? { ts: 'typed.mts', js: /^import /m.test(code) ? 'main.mjs' : 'main.cjs' }[language];
@@ -68,7 +78,15 @@ function follow(page) {
       saved.set(file, code);
       output = undefined;
       if (language === 'ts') {
-        const flags = ['--strict', '--noUncheckedIndexedAccess', '--skipLibCheck', '--target', 'es2022', '--module', 'nodenext'];
+        const flags = [
+          '--strict',
+          '--noUncheckedIndexedAccess',
+          '--skipLibCheck',
+          '--target',
+          'es2022',
+          '--module',
+          'nodenext',
+        ];
         const { status, stdout } = node([require.resolve('typescript/bin/tsc'), ...flags, file], { cwd });
         assert.equal(status, 0, stdout);
       }
@@ -78,13 +96,20 @@ function follow(page) {
 }
 
 /** The name that a link gives to a heading. */
-const anchorOf = (heading) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-');
+const anchorOf = (heading) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-');
 
 describe('the manual', () => {
   for (const page of PAGES) {
     const languages = blocksOf(page).map(({ language }) => language);
     if (languages.every((language) => language === 'text')) continue;
-    const needs = [...(languages.includes('sh') ? [installed('npx')] : []), ...(languages.includes('ts') ? [installed('TypeScript', path.join(ROOT, 'node_modules', 'typescript'))] : [])];
+    const needs = [
+      ...(languages.includes('sh') ? [installed('npx')] : []),
+      ...(languages.includes('ts') ? [installed('TypeScript', path.join(ROOT, 'node_modules', 'typescript'))] : []),
+    ];
     itWith(needs, `${page} runs, and prints what it says`, () => follow(page));
   }
 
@@ -94,7 +119,8 @@ describe('the manual', () => {
       for (const [link, file, anchor] of text.matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)) {
         const target = path.join(ROOT, file ? path.join(page, '..', file) : page);
         assert.ok(fs.existsSync(target), `${page} has ${link}`);
-        const headings = () => [...fs.readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) => anchorOf(title));
+        const headings = () =>
+          [...fs.readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) => anchorOf(title));
         assert.ok(!anchor || headings().includes(anchor), `${page} has ${link}`);
       }
     }

@@ -1,5 +1,6 @@
+const fs = require('node:fs');
 const path = require('node:path');
-const { assert, node } = require('./support');
+const { assert, ROOT, node, tempFolder } = require('./support');
 
 describe('the typings', () => {
   for (const [file, ...flags] of [
@@ -12,4 +13,11 @@ describe('the typings', () => {
       assert.equal(status, 0, stdout);
     });
   }
+
+  it('make an API reference with no warning', () => {
+    const out = tempFolder();
+    const { status, stdout, stderr } = node([path.join(ROOT, 'node_modules/typedoc/bin/typedoc'), '--out', out]);
+    assert.deepEqual([status, stderr], [0, ''], stdout);
+    assert.match(fs.readFileSync(path.join(out, 'interfaces', 'index.DeviceArray.html'), 'utf8'), /subarray/);
+  });
 });
