@@ -2,4 +2,5 @@
 
 import './core.js';
 
-export { allowLeaks, mochaHooks } from './diagnostics/plugin.js';
+export { allowLeaks } from './diagnostics/checks.js';
+export { mochaHooks } from './diagnostics/mocha.js';

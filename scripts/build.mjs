@@ -80,11 +80,32 @@ const openClC = {
   load: (id) => (id.endsWith('.cl') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))};` : null),
 };
 
+/** Has the import of `file.js?text` give the text of the one function that the file exports. */
+const functionText = {
+  name: 'function-text',
+  resolveId: (id, importer) => (id.endsWith('?text') ? resolve(importer, '..', id) : null),
+  load(id) {
+    if (!id.endsWith('?text')) return null;
+    const text = fs.readFileSync(id.slice(0, -'?text'.length), 'utf8');
+    return `export default ${JSON.stringify(text.replace(/^export |^ +/gm, ''))};`;
+  },
+};
+
+/** Vitest is an ES module only. It runs this file anew for each test file, even where it keeps the library loaded. */
+const VITEST_ENTRY = `import { createRequire } from 'node:module';
+import * as vitest from 'vitest';
+const plugin = createRequire(import.meta.url)('./vitest-plugin.js');
+plugin.installInVitest(vitest);
+export const { allowLeaks } = plugin;
+`;
+
 async function buildJavaScript(names) {
   const entries = {
     core: 'core',
     testing: 'testing',
     mocha: 'mocha',
+    jest: 'jest',
+    'vitest-plugin': 'vitest',
     'node-opencl': 'node-opencl',
     cli: 'cli',
     ops: 'ops/index',
@@ -94,14 +115,18 @@ async function buildJavaScript(names) {
   );
   const output = { format: 'cjs', freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle(
-    { input, plugins: [openClC], preserveEntrySignatures: 'allow-extension' },
+    { input, plugins: [openClC, functionText], preserveEntrySignatures: 'allow-extension' },
     output,
   )) {
     write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
+  write(at('dist/vitest.mjs'), VITEST_ENTRY);
   // V8 gives so large an object a fixed shape, and with it quick calls, only once it has been used as a prototype.
   const fixShape = 'for (const name in Object.create(module.exports)) break;';
-  write(at('dist/index.js'), `'use strict';\nmodule.exports = require('./core.js').api;\n${fixShape}\n`);
+  write(
+    at('dist/index.js'),
+    `'use strict';\nconst core = require('./core.js');\ncore.finishLoading();\nmodule.exports = core.api;\n${fixShape}\n`,
+  );
   // Importing the CommonJS file directly would have Node scan it for names, which takes longer than loading it.
   const load = `import { createRequire } from 'node:module';\nconst cl = createRequire(import.meta.url)('./index.js');\n`;
   write(at('dist/index.mjs'), `${load}export default cl;\nexport const { ${names.join(', ')} } = cl;\n`);
@@ -112,7 +137,8 @@ async function buildTypings() {
   const { dts } = await import('rollup-plugin-dts');
   const typings = async (name) =>
     (await bundle({ input: at('build/lib', `${name}.d.ts`), plugins: [dts()] }, { format: 'es' }))[0].code;
-  for (const name of ['testing', 'mocha']) write(at('dist', `${name}.d.ts`), await typings(name));
+  for (const name of ['testing', 'mocha', 'jest']) write(at('dist', `${name}.d.ts`), await typings(name));
+  write(at('dist/vitest.d.mts'), `export { allowLeaks } from './testing.js';\n`);
   write(at('dist/node-opencl.d.ts'), `import nodeOpencl from './node-opencl-types.js';\nexport = nodeOpencl;\n`);
   write(at('dist/node-opencl-types.d.ts'), await typings('node-opencl'));
   write(

@@ -1,5 +1,6 @@
 import { native } from '../lifetime/addon.js';
 import { callable, list, text } from '../lifetime/check.js';
+import { setImmediate } from '../lifetime/copy.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';

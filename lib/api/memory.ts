@@ -1,5 +1,6 @@
 import { native } from '../lifetime/addon.js';
 import { size } from '../lifetime/check.js';
+import { keepCopyFor } from '../lifetime/copy.js';
 import { begin, failure } from '../lifetime/errors.js';
 import { idOf, release, retain, type Event, type Mem, type Queue } from '../lifetime/handle.js';
 import type { Natives } from '../lifetime/natives.js';
@@ -73,6 +74,7 @@ function refuseTransfer(): never {
 
 /** Node already keeps external buffers out of transfer lists. This closes the other ordinary way to move one. */
 export function pinDown(buffer: ArrayBuffer): ArrayBuffer {
+  keepCopyFor(buffer);
   if (!('transfer' in buffer)) return buffer;
   return Object.defineProperties(buffer, {
     transfer: { value: refuseTransfer },

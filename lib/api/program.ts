@@ -11,6 +11,7 @@ import {
   type Device,
   type Program,
 } from '../lifetime/handle.js';
+import { ownBytes } from '../lifetime/realm.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
 import { onDestruction, type DestructorCallback } from './destructors.js';
@@ -32,8 +33,8 @@ import {
 
 const LONGEST_SOURCE = 2 ** 28;
 
-const binaries: Decoder<Uint8Array[]> = decoder((_, id) => [...native.programBinaries(id)]);
-const il: Decoder<Uint8Array> = decoded((bytes) => bytes);
+const binaries: Decoder<Uint8Array[]> = decoder((_, id) => native.programBinaries(id).map(ownBytes));
+const il: Decoder<Uint8Array> = decoded(ownBytes);
 
 const PROGRAM_INFO = {
   [cl.PROGRAM_REFERENCE_COUNT]: u32,

@@ -143,7 +143,8 @@ const RANGE_KEYS = ['global', 'local', 'offset', 'stream'];
 
 /** Says why the first argument has no global size. */
 function badRange(range: unknown, usage: string): Error {
-  const isPlain = Object(range) === range && Object.getPrototypeOf(range) === Object.prototype;
+  const prototype: unknown = Object(range) === range ? Object.getPrototypeOf(range) : null;
+  const isPlain = prototype !== null && Object.getPrototypeOf(prototype) === null;
   if (isPlain && 'global' in options(range as object, 'the range', RANGE_KEYS))
     return wrongType('global', 'a size', undefined);
   return wrongType('the first argument', `the range, as in ${usage}`, range);

@@ -1,8 +1,8 @@
 // Turns what the engine recorded into rows and a trace.
 
-import { setTimeout } from 'node:timers';
 import { native } from '../lifetime/addon.js';
 import { wrongType } from '../lifetime/check.js';
+import { sleep } from '../lifetime/copy.js';
 import type { Workspace } from './workspace.js';
 
 /** The total of one kernel, or of one kind of transfer. */
@@ -94,7 +94,7 @@ export async function profile<T>(home: Workspace, callback: () => T): Promise<Pr
     const result = await callback();
     // A marker would also wait for commands that a user event blocks, and a released queue takes none.
     for (let pause = 1; native.closeProfile(id); pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-      await new Promise((resolve) => setTimeout(resolve, pause));
+      await sleep(pause);
     }
     return { result, ...takeProfile(id, true) };
   } catch (error) {

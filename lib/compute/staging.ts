@@ -13,7 +13,7 @@ const IS_FORCED = setting === '1';
 const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 12 * 2 ** 20;
 
 /** A staged transfer of this size is over within about this time, of which news by another thread would be a sixth. */
-const [SHORT_BYTES, SHORT_NS] = [2 ** 25, 3_000_000n];
+const [SHORT_BYTES, SHORT_MS] = [2 ** 25, 3];
 
 /** The bytes that may still be allocated under the device's hard cap. */
 function room(home: Workspace): number {
@@ -38,6 +38,6 @@ export function startTransfer(home: Workspace, way: Direction, buffer: Id, at: n
   const staged = mayStage(home, bytes)
     ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))
     : undefined;
-  if (staged !== undefined && bytes.length <= SHORT_BYTES) hurry(staged, SHORT_NS);
+  if (staged !== undefined && bytes.length <= SHORT_BYTES) hurry(staged, SHORT_MS);
   return staged ?? native.transferWatched(queue, undefined, undefined, way, buffer, at, bytes);
 }

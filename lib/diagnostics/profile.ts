@@ -5,8 +5,7 @@ import { timeEveryQueue } from '../api/queue.js';
 import { takeProfile, type ProfileRow, type ProfileTrace } from '../compute/profile.js';
 import { native } from '../lifetime/addon.js';
 import { builtin } from '../lifetime/builtin.js';
-import { exitReporters } from '../lifetime/exit.js';
-import { pathFor, print } from './trace.js';
+import { heading, pathFor, print, reportAtEnd } from './trace.js';
 
 function asText(rows: ProfileRow[], { failed, unfinished, untimed }: ProfileTrace['metadata']): string {
   const { threadId } = builtin('node:worker_threads');
@@ -27,7 +26,7 @@ function asText(rows: ProfileRow[], { failed, unfinished, untimed }: ProfileTrac
 
 function publish(id: number, file: string | undefined): void {
   const { rows, trace } = takeProfile(id, file !== undefined);
-  if (file === undefined) return print(asText(rows, trace.metadata));
+  if (file === undefined) return print(heading() + asText(rows, trace.metadata));
   const fs = builtin('node:fs');
   try {
     fs.mkdirSync(dirname(file), { recursive: true });
@@ -52,5 +51,5 @@ export function profileFromEnvironment(): void {
   const [id, file] = [native.openProfile(undefined), isFile ? pathFor(value) : undefined];
   timeEveryQueue();
   // The release at exit waits for running commands, so the profile is read after it.
-  exitReporters.push(() => () => publish(id, file));
+  reportAtEnd(() => () => publish(id, file));
 }

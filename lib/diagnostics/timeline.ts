@@ -1,5 +1,7 @@
 // Device memory over time, by creation site, in a fixed number of samples: when they run out, neighbours merge.
 
+import { now } from '../lifetime/copy.js';
+
 const MOST_SAMPLES = 480;
 const MOST_SITES = 32;
 
@@ -24,7 +26,7 @@ export function total(bytes: readonly number[]): number {
 }
 
 export class Timeline {
-  readonly #started = performance.now();
+  readonly #started = now();
   readonly #sites: string[] = [];
   readonly #bytes: number[] = [];
   #samples: Sample[] = [];
@@ -53,7 +55,7 @@ export class Timeline {
   }
 
   #now(): Sample {
-    const elapsed = performance.now() - this.#started;
+    const elapsed = now() - this.#started;
     while (elapsed / this.#sampleMs >= MOST_SAMPLES) this.#halve();
     while (this.#samples.length <= elapsed / this.#sampleMs)
       this.#samples.push({ bytes: [...this.#bytes], young: 0, full: 0, retry: 0 });

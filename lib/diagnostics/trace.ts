@@ -1,24 +1,33 @@
 // Watches the whole run, and reports at exit.
 
-import { dirname, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import { builtin } from '../lifetime/builtin.js';
 import { outOfRange, text } from '../lifetime/check.js';
-import { exitReporters, releaseAtExit } from '../lifetime/exit.js';
+import { actAsAtExit, reportAtExit } from '../lifetime/exit.js';
 import { usageOf } from '../memory/usage.js';
 import { asHtml } from './html.js';
 import { recording, Watch } from './ledger.js';
 import { asText, balance, verdictOf, type Report } from './report.js';
+import { testFile, whenRunnerIsDone } from './runners.js';
 import { Timeline } from './timeline.js';
 
 let watch: Watch | undefined;
 let file: string | undefined;
 let reporting = false;
 
-/** Gives each process and worker a file of its own. */
+/** Gives each process, worker and test file a file of its own. */
 export function pathFor(name: string): string {
   const { threadId } = builtin('node:worker_threads');
   const path = resolve(name.replaceAll('%p', String(process.pid)));
-  return threadId === 0 ? path : path.replace(/\.\w+$/, `.worker-${threadId}$&`);
+  const test = testFile();
+  const suffix = test ? `.${relative('.', test).replace(/[\\/:]/g, '-')}` : threadId === 0 ? '' : `.worker-${threadId}`;
+  return path.replace(/\.\w+$/, (extension) => suffix + extension);
+}
+
+/** Has `reporter` run at exit, or when a test runner is done with this copy of the library. */
+export function reportAtEnd(reporter: () => () => void): void {
+  reportAtExit(reporter);
+  whenRunnerIsDone(actAsAtExit);
 }
 
 /** A worker's `process.stderr` goes through the main thread, which may be gone before it is heard. */
@@ -34,8 +43,14 @@ export function print(message: string): void {
   }
 }
 
+/** Says whose report follows, where there is one for each test file. */
+export function heading(): string {
+  const test = testFile();
+  return test ? `opencl-napi: in ${relative('.', test)}\n` : '';
+}
+
 function publish(report: Report): void {
-  if (file === undefined) return print(asText(report));
+  if (file === undefined) return print(heading() + asText(report));
   const fs = builtin('node:fs');
   try {
     fs.mkdirSync(dirname(file), { recursive: true });
@@ -67,7 +82,6 @@ export function setTrace(trace: boolean | string): void {
   }
   watch ??= new Watch(() => true);
   recording.timeline ??= new Timeline();
-  if (!reporting) exitReporters.push(report);
+  if (!reporting) reportAtEnd(report);
   reporting = true;
-  releaseAtExit();
 }

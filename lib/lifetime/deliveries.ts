@@ -1,11 +1,12 @@
 // Brings the driver's callbacks to promises and user callbacks. One timer keeps the process alive while something
 // is awaited, and looks for the ends that a driver fails to report.
 
-import { clearInterval, setImmediate, setInterval } from 'node:timers';
 import { native } from './addon.js';
 import { builtin } from './builtin.js';
+import { every, nextTick, now, setImmediate } from './copy.js';
 import { current, OpenCLError } from './errors.js';
 import { hooks } from './hooks.js';
+import type { Ticker } from './keeper.js';
 import { Outlook, type Id, type Ticket } from './natives.js';
 import { observer } from './observer.js';
 import { INVALID_OPERATION } from './status.js';
@@ -17,8 +18,8 @@ type Listener = (status: number, linked: Id | undefined, message: string | undef
 const listeners = new Map<Ticket, Listener>();
 /** A function that rejects it, for each pending promise. */
 const promises = new Set<() => void>();
-let timer: NodeJS.Timeout | undefined;
-let hasLastLook = false;
+let timer: Ticker | undefined;
+let needsLastLook = false;
 
 let stalledTicks = 0;
 
@@ -40,13 +41,17 @@ function deliver(thorough: boolean): void {
   else if (outlook !== Outlook.idle) startTimer().unref();
   else if (!thorough) timer?.unref();
   else {
-    clearInterval(timer);
+    timer?.stop();
     timer = undefined;
   }
 }
 
-function startTimer(): NodeJS.Timeout {
-  return (timer ??= setInterval(deliver, POLL_MS, true));
+function startTimer(): Ticker {
+  return (timer ??= every(POLL_MS, poll));
+}
+
+function poll(): void {
+  deliver(true);
 }
 
 export function wake(): void {
@@ -61,15 +66,13 @@ export function stayForCallbacks(): void {
 /** Calls `listener` on a tick of its own, so that what it throws is an ordinary uncaught exception. */
 export function onDelivery(ticket: Ticket, listener: Listener): void {
   const inCallersContext = builtin('node:async_hooks').AsyncResource.bind(listener);
-  listeners.set(ticket, (...news) => process.nextTick(inCallersContext, ...news));
-  if (hasLastLook) return;
-  hasLastLook = true;
-  process.on('beforeExit', lastLook);
+  listeners.set(ticket, (...news) => nextTick(() => inCallersContext(...news)));
+  needsLastLook = true;
 }
 
 /** The driver's news does not keep the event loop alive, so some may have come just as the loop ran dry. */
-function lastLook(): void {
-  deliver(true);
+export function lastLook(): void {
+  if (needsLastLook) deliver(true);
 }
 
 /** Settles with what `finish` returns or throws, once all tickets are in or as soon as one fails. */
@@ -101,19 +104,24 @@ export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: 
   });
 }
 
-let hurried: { ticket: Ticket; until: bigint } | undefined;
+let hurried: { ticket: Ticket; until: number } | undefined;
 
 function glance(): void {
   const { ticket, until } = hurried as NonNullable<typeof hurried>;
   if (listeners.has(ticket) && native.glance()) deliver(false);
-  if (listeners.has(ticket) && process.hrtime.bigint() < until) setImmediate(glance);
+  if (listeners.has(ticket) && now() < until) setImmediate(glance);
   else hurried = undefined;
 }
 
 /** Looks for a ticket at each turn of the event loop for a moment, since news by way of another thread takes longer. */
-export function hurry(ticket: Ticket, longestNs = 1_000_000n): void {
+export function hurry(ticket: Ticket, longestMs = 1): void {
   if (!hurried) setImmediate(glance);
-  hurried = { ticket, until: process.hrtime.bigint() + longestNs };
+  hurried = { ticket, until: now() + longestMs };
+}
+
+export function forgetPending(): void {
+  promises.clear();
+  listeners.clear();
 }
 
 export function rejectPending(): void {

@@ -4,9 +4,11 @@
 // It holds nothing from one call to the next, and user code may make calls of its own. So a call reads every value
 // that could run a getter before it stages any here.
 
+import { keeper } from './copy.js';
 import { SCRATCH_BYTES, SCRATCH_REGIONS, type Tag } from './natives.js';
 
-export const scratch = new Uint8Array(SCRATCH_BYTES);
+/** Of the main realm, because the addon holds it, and would otherwise hold this one. */
+export const scratch = new keeper.Uint8Array(SCRATCH_BYTES);
 /** Writes numbers at the offsets below. */
 export const scratchView = new DataView(scratch.buffer);
 

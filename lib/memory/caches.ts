@@ -1,5 +1,6 @@
 // The caches that hold device memory: the pools, the program caches, and those of other libraries.
 
+import { isNativeError } from 'node:util/types';
 import { native } from '../lifetime/addon.js';
 import { callable, options, text } from '../lifetime/check.js';
 import { begin, current } from '../lifetime/errors.js';
@@ -61,7 +62,7 @@ export function clearOtherCaches(): void {
     try {
       clear();
     } catch (cause) {
-      const reason = cause instanceof Error ? `: ${cause.message}` : '';
+      const reason = cause instanceof Error || isNativeError(cause) ? `: ${cause.message}` : '';
       process.emitWarning(new Error(`opencl-napi: the cache "${name}" could not be cleared${reason}`, { cause }));
     }
   }

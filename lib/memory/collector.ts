@@ -2,6 +2,7 @@
 
 import { native } from '../lifetime/addon.js';
 import { builtin } from '../lifetime/builtin.js';
+import { now } from '../lifetime/copy.js';
 
 type Collect = (full: boolean) => void;
 type V8Collect = (options?: { type: 'minor' }) => void;
@@ -60,9 +61,9 @@ let lastPauseMs = 0;
 /** Collects, and returns whether that found an object that is known to be garbage. */
 function findsGarbage(collect: Collect, full: boolean): boolean {
   dropCanary();
-  const started = process.hrtime.bigint();
+  const started = now();
   collect(full);
-  lastPauseMs = Number(process.hrtime.bigint() - started) / 1e6;
+  lastPauseMs = now() - started;
   return native.isCanaryCollected();
 }
 

@@ -1,7 +1,8 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
-import { clearInterval, setInterval } from 'node:timers';
 import { native } from '../lifetime/addon.js';
+import { every, keeper } from '../lifetime/copy.js';
+import type { Ticker } from '../lifetime/keeper.js';
 import type { Id } from '../lifetime/natives.js';
 import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
@@ -43,19 +44,32 @@ export function reconsider(): void {
   for (const device of limiters.keys()) native.armAccount(device, 0, 0);
 }
 
-let quietTimer: NodeJS.Timeout | undefined;
+let quietTimer: Ticker | undefined;
+let lastSerial = -1;
+
+function lookForQuiet(): void {
+  const { serial } = native.gauge();
+  if (serial !== lastSerial) return void (lastSerial = serial);
+  if (mayCollect() && !pacer().onQuiet()) return;
+  quietTimer?.stop();
+  quietTimer = undefined;
+  reconsider();
+}
 
 /** Looks for the end of a burst. The next create after that starts the watch again. */
 function watchForQuiet(): void {
-  let seen = -1;
-  quietTimer ??= setInterval(() => {
-    const { serial } = native.gauge();
-    if (serial !== seen) return void (seen = serial);
-    if (mayCollect() && !pacer().onQuiet()) return;
-    clearInterval(quietTimer);
-    quietTimer = undefined;
-    reconsider();
-  }, QUIET_MS).unref();
+  if (quietTimer) return;
+  lastSerial = -1;
+  (quietTimer = every(QUIET_MS, lookForQuiet)).unref();
+}
+
+let hasLookedForCopies = false;
+
+/** A copy that was dropped, as after each test file, has no pacer running, and V8 does not know what it weighs. */
+function collectEarlierCopies(): void {
+  if (hasLookedForCopies) return;
+  hasLookedForCopies = true;
+  if (keeper.hasOtherCopies()) collectFully();
 }
 
 function admit(context: Id, bytes: number): void {
@@ -63,6 +77,7 @@ function admit(context: Id, bytes: number): void {
   const limits = devices.map(limitsOf);
   answerOtherThreads();
   if (mayCollect()) {
+    collectEarlierCopies();
     const [{ rise }, { step }] = [native.gauge(), pacer()];
     const cardRoom = limits.length > 0 ? Math.min(...limits.map((limit) => limit.cardRoom)) : 0;
     // Before the collection, so that the pool can hold what that frees.

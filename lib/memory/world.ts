@@ -1,8 +1,8 @@
 // The real world that the pacer runs in: V8, the event loop and the addon.
 
-import { setImmediate } from 'node:timers';
 import { native } from '../lifetime/addon.js';
 import { builtin } from '../lifetime/builtin.js';
+import { keeper, now, setImmediate } from '../lifetime/copy.js';
 import { observer } from '../lifetime/observer.js';
 import { collectGarbage } from './collector.js';
 import type { World } from './pacer.js';
@@ -14,7 +14,7 @@ let isWaitingForTurn = false;
 let fullCollections: FinalizationRegistry<() => void> | undefined;
 
 export const world: World = {
-  now: () => Number(process.hrtime.bigint()) / 1e6,
+  now,
   weight: () => native.gauge().weight,
   heapBytes: () => builtin('node:v8').getHeapStatistics().used_heap_size,
   collect(full) {
@@ -23,6 +23,7 @@ export const world: World = {
     const survivors = native.sweep(!full);
     tally.collections++;
     if (full) tally.fullCollections++;
+    if (full) keeper.closeCollectedCopies();
     observer?.swept();
     return { survivors, pauseMs };
   },

@@ -3,6 +3,7 @@ import type { Operator, ReduceOptions } from '../compute/operations.js';
 import type { Workspace } from '../compute/workspace.js';
 import { native } from '../lifetime/addon.js';
 import { options, outOfRange, wrongType } from '../lifetime/check.js';
+import { now } from '../lifetime/copy.js';
 import { current } from '../lifetime/errors.js';
 import { elementFor, type AnyArray, type Element } from './elements.js';
 import extremeSource from './extreme.cl';
@@ -45,7 +46,7 @@ async function fetchResult(
   bytes: number | undefined,
   enqueueInto: (out: AnyArray) => void,
 ): Promise<Scalar> {
-  const [rate, started] = [rates.get(home.device) ?? LEAST_RATE, performance.now()];
+  const [rate, started] = [rates.get(home.device) ?? LEAST_RATE, now()];
   const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS;
   const mayBlock = isBrief && blockedMs < MOST_BLOCKED_MS && native.isIdle(home.queueId);
   home.openMailbox();
@@ -53,10 +54,10 @@ async function fetchResult(
     enqueueInto(out);
     return mayBlock ? out.readSync()[0] : out.at(0);
   });
-  if (mayBlock) blockedMs += performance.now() - started;
+  if (mayBlock) blockedMs += now() - started;
   const value = (await pending) as Scalar;
   if (!mayBlock) blockedMs = 0;
-  if (bytes !== undefined) rates.set(home.device, Math.max(rate, bytes / (performance.now() - started)));
+  if (bytes !== undefined) rates.set(home.device, Math.max(rate, bytes / (now() - started)));
   return value;
 }
 

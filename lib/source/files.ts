@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { builtin } from '../lifetime/builtin.js';
 import { outOfRange, text, wrongType } from '../lifetime/check.js';
 import { current } from '../lifetime/errors.js';
+import { withOwnErrors } from '../lifetime/realm.js';
 
 /** UTF-16 if it has a byte-order mark, UTF-8 if it is valid as that, and otherwise Latin-1. */
 function decode(bytes: Buffer): string {
@@ -14,7 +15,7 @@ function decode(bytes: Buffer): string {
 }
 
 function read(path: string): string {
-  const content = decode(builtin('node:fs').readFileSync(path));
+  const content = decode(withOwnErrors(() => builtin('node:fs').readFileSync(path)));
   if (content.includes('\0')) {
     throw new Error(`${current.call}: ${path} is not text in UTF-8, Latin-1, or UTF-16 with a byte-order mark`);
   }
@@ -48,7 +49,7 @@ export function pathOf(place: unknown, name: string): string {
   const href = Object(place) === place ? (place as URL).href : undefined;
   if (typeof place !== 'string' && typeof href !== 'string') throw wrongType(name, 'a path or a file: URL', place);
   const given = text(href ?? place, name);
-  if (given.startsWith('file:')) return builtin('node:url').fileURLToPath(given);
+  if (given.startsWith('file:')) return withOwnErrors(() => builtin('node:url').fileURLToPath(given));
   if (href !== undefined || given === '' || (/[\n{]/.test(given.slice(0, 4096)) && given.includes('('))) {
     throw outOfRange(name, 'a path or a file: URL', given);
   }

@@ -21,7 +21,7 @@ pub trait State: Sized + 'static {
     fn suspend(&mut self, ids: &[u64]);
     /// Ends what `suspend` began. The call is run again if `retry`, and then counts as seen by the memory policy.
     fn resume(&mut self, ids: &[u64], retry: bool);
-    /// The environment is ending, and JavaScript can no longer run.
+    /// The environment is ending, or the copy of `lib/` has been collected. Its JavaScript can no longer run.
     fn close(&mut self, may_wait: MayWait);
 }
 
@@ -111,9 +111,10 @@ struct Open<S> {
     scratch: ScratchArray,
     make_error: Strong,
     recover: Strong,
+    waker: Waker,
 }
 
-/// Empty once the environment has ended. The cell itself is never freed, so a late finalizer finds it empty.
+/// Empty once the state has closed. The cell itself is never freed, so a late finalizer finds it empty.
 type Cell<S> = RefCell<Option<Box<Open<S>>>>;
 
 /// An environment, with the way back to its state.
@@ -307,7 +308,30 @@ unsafe extern "C" fn clean_up<S: State>(data: *mut c_void) {
     let _ = catch_unwind(AssertUnwindSafe(|| cell.take().map(|mut open| open.state.close(may_wait))));
 }
 
-/// Makes a state, and returns an object with its functions.
+/// Closes the state of a copy of `lib/` that has been collected, while its environment goes on.
+unsafe extern "C" fn close<S: State>(env: sys::napi_env, info: sys::napi_callback_info) -> sys::napi_value {
+    let (none, mut data) = (ptr::null_mut(), ptr::null_mut());
+    // SAFETY: `open` attached the realm as the data, and this is a call from JavaScript, not a finalizer.
+    let (realm, may_wait) = unsafe {
+        if sys::napi_get_cb_info(env, info, ptr::null_mut(), none, none, &mut data) != 0 {
+            return ptr::null_mut();
+        }
+        (Realm::<S>::from_data(env, data), MayWait::grant())
+    };
+    let _ = catch_unwind(AssertUnwindSafe(|| {
+        let Some(mut open) = realm.cell.take() else { return };
+        open.state.close(may_wait);
+        drop(open.state);
+        // SAFETY: the state had the only other waker, and `open` added this hook with this data.
+        unsafe {
+            open.waker.destroy();
+            sys::napi_remove_env_cleanup_hook(env, Some(clean_up::<S>), data);
+        }
+    }));
+    ptr::null_mut()
+}
+
+/// Makes a state, and returns an object with its functions and `close`.
 pub fn open<'a, S: State>(
     env: &'a napi::Env,
     hooks: napi::Unknown<'a>,
@@ -331,9 +355,11 @@ fn open_state<'a, S: State>(scope: Scope<'a>, hooks: Value<'a>, exports: &[Expor
     let waker = Waker::new(scope, hook(c"wake")?)?;
     // SAFETY: the module's rules; the hook is given the cell that it expects.
     check(unsafe { sys::napi_add_env_cleanup_hook(scope.0, Some(clean_up::<S>), realm.data()) })?;
-    realm.cell.replace(Some(Box::new(Open { state: S::new(realm, waker), scratch, make_error, recover })));
+    let state = S::new(realm, waker.duplicate());
+    realm.cell.replace(Some(Box::new(Open { state, scratch, make_error, recover, waker })));
     let names: Vec<_> = exports.iter().map(|export| c_name(export.name)).collect();
-    let mut functions = Vec::new();
+    let close = make!(scope, napi_create_function(c"close".as_ptr(), -1, Some(close::<S>), realm.data()))?;
+    let mut functions = vec![(c"close", close)];
     for (name, export) in names.iter().zip(exports) {
         functions
             .push((&**name, make!(scope, napi_create_function(name.as_ptr(), -1, export.trampoline, realm.data()))?));

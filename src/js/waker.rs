@@ -21,6 +21,20 @@ impl Waker {
         Ok(Self(waker))
     }
 
+    /// A second waker for the same function, for the one who will `destroy` it.
+    pub(super) fn duplicate(&self) -> Self {
+        Self(self.0)
+    }
+
+    /// Destroys the function before its environment ends.
+    ///
+    /// # Safety
+    /// Every other waker for it has been dropped.
+    pub(super) unsafe fn destroy(self) {
+        // SAFETY: the function still exists, and nothing will call it again.
+        unsafe { sys::napi_release_threadsafe_function(self.0, sys::ThreadsafeFunctionReleaseMode::release) };
+    }
+
     pub fn wake(&self) {
         // SAFETY: the function still exists, as `new` requires of the holder.
         unsafe {

@@ -4,8 +4,8 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { Check } from './checks.js';
 import { leakError, type Leak } from './leaks.js';
-import { Watch } from './ledger.js';
 
 interface Runnable {
   state?: string;
@@ -30,11 +30,10 @@ interface Mocha {
   Runner: { prototype: Runner };
 }
 
-/** A test or a suite that is running. References taken while it is the innermost are its own. */
+/** A test or a suite that is running. */
 interface Frame {
   owner: Runnable;
-  watch: Watch;
-  exempt: boolean;
+  check: Check;
   /** A test that has passed, as far as mocha knows. */
   passed: boolean;
 }
@@ -43,17 +42,12 @@ const frames: Frame[] = [];
 const patched = new WeakSet<object>();
 
 function enter(owner: Runnable): void {
-  const watch = new Watch(() => frames.at(-1)?.owner === owner);
-  frames.push({ owner, watch, exempt: frames.at(-1)?.exempt ?? false, passed: false });
+  frames.push({ owner, check: new Check(frames.at(-1)?.check), passed: false });
 }
 
 /** Ends the innermost frame, and returns its leaks after cleaning them up. */
 function leave(): Leak[] {
-  const { watch, exempt } = frames.pop() as Frame;
-  const leaks = exempt ? [] : watch.leaks();
-  if (leaks.length > 0) watch.cleanUp();
-  watch.end();
-  return leaks;
+  return (frames.pop() as Frame).check.end();
 }
 
 /** The copy of mocha that is running, wherever this package is installed. */
@@ -134,12 +128,3 @@ export const mochaHooks: { beforeAll(this: unknown): void } = {
     enter(root);
   },
 };
-
-/**
- * Exempts the running test from the leak check and from the clean-up. In a `before` hook, it exempts that suite and
- * all within it. Without the plugin it does nothing.
- */
-export function allowLeaks(): void {
-  const frame = frames.at(-1);
-  if (frame) frame.exempt = true;
-}
