@@ -1,11 +1,12 @@
 // The bundle that every entry point shares. `dist/index.js` exports its `api`.
 
 import { operations } from './compute/operations.js';
-// The running checks belong in this bundle, which is the one that outlasts Jest's `resetModules`.
-import './diagnostics/checks.js';
 import * as everything from './index.js';
 import { loadEveryBuiltin } from './lifetime/builtin.js';
 import { isSandboxed } from './lifetime/copy.js';
+
+// This puts the running checks in this bundle, which is the one that outlasts Jest's `resetModules`.
+export { allowLeaks } from './diagnostics/checks.js';
 
 // A sandbox's `require` stops working when its test file ends, and after a reset it loads another copy.
 if (isSandboxed) loadEveryBuiltin();

@@ -1,9 +1,9 @@
 // The Jest plugin. It follows Jest's events, since a hook could not run after all of a test's own, or see its suite.
 
 import { actAsAtExit } from '../lifetime/exit.js';
+import { jestHandlers } from '../lifetime/runners.js';
 import { Check, runner } from './checks.js';
 import { leakError } from './leaks.js';
-import { jestHandlers } from './runners.js';
 
 interface JestGlobals {
   expect: { getState(): { currentTestIdentity?(): unknown; currentConcurrentTestName?(): unknown } };

@@ -4,11 +4,11 @@ import { dirname, relative, resolve } from 'node:path';
 import { builtin } from '../lifetime/builtin.js';
 import { outOfRange, text } from '../lifetime/check.js';
 import { actAsAtExit, reportAtExit } from '../lifetime/exit.js';
+import { testFile, whenRunnerIsDone } from '../lifetime/runners.js';
 import { usageOf } from '../memory/usage.js';
 import { asHtml } from './html.js';
 import { recording, Watch } from './ledger.js';
 import { asText, balance, verdictOf, type Report } from './report.js';
-import { testFile, whenRunnerIsDone } from './runners.js';
 import { Timeline } from './timeline.js';
 
 let watch: Watch | undefined;

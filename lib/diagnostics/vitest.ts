@@ -2,9 +2,9 @@
 
 import { isSandboxed } from '../lifetime/copy.js';
 import { actAsAtExit } from '../lifetime/exit.js';
+import { vitestWorker } from '../lifetime/runners.js';
 import { Check } from './checks.js';
 import { leakError } from './leaks.js';
-import { vitestWorker } from './runners.js';
 
 interface Task {
   type: string;

@@ -24,12 +24,12 @@ function emptyContext(): AsyncResource {
 }
 
 // Even a WeakRef would keep this realm alive, if it were this realm's.
-const [make, MainWeakRef] = runInThisContext(`'use strict';[${keeperText}, WeakRef]`, 'node:opencl-napi/keeper') as [
-  typeof makeKeeper,
-  typeof WeakRef,
-];
+export const [makeInMainRealm, MainWeakRef] = runInThisContext(
+  `'use strict';[${keeperText}, WeakRef]`,
+  'node:opencl-napi/keeper',
+) as [typeof makeKeeper, typeof WeakRef];
 
-export const keeper = make(new MainWeakRef(kept), timers, isSandboxed ? emptyContext() : undefined);
+export const keeper = makeInMainRealm(new MainWeakRef(kept), timers, isSandboxed ? emptyContext() : undefined);
 
 export const { now, setImmediate, nextTick } = keeper;
 

@@ -2,16 +2,18 @@
 
 import { native } from './addon.js';
 import { builtin } from './builtin.js';
-import { keeper, weakly } from './copy.js';
+import { isSandboxed, keeper, MainWeakRef, weakly } from './copy.js';
 import { forgetPending, lastLook } from './deliveries.js';
 import { Releaser } from './natives.js';
 import { observer } from './observer.js';
 import { releaseEverything } from './registry.js';
+import { vitestWorker } from './runners.js';
 
 /** Run just before the release, and what each returns just after it. */
 const reporters: (() => () => void)[] = [];
 
 let installed = false;
+let hasEnded = false;
 
 /** Nothing at exit may change the exit code, or keep the rest from running. */
 function attempt<T>(step: () => T): T | undefined {
@@ -40,7 +42,14 @@ function atExit(code: unknown): void {
 /** A copy that has a report to make is kept until it has made it. */
 function listen(): void {
   installed = true;
-  keeper.listen({ exit: reporters.length > 0 ? atExit : weakly(atExit), beforeExit: weakly(lastLook) });
+  // V8's cache of compiled scripts keeps the contexts of Vitest's ended files through many collections.
+  const run = isSandboxed ? vitestWorker() : undefined;
+  keeper.listen({
+    exit: reporters.length > 0 ? atExit : weakly(atExit),
+    beforeExit: weakly(lastLook),
+    retire: weakly(actAsAtExit),
+    run: run && !hasEnded ? new MainWeakRef(run) : undefined,
+  });
 }
 
 /** Called when the first object is made, so that an import changes nothing. */
@@ -59,5 +68,6 @@ export function actAsAtExit(): void {
   releaseAndReport(() => releaseEverything(Releaser.exit));
   forgetPending();
   observer?.releasedAll();
+  hasEnded = true;
   listen();
 }

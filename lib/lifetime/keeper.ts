@@ -11,10 +11,13 @@ export interface Ticker {
   stop(): void;
 }
 
-/** What a copy does when the process ends or runs out of work. */
+/** What a copy does when the process ends or runs out of work, and when its runner has moved on to another file. */
 export interface ExitListeners {
   exit(code: unknown): void;
   beforeExit(): void;
+  retire(): void;
+  /** Stands for the run of one test file, where a runner's files are known to follow one another. */
+  run: WeakRef<object> | undefined;
 }
 
 interface Member extends ExitListeners {
@@ -94,18 +97,22 @@ export function makeKeeper(copy: WeakRef<object>, timers: typeof Timers, outside
     const members = new Set<Member>();
     Object.defineProperty(target, MEMBERS, { value: members, configurable: true });
     const { emit, reallyExit } = target;
+    const exit = (code: unknown): void => {
+      closeCollectedCopies();
+      for (const each of members) each.exit(code);
+    };
     target.emit = function (this: unknown, ...args) {
       if (args[0] === 'beforeExit') for (const each of members) each.beforeExit();
       if (args[0] !== 'exit' || target._exiting === false) return emit.apply(this, args);
       try {
         return emit.apply(this, args);
       } finally {
-        for (const each of members) each.exit(args[1]);
+        exit(args[1]);
       }
     };
     if (!reallyExit) return members;
     target.reallyExit = function (this: unknown, ...args) {
-      for (const each of members) each.exit(args[0]);
+      exit(args[0]);
       return reallyExit.apply(this, args);
     };
     return members;
@@ -124,12 +131,18 @@ export function makeKeeper(copy: WeakRef<object>, timers: typeof Timers, outside
     close?.();
   }
 
+  /** Closes the engines of all the copies that a collection has found. Their finalizers would each take a turn. */
+  function closeCollectedCopies(): void {
+    for (const each of target[MEMBERS] ?? []) each.closeIfCollected();
+  }
+
   return {
     /** The real one. Jest gives each test file an imitation, which never exits. */
     process,
     Uint8Array,
     outsideAnyContext,
     weakly,
+    closeCollectedCopies,
     /** Milliseconds since some moment. */
     now: nanoseconds ? (): number => Number(nanoseconds()) / 1e6 : (): number => 1000 * uptime(),
     setImmediate: (hasTimers ? setImmediate : standInImmediate) as <Args extends unknown[]>(
@@ -157,21 +170,23 @@ export function makeKeeper(copy: WeakRef<object>, timers: typeof Timers, outside
 
     closeWhenCollected(close: () => void): void {
       closeEngine = close;
-      registry = new FinalizationRegistry(closeIfCollected);
+      registry = new FinalizationRegistry(() => {
+        closeIfCollected();
+        closeCollectedCopies();
+      });
       registry.register(copy.deref() as object, undefined);
     },
 
     /** All the copies on a thread share one wrapping of `process`. A later call replaces the listeners. */
-    listen({ exit, beforeExit }: ExitListeners): void {
-      member = Object.assign(member ?? { closeIfCollected }, { exit, beforeExit });
-      (target[MEMBERS] ?? wrapExit()).add(member);
+    listen(listeners: ExitListeners): void {
+      member = Object.assign(member ?? { closeIfCollected }, listeners);
+      const members = (target[MEMBERS] ?? wrapExit()).add(member);
+      const run = member.run?.deref();
+      for (const each of run ? members : []) {
+        if (each.run && each.run.deref() !== run) each.retire();
+      }
     },
 
     hasOtherCopies: (): boolean => [...(target[MEMBERS] ?? [])].some((each) => each !== member),
-
-    /** Closes the engines of the copies that a collection has just found, without waiting for their finalizers. */
-    closeCollectedCopies(): void {
-      for (const each of target[MEMBERS] ?? []) each.closeIfCollected();
-    },
   };
 }
