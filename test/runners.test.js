@@ -50,7 +50,7 @@ function assertFlat({ status, stdout, stderr, driver }) {
 function assertTraced({ status, stdout, stderr }) {
   assert.equal(status, 0, stdout + stderr);
   for (const number of [1, 2]) assert.match(stderr, new RegExp(`opencl-napi: in holding-${number}\\.test`));
-  assert.equal(stderr.match(/33554432 bytes\), created at .*holding\.js:7:/g)?.length, 2, stderr);
+  assert.equal(stderr.match(/33554432 bytes\), created at .*holding.*js:7:/g)?.length, 2, stderr);
 }
 
 describe('under Jest', () => {
@@ -126,17 +126,28 @@ describe('under Vitest', () => {
       createRequire(import.meta.url)('./${name}.js')(vitest);`;
     const fakes =
       "vitest.vi.useFakeTimers({ toFake: ['setTimeout', 'setInterval', 'clearInterval', 'setImmediate', 'hrtime', 'performance', 'Date'] });";
+    // Where files share their modules, it matters that the lines are the test file's own.
+    const holding = FIXTURES['holding.js']
+      .replace("const cl = require('opencl-napi');", "import cl from 'opencl-napi'; import * as vitest from 'vitest';")
+      .replace('module.exports =', 'const define =')
+      .concat('define(vitest);');
+    const sharing = `import { test } from 'vitest';
+      import { shared } from './shared.mjs';
+      test('reads', () => shared.read());`;
     app = installedApp(['vitest'], {
+      'shared.mjs': "import cl from 'opencl-napi';\nexport const shared = cl.open().zeros(Uint8Array, 4);",
+      'sharing-1.test.mjs': sharing,
+      'sharing-2.test.mjs': sharing,
       ...FIXTURES,
       'leaky.test.mjs': spec('leaky', "import { allowLeaks } from 'opencl-napi/vitest';\nallowLeaks();"),
       'tidy.test.mjs': spec('tidy', fakes),
-      ...Object.fromEntries(HOLDERS.map((number) => [`holding-${number}.test.mjs`, spec('holding')])),
+      ...Object.fromEntries(HOLDERS.map((number) => [`holding-${number}.test.mjs`, holding])),
       'plugin.config.mjs': "export default { test: { setupFiles: ['opencl-napi/vitest'] } };",
     });
   });
 
-  function vitest(pool, args, env) {
-    const flags = ['--pool', pool, '--maxWorkers=1', '--testTimeout=60000', '--hookTimeout=60000'];
+  function vitest(pool, args, { env, workers = 1 } = {}) {
+    const flags = ['--pool', pool, `--maxWorkers=${workers}`, '--testTimeout=60000', '--hookTimeout=60000'];
     return node(['node_modules/vitest/vitest.mjs', 'run', ...flags, ...args], {
       cwd: app,
       env: { NO_COLOR: '1', ...env },
@@ -155,10 +166,26 @@ describe('under Vitest', () => {
     });
 
     it(`prints a trace for each file in ${pool}`, () =>
-      assertTraced(vitest(pool, ['holding-1', 'holding-2'], { OPENCL_NAPI_TRACE: '1' })));
+      assertTraced(vitest(pool, ['holding-1', 'holding-2'], { env: { OPENCL_NAPI_TRACE: '1' }, workers: 2 })));
   }
 
-  it('keeps memory flat in vmThreads without the plugin', () => assertFlat(vitest('vmThreads', ['holding'])));
+  // One worker runs every file in one context, and several give each file its own.
+  for (const workers of [1, 2]) {
+    it(`keeps memory flat in vmThreads without the plugin, with maxWorkers ${workers}`, () =>
+      assertFlat(vitest('vmThreads', ['holding'], { workers })));
+  }
+
+  it('spares what a module made for files that share it', () => {
+    const { status, stdout, stderr, driver } = vitest('threads', [
+      '-c',
+      'plugin.config.mjs',
+      '--no-isolate',
+      'sharing',
+      'holding',
+    ]);
+    assert.equal(status, 0, stdout + stderr);
+    assert.deepEqual([driver.count('create', 'context'), Math.floor(driver.peak('bytes') / HELD_BYTES)], [7, 1]);
+  });
 });
 
 describe('under node:test', () => {

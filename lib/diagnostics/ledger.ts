@@ -47,11 +47,10 @@ export class Watch {
     return all.list();
   }
 
-  /** Releases what has leaked, so that what runs next starts clean. */
-  cleanUp(): void {
-    const claims = [...this.#debts()].map(([id, , debt]) =>
-      debt.claim?.open ? debt.claim : (debt.claim = new Claim(id)),
-    );
+  /** Releases what has leaked, so that what runs next starts clean. `isChosen` narrows that to some sites. */
+  cleanUp(isChosen?: (site: string) => boolean): void {
+    const debts = [...this.#debts()].filter(([, , { stack }]) => isChosen?.(siteOf(stack)) ?? true);
+    const claims = debts.map(([id, , debt]) => (debt.claim?.open ? debt.claim : (debt.claim = new Claim(id))));
     releaseClaims(claims, Releaser.library);
   }
 

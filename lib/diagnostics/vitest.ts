@@ -1,10 +1,10 @@
 // The Vitest plugin. Its hooks go around a test's own, so that what those release counts.
 
-import { isSandboxed } from '../lifetime/copy.js';
 import { actAsAtExit } from '../lifetime/exit.js';
-import { vitestWorker } from '../lifetime/runners.js';
+import { isSharedByFiles, vitestWorker } from '../lifetime/runners.js';
 import { Check } from './checks.js';
 import { leakError } from './leaks.js';
+import { Watch } from './ledger.js';
 
 interface Task {
   type: string;
@@ -24,6 +24,21 @@ export interface Vitest {
   TestRunner: { getSuiteHooks(suite: Task): { aroundAll: ((run: Run) => Promise<void>)[] } };
 }
 
+/** Ends the running file. One that is skipped or fails to load runs no hooks, and is ended by the next. */
+let endFile: (() => void) | undefined;
+
+function beginFile(path: string | undefined): void {
+  endFile?.();
+  if (!isSharedByFiles()) return void (endFile = actAsAtExit);
+  // What an imported module made may serve the next file too, so only what the file's own lines made is released.
+  const watch = new Watch(() => true);
+  endFile = () => {
+    endFile = undefined;
+    watch.cleanUp((site) => site.replaceAll('\\', '/').startsWith(`${path}:`));
+    watch.end();
+  };
+}
+
 export function installInVitest(vitest: Vitest): void {
   const worker = vitestWorker();
   if (!worker || !vitest.aroundAll) {
@@ -31,6 +46,7 @@ export function installInVitest(vitest: Vitest): void {
       "opencl-napi/vitest needs Vitest 4.1 or newer, and belongs in the setupFiles of Vitest's configuration",
     );
   }
+  beginFile(worker.filepath);
   const checks = new Map<Task, Check>();
 
   async function checked(task: Task, run: Run): Promise<void> {
@@ -64,8 +80,7 @@ export function installInVitest(vitest: Vitest): void {
     try {
       await checked(file, run);
     } finally {
-      // Without isolation the next file shares this one's modules, and with them their objects.
-      if (isSandboxed || worker.config.isolate !== false) actAsAtExit();
+      endFile?.();
     }
   }, NO_TIMEOUT);
   vitest.aroundEach((run, { task }) => checked(task, run));

@@ -1,5 +1,7 @@
 // What Jest and Vitest show of themselves to a test file.
 
+import { isSandboxed } from './copy.js';
+
 /** One of the functions that Jest calls for each step of a test file's run. */
 export type JestHandler = (event: JestEvent, state: { unhandledErrors: unknown[] }) => void;
 
@@ -11,6 +13,7 @@ export interface JestEvent {
 interface VitestWorker {
   filepath?: string;
   config: { isolate?: boolean };
+  ctx?: { files?: unknown[] };
   onCleanup?(listener: () => void): void;
 }
 
@@ -24,8 +27,15 @@ export function vitestWorker(): VitestWorker | undefined {
   return Reflect.get(globalThis, '__vitest_worker__') as VitestWorker | undefined;
 }
 
-/** The path of the test file that Jest or Vitest is running. */
+/** Whether Vitest's files share their modules, and so this copy. Its `vm` pools do that if there is one worker. */
+export function isSharedByFiles(): boolean {
+  const worker = vitestWorker();
+  return worker?.config.isolate === false && (!isSandboxed || (worker.ctx?.files?.length ?? 1) > 1);
+}
+
+/** The path of the test file for which Jest or Vitest loaded this copy, if it serves only one. */
 export function testFile(): string | undefined {
+  if (isSharedByFiles()) return undefined;
   const jest = Reflect.get(globalThis, Symbol.for('$$jest-matchers-object')) as
     { state?: { testPath?: string } } | undefined;
   return vitestWorker()?.filepath ?? jest?.state?.testPath;

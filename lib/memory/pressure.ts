@@ -4,6 +4,7 @@ import { native } from '../lifetime/addon.js';
 import { every, keeper } from '../lifetime/copy.js';
 import type { Ticker } from '../lifetime/keeper.js';
 import type { Id } from '../lifetime/natives.js';
+import { vitestWorker } from '../lifetime/runners.js';
 import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
 import { fitPoolsToStep } from './caches.js';
@@ -63,13 +64,18 @@ function watchForQuiet(): void {
   (quietTimer = every(QUIET_MS, lookForQuiet)).unref();
 }
 
-let hasLookedForCopies = false;
+let hasAsked = false;
+let lastTestFile: string | undefined;
 
-/** A copy that was dropped, as after each test file, has no pacer running, and V8 does not know what it weighs. */
-function collectEarlierCopies(): void {
-  if (hasLookedForCopies) return;
-  hasLookedForCopies = true;
-  if (keeper.hasOtherCopies()) collectFully();
+/**
+ * What an ended test file held is old, so only a full collection finds it. If it had a copy of the library to itself,
+ * that has no pacer running either, and V8 does not know what it weighs.
+ */
+function collectAfterEarlierFiles(): void {
+  const file = vitestWorker()?.filepath;
+  const isDue = hasAsked ? file !== lastTestFile : keeper.hasOtherCopies();
+  [hasAsked, lastTestFile] = [true, file];
+  if (isDue) collectFully();
 }
 
 function admit(context: Id, bytes: number): void {
@@ -77,7 +83,7 @@ function admit(context: Id, bytes: number): void {
   const limits = devices.map(limitsOf);
   answerOtherThreads();
   if (mayCollect()) {
-    collectEarlierCopies();
+    collectAfterEarlierFiles();
     const [{ rise }, { step }] = [native.gauge(), pacer()];
     const cardRoom = limits.length > 0 ? Math.min(...limits.map((limit) => limit.cardRoom)) : 0;
     // Before the collection, so that the pool can hold what that frees.
