@@ -155,6 +155,22 @@ describe('assertNoLeaks', () => {
   });
 });
 
+describe('beginLeakCheck', () => {
+  const { beginLeakCheck } = require('opencl-napi/testing');
+
+  it('keeps nested checks apart, releases their leaks, and ends once', () => {
+    const endOuter = beginLeakCheck();
+    const outer = cl.open();
+    const endInner = beginLeakCheck();
+    const inner = outer.zeros(Uint8Array, 4);
+    assert.throws(endInner, /1 OpenCL reference leaked:\n {2}1 mem, 4 bytes/);
+    assert.throws(() => inner.readSync(), /released/);
+    endInner();
+    outer.zeros(Uint8Array, 4).release();
+    assert.throws(endOuter, /1 OpenCL reference leaked:\n {2}1 context/);
+  });
+});
+
 describe('the mocha plugin', () => {
   const folder = tempFolder();
   const specs = ['tests.js', 'hooks.js'].map((name) => path.join(folder, name));
