@@ -117,7 +117,7 @@ describe("misuse of the compute layer's methods", function () {
 
   it('of a leak check gives a clear error', () => {
     const testing = require('opencl-napi/testing');
-    assert.deepEqual(Object.keys(testing).sort(), ['assertNoLeaks']);
+    assert.deepEqual(Object.keys(testing).sort(), ['allowLeaks', 'assertNoLeaks', 'beginLeakCheck']);
     for (const wrong of [undefined, null, 1, 'fn', {}])
       assert.throws(() => testing.assertNoLeaks(wrong), /^TypeError: assertNoLeaks: fn/);
   });

@@ -7,7 +7,7 @@ import type { Natives } from './natives.js';
 import { OWN_FILE } from './own-code.js';
 
 interface Binary {
-  open(hooks: object): Natives;
+  open(hooks: object): Natives & { close(): void };
   packageVersion(): string;
 }
 

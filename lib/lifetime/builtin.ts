@@ -22,10 +22,16 @@ const MODULES = {
 
 type Builtins = { [Name in keyof typeof MODULES]: ReturnType<(typeof MODULES)[Name]> };
 
+const loaded: Partial<Record<keyof Builtins, object>> = {};
+
 /**
  * Loads a Node module when it is first needed. Loading them all would double the time of an import. A bundle that is
  * an ES module has no `require`, and Node before 20.16 has nothing else.
  */
 export function builtin<Name extends keyof Builtins>(name: Name): Builtins[Name] {
-  return (process.getBuiltinModule?.(name) ?? MODULES[name]()) as Builtins[Name];
+  return (loaded[name] ??= process.getBuiltinModule?.(name) ?? MODULES[name]()) as Builtins[Name];
+}
+
+export function loadEveryBuiltin(): void {
+  for (const name of Object.keys(MODULES)) builtin(name as keyof Builtins);
 }
