@@ -15,7 +15,7 @@ const RUST_PACKAGES = [
   'rust-std-aarch64-apple-darwin',
   'rust-std-x86_64-pc-windows-msvc',
 ].map((name) => `${name}=${RUST_VERSION}`);
-const PYTHON_PACKAGES = ['ziglang==0.15.2', 'cargo-zigbuild==0.24.1', 'lief==0.17.6'];
+const PYTHON_PACKAGES = ['ziglang==0.15.2', 'cargo-zigbuild==0.24.1'];
 
 /** A path within the toolchain's folder. */
 export const cross = (...parts) => join(root, '.cache', 'cross', ...parts);
@@ -30,7 +30,7 @@ export function installOnce(folder, packages, install) {
   fs.writeFileSync(record, packages.join('\n'));
 }
 
-/** Installs what is missing, and returns the environment to run `cargo`, `cargo zigbuild` and `python3` in. */
+/** Installs what is missing, and returns the environment to run `cargo` and `cargo zigbuild` in. */
 export function toolchain() {
   if (process.platform !== 'linux') throw new Error('the cross toolchain runs on Linux only');
   // Rust's dependencies there are a C compiler and its system libraries, for which the machine's own serve.

@@ -1,0 +1,49 @@
+// Cross-compiles the addon for Linux and macOS.
+
+import fs from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { run } from '../run.mjs';
+import { TARGETS } from './targets.mjs';
+import { cross, toolchain } from './toolchain.mjs';
+
+const cargoHome = resolve(process.env.CARGO_HOME ?? join(homedir(), '.cargo'));
+
+/** Flags for rustc that keep this machine's folders out of the binary, where panic messages would name them. */
+export function pathRemapping(env) {
+  run('cargo', ['fetch', '--locked', '--quiet'], { env });
+  const registries = join(cargoHome, 'registry/src');
+  return [
+    ...fs.readdirSync(registries).map((name) => `${join(registries, name)}=crates`),
+    `${fs.realpathSync(cross('rust/lib/rustlib/src/rust'))}=rust`,
+  ].map((pair) => `--remap-path-prefix=${pair}`);
+}
+
+const SETTINGS = {
+  glibc: ({ triple, oldest }) => ({ args: ['--target', `${triple}.${oldest}`] }),
+  musl: ({ triple }) => ({
+    // Compiling the standard library is an unstable feature, which this variable allows on a stable compiler.
+    env: { RUSTC_BOOTSTRAP: '1' },
+    args: ['--target', triple, '-Zbuild-std=std,panic_unwind'],
+    // A library shares the C library of the process that loads it.
+    flags: ['-Ctarget-feature=-crt-static'],
+  }),
+  macos: ({ triple, oldest }) => ({
+    env: { MACOSX_DEPLOYMENT_TARGET: oldest },
+    args: ['--target', triple],
+    // The name is otherwise the path that the library was built at.
+    flags: ['-Clink-arg=-Wl,-install_name,@rpath/opencl-napi.node'],
+  }),
+};
+
+/** Builds the binary of one of `TARGETS`, and returns its path. */
+export async function compile(name) {
+  const target = TARGETS[name];
+  if (target.system === 'windows') return (await import('./windows.mjs')).buildWindows();
+  const tools = toolchain();
+  const { env, args, flags = [] } = SETTINGS[target.system](target);
+  const CARGO_ENCODED_RUSTFLAGS = [...pathRemapping(tools), ...flags].join('\x1f');
+  run('cargo', ['zigbuild', '--release', '--locked', ...args], { env: { ...tools, ...env, CARGO_ENCODED_RUSTFLAGS } });
+  const library = target.system === 'macos' ? 'libopencl_napi.dylib' : 'libopencl_napi.so';
+  return join(tools.CARGO_TARGET_DIR, target.triple, 'release', library);
+}
