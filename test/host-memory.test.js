@@ -36,7 +36,7 @@ describe('host memory', () => {
   });
 
   it('keeps the array of a USE_HOST_PTR buffer past the buffer, its sub-buffer and its commands', () => {
-    inChild(async () => {
+    const body = async () => {
       const { context, queue } = rig();
       const [array, whole] = (() => {
         const host = new Int32Array(MIB).fill(3);
@@ -57,7 +57,10 @@ describe('host memory', () => {
       cl.setUserEventStatus(gate, cl.COMPLETE);
       assert.deepEqual(download(queue, copy, Int32Array), [3, 3]);
       await eventually(() => !array.deref(), collect);
-    });
+    };
+    inChild(body);
+    const refused = inChild(body, { env: { LAYER_FAIL: 'clSetMemObjectDestructorCallback 0 1 -59' } });
+    assert.equal(refused.driver.count('fail', 'clSetMemObjectDestructorCallback'), 1);
   });
 
   it(

@@ -202,7 +202,7 @@ impl Shared {
 
     fn serve(&self, context: Raw, device: Raw, may_wait: MayWait) {
         let mut lane = None;
-        while let Some(work) = self.wait_for_work() {
+        while let Some(work) = self.wait_for_work(may_wait) {
             let carried =
                 lane.take().map_or_else(|| Lane::open(context, device, &self.turn, may_wait), Ok).and_then(|open| {
                     lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
@@ -216,7 +216,7 @@ impl Shared {
     }
 
     /// Returns nothing once the ring is closed and empty.
-    fn wait_for_work(&self) -> Option<Arc<Work>> {
+    fn wait_for_work(&self, may_wait: MayWait) -> Option<Arc<Work>> {
         let mut state = lock(&self.state);
         // Transfers often follow one another, so a thread lingers before it sleeps.
         let mut may_linger = true;
@@ -256,7 +256,7 @@ impl Shared {
                 lock(&self.state)
             } else {
                 let pause = (waited / PAUSES_PER_WAIT).min(LONGEST_PAUSE);
-                self.work_came.wait_timeout(state, pause).unwrap_or_else(PoisonError::into_inner).0
+                wait::wait_for_change(may_wait, &self.work_came, &self.state, state, pause)
             };
             state.has_lookout = false;
         }

@@ -1,6 +1,7 @@
 //! Everything that can put the JavaScript thread to sleep. Each function is named `wait_*` and takes a [`MayWait`].
 
 use super::*;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// Leave to sleep. A call from JavaScript can ask for one and a finalizer cannot, so no finalizer ever waits.
@@ -18,6 +19,33 @@ impl MayWait {
 #[allow(clippy::disallowed_methods, reason = "the one place that sleeps")]
 pub fn wait_out(_: MayWait, pause: Duration) {
     std::thread::sleep(pause);
+}
+
+/// Lets go of `guard`, a lock of `mutex`, until `changed` is notified or about `pause` has passed. It may return early.
+pub fn wait_for_change<'a, T>(
+    may_wait: MayWait,
+    changed: &Condvar,
+    mutex: &'a Mutex<T>,
+    guard: MutexGuard<'a, T>,
+    pause: Duration,
+) -> MutexGuard<'a, T> {
+    /// Windows ends a timed wait at a tick of its clock, up to 16 ms late. Only a sleep has a finer timer.
+    const LONGEST_FINE_PAUSE: Duration = Duration::from_millis(4);
+    /// No notification ends a sleep, so this bounds the delay of one.
+    const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+    /// Even the finer timer would make a pause this short many times as long.
+    const LONGEST_YIELD: Duration = Duration::from_micros(10);
+
+    if !cfg!(windows) || pause > LONGEST_FINE_PAUSE {
+        return changed.wait_timeout(guard, pause).unwrap_or_else(PoisonError::into_inner).0;
+    }
+    drop(guard);
+    if pause > LONGEST_YIELD {
+        wait_out(may_wait, pause.min(LONGEST_SLEEP))
+    } else {
+        std::thread::yield_now()
+    }
+    spin::lock(mutex)
 }
 
 pub fn wait_for_queue(_: MayWait, queue: Raw) -> Result<()> {

@@ -10,6 +10,8 @@ use crate::js::Host;
 struct Watch {
     event: Slot,
     status: i32,
+    /// The driver has agreed to call back, which not every OpenCL library can.
+    has_callback: bool,
 }
 
 enum Callback {
@@ -40,6 +42,8 @@ pub struct Notices {
     callbacks: BTreeMap<Ticket, Callback>,
     /// What each `USE_HOST_PTR` object holds until the driver destroys it.
     lent_memory: BTreeMap<Ticket, CommandHolds>,
+    /// The tickets of those among them whose destruction the driver has refused to report.
+    unreported_loans: BTreeMap<Slot, Ticket>,
     outbox: Vec<Delivery>,
     /// `lib/` is polling on a timer, or has been asked to.
     is_polling: bool,
@@ -56,6 +60,7 @@ impl Notices {
             blocked: BTreeSet::new(),
             callbacks: BTreeMap::new(),
             lent_memory: BTreeMap::new(),
+            unreported_loans: BTreeMap::new(),
             outbox: Vec::new(),
             is_polling: false,
             has_new_failure: false,
@@ -111,14 +116,15 @@ impl Engine {
     pub fn watch(&mut self, event: Slot, status: i32) -> Result<Ticket> {
         let ticket = self.new_ticket();
         let is_over = self.status(event)? <= status;
+        let mut has_callback = false;
         if is_over {
             notice::post(ticket, News::Happened);
         } else {
             self.flush_for(event, None);
-            event::on_status(self.raw(event), status, ticket)?;
+            has_callback = event::on_status(self.raw(event), status, ticket).is_ok();
         }
         self.hold(event);
-        self.notices.watches.insert(ticket, Watch { event, status });
+        self.notices.watches.insert(ticket, Watch { event, status, has_callback });
         if is_over {
             self.notices.running.insert(ticket);
         } else if self.is_blocked(event) {
@@ -131,9 +137,9 @@ impl Engine {
 
     fn start_watch(&mut self, ticket: Ticket) {
         self.notices.running.insert(ticket);
-        let Watch { event, status } = self.notices.watches[&ticket];
-        if self[event].quirks.contains(Quirks::LATE_CALLBACKS) {
-            poller::watch(ticket, self.raw(event), status);
+        let Watch { event, status, has_callback } = self.notices.watches[&ticket];
+        if !has_callback || self[event].quirks.contains(Quirks::LATE_CALLBACKS) {
+            poller::watch(ticket, self.raw(event), status, has_callback);
         }
     }
 
@@ -153,20 +159,39 @@ impl Engine {
     }
 
     /// Keeps the array of a new `USE_HOST_PTR` object until the driver destroys the object, which it does after its
-    /// sub-buffers and commands. If that cannot be arranged, the object is released.
+    /// sub-buffers and commands. If the array cannot be kept, the object is released.
     pub fn hold_host(&mut self, id: Id, host: &Host) -> Result<()> {
         self.read_notices();
         let (slot, ticket, mut holds) = (self.require_live(id, Kind::Mem)?, self.new_ticket(), CommandHolds::default());
-        if let Err(error) = holds
-            .add_host(self, host, slot, false)
-            .and_then(|()| context::on_destruction(Kind::Mem, self.raw(slot), ticket))
-        {
+        if let Err(error) = holds.add_host(self, host, slot, false) {
             self.kill(slot, Releaser::Library);
             return Err(error);
+        }
+        if context::on_destruction(Kind::Mem, self.raw(slot), ticket).is_err() {
+            self.notices.unreported_loans.insert(slot, ticket);
         }
         holds.objects.iter().for_each(|&slot| self.hold(slot));
         self.notices.lent_memory.insert(ticket, holds);
         Ok(())
+    }
+
+    /// Stands in for a destructor callback that the driver refused. The memory object is leaving the table, so its
+    /// children have gone, and only the commands that are already enqueued can use its array.
+    #[inline(always)]
+    pub(super) fn end_unreported_loan(&mut self, slot: Slot) {
+        if self.notices.unreported_loans.is_empty() {
+            return;
+        }
+        if self[slot].shared {
+            // Foreign code may have a reference, to this object and so to its parents, so their array is kept for good.
+            let mut next = Some(slot);
+            while let Some(slot) = next {
+                self.notices.unreported_loans.remove(&slot);
+                next = self[slot].parent;
+            }
+        } else if let Some(ticket) = self.notices.unreported_loans.remove(&slot) {
+            self.post_when_work_ends(self[slot].context_slot(), ticket);
+        }
     }
 
     pub fn expect_context_errors(&mut self, context: Slot, ticket: Ticket) {
@@ -200,7 +225,7 @@ impl Engine {
 
     /// Returns the status to report.
     fn end_watch(&mut self, ticket: Ticket) -> Option<i32> {
-        let Watch { event, status: wanted } = self.notices.watches.remove(&ticket)?;
+        let Watch { event, status: wanted, .. } = self.notices.watches.remove(&ticket)?;
         self.notices.running.remove(&ticket);
         self.notices.blocked.remove(&(event, ticket));
         poller::forget(ticket);
@@ -214,7 +239,7 @@ impl Engine {
 
     /// Whether a watch's event has got there, or its status cannot be had even at the second try.
     fn is_over(&self, ticket: Ticket) -> bool {
-        let Watch { event, status: wanted } = self.notices.watches[&ticket];
+        let Watch { event, status: wanted, .. } = self.notices.watches[&ticket];
         self.status(event).or_else(|_| self.status(event)).ok().is_none_or(|status| status <= wanted)
     }
 

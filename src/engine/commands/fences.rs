@@ -4,6 +4,7 @@
 //! if the end of all its commands will be seen; one that is not gets a tracked marker.
 
 use super::*;
+use crate::driver::notice::{self, News};
 use std::rc::Rc;
 
 /// One command of one queue.
@@ -41,6 +42,7 @@ pub(super) struct Waiter {
 
 enum Then {
     EndHold(Slot),
+    Post(Ticket),
     /// Count pending bytes as free. The accounts are named here, since their context may have gone by then.
     Free {
         accounts: Rc<[usize]>,
@@ -169,6 +171,12 @@ impl Engine {
         self.hold_until(slot, fence);
     }
 
+    /// Posts a ticket once all the work now enqueued in a context has ended.
+    pub(in crate::engine) fn post_when_work_ends(&mut self, context: Slot, ticket: Ticket) {
+        let rest = self.fence(context);
+        self.advance(context, Waiter { rest, then: Then::Post(ticket) });
+    }
+
     fn hold_until(&mut self, held: Slot, fence: Fence) {
         if !self.has_passed(&fence) {
             self.hold(held);
@@ -185,6 +193,7 @@ impl Engine {
         }
         match waiter.then {
             Then::EndHold(slot) => self.end_hold(slot),
+            Then::Post(ticket) => notice::post(ticket, News::Happened),
             Then::Free { accounts, bytes } => {
                 self.accounts_mut().book(&accounts, bytes, Some(memory::Category::Pending), None)
             }

@@ -183,7 +183,11 @@ impl Engine {
             self.memory.remove_weight(kind, bytes);
         }
         match kind {
-            Mem | Svm => self.free_bytes(slot),
+            Mem => {
+                self.end_unreported_loan(slot);
+                self.free_bytes(slot);
+            }
+            Svm => self.free_bytes(slot),
             Context => self.unlink_context(slot),
             Mapping | Event | Kernel | Program | Sampler | Queue | Device | Platform => {}
         }
