@@ -1,11 +1,12 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { pathToFileURL } = require('node:url');
 const { assertNoLeaks } = require('opencl-napi/testing');
 const { allowLeaks } = require('opencl-napi/mocha');
 const { assert, cl, RW, SOURCE, ROOT, device, build, sleep, tempFolder, node } = require('./support');
 
 /** The `file:line:` of the caller. */
-const here = () => /\(?(\/[^()]*:\d+:)\d+\)?$/.exec(new Error().stack.split('\n')[2])[1];
+const here = () => /(?:\(|at )([^()]*:\d+:)\d+\)?$/.exec(new Error().stack.split('\n')[2])[1];
 
 function leaksOf(action) {
   try {
@@ -142,6 +143,16 @@ describe('assertNoLeaks', () => {
     });
   });
 
+  it('gives the path of a leak in an ES module, whatever its URL had to escape', async () => {
+    const file = path.join(fs.realpathSync(tempFolder()), 'a (b) #1 50% é.mjs');
+    fs.writeFileSync(file, 'export const leak = (make) =>\n  make(0, 16);');
+    for (const query of ['', '?version=2']) {
+      const { leak } = await import(pathToFileURL(file) + query);
+      const [{ site }] = leaksOf(() => leak(cl.createBuffer.bind(null, context)));
+      assert.equal(site, `${file}${query}:2:3`);
+    }
+  });
+
   it('works under node:test', () => {
     const script = `const { test } = require('node:test');
       const cl = require('opencl-napi');
@@ -161,7 +172,7 @@ describe('the mocha plugin', () => {
   const original = (name) => fs.readFileSync(path.join(__dirname, 'fixtures', 'specs', name), 'utf8');
   before(() => {
     fs.mkdirSync(path.join(folder, 'node_modules'));
-    fs.symlinkSync(ROOT, path.join(folder, 'node_modules', 'opencl-napi'));
+    fs.symlinkSync(ROOT, path.join(folder, 'node_modules', 'opencl-napi'), 'junction');
     for (const spec of specs) fs.writeFileSync(spec, original(path.basename(spec)));
   });
 

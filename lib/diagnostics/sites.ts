@@ -1,5 +1,7 @@
 // Where in the user's code something happened.
 
+import { builtin } from '../lifetime/builtin.js';
+
 const FRAMES = 24;
 
 /** The caller's stack, without this library's frames. It is the formatted one, so that source maps apply. */
@@ -21,11 +23,11 @@ export function siteOf(stack: string): string {
   const frame = stack.split('\n', 1)[0].trim();
   const location =
     (frame.endsWith(')') ? frame.slice(frame.indexOf('(') + 1, -1) : frame.replace(/^at (async )?/, '')) || '(unknown)';
+  // A module's URL may have a query, and the line and column come after that.
+  const [, url, rest] = /^(file:\/\/.*?)([?#].*|:\d+:\d+|)$/.exec(location) ?? [];
   try {
     // Copied, so that a site does not keep the whole stack that it was cut from.
-    return location.startsWith('file://')
-      ? decodeURIComponent(location.slice('file://'.length))
-      : [...location].join('');
+    return [...(url ? builtin('node:url').fileURLToPath(url) + rest : location)].join('');
   } catch {
     return location;
   }
