@@ -7,7 +7,9 @@ const { assert, cl, device, itWith, opened, tempFolder, throwsCode } = require('
 
 /** Writes files into a folder whose name no driver's options could carry. Returns a function that gives their paths. */
 function project(files) {
-  const root = path.join(tempFolder(), `my "kernels" it's ядра 核`);
+  // Windows allows no double quote in a name.
+  const kernels = process.platform === 'win32' ? '(kernels)' : '"kernels"';
+  const root = path.join(tempFolder(), `my ${kernels} it's ядра 核`);
   for (const [name, content] of Object.entries(files)) {
     fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
     fs.writeFileSync(path.join(root, name), content);
@@ -105,6 +107,19 @@ describe('compileFile', () => {
         return error.call === 'compileFile' && !/tempfile|input\.cl|<kernel>/.test(error.message);
       });
       assert.throws(() => gpu.compileSync(`\n${PUT} nonsense`, { defines }), /<source>:2:/);
+    }),
+  );
+
+  it(
+    "drops the whole path of a driver's temporary file on Windows",
+    opened((gpu) => {
+      for (const file of ['C:\\Users\\A B\\Temp\\OCL12T1.cl', 'C:/Users/A B/pocl/tempfile_a1.cl']) {
+        const source = `#line 2 ${JSON.stringify(file)}\nnonsense;`;
+        assert.throws(
+          () => gpu.compileSync(source),
+          ({ buildLog }) => /(^|\s)<source>:2:/.test(buildLog) && !buildLog.includes('Users'),
+        );
+      }
     }),
   );
 

@@ -2,9 +2,9 @@
 
 import { UNNAMED, type Recipe } from './recipe.js';
 
-/** What drivers call the source that they were given, followed by a line and a column. */
+/** What drivers call the source that they were given, followed by a line and a column. On Windows its folder is in the user's, whose name may have spaces. */
 const PLACE =
-  /(?:(?:\/[^\s:]*\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
+  /(?:(?:\b[A-Za-z]:[\\/](?:[^\n:"]*[\\/])?|\/[^\s:]*\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
 
 export function userLog(log: string, { origins, preludeLines }: Recipe): string {
   // A driver may remark on every kernel, which says nothing about the source.
