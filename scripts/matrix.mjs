@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { windows } from './matrix/windows.mjs';
 import { root, run, succeeds } from './run.mjs';
 
 const cache = (...parts) => join(root, '.cache', ...parts);
@@ -72,6 +73,7 @@ const TARGETS = {
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
   rusticl: () => ({ env: rusticl() }),
   remote,
+  windows,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {

@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { spawnSync } = require('node:child_process');
-const { assert, cl, ROOT, info, version, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('./support');
+const { assert, cl, ROOT, info, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('./support');
 
 function run(args, options) {
   const result = node(args, options);
@@ -73,7 +73,7 @@ describe('the command line', () => {
     const listed = JSON.parse(run(['dist/cli.js', '--json']).stdout).devices.find(
       ({ name }) => name === info(cl.DEVICE_NAME).trim(),
     );
-    assert.deepEqual([listed.ok, listed.version], [true, `OpenCL ${version().toFixed(1)}`]);
+    assert.deepEqual([listed.ok, listed.version], [true, /^OpenCL \S+/.exec(info(cl.DEVICE_VERSION))[0]]);
   });
 
   it('has an exit code for each outcome', () => {

@@ -4,6 +4,7 @@ const {
   MIB,
   RW,
   device,
+  has,
   rig,
   upload,
   download,
@@ -60,7 +61,10 @@ describe('host memory', () => {
     };
     inChild(body);
     const refused = inChild(body, { env: { LAYER_FAIL: 'clSetMemObjectDestructorCallback 0 1 -59' } });
-    assert.equal(refused.driver.count('fail', 'clSetMemObjectDestructorCallback'), 1);
+    assert.equal(
+      refused.driver.count('fail', 'clSetMemObjectDestructorCallback'),
+      Number(has('callbacks from the driver')),
+    );
   });
 
   it(

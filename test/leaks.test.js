@@ -171,8 +171,9 @@ describe('the mocha plugin', () => {
   const specs = ['tests.js', 'hooks.js'].map((name) => path.join(folder, name));
   const original = (name) => fs.readFileSync(path.join(__dirname, 'fixtures', 'specs', name), 'utf8');
   before(() => {
-    fs.mkdirSync(path.join(folder, 'node_modules'));
-    fs.symlinkSync(ROOT, path.join(folder, 'node_modules', 'opencl-napi'), 'junction');
+    // A copy, since Windows lets few users make a link.
+    for (const part of ['package.json', 'dist', 'prebuilds'])
+      fs.cpSync(path.join(ROOT, part), path.join(folder, 'node_modules', 'opencl-napi', part), { recursive: true });
     for (const spec of specs) fs.writeFileSync(spec, original(path.basename(spec)));
   });
 

@@ -1,7 +1,7 @@
 // An OpenCL library that refuses to call back, as Wine's does.
 
 const { assert, cl, MIB, RW, device, rig, upload, stall, sleep, collect, eventually } = require('./support');
-const { inChild, itWith, driver } = require('./support');
+const { has, inChild, itWith, driver } = require('./support');
 
 const BACKGROUND = 'commands that run in the background';
 const refusing = (name) => ({ env: { LAYER_FAIL: `${name} 0 1000000 ${cl.INVALID_OPERATION}` } });
@@ -19,7 +19,7 @@ describe('without clSetEventCallback', () => {
         await finished;
         delays.push(performance.now() - start);
       }
-      assert.equal(driver.count('fail', 'clSetEventCallback'), 9);
+      assert.equal(driver.count('fail', 'clSetEventCallback'), has('callbacks from the driver') ? 9 : 0);
       assert.ok(delays.toSorted((a, b) => a - b)[4] < 40, String(delays));
     };
     inChild(body, refusing('clSetEventCallback'));

@@ -3,6 +3,8 @@
 const os = require('node:os');
 const { assert, cl, MIB, RW, device, throwsCode, node, inChild, itWith, driver, inWorker } = require('./support');
 
+const LINUX = { name: 'Linux', missing: process.platform !== 'linux' };
+
 describe('a thread that lacks memory', () => {
   for (const manner of ['pooled', 'dropped']) {
     it(`gets back what another has ${manner}`, () => {
@@ -28,7 +30,7 @@ describe('a thread that lacks memory', () => {
     });
   }
 
-  itWith("the host's memory", 'gets the out-of-memory error under ulimit -v, and goes on', () => {
+  itWith([LINUX, "the host's memory"], 'gets the out-of-memory error under ulimit -v, and goes on', () => {
     const script = `
       const cl = require('opencl-napi'), gpu = cl.open(), held = [];
       try {
@@ -97,7 +99,7 @@ describe('the default limits', () => {
     },
   })) {
     itWith(
-      "the host's memory",
+      [LINUX, "the host's memory"],
       `take max from the hard limit of a cgroup of version ${version}, and the rest from its soft one`,
       () => {
         const body = (files) => {

@@ -122,13 +122,12 @@ export const objects = {
     api.createCommandQueue(owner, target, bits),
   ),
   createCommandQueueWithProperties: adapt([context, device, queueProperties], (owner, target, pairs) => {
-    // The adapter always looks like a 2.x build, so programs choose this function on a 1.2 device too.
-    if (
-      pairs.length > 2 ||
-      pairs[0] === api.QUEUE_SIZE ||
-      api.getDeviceInfo(target, api.DEVICE_VERSION) >= 'OpenCL 2'
-    ) {
+    try {
       return api.createCommandQueueWithProperties(owner, target, pairs);
+    } catch (error) {
+      // The adapter always looks like a 2.x build, so programs choose this function with a 1.2 device or library too.
+      const isTooNew = error instanceof api.OpenCLError && error.status === api.INVALID_OPERATION;
+      if (!isTooNew || pairs.length > 2 || pairs[0] === api.QUEUE_SIZE) throw error;
     }
     return api.createCommandQueue(owner, target, pairs[1]);
   }),

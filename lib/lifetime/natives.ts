@@ -367,6 +367,8 @@ export interface Natives {
   beginStreams(queue: Id): void;
   /** A marker whose end the engine sees too, so that the pool knows when the commands before it have ended. */
   markStream(queue: Id, handle: object): Id | undefined;
+  /** Whether JavaScript can see the driver's memory, as a mapping and SVM need. */
+  allowsExternalBuffers(): boolean;
   svmAlloc(handle: object, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];
   svmCheck(context: Id, id: Id): void;
   /** A marker stands for the command. The allocations go the usual way, which waits for it and for every other queue. */

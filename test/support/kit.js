@@ -31,12 +31,15 @@ function device() {
 
 const info = (name) => cl.getDeviceInfo(device(), name);
 const platformName = () => cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_NAME);
-const version = () => Number(info(cl.DEVICE_VERSION).split(' ')[1]);
+// Wine's OpenCL library has only the functions of 1.2, whatever the driver behind it says.
+const IS_WINE = process.env.TEST_WINE === '1';
+const version = () => Math.min(info(cl.DEVICE_VERSION).split(' ')[1], IS_WINE ? 1.2 : Infinity);
 
 const FEATURES = {
   'OpenCL 2.0': () => version() >= 2,
   'OpenCL 2.1': () => version() >= 2.1,
   'OpenCL 3.0': () => version() >= 3,
+  'callbacks from the driver': () => !IS_WINE,
   images: () => info(cl.DEVICE_IMAGE_SUPPORT),
   doubles: () => info(cl.DEVICE_DOUBLE_FP_CONFIG) !== 0,
   SVM: () => version() >= 2 && info(cl.DEVICE_SVM_CAPABILITIES) !== 0,
