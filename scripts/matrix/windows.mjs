@@ -41,7 +41,7 @@ const SKIPPED = {
     'has an exit code for each outcome',
     'on a device that the program was not made for',
   ],
-  "this is too slow under Wine and the test layer": ['a million creates and releases'],
+  'this is too slow under Wine and the test layer': ['a million creates and releases'],
 };
 
 function wine() {
