@@ -77,6 +77,6 @@ fn look(watches: &mut BTreeMap<Ticket, Watch>) -> Option<Duration> {
         !has_ended
     });
     let waited = waiting.take(MOST_EVENTS).map(|(_, watch)| watch.since.elapsed()).min();
-    ended.iter().for_each(|ticket| drop(watches.remove(ticket)));
+    ended.iter().for_each(|ticket| _ = watches.remove(ticket));
     waited
 }
