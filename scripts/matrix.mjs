@@ -3,6 +3,8 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { arm64 } from './matrix/arm64.mjs';
+import { musl } from './matrix/musl.mjs';
 import { root, run, succeeds } from './run.mjs';
 
 const cache = (...parts) => join(root, '.cache', ...parts);
@@ -72,6 +74,8 @@ const TARGETS = {
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
   rusticl: () => ({ env: rusticl() }),
   remote,
+  arm64,
+  musl,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {

@@ -36,10 +36,9 @@ const SETTINGS = {
   }),
 };
 
-/** Builds the binary of one of `TARGETS`, and returns its path. */
-export async function compile(name) {
+/** Builds the binary of one of `TARGETS` other than Windows, and returns its path. */
+export function compile(name) {
   const target = TARGETS[name];
-  if (target.system === 'windows') return (await import('./windows.mjs')).buildWindows();
   const tools = toolchain();
   const { env, args, flags = [] } = SETTINGS[target.system](target);
   const CARGO_ENCODED_RUSTFLAGS = [...pathRemapping(tools), ...flags].join('\x1f');

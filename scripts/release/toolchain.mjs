@@ -49,3 +49,10 @@ export function toolchain() {
     ZIG_GLOBAL_CACHE_DIR: cross('zig'),
   };
 }
+
+/** Compiles one C file to a shared library for another system, such as `aarch64-linux-gnu`. */
+export function zigLibrary(system, source, library) {
+  // The machine's headers come last, for those of OpenCL.
+  const flags = ['-target', system, '-shared', '-O1', '-idirafter', '/usr/include'];
+  run('python-zig', ['cc', ...flags, '-o', library, source], { env: toolchain() });
+}
