@@ -1,6 +1,6 @@
 // Builds the addon into prebuilds/ and the JavaScript and typings into dist/ and index.d.ts.
 //
-//   --js      leave the addon as it is
+//   --js      leave the addon as it is, or take the one that OPENCL_NAPI_BINARY names
 //   --addon   build only the addon
 //   --check   fail if a generated file that is committed is stale, instead of writing it
 
@@ -46,7 +46,7 @@ function buildAddon() {
 /** The addon describes its own functions and constants, and the type checker then holds lib/ to them. */
 async function declareNatives() {
   const prettier = await import('prettier');
-  for (const [name, text] of require(ADDON).declarations()) {
+  for (const [name, text] of require(resolve(process.env.OPENCL_NAPI_BINARY || ADDON)).declarations()) {
     const filepath = at('lib/lifetime', name);
     writeCommitted(
       `lib/lifetime/${name}`,

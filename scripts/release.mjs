@@ -2,12 +2,15 @@
 // Naming targets leaves the others out. `target=binary` takes a binary that was built elsewhere, and leaves none out.
 
 import fs from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { pack } from './release/pack.mjs';
-import { RELEASE, stage } from './release/stage.mjs';
+import { stage, STAGED } from './release/stage.mjs';
 import { TARGETS } from './release/targets.mjs';
 import { toolchain } from './release/toolchain.mjs';
-import { root } from './run.mjs';
+import { buildWindows } from './release/windows.mjs';
+import { root, run } from './run.mjs';
+
+const HOST = 'linux-x64';
 
 const words = process.argv.slice(2).map((word) => word.split(/=(.*)/));
 const unknown = words.find(([name]) => !Object.hasOwn(TARGETS, name));
@@ -16,9 +19,13 @@ const ready = new Map(words.flatMap(([name, path]) => (path ? [[name, resolve(pa
 const names = words.length > ready.size ? [...new Set(words.map(([name]) => name))] : Object.keys(TARGETS);
 
 toolchain();
-fs.rmSync(RELEASE, { recursive: true, force: true });
-for (const name of names) {
-  const needsWindowsBuild = name === 'win32-x64' && !ready.has(name);
-  stage(name, needsWindowsBuild ? await (await import('./release/windows.mjs')).buildWindows() : ready.get(name));
-}
+if (!fs.existsSync(join(root, 'node_modules')))
+  run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+fs.rmSync(STAGED, { recursive: true, force: true });
+
+// The typings are checked against a binary that runs here, so this one is built whether or not it is packed.
+const env = { ...process.env, OPENCL_NAPI_BINARY: stage(HOST, ready.get(HOST)) };
+run(process.execPath, ['scripts/build.mjs', '--js', '--check'], { env });
+for (const name of names.filter((it) => it !== HOST))
+  stage(name, ready.get(name) ?? (name === 'win32-x64' ? buildWindows() : undefined));
 console.log(`Packed ${relative(root, pack(names))}`);

@@ -10,58 +10,65 @@ permissions:
   contents: read
 
 jobs:
-  linux:
-    strategy:
-      matrix:
-        include:
-          - { runner: ubuntu-24.04, arch: x64, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-24.04-arm, arch: arm64, target: aarch64-unknown-linux-gnu }
-    runs-on: ${{ matrix.runner }}
-    steps:
-      - uses: actions/checkout@v4
-      - name: Build against glibc 2.17
-        run: |
-          python3 -m venv "$RUNNER_TEMP/zig"
-          source "$RUNNER_TEMP/zig/bin/activate"
-          pip install cargo-zigbuild ziglang
-          cargo zigbuild --release --locked --target ${{ matrix.target }}.2.17
-          install -D target/${{ matrix.target }}/release/libopencl_napi.so prebuilds/linux-${{ matrix.arch }}/opencl-napi.node
-      - uses: actions/upload-artifact@v4
-        with: { name: 'linux-${{ matrix.arch }}', path: prebuilds }
-
-  desktop:
-    strategy:
-      matrix:
-        runner: [macos-15, macos-15-intel, windows-2025]
-    runs-on: ${{ matrix.runner }}
+  windows:
+    runs-on: windows-2025
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with: { node-version: 22 }
-      - run: node scripts/build.mjs --addon
+      - name: Build with a static C runtime, and without this machine's folders in the binary
+        run: |
+          cargo fetch --locked
+          $crates = (Get-Item "$env:USERPROFILE\.cargo\registry\src\*").FullName
+          $env:RUSTFLAGS = "-Ctarget-feature=+crt-static --remap-path-prefix=$crates=crates"
+          node scripts/build.mjs --addon
       - uses: actions/upload-artifact@v4
-        with: { name: '${{ matrix.runner }}', path: prebuilds }
+        with: { name: win32-x64, path: prebuilds/win32-x64/opencl-napi.node }
 
   package:
-    needs: [linux, desktop]
+    needs: windows
     runs-on: ubuntu-24.04
-    permissions:
-      contents: read
-      id-token: write
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with: { node-version: 24 }
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
       - run: bash .ci/run
-      # These replace the binary that the tests built, which needs this machine's glibc.
       - uses: actions/download-artifact@v4
-        with: { path: prebuilds, merge-multiple: true }
-      - name: Pack, and try the packed binary
-        run: |
-          npm pkg delete scripts devDependencies
-          npm pack
-          node dist/cli.js
+        with: { name: win32-x64, path: build/windows }
+      - run: npm run release -- win32-x64=build/windows/opencl-napi.node
+      - name: Run a kernel with the packed binary
+        run: node build/release/package/dist/cli.js
       - uses: actions/upload-artifact@v4
-        with: { name: package, path: '*.tgz' }
-      - if: startsWith(github.ref, 'refs/tags/')
-        run: npm publish ./*.tgz
+        with: { name: package, path: build/release/*.tgz }
+
+  load:
+    needs: package
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/setup-node@v4
+        with: { node-version: 22 }
+      - uses: actions/download-artifact@v4
+        with: { name: package }
+      - name: Load the packed binary on its own system
+        shell: bash
+        run: |
+          npm install ./*.tgz
+          node -e "require('opencl-napi')"
+
+  publish:
+    needs: load
+    if: startsWith(github.ref, 'refs/tags/')
+    runs-on: ubuntu-24.04
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v4
+        with: { node-version: 24 }
+      - uses: actions/download-artifact@v4
+        with: { name: package }
+      - run: npm publish ./*.tgz

@@ -17,12 +17,13 @@ const SYSTEMS = {
 /** Linux on arm64 may have pages of 64 KiB. */
 const LARGEST_ARM_PAGE = 65536;
 
-function isNewer(version, than) {
-  const [left, right] = [version, than].map((it) => [...it.split('.').map(Number), 0, 0].slice(0, 3));
-  const at = left.findIndex((part, index) => part !== right[index]);
-  // A version that is no number, such as glibc's PRIVATE, counts as too new.
-  return at >= 0 && !(left[at] < right[at]);
+/** A version that is no number, such as glibc's PRIVATE, is newer than any. */
+function rank(version) {
+  const [major, minor = 0, patch = 0] = version.split('.').map(Number);
+  return Number.isNaN(major) ? Infinity : (major * 1000 + minor) * 1000 + patch;
 }
+
+const isNewer = (version, than) => rank(version) > rank(than);
 
 export const newest = (versions) => versions.reduce((most, it) => (isNewer(it, most) ? it : most));
 

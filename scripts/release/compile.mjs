@@ -23,7 +23,8 @@ const SETTINGS = {
   glibc: ({ triple, oldest }) => ({ args: ['--target', `${triple}.${oldest}`] }),
   musl: ({ triple }) => ({
     // Compiling the standard library is an unstable feature, which this variable allows on a stable compiler.
-    env: { RUSTC_BOOTSTRAP: '1' },
+    // It also changes how the macros are compiled, so a shared folder would have every target rebuilt each time.
+    env: { RUSTC_BOOTSTRAP: '1', CARGO_TARGET_DIR: cross('target-musl') },
     args: ['--target', triple, '-Zbuild-std=std,panic_unwind'],
     // A library shares the C library of the process that loads it.
     flags: ['-Ctarget-feature=-crt-static'],
@@ -40,9 +41,9 @@ const SETTINGS = {
 export function compile(name) {
   const target = TARGETS[name];
   const tools = toolchain();
-  const { env, args, flags = [] } = SETTINGS[target.system](target);
-  const CARGO_ENCODED_RUSTFLAGS = [...pathRemapping(tools), ...flags].join('\x1f');
-  run('cargo', ['zigbuild', '--release', '--locked', ...args], { env: { ...tools, ...env, CARGO_ENCODED_RUSTFLAGS } });
+  const { env: own, args, flags = [] } = SETTINGS[target.system](target);
+  const env = { ...tools, ...own, CARGO_ENCODED_RUSTFLAGS: [...pathRemapping(tools), ...flags].join('\x1f') };
+  run('cargo', ['zigbuild', '--release', '--locked', ...args], { env });
   const library = target.system === 'macos' ? 'libopencl_napi.dylib' : 'libopencl_napi.so';
-  return join(tools.CARGO_TARGET_DIR, target.triple, 'release', library);
+  return join(env.CARGO_TARGET_DIR, target.triple, 'release', library);
 }

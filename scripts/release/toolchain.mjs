@@ -32,7 +32,7 @@ export function installOnce(folder, packages, install) {
 
 /** Installs what is missing, and returns the environment to run `cargo` and `cargo zigbuild` in. */
 export function toolchain() {
-  if (process.platform !== 'linux') throw new Error('the cross toolchain runs on Linux only');
+  if (process.platform !== 'linux' || process.arch !== 'x64') throw new Error('the cross toolchain needs Linux on x64');
   // Rust's dependencies there are a C compiler and its system libraries, for which the machine's own serve.
   installOnce(cross('rust'), RUST_PACKAGES, (folder, packages) =>
     run('micromamba', ['create', '-y', '-q', '--no-deps', '-p', folder, '-c', 'conda-forge', ...packages]),
