@@ -16,7 +16,8 @@ declare const PACKAGE_VERSION: string;
 
 function usesMusl(): boolean {
   try {
-    return readFileSync('/proc/self/maps', 'latin1').includes('/ld-musl-');
+    // Outside Alpine the loader's name is a link, and the file is libc.so. glibc's always has a number.
+    return /\/(ld-musl-|libc\.so$)/m.test(readFileSync('/proc/self/maps', 'latin1'));
   } catch {
     // This takes a hundred times as long.
     const report = process.report?.getReport() as { sharedObjects?: string[] } | undefined;
