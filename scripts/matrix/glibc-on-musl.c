@@ -2,7 +2,6 @@
 // The `_chk` functions are glibc's variants that are also given the size of the destination.
 
 #define _GNU_SOURCE
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -51,6 +50,21 @@ char __libc_single_threaded = 0;
 
 int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *module) {
   return pthread_atfork(before, in_parent, in_child);
+}
+
+// glibc's initializer of a recursive mutex marks its fifth word, which musl leaves unused. musl reads the first.
+static pthread_mutex_t *with_musls_type(pthread_mutex_t *mutex) {
+  int *words = (int *)mutex;
+  if (words[4] == PTHREAD_MUTEX_RECURSIVE) __atomic_store_n(words, PTHREAD_MUTEX_RECURSIVE, __ATOMIC_SEQ_CST);
+  return mutex;
+}
+
+int pthread_mutex_lock(pthread_mutex_t *mutex) { return pthread_mutex_timedlock(with_musls_type(mutex), NULL); }
+
+// glibc has a fourth type, an ordinary mutex that spins first, which musl refuses. musl keeps the type in two bits.
+int pthread_mutexattr_settype(pthread_mutexattr_t *attributes, int type) {
+  attributes->__attr = (attributes->__attr & ~3) | (type == 3 ? PTHREAD_MUTEX_NORMAL : type);
+  return 0;
 }
 
 void *__sched_cpualloc(size_t processors) { return calloc((processors + 63) / 64, 8); }

@@ -37,7 +37,8 @@ export function debianSysroot(name, { release, architecture, packages }) {
     }).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
     run('apt-get', [...options, 'update', '-qq']);
     run('apt-get', [...options, 'install', '-qq', '--download-only', '--no-install-recommends', ...packages]);
-    const unpack = 'for deb in apt/archives/*.deb; do dpkg-deb --fsys-tarfile $deb | tar -x --keep-directory-symlink; done';
+    const unpack =
+      'for deb in apt/archives/*.deb; do dpkg-deb --fsys-tarfile $deb | tar -x --keep-directory-symlink; done';
     run('sh', ['-ec', unpack], { cwd: sysroot });
     fs.rmSync(state, { recursive: true });
   });

@@ -20,7 +20,11 @@ export function pathRemapping(env) {
 }
 
 const SETTINGS = {
-  glibc: ({ triple, oldest }) => ({ args: ['--target', `${triple}.${oldest}`] }),
+  glibc: ({ arch, triple, oldest }) => ({
+    // For this machine's own triple Zig links the macros too, which in a shared folder would rebuild the other targets.
+    env: arch === 'x64' ? { CARGO_TARGET_DIR: cross('target-x64') } : {},
+    args: ['--target', `${triple}.${oldest}`],
+  }),
   musl: ({ triple }) => ({
     // Compiling the standard library is an unstable feature, which this variable allows on a stable compiler.
     // It also changes how the macros are compiled, so a shared folder would have every target rebuilt each time.

@@ -20,6 +20,8 @@ export function stage(name, path = compile(name)) {
   const copy = join(STAGED, name, 'opencl-napi.node');
   fs.copyFileSync(path, copy);
   const version = binary.versions.length > 0 ? `, from version ${newest(binary.versions)}` : '';
-  console.log(`${name}: ${Math.round(fs.statSync(path).size / 1024)} KiB, needs ${binary.libraries.join(', ')}${version}`);
+  console.log(
+    `${name}: ${Math.round(fs.statSync(path).size / 1024)} KiB, needs ${binary.libraries.join(', ')}${version}`,
+  );
   return copy;
 }
