@@ -4,6 +4,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { windows } from './matrix/windows.mjs';
+import { arm64 } from './matrix/arm64.mjs';
+import { musl } from './matrix/musl.mjs';
 import { root, run, succeeds } from './run.mjs';
 
 const cache = (...parts) => join(root, '.cache', ...parts);
@@ -74,6 +76,8 @@ const TARGETS = {
   rusticl: () => ({ env: rusticl() }),
   remote,
   windows,
+  arm64,
+  musl,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {

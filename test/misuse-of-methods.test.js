@@ -118,6 +118,10 @@ describe("misuse of the compute layer's methods", function () {
   it('of a leak check gives a clear error', () => {
     const testing = require('opencl-napi/testing');
     assert.deepEqual(Object.keys(testing).sort(), ['allowLeaks', 'assertNoLeaks', 'beginLeakCheck']);
+    const end = testing.beginLeakCheck('ignored');
+    cl.createContext(null, [device()]);
+    assert.throws(end, { name: 'LeakError' });
+    assert.doesNotThrow(end);
     for (const wrong of [undefined, null, 1, 'fn', {}])
       assert.throws(() => testing.assertNoLeaks(wrong), /^TypeError: assertNoLeaks: fn/);
   });
