@@ -244,7 +244,10 @@ describe('at scale', () => {
       const context = cl.createContext(null, [device()]);
       const [count, heard] = [has('user events by the thousand') ? 30_000 : 300, []];
       const listen = (event, status) => heard.push(event.released && status < 0);
-      for (let i = 0; i < count; i++) cl.setEventCallback(cl.createUserEvent(context), cl.COMPLETE, listen);
+      // A function of its own, so that no register of this one still holds the last event.
+      (() => {
+        for (let i = 0; i < count; i++) cl.setEventCallback(cl.createUserEvent(context), cl.COMPLETE, listen);
+      })();
       cl.reclaim();
       await eventually(() => heard.length === count);
       assert.deepEqual([driver.live('event'), heard.every(Boolean), context.released], [0, true, false]);
