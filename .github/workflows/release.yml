@@ -10,23 +10,7 @@ permissions:
   contents: read
 
 jobs:
-  windows:
-    runs-on: windows-2025
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 22 }
-      - name: Build with a static C runtime, and without this machine's folders in the binary
-        run: |
-          cargo fetch --locked
-          $crates = (Get-Item "$env:USERPROFILE\.cargo\registry\src\*").FullName
-          $env:RUSTFLAGS = "-Ctarget-feature=+crt-static --remap-path-prefix=$crates=crates"
-          node scripts/build.mjs --addon
-      - uses: actions/upload-artifact@v4
-        with: { name: win32-x64, path: prebuilds/win32-x64/opencl-napi.node }
-
   package:
-    needs: windows
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
@@ -35,9 +19,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
       - run: bash .ci/run
-      - uses: actions/download-artifact@v4
-        with: { name: win32-x64, path: build/windows }
-      - run: npm run release -- win32-x64=build/windows/opencl-napi.node
+      - run: npm run release
       - name: Run a kernel with the packed binary
         run: node build/release/package/dist/cli.js
       - uses: actions/upload-artifact@v4

@@ -7,5 +7,5 @@ export const TARGETS = {
   'linuxmusl-arm64': { system: 'musl', arch: 'arm64', triple: 'aarch64-unknown-linux-musl' },
   'darwin-arm64': { system: 'macos', arch: 'arm64', triple: 'aarch64-apple-darwin', oldest: '11.0' },
   'darwin-x64': { system: 'macos', arch: 'x64', triple: 'x86_64-apple-darwin', oldest: '11.0' },
-  'win32-x64': { system: 'windows', arch: 'x64', triple: 'x86_64-pc-windows-msvc', oldest: '10.0' },
+  'win32-x64': { system: 'windows', arch: 'x64', triple: 'x86_64-pc-windows-gnullvm', oldest: '10.0' },
 };

@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { root, run } from '../run.mjs';
 
 const RUST_VERSION = '1.94.0';
-// conda-forge has no standard library for musl, so that one is compiled from `rust-src`.
+// conda-forge has no standard library for musl or MinGW, so those are compiled from `rust-src`.
 const RUST_PACKAGES = [
   'rust',
   'rust-src',
@@ -13,7 +13,6 @@ const RUST_PACKAGES = [
   'rust-std-aarch64-unknown-linux-gnu',
   'rust-std-x86_64-apple-darwin',
   'rust-std-aarch64-apple-darwin',
-  'rust-std-x86_64-pc-windows-msvc',
 ].map((name) => `${name}=${RUST_VERSION}`);
 const PYTHON_PACKAGES = ['ziglang==0.15.2', 'cargo-zigbuild==0.24.1'];
 

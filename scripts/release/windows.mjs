@@ -5,9 +5,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../run.mjs';
 import { pathRemapping } from './compile.mjs';
+import { TARGETS } from './targets.mjs';
 import { cross, toolchain } from './toolchain.mjs';
 
-const TARGET = 'x86_64-pc-windows-gnullvm';
+const TARGET = TARGETS['win32-x64'].triple;
 
 /** napi insists on linking to Node's library for MinGW. The addon finds Node-API at run time, so an empty one serves. */
 function emptyNodeLibrary() {
