@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { assertNoLeaks } = require('opencl-napi/testing');
+const { assertNoLeaks, beginLeakCheck } = require('opencl-napi/testing');
 const { allowLeaks } = require('opencl-napi/mocha');
 const { assert, cl, RW, SOURCE, ROOT, device, build, sleep, tempFolder, node } = require('./support');
 
@@ -16,6 +16,15 @@ function leaksOf(action) {
   }
   return [];
 }
+
+describe('an object that a leak check has released', () => {
+  it('says so when it is used again', () => {
+    const end = beginLeakCheck();
+    const context = cl.createContext(null, [device()]);
+    assert.throws(end, { name: 'LeakError' });
+    assert.throws(() => context.retain(), /released at the end of the test that leaked it; call allowLeaks/);
+  });
+});
 
 describe('assertNoLeaks', () => {
   let context;
@@ -156,7 +165,7 @@ describe('assertNoLeaks', () => {
   it('works under node:test', () => {
     const script = `const { test } = require('node:test');
       const cl = require('opencl-napi');
-      const { assertNoLeaks } = require('opencl-napi/testing');
+      const { assertNoLeaks, beginLeakCheck } = require('opencl-napi/testing');
       test('clean', () => assertNoLeaks(async () => cl.open().release()));
       test('leaky', () => assertNoLeaks(async () => void cl.open()));`;
     assert.match(

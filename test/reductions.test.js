@@ -69,6 +69,24 @@ describe('a reduction', () => {
   );
 
   it(
+    'never cuts its values to a type that nobody chose',
+    checked(async (gpu) => {
+      const [n, x, p] = [Int32Array.of(1, 1), Float32Array.of(0.5, 0.75), Uint8Array.of(100, 250)].map((it) =>
+        gpu.array(it),
+      );
+      const refusal = { name: 'TypeError', message: /^reduce: the expression is a float.*Float32Array/ };
+      await assert.rejects(gpu.reduce('sum', 'n * x', { n, x }), refusal);
+      await assert.rejects(gpu.reduce('max', 'p / 255.0f', { p }), refusal);
+      await assert.rejects(gpu.reduce('sum', 'n +', { n }), /the expression did not compile/);
+      assert.equal(await gpu.reduce('sum', 'n * x', { n, x }, { type: Float32Array }), 1.25);
+      assert.equal(await gpu.reduce('sum', 'n * x', { n, x }, { type: Int32Array }), 0);
+      assert.equal(await gpu.reduce('sum', 'n * x > 0.6f', { n, x }), 1);
+      assert.equal(await gpu.reduce('max', 'p * 2', { p }), 500);
+      assert.equal(await gpu.reduce('sum', 'p - k', { p, k: 300 }), -250);
+    }),
+  );
+
+  it(
     "takes the user's operator, and leaves its result in an out that is part of the input",
     checked(async (gpu) => {
       const [random, op] = [seeded(7), { combine: 'a * b', identity: '1' }];

@@ -52,6 +52,7 @@ export class Watch {
     const debts = [...this.#debts()].filter(([, , { stack }]) => isChosen?.(siteOf(stack)) ?? true);
     const claims = debts.map(([id, , debt]) => (debt.claim?.open ? debt.claim : (debt.claim = new Claim(id))));
     releaseClaims(claims, Releaser.library);
+    for (const [id, , { stack }] of debts) departed.set(id, { stack, releasedAt: CLEANED_UP });
   }
 
   end(): void {
@@ -82,6 +83,7 @@ interface Account {
 }
 
 const MOST_DEPARTED = 4096;
+const CLEANED_UP = 'the end of the test that leaked it; call allowLeaks() there if it must outlive that test';
 
 const watches = new Set<Watch>();
 const accounts = new Map<Id, Account>();

@@ -9,7 +9,7 @@ import { options, outOfRange, size, text, viewName, wrongType } from '../lifetim
 import { current } from '../lifetime/errors.js';
 import { scratchView, VALUE_AT } from '../lifetime/scratch.js';
 import { elementFor, type AnyArray, type AnyClass, type Element } from './elements.js';
-import { place, type UserCode } from './programs.js';
+import { IS_A_FLOAT, place, type UserCode } from './programs.js';
 
 interface Input {
   name: string;
@@ -46,7 +46,8 @@ function readInput(home: Workspace, name: string, value: unknown): Input {
 function fitted(value: unknown, { stored }: Element, name: string): unknown {
   if (!encodings.has(stored)) encodings.set(stored, valueType(stored));
   const encoding = encodings.get(stored) as ValueType;
-  encoding.write(value, VALUE_AT, `inputs.${name}, which takes the result's type of ${stored},`);
+  const title = `inputs.${name}, which takes the result's type of ${stored} unless it is given as in Float32Array.of(0.5),`;
+  encoding.write(value, VALUE_AT, title);
   return stored === 'half' ? readValue(encoding, scratchView, VALUE_AT) : value;
 }
 
@@ -55,11 +56,17 @@ export class Expression {
   readonly #preamble: string;
   readonly #inputs: Input[];
   readonly arrays: AnyArray[];
+  /** Whether the program is refused if the expression's value is a float. */
+  mustBeInteger = false;
 
   constructor(home: Workspace, expression: unknown, inputs: unknown, preamble: unknown = '') {
     this.#text = text(expression, 'expression');
     this.#preamble = text(preamble, 'preamble', 2 ** 24);
-    if (ArrayOnDevice.homeOf(inputs)) throw wrongType('inputs', 'an object that names each, such as { x }', inputs);
+    if (ArrayOnDevice.homeOf(inputs)) {
+      throw new TypeError(
+        `${current.call}: inputs must be an object that names each, such as { x }, got a device array`,
+      );
+    }
     this.#inputs = Object.entries(options(inputs as object, 'inputs')).map(([name, value]) =>
       readInput(home, name, value),
     );
@@ -89,7 +96,7 @@ export class Expression {
 
   /** Tells its programs apart. */
   key(result: Element): string {
-    let key = `${result.type.name} ${this.#text.length} ${this.#text}${this.#preamble}\0`;
+    let key = `${result.type.name} ${this.mustBeInteger} ${this.#text.length} ${this.#text}${this.#preamble}\0`;
     for (const { name, element, array } of this.#inputs) key += `${name}${array ? '*' : ' '}${element?.stored},`;
     return key;
   }
@@ -105,7 +112,15 @@ export class Expression {
     const each = (write: (input: Input, held: string, at: number) => string): string =>
       this.#inputs.map((input, at) => `, ${write(input, (input.element ?? numbers).held, at)}`).join('');
     const [before, after] = returns.convert('\0').split('\0');
-    const head = `${returns.held} opencl_napi_value(long i${each(({ name }, held) => `${held} ${name}`)})`;
+    const parameters = `long i${each(({ name }, held) => `${held} ${name}`)}`;
+    const head = `${returns.held} opencl_napi_value(${parameters})`;
+    // The compiler gives every floating-point type the class 8.
+    const check = {
+      name: 'expression',
+      text: this.#text,
+      before: `void opencl_napi_check(${parameters}) { typedef char ${IS_A_FLOAT}[__builtin_classify_type(+(`,
+      after: ')) == 8 ? -1 : 1]; }',
+    };
     const values = each(
       ({ array, element }, _, at) => (array && element?.load(`in${at}`, `start${at} + (i)`)) ?? `in${at}`,
     );
@@ -120,6 +135,7 @@ export class Expression {
       user: [
         { name: 'preamble', text: this.#preamble },
         { name: 'expression', text: this.#text, before: `${head} { return ${before}`, after: `${after}; }` },
+        ...(this.mustBeInteger ? [check] : []),
       ],
     };
   }

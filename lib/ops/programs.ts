@@ -89,9 +89,24 @@ function recipeFor(key: string, { group }: Shape, { files, macros, tile, user = 
   return { source: `${lines.join('\n')}\n`, options: '', key, preludeLines: 0, origins, missing: [] };
 }
 
+/** The name of a declaration that fails to compile if an expression's value is a float. */
+export const IS_A_FLOAT = 'opencl_napi_is_a_float';
+
+/** What JavaScript's habits lead to, with what the compiler says of each. */
+const HINTS: readonly [written: RegExp, said: RegExp, hint: string][] = [
+  [/\babs\b/, /abs/, 'for floats, write fabs'],
+  [/\*\*/, /indirection/, 'for a power, write pow(x, y)'],
+  [/Math\./, /Math/, 'leave out "Math."'],
+  [/\[/, /subscript/, "an array's name is one element; to reach others, write a kernel"],
+];
+
 function explain(error: unknown, home: Workspace, { macros, user = [] }: Blueprint): unknown {
   if (!(error instanceof OpenCLError) || error.buildLog === undefined) return error;
   const { call, buildLog } = error;
+  if (buildLog.includes(`${IS_A_FLOAT}'`)) {
+    const cure = 'give a type, such as { type: Float32Array }';
+    return new TypeError(`${call}: the expression is a float, and would be cut to the first array's integers; ${cure}`);
+  }
   const hasDoubles = getDeviceInfo(home.device, cl.DEVICE_EXTENSIONS).includes('cl_khr_fp64');
   if (!hasDoubles && /\bdouble\b/.test(Object.values(macros).join())) {
     return new OpenCLError(call, status.INVALID_OPERATION, 'the device has no doubles; use Float32Array');
@@ -102,9 +117,10 @@ function explain(error: unknown, home: Workspace, { macros, user = [] }: Bluepri
   const faulty =
     user.find(({ name }) => errors.some((line) => line.includes(`<${name}>`))) ??
     user.find(({ text }) => symbol !== undefined && text.split(/\W+/).includes(symbol));
-  return faulty
-    ? new OpenCLError(call, error.status, `the ${faulty.name} did not compile: ${faulty.text}`, buildLog)
-    : error;
+  if (!faulty) return error;
+  const hint = HINTS.find(([written, said]) => written.test(faulty.text) && said.test(buildLog))?.[2];
+  const why = `the ${faulty.name} did not compile: ${faulty.text}${hint ? ` (${hint})` : ''}`;
+  return new OpenCLError(call, error.status, why, buildLog);
 }
 
 /** Finds the program that `key` stands for, or builds it: in smaller groups if the device cannot run it otherwise. */

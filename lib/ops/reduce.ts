@@ -123,7 +123,13 @@ export function reduce(
     const { out: array, type, length, preamble } = options(settings, 'the options', KEYS);
     const [op, expression] = [checkOperator(given), new Expression(home, text, inputs, preamble)];
     const out = array === undefined ? undefined : ArrayOnDevice.usable(array, home, 'out');
-    return [op, expression, out, expression.resultType(out, type), expression.length(length)];
+    let result = expression.resultType(out, type);
+    // No array shows the type of this result, so one that nobody chose must not cut the values silently.
+    if (!out && type === undefined && !result.isFloat) {
+      expression.mustBeInteger = true;
+      if (result.heldBytes < 4 && typeof op === 'string') result = elementFor(Int32Array);
+    }
+    return [op, expression, out, result, expression.length(length)];
   };
   if (settings?.out === undefined) {
     return (async () => {
