@@ -114,7 +114,7 @@ describe('compileFile', () => {
     "drops the whole path of a driver's temporary file on Windows",
     opened((gpu) => {
       for (const file of ['C:\\Users\\A B\\Temp\\OCL12T1.cl', 'C:/Users/A B/pocl/tempfile_a1.cl']) {
-        const source = `#line 2 ${JSON.stringify(file)}\nnonsense;`;
+        const source = `#line 2 ${JSON.stringify(file)}\n#error no`;
         assert.throws(
           () => gpu.compileSync(source),
           ({ buildLog }) => /(^|\s)<source>:2:/.test(buildLog) && !buildLog.includes('Users'),
