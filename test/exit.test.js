@@ -53,7 +53,7 @@ describe('releaseAll', () => {
   });
 
   itWith(
-    'commands that run in the background',
+    ['commands that run in the background', 'long loops'],
     'keeps the host memory of work that outlasts the wait, until that ends',
     () => {
       inChild(async () => {

@@ -269,7 +269,8 @@ describe('at scale', () => {
     'awaiting beside lent buffers',
     "blocking beside another context's backlog",
   ]) {
-    itWith(IN_HOST, `asks the driver ten times as much for ten times the ${work}`, () => {
+    const needs = work.startsWith('mapping') ? [IN_HOST, 'unmaps ahead of their maps'].flat() : IN_HOST;
+    itWith(needs, `asks the driver ten times as much for ten times the ${work}`, () => {
       const body = async (work) => {
         const run = async (n) => {
           const [{ context, queue }, other] = [rig(), rig()];

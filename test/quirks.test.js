@@ -9,6 +9,7 @@ const {
   device,
   platformName,
   info,
+  has,
   rig,
   build,
   upload,
@@ -40,6 +41,29 @@ describe("a driver's weak spots", () => {
       cl.setKernelArg(kernel, 0, 'local', 4);
       cl.enqueueTask(queue, kernel);
       assert.deepEqual(download(queue, out, Int32Array), [1]);
+    }),
+  );
+
+  itWith(
+    { name: 'a device that cannot be split', missing: info(cl.DEVICE_PARTITION_MAX_SUB_DEVICES) > 0 },
+    'refuses to split a device that cannot be split',
+    () => throwsCode(() => cl.createSubDevices(device(), [cl.DEVICE_PARTITION_EQUALLY, 1]), 'INVALID_VALUE'),
+  );
+
+  it(
+    'unmaps before the map has run, or behind a user event says that it cannot',
+    scoped(({ context, queue }) => {
+      const [x, gate] = [upload(context, Int32Array.of(7)), cl.createUserEvent(context)];
+      const map = (waitList) => cl.enqueueMapBuffer(queue, x, false, cl.MAP_READ, 0, 4, waitList).buffer;
+      cl.enqueueUnmapMemObject(queue, x, map());
+      cl.finish(queue);
+      const blocked = map([gate]);
+      const unmap = () => cl.enqueueUnmapMemObject(queue, x, blocked);
+      if (has('unmaps ahead of their maps')) unmap();
+      else throwsCode(unmap, 'INVALID_OPERATION', /before the map has run/);
+      cl.setUserEventStatus(gate, cl.COMPLETE);
+      if (!has('unmaps ahead of their maps')) unmap();
+      assert.deepEqual([download(queue, x, Int32Array), blocked.byteLength], [[7], 0]);
     }),
   );
 
@@ -161,7 +185,7 @@ describe("a driver's weak spots", () => {
   );
 
   itWith(
-    'images',
+    ['images', 'commands on 1D buffer images'],
     'fills and copies a 1D buffer image, or says that this PoCL cannot',
     scoped(({ context, queue }) => {
       const [buffer, out] = [0, 1].map(() => upload(context, new Uint8Array(4)));

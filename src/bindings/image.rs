@@ -169,7 +169,8 @@ fn copy_image_buffer(
         check_not_buffer_image(engine, target.queue, &part)?;
     }
     let other = buffer(engine, id, target.queue, offset, part.packed_bytes()?)?;
-    let (raw, start) = for_shaped_copy(engine, other)?;
+    let faults = Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE;
+    let (raw, start) = for_shaped_copy(engine, other, faults)?;
     Ok(engine
         .enqueue(target, Needs::on(&[image, other]), |command| {
             command.copy_image_buffer(way, part, raw, start + offset)

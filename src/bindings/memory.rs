@@ -30,13 +30,11 @@ pub fn buffer(engine: &Engine, id: Id, near: Slot, offset: usize, size: usize) -
     Ok(slot)
 }
 
-/// The buffer to name in a copy of a rectangle or an image, and what to add to the offset. A driver that would crash on a
-/// sub-buffer there is given the parent.
-pub fn for_shaped_copy(engine: &Engine, buffer: Slot) -> Result<(Raw, usize)> {
+/// The buffer to name in a copy of a rectangle or an image, and what to add to the offset. A driver that has one of
+/// these `faults` with a sub-buffer is given the parent.
+pub fn for_shaped_copy(engine: &Engine, buffer: Slot, faults: Quirks) -> Result<(Raw, usize)> {
     let entry = &engine[buffer];
-    match entry.parent.filter(|_| {
-        entry.parent != entry.context && entry.quirks.contains(Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY)
-    }) {
+    match entry.parent.filter(|_| entry.parent != entry.context && entry.quirks.intersects(faults)) {
         Some(parent) => Ok((engine.raw(parent), Query::of(Kind::Mem, entry.raw()).scalar(CL_MEM_OFFSET, 8)? as usize)),
         None => Ok((entry.raw(), 0)),
     }

@@ -1,6 +1,7 @@
 //! Platforms and devices. The ids that these return await `handleFor`.
 
 use super::*;
+use crate::driver::info::Query;
 use crate::driver::platform;
 use crate::js::U64;
 
@@ -25,6 +26,10 @@ fn devices(engine: &mut Engine, platform: Id, device_type: u64) -> Result<Vec<Id
 fn create_sub_devices(engine: &mut Engine, device: Id, properties: Vec<u64>) -> Result<Vec<Id>> {
     let parent = capable(engine, device, Kind::Device, Features::V1_2)?;
     let raw = engine.raw(parent);
+    if engine[parent].quirks.contains(Quirks::CRASHES_ON_PARTITION) {
+        let most = Query::of(Kind::Device, raw).scalar(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 4)?;
+        ensure!(most > 0, CL_INVALID_VALUE, "this device cannot be split; see DEVICE_PARTITION_PROPERTIES");
+    }
     let devices = engine.allocate(None, 0, || platform::create_sub_devices(raw, &properties))?;
     let enter = |device| {
         let slot = engine.enter_created(device, engine.sub_device_of(parent));

@@ -234,7 +234,7 @@ fn copy_rect(
     let target = on.resolve(engine, ANY)?;
     let locate = |id, mut place: Placement| -> Result<_> {
         let slot = buffer(engine, id, target.queue, 0, place.end(region)?)?;
-        let (raw, start) = for_shaped_copy(engine, slot)?;
+        let (raw, start) = for_shaped_copy(engine, slot, Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY)?;
         place.origin[0] += start;
         Ok((slot, raw, place))
     };
@@ -267,9 +267,9 @@ fn map_buffer<'a>(
 }
 
 #[apply(native)]
-fn unmap(engine: &mut Engine, on: On, id: Id, mapping: Host) -> Result<Option<Id>> {
+fn unmap(engine: &mut Engine, on: On, id: Id, mapping: Host, may_wait: MayWait) -> Result<Option<Id>> {
     engine.settle();
     let target = on.resolve(engine, ANY)?;
     let mem = engine.require_live_beside(id, Kind::Mem, target.queue)?;
-    engine.unmap(target, mem, &mapping)
+    engine.unmap(target, mem, &mapping, may_wait)
 }

@@ -20,6 +20,7 @@
 //! | NVIDIA | Allocates well past the largest size that it declares | Only the device's whole memory is a limit |
 //! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
 //! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |
+//! | Rusticl | Leaves the arguments out of a kernel's local memory | They are added up here too |
 //! | Intel CPU | Crashes on an unknown built-in kernel, and wraps a pipe's size at 32 bits | Refusals |
 
 use super::info::Query;
@@ -80,6 +81,13 @@ bitflags::bitflags! {
         const KEEPS_SVM_POINTERS = 1 << 21;
         /// A queue that can time its commands doubles the time of a short transfer, but that can be switched off. NVIDIA.
         const PROFILING_SLOWS_TRANSFERS = 1 << 22;
+
+        /// Has no function behind `clCreateSubDevices`, so that the call crashes. Rusticl, like the next two.
+        const CRASHES_ON_PARTITION = 1 << 23;
+        /// Copies the wrong bytes from a sub-buffer to an image.
+        const MISREADS_SUB_BUFFER_FOR_IMAGE = 1 << 24;
+        /// Knows a mapping only once its map has run, and refuses to unmap it before.
+        const REFUSES_EARLY_UNMAP = 1 << 25;
     }
 }
 
@@ -109,7 +117,13 @@ impl Quirks {
                     | Self::ASSUMES_EXECUTABLE
             }
             "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
-            "rusticl" => Self::ASSUMED | Self::FAILURE_ENDS_QUEUE,
+            "rusticl" => {
+                Self::ASSUMED
+                    | Self::FAILURE_ENDS_QUEUE
+                    | Self::CRASHES_ON_PARTITION
+                    | Self::MISREADS_SUB_BUFFER_FOR_IMAGE
+                    | Self::REFUSES_EARLY_UNMAP
+            }
             _ => Self::ASSUMED,
         }
     }
@@ -175,10 +189,16 @@ mod tests {
         let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
         assert_eq!(
             extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"),
-            Quirks::LATE_CALLBACKS | Quirks::KEEPS_SVM_POINTERS
+            Quirks::LATE_CALLBACKS | Quirks::KEEPS_SVM_POINTERS | Quirks::PROFILING_SLOWS_TRANSFERS
         );
         assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
-        assert_eq!(extra("rusticl", "OpenCL 3.0 "), Quirks::FAILURE_ENDS_QUEUE);
+        assert_eq!(
+            extra("rusticl", "OpenCL 3.0 "),
+            Quirks::FAILURE_ENDS_QUEUE
+                | Quirks::CRASHES_ON_PARTITION
+                | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE
+                | Quirks::REFUSES_EARLY_UNMAP
+        );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }
 

@@ -63,6 +63,9 @@ const FEATURES = {
   'warnings in the log of a good build': () => platformName() !== 'rusticl',
   // llvmpipe ends a work-item's loops after 65,535 rounds.
   'long loops': () => platformName() !== 'rusticl',
+  // Rusticl 22.3 takes their origins, and some of their regions, for bytes.
+  'commands on 1D buffer images': () => platformName() !== 'rusticl',
+  'unmaps ahead of their maps': () => platformName() !== 'rusticl',
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),

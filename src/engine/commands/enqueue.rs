@@ -7,6 +7,7 @@ use crate::js::{Blocking, Host};
 use opencl_sys::*;
 
 /// Where a command goes, what it waits for, and the handle for its event if one is wanted.
+#[derive(Clone)]
 pub struct Target<'a> {
     pub queue: Slot,
     pub waits: Vec<Slot>,

@@ -129,7 +129,7 @@ impl Engine {
         Ok((buffer, id, output.row_pitch, output.slice_pitch))
     }
 
-    pub fn unmap(&mut self, mut target: Target, mem: Slot, host: &Host) -> Result<Option<Id>> {
+    pub fn unmap(&mut self, target: Target, mem: Slot, host: &Host, may_wait: MayWait) -> Result<Option<Id>> {
         let is_of_mem = |&slot: &Slot| self[slot].kind() == Kind::Mapping && self[slot].parent == Some(mem);
         let Some(slot) = self.region_of(host).filter(is_of_mem) else {
             return Err(refused(
@@ -142,12 +142,40 @@ impl Engine {
             CL_INVALID_OPERATION,
             "the mapping is in use by a USE_HOST_PTR object or by a command of another context; let that end first"
         );
-        target.waits.extend(self.commands_before_unmap(slot));
         let (object, mapping) = (self.raw(mem), self.raw(slot));
-        let enqueued = self.enqueue(target, Needs::on(&[mem]), |command| command.unmap(object, mapping))?;
+        let unmap = |engine: &mut Self, mut target: Target| {
+            target.waits.extend(engine.commands_before_unmap(slot));
+            engine.enqueue(target, Needs::on(&[mem]), |command| command.unmap(object, mapping))
+        };
+        let again = self[slot].quirks.contains(Quirks::REFUSES_EARLY_UNMAP).then(|| target.clone());
+        let enqueued = match (unmap(self, target), again) {
+            (Err(error), Some(target)) if error.status() == Some(CL_INVALID_VALUE) => {
+                self.wait_for_map(slot, may_wait)?;
+                unmap(self, target)?
+            }
+            (result, _) => result?,
+        };
         self.objects[slot].as_region_mut().needs_no_freeing = true;
         self.kill(slot, Releaser::Program);
         Ok(enqueued.id)
+    }
+
+    /// An unmap that was put off instead could write stale memory back over the work of later commands.
+    fn wait_for_map(&mut self, mapping: Slot, may_wait: MayWait) -> Result<()> {
+        let events = self.commands_before_unmap(mapping);
+        ensure!(
+            !events.iter().any(|&event| self.is_blocked(event)),
+            CL_INVALID_OPERATION,
+            "this driver cannot unmap before the map has run, which waits for a user event; set that first"
+        );
+        if events.is_empty() {
+            return Ok(());
+        }
+        // Nothing else need keep the events once their commands have ended.
+        events.iter().for_each(|&event| self.hold(event));
+        let result = self.wait_for_events(may_wait, &events);
+        events.iter().for_each(|&event| self.end_hold(event));
+        result
     }
 
     pub fn svm_map(

@@ -27,6 +27,7 @@ struct Parameter {
     takes: Option<Takes>,
     /// What the memory behind a pointer must be aligned to, where the driver would crash otherwise.
     alignment: u8,
+    local_bytes: usize,
     bound: Bound,
 }
 
@@ -60,7 +61,7 @@ impl KernelData {
     fn with(kernel: Raw, bound: Bound) -> Result<Box<Self>> {
         let count = Query::of(Kind::Kernel, kernel).scalar(CL_KERNEL_NUM_ARGS, 4)? as usize;
         Ok(Box::new(Self {
-            parameters: vec![Parameter { takes: None, alignment: 1, bound }; count],
+            parameters: vec![Parameter { takes: None, alignment: 1, local_bytes: 0, bound }; count],
             indirect: Vec::new(),
             remembered: Vec::new(),
             fits_on: None,
@@ -69,6 +70,11 @@ impl KernelData {
 
     pub fn count(&self) -> u32 {
         self.parameters.len() as u32
+    }
+
+    /// The local memory that the arguments ask for.
+    pub(super) fn local_bytes(&self) -> u64 {
+        self.parameters.iter().fold(0, |sum, parameter| sum.saturating_add(parameter.local_bytes as u64))
     }
 
     /// A driver's clone may crash on a null pointer that it has inherited.
@@ -148,8 +154,11 @@ impl Engine {
                 accept(Takes::Value).and_then(|()| kernel::set_value(raw, index, value)).map(|()| Bound::Plain)
             }
             Argument::Local(bytes) => {
-                self.objects[slot].as_kernel_mut().fits_on = None;
-                accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes)).map(|()| Bound::Plain)
+                accept(Takes::Local).and_then(|()| kernel::set_local(raw, index, bytes))?;
+                let data = self.objects[slot].as_kernel_mut();
+                data.fits_on = None;
+                data.parameters[index as usize].local_bytes = bytes;
+                Ok(Bound::Plain)
             }
             Argument::Null => accept(Takes::Buffer).and_then(|()| kernel::set_null(raw, index)).map(|()| Bound::Null),
             Argument::Object(id, kind) => {
@@ -198,7 +207,7 @@ impl Engine {
         let matters = takes == Takes::Buffer && entry.quirks.contains(Quirks::NEEDS_ALIGNED_VECTORS);
         let alignment = if matters { kernel::vector_alignment(entry.raw(), index) as u8 } else { 1 };
         entry.as_kernel_mut().parameters[index as usize] =
-            Parameter { takes: Some(takes), alignment, bound: Bound::Nothing };
+            Parameter { takes: Some(takes), alignment, local_bytes: 0, bound: Bound::Nothing };
         Ok(takes)
     }
 

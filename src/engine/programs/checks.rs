@@ -98,7 +98,9 @@ impl Engine {
                 "this driver cannot run a kernel whose name has more than {LONGEST_NAME} characters"
             );
         }
-        let (needed, offered) = kernel::local_memory(entry.raw(), device)?;
+        let (reported, offered) = kernel::local_memory(entry.raw(), device)?;
+        // A driver may leave the arguments out of what it reports.
+        let needed = reported.max(entry.as_kernel().local_bytes());
         ensure!(
             needed <= offered,
             CL_OUT_OF_RESOURCES,
