@@ -73,7 +73,10 @@ const TARGETS = {
   oclgrind: () => ({ env: oclgrind() }),
   intel: () => ({ env: condaDriver('intel', 'intel-opencl-rt') }),
   pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
-  rusticl: () => ({ env: rusticl() }),
+  rusticl: () => ({
+    env: rusticl(),
+    without: { 'install,bundlers,loading,runners,types,release-check': 'these say nothing about a driver' },
+  }),
   remote,
   windows,
   arm64,
@@ -105,10 +108,14 @@ if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.
 
 const failed = names.filter((name) => {
   console.log(`\n== ${name}`);
-  const { env, only, except = {}, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
+  const { env, only, without = {}, except = {}, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
   const files = only?.map((file) => `test/${file}.test.js`) ?? [];
   for (const [titles, reason] of Object.entries(except)) console.log(`Skipping /${titles}/: ${reason}`);
   const skips = Object.keys(except).length > 0 ? ['--invert', '--grep', Object.keys(except).join('|')] : [];
+  for (const [files, reason] of Object.entries(without)) {
+    console.log(`Skipping test/{${files}}.test.js: ${reason}`);
+    skips.push(...files.split(',').map((file) => `--ignore=test/${file}.test.js`));
+  }
   const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...skips, ...words.slice(split + 1)];
   return !succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
 });

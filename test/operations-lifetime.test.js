@@ -64,7 +64,7 @@ describe('the array operations', () => {
   }
 
   itWith(['a GiB of memory', "the host's memory"], 'stay bounded in a loop that drops every temporary', () => {
-    const { driver } = inChild(async () => {
+    const body = async () => {
       const gpu = cl.open({ device: device() });
       const [generator, out] = [gpu.random(1), gpu.zeros(Float32Array, 1)];
       for (let round = 0; round < 40; round++) {
@@ -72,10 +72,12 @@ describe('the array operations', () => {
         gpu.reduce('sum', 'x', { x: x.scan().slice(1) }, { out });
       }
       assert.ok((await out.at(0)) > 0);
-    });
+    };
+    // llvmpipe takes two seconds for each round.
+    const { driver } = inChild(body, { timeout: 600_000 });
     // The loop makes 2,560 MiB.
     assert.ok(driver.peak('bytes') <= 512 * MIB, `peaked at ${driver.peak('bytes') / MIB} MiB`);
-  });
+  }).timeout(0);
 
   it('build without a word from the compiler', () => {
     const body = async () => {

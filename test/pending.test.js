@@ -102,8 +102,9 @@ describe('pending memory', () => {
       assert.ok(cl.memoryInfo().pending.commands <= 34_000 && most <= 128 * MIB, `grew by ${most / MIB} MiB`);
       assert.equal(n.readSync()[0], 300_001);
     };
-    inChild(body);
-  });
+    // llvmpipe takes half a millisecond for each launch.
+    inChild(body, { timeout: 600_000 });
+  }).timeout(0);
 
   itWith(IN_HOST, 'never waits for a user event, however much is behind it', () => {
     inChild(() => {

@@ -53,7 +53,8 @@ describe('a program that drops objects of some lifetime', () => {
     [3, 100],
     [2, 100],
   ]) {
-    itWith(LARGE, `stays bounded with ${count} buffers in each round, beside a heap of ${heap} MiB`, () => {
+    const needs = [...LARGE, 'buffers that cost nothing until they are used'];
+    itWith(needs, `stays bounded with ${count} buffers in each round, beside a heap of ${heap} MiB`, () => {
       const body = ({ count, heap }) => {
         fillHeap(heap);
         const context = cl.createContext(null, [device()]);

@@ -66,6 +66,8 @@ const FEATURES = {
   // Rusticl 22.3 takes their origins, and some of their regions, for bytes.
   'commands on 1D buffer images': () => platformName() !== 'rusticl',
   'unmaps ahead of their maps': () => platformName() !== 'rusticl',
+  // llvmpipe takes about 90 ms to make a buffer of 64 MiB.
+  'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
