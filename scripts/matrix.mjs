@@ -53,6 +53,11 @@ const inChildren = (command, except) => ({
   only: ['references', 'scope', 'user-events', 'host-memory', 'promises', 'exit'],
 });
 
+const onDriver = (env) => ({
+  env,
+  without: { 'install,bundlers,loading,runners,types,release-check,pacer,panics': 'these say nothing about a driver' },
+});
+
 function remote() {
   const env = condaDriver('pocl-remote', 'pocl-cpu=6.0', 'pocl-remote=6.0');
   // pocld listens on every interface whatever it is told, so it only ever runs in a network namespace of its own.
@@ -63,6 +68,7 @@ function remote() {
 
 const node = (major) => () => ({
   command: [npmRuntime(`node${major}`, `node-linux-${process.arch}@${major}`, 'bin/node')],
+  without: { 'install,types,release-check,panics': 'these test the tools that build the package' },
 });
 
 // V8 reads stack words that were never written, so only invalid accesses and frees count.
@@ -70,13 +76,10 @@ const VALGRIND = ['-q', '--error-exitcode=99', '--undef-value-errors=no', '--sup
 
 const TARGETS = {
   default: () => ({}),
-  oclgrind: () => ({ env: oclgrind() }),
-  intel: () => ({ env: condaDriver('intel', 'intel-opencl-rt') }),
-  pocl7: () => ({ env: condaDriver('pocl7', 'pocl-cpu=7') }),
-  rusticl: () => ({
-    env: rusticl(),
-    without: { 'install,bundlers,loading,runners,types,release-check': 'these say nothing about a driver' },
-  }),
+  oclgrind: () => onDriver(oclgrind()),
+  intel: () => onDriver(condaDriver('intel', 'intel-opencl-rt')),
+  pocl7: () => onDriver(condaDriver('pocl7', 'pocl-cpu=7')),
+  rusticl: () => onDriver(rusticl()),
   remote,
   windows,
   arm64,
@@ -91,6 +94,7 @@ const TARGETS = {
     inChildren([npmRuntime('bun', '@oven/bun-linux-x64', 'bin/bun')], {
       'throw ending|rejection ending|when one throws': 'Bun runs no hook after an uncaught error',
       'exitTimeoutMs on a natural': 'Bun ends through the cleanup hook, which waits for transfers',
+      'lets timers fire': "Bun's process.env does not reach the test layer, which this test steers with it",
       "busy worker's": "Bun runs no worker's cleanup hook at the main thread's exit",
     }),
   deno: () =>

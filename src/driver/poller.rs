@@ -33,7 +33,7 @@ fn watches() -> MutexGuard<'static, BTreeMap<Ticket, Watch>> {
 pub fn watch(ticket: Ticket, event: Raw, status: i32, has_callback: bool) {
     static START: Once = Once::new();
     // Without the thread, the callbacks still come, and so does the timer of `lib/`.
-    START.call_once(|| drop(std::thread::Builder::new().name("opencl-poll".into()).spawn(poll)));
+    START.call_once(|| drop(wait::spawn_waiting("opencl-poll", poll)));
     let mut watches = watches();
     if !has_callback || watches.len() < MOST_EVENTS {
         watches.insert(ticket, Watch { event, status, since: Instant::now() });
@@ -45,15 +45,13 @@ pub fn forget(ticket: Ticket) {
     watches().remove(&ticket);
 }
 
-fn poll() {
+fn poll(may_wait: MayWait) {
     // Linux otherwise adds 50 µs to each pause.
     #[cfg(target_os = "linux")]
     // SAFETY: this option takes one number, the slack in nanoseconds, and concerns this thread alone.
     unsafe {
         libc::prctl(libc::PR_SET_TIMERSLACK, 5000 as libc::c_ulong)
     };
-    // SAFETY: this thread runs no JavaScript, and so no finalizer.
-    let may_wait = unsafe { MayWait::grant() };
     let mut watches = watches();
     loop {
         watches = match look(&mut watches).map(|waited| (waited / PAUSES_PER_WAIT).clamp(SHORTEST_PAUSE, LONGEST_PAUSE))

@@ -16,6 +16,11 @@ impl MayWait {
     }
 }
 
+/// Starts a thread that has leave to sleep, since it runs no JavaScript and so no finalizer.
+pub(super) fn spawn_waiting(name: &str, work: fn(MayWait)) -> std::io::Result<()> {
+    std::thread::Builder::new().name(name.into()).spawn(move || work(MayWait(()))).map(drop)
+}
+
 #[allow(clippy::disallowed_methods, reason = "the one place that sleeps")]
 pub fn wait_out(_: MayWait, pause: Duration) {
     std::thread::sleep(pause);
