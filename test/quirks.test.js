@@ -68,6 +68,40 @@ describe("a driver's weak spots", () => {
   );
 
   itWith(
+    ['unmaps ahead of their maps', 'commands that run in the background'],
+    'survives the failure of an unmap whose map has yet to run',
+    () => {
+      inChild(async () => {
+        const { context, queue } = rig();
+        const other = cl.createCommandQueue(context, device());
+        for (const unmapQueue of [other, queue]) {
+          const x = cl.createBuffer(context, RW, 64 * MIB);
+          const [beforeMap, beforeUnmap] = [cl.createUserEvent(context), cl.createUserEvent(context)];
+          const { buffer, event } = cl.enqueueMapBuffer(queue, x, false, cl.MAP_READ, 0, 64 * MIB, [beforeMap], true);
+          const unmapped = cl.enqueueUnmapMemObject(unmapQueue, x, buffer, [beforeUnmap], true);
+          cl.setUserEventStatus(beforeUnmap, -1);
+          cl.setUserEventStatus(beforeMap, cl.COMPLETE);
+          await cl.waitForEventsAsync([event]);
+          await assert.rejects(cl.waitForEventsAsync([unmapped]), {
+            code: 'CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST',
+          });
+        }
+      });
+    },
+  );
+
+  it('does not take the status of a failed command for that of a later read', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const [x, gate] = [cl.createBuffer(context, RW, 4), cl.createUserEvent(context)];
+      cl.enqueueMarkerWithWaitList(cl.createCommandQueue(context, device()), [gate]);
+      cl.setUserEventStatus(gate, -1);
+      process.env.LAYER_FAIL = 'clEnqueueReadBuffer 0 1 -1';
+      throwsCode(() => download(queue, x, Int32Array), 'EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST', /with status -1/);
+    });
+  });
+
+  itWith(
     ['images', 'OpenCL 2.0'],
     'refuses a sampler mode that does not exist',
     scoped(({ context }) => {

@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const MISREADS_SUB_BUFFER_FOR_IMAGE = 1 << 24;
         /// Knows a mapping only once its map has run, and refuses to unmap it before.
         const REFUSES_EARLY_UNMAP = 1 << 25;
+        /// Frees a mapping's memory when its unmap is failed, even if the map has yet to run. PoCL.
+        const FAILED_UNMAP_FREES_MAPPING = 1 << 26;
     }
 }
 
@@ -133,6 +135,7 @@ impl Quirks {
             | Self::CRASHES_ON_ALIASED_SAMPLER
             | Self::NEEDS_ALIGNED_VECTORS
             | Self::UNMAPS_OLDEST_MAPPING
+            | Self::FAILED_UNMAP_FREES_MAPPING
             | Self::CRASHES_ON_EARLY_SVM_UNMAP
             | Self::COUNTS_GROUPS_IN_32_BITS
             | Self::CRASHES_ON_UNCOMPILED_LINK;

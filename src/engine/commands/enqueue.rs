@@ -132,7 +132,8 @@ impl Engine {
         if let Some(gate) = gate {
             self.open_private_gate(gate);
         }
-        let output = result.map_err(|error| error.retryable(self.context_id(Some(queue)), 0))?;
+        let output = result
+            .map_err(|error| self.explain_failed_enqueue(error.retryable(self.context_id(Some(queue)), 0), queue))?;
 
         let follows_all = !self[queue].as_queue().out_of_order || (needs.role != Role::Work && waits.is_empty());
         let position = self.timeline_mut(queue).issue(follows_all);

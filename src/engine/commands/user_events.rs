@@ -7,7 +7,7 @@ use super::waits::BRIEF;
 use super::*;
 use crate::driver::{event, wait};
 use crate::engine::objects::{EventData, UserEvent};
-use crate::error::{Error, refused};
+use crate::error::{Error, Fault, refused};
 use opencl_sys::*;
 
 pub(super) const NEVER: &str = "waits for a user event that is not set, so a blocking call would never return; \
@@ -173,13 +173,15 @@ impl Engine {
     fn tell_driver(&mut self, gate: Slot, status: i32) -> Result<()> {
         let is_out_of_order = |command: Slot| self[command].parent.is_some_and(|it| self[it].as_queue().out_of_order);
         // The commands then run, but everything that they use is still held, and their events report the failure.
-        let must_not_fail = status < 0
-            && self[gate].quirks.contains(Quirks::CRASHES_ON_OUT_OF_ORDER_FAILURE)
-            && self.commands.gates.behind(gate, false).into_iter().any(is_out_of_order);
+        let has = |fault| self[gate].quirks.contains(fault);
+        let behind = if status < 0 { self.commands.gates.behind(gate, false) } else { BTreeSet::new() };
+        let must_not_fail = (has(Quirks::CRASHES_ON_OUT_OF_ORDER_FAILURE)
+            && behind.iter().copied().any(is_out_of_order))
+            || (has(Quirks::FAILED_UNMAP_FREES_MAPPING) && self.would_unmap_too_early(&behind));
         let status = if must_not_fail { CL_COMPLETE } else { status };
         event::set_user_status(self.raw(gate), status)?;
         if status < 0 {
-            for command in self.commands.gates.behind(gate, false) {
+            for command in behind {
                 let Some(queue) = self[command].parent else { continue };
                 let failures = &mut self.objects[queue].as_queue_mut().commands.failures;
                 failures.extend((!failures.contains(&status)).then_some(status));
@@ -208,6 +210,20 @@ impl Engine {
         };
         let advice = if has_ended { ", after which this driver runs nothing more on it; make a new queue" } else { "" };
         refused(failed, format!("a command of {entry} has failed with status {status}{advice}"))
+    }
+
+    /// The same may come from an enqueue that waits, and from a queue that only shares a buffer with the failed command.
+    #[cold]
+    pub(super) fn explain_failed_enqueue(&self, error: Error, queue: Slot) -> Error {
+        let context = self[queue].context;
+        // From `CL_INVALID_VALUE` on, a status is more likely to be about the call's own arguments.
+        let Fault::Driver(status @ -29..0) = *error.0 else { return error };
+        let has_failed =
+            |&it: &Slot| self[it].context == context && self[it].as_queue().commands.failures.contains(&status);
+        match self.all(Kind::Queue).find(has_failed) {
+            Some(failed) => self.explain_failed_wait(error, failed),
+            None => error,
+        }
     }
 
     fn open_gate(&mut self, gate: Slot, status: i32) {

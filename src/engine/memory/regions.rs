@@ -5,7 +5,7 @@
 
 use super::*;
 use crate::driver::command::{Command, Mapped};
-use crate::driver::{DriverMemory, memory};
+use crate::driver::{DriverMemory, event, memory};
 use crate::engine::commands::{Enqueued, Needs, Target};
 use crate::engine::objects::Owed;
 use crate::error::ensure;
@@ -155,9 +155,21 @@ impl Engine {
             }
             (result, _) => result?,
         };
+        if let Some(event) = enqueued.event {
+            self.objects[event].as_event_mut().unmaps = mapping.address();
+        }
         self.objects[slot].as_region_mut().needs_no_freeing = true;
         self.kill(slot, Releaser::Program);
         Ok(enqueued.id)
+    }
+
+    /// Whether one of the `failing` commands is an unmap of memory that a command outside them has yet to use.
+    pub(in crate::engine) fn would_unmap_too_early(&self, failing: &BTreeSet<Slot>) -> bool {
+        let groups = failing.iter().map(|&event| &self[event]).filter(|entry| entry.as_event().unmaps != 0);
+        let groups: BTreeSet<_> = groups.map(|it| Group::AtAddress(it.context_slot(), it.as_event().unmaps)).collect();
+        let users = |group| self.memory.regions.commands.range((group, Slot::MIN, 0)..=(group, Slot::MAX, u64::MAX));
+        let is_unfinished = |event| matches!(event::status(self.raw(event)), Ok(1..));
+        groups.into_iter().flat_map(users).any(|(_, &event)| !failing.contains(&event) && is_unfinished(event))
     }
 
     /// An unmap that was put off instead could write stale memory back over the work of later commands.

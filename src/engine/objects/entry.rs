@@ -140,6 +140,8 @@ pub struct EventData {
     pub position: Position,
     /// Set if it marks the end of a staged transfer, of whose failure the driver knows nothing.
     pub staged: Option<Outcome>,
+    /// The address of the mapping that its command unmaps, or else 0.
+    pub unmaps: usize,
 }
 
 macro_rules! views {
