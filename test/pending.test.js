@@ -285,9 +285,16 @@ describe('at scale', () => {
           if (letGo) times(() => cl.enqueueWriteBuffer(other.queue, target, false, 0, 4, new Int32Array(1)));
           if (work.startsWith('awaiting'))
             times(() => cl.createBuffer(context, cl.MEM_USE_HOST_PTR, 4, new Int32Array(1)));
+          // An await takes fewer calls if the work is over already, which would be left to chance.
+          const awaitUnfinishedWork = () => {
+            const start = cl.createUserEvent(context);
+            const finished = cl.waitForEventsAsync([cl.enqueueMarkerWithWaitList(queue, [start])]);
+            cl.setUserEventStatus(start, cl.COMPLETE);
+            return finished;
+          };
           const calls = await driver.callsDuring(async () => {
             for (let i = 0; i < n; i++) {
-              if (work.startsWith('awaiting')) await cl.finishAsync(queue);
+              if (work.startsWith('awaiting')) await awaitUnfinishedWork();
               else if (letGo) cl.enqueueReadBuffer(queue, buffer, true, 0, 4, new Int32Array(1));
               else
                 cl.enqueueUnmapMemObject(

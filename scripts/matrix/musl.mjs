@@ -1,5 +1,5 @@
-// The release binary for musl, in a Node that was built for musl. No driver that is built for musl is to be had from
-// these registries, so this machine's PoCL is loaded, with the few functions of glibc's that it needs beyond musl.
+// The release binary for musl, in a Node that was built for musl. Debian and conda-forge have no driver that is built for
+// musl, so this machine's PoCL is loaded, with the few functions of glibc's that it needs beyond musl.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
