@@ -44,5 +44,6 @@ export function arm64() {
       QEMU_CPU: 'neoverse-n1',
     },
     only: FILES,
+    except: { 'prefers a GPU to a CPU': "it loads this machine's Oclgrind, which is built for x64" },
   };
 }
