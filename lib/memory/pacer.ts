@@ -12,6 +12,8 @@ const FACTORS = [1.75, 2, 1.6];
 const OLD_STEP = 128 * MIB;
 /** A full collection this quick is simply run. A slower one is left to V8's incremental marking where that can be. */
 const CHEAP_MS = 20;
+/** A heap below this is always quick to collect. A long pause there was the machine's load, and says nothing of the next. */
+const SMALL_HEAP = 12 * MIB;
 /** A slow one is forced on a synchronous loop when it takes this share of the time, or finds this much growth. */
 const FORCED_SHARE = 0.05;
 const GROWTH_PER_MS = 16 * MIB;
@@ -103,7 +105,8 @@ export class Pacer {
 
   /** What a full collection would take now. */
   get fullMs(): number {
-    return 2 + this.world.heapBytes() * this.#msPerByte;
+    const heapBytes = this.world.heapBytes();
+    return Math.min(2 + heapBytes * this.#msPerByte, heapBytes < SMALL_HEAP ? CHEAP_MS : Infinity);
   }
 
   /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
