@@ -44,6 +44,10 @@ export function arm64() {
       QEMU_CPU: 'neoverse-n1',
     },
     only: FILES,
-    except: { 'prefers a GPU to a CPU': "it loads this machine's Oclgrind, which is built for x64" },
+    except: {
+      'prefers a GPU to a CPU': "it loads this machine's Oclgrind, which is built for x64",
+      'holds nothing after work at many sizes':
+        'its eight builds take 15 s each under qemu, which outlasts its time limit',
+    },
   };
 }
