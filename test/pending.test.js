@@ -23,26 +23,30 @@ const BACKGROUND = 'commands that run in the background';
 const IN_HOST = [BACKGROUND, "the host's memory"];
 
 describe('pending memory', () => {
-  itWith(IN_HOST, 'is reported until the commands that use it end', () => {
-    inChild(async () => {
-      const parts = rig();
-      const { context, queue } = parts;
-      const [used, unused] = [0, 1].map(() => cl.createBuffer(context, RW, 2 * MIB));
-      const before = cl.memoryInfo().process.bytes;
-      const letGo = stall(parts);
-      const part = cl.createSubBuffer(used, 0, 0, MIB);
-      cl.enqueueWriteBuffer(queue, part, false, 0, MIB, new Uint8Array(MIB));
-      [part, used, unused].forEach((handle) => handle.release());
-      for (const { pending, allocated, process } of [cl.memoryInfo(), cl.memoryInfo(device())]) {
-        assert.deepEqual(pending, { bytes: 3 * MIB, buffers: 2, commands: 2 });
-        assert.deepEqual([allocated.bytes, process.bytes], [4, before + 4 - 2 * MIB]);
-      }
-      assert.equal(driver.bytes, 2 * MIB + 4);
-      letGo();
-      await eventually(() => cl.memoryInfo().pending.commands === 0);
-      assert.deepEqual(cl.memoryInfo().pending, { bytes: 0, buffers: 0, commands: 0 });
-    });
-  });
+  itWith(
+    [...IN_HOST, 'buffers that are freed within their release'],
+    'is reported until the commands that use it end',
+    () => {
+      inChild(async () => {
+        const parts = rig();
+        const { context, queue } = parts;
+        const [used, unused] = [0, 1].map(() => cl.createBuffer(context, RW, 2 * MIB));
+        const before = cl.memoryInfo().process.bytes;
+        const letGo = stall(parts);
+        const part = cl.createSubBuffer(used, 0, 0, MIB);
+        cl.enqueueWriteBuffer(queue, part, false, 0, MIB, new Uint8Array(MIB));
+        [part, used, unused].forEach((handle) => handle.release());
+        for (const { pending, allocated, process } of [cl.memoryInfo(), cl.memoryInfo(device())]) {
+          assert.deepEqual(pending, { bytes: 3 * MIB, buffers: 2, commands: 2 });
+          assert.deepEqual([allocated.bytes, process.bytes], [4, before + 4 - 2 * MIB]);
+        }
+        assert.equal(driver.bytes, 2 * MIB + 4);
+        letGo();
+        await eventually(() => cl.memoryInfo().pending.commands === 0);
+        assert.deepEqual(cl.memoryInfo().pending, { bytes: 0, buffers: 0, commands: 0 });
+      });
+    },
+  );
 
   for (const manner of ['released', 'scoped', 'dropped', 'SVM']) {
     for (const max of [undefined, 128]) {

@@ -38,22 +38,30 @@ describe('a program that drops objects of some lifetime', () => {
     });
   }
 
-  itWith(LARGE, 'stays bounded with a ring of four buffers beside a heap of 300 MiB', () => {
-    const body = () => {
-      fillHeap(300);
-      const [context, ring] = [cl.createContext(null, [device()]), []];
-      for (let i = 0; i < 2000; i++) ring[i % 4] = cl.createBuffer(context, RW, 16 * MIB);
-      console.log(cl.memoryInfo().fullCollections);
-    };
-    assertBounded(body, undefined, 4 * 16);
-  });
+  itWith(
+    [...LARGE, 'buffers that are freed within their release'],
+    'stays bounded with a ring of four buffers beside a heap of 300 MiB',
+    () => {
+      const body = () => {
+        fillHeap(300);
+        const [context, ring] = [cl.createContext(null, [device()]), []];
+        for (let i = 0; i < 2000; i++) ring[i % 4] = cl.createBuffer(context, RW, 16 * MIB);
+        console.log(cl.memoryInfo().fullCollections);
+      };
+      assertBounded(body, undefined, 4 * 16);
+    },
+  );
 
   for (const [count, heap] of [
     [3, 0],
     [3, 100],
     [2, 100],
   ]) {
-    const needs = [...LARGE, 'buffers that cost nothing until they are used'];
+    const needs = [
+      ...LARGE,
+      'buffers that cost nothing until they are used',
+      'buffers that are freed within their release',
+    ];
     itWith(needs, `stays bounded with ${count} buffers in each round, beside a heap of ${heap} MiB`, () => {
       const body = ({ count, heap }) => {
         fillHeap(heap);

@@ -7,7 +7,7 @@ const LINUX = { name: 'Linux', missing: process.platform !== 'linux' };
 
 describe('a thread that lacks memory', () => {
   for (const manner of ['pooled', 'dropped']) {
-    it(`gets back what another has ${manner}`, () => {
+    itWith('buffers that are freed within their release', `gets back what another has ${manner}`, () => {
       const body = async (manner) => {
         const work = (manner) => {
           const gpu = (globalThis.gpu = cl.open({ device: device() }));

@@ -68,6 +68,9 @@ const FEATURES = {
   'unmaps ahead of their maps': () => platformName() !== 'rusticl',
   // llvmpipe takes about 90 ms to make a buffer of 64 MiB.
   'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',
+  // PoCL 7 destroys a buffer later, on a thread of its own, which a loop on a busy machine outruns.
+  'buffers that are freed within their release': () =>
+    !/PoCL ([7-9]|\d\d)\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
   'row pitches at creation': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
