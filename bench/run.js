@@ -21,10 +21,10 @@ const {
 } = require('./tools');
 
 /** Times an operation on each peer. */
-function compare(running, name, count, rounds = ROUNDS) {
+function compare(running, name, count, rounds = ROUNDS, details = []) {
   return warmed(
     rounds,
-    running.map((peer) => () => peer.time(name, count)),
+    running.map((peer) => () => peer.time(name, count, ...details)),
   );
 }
 
@@ -110,11 +110,8 @@ const SUITES = {
     return using(
       [peers.node({ BENCH_PACKAGE: path.resolve(process.env.BENCH_BASELINE) }), peers.node()],
       async (running) => {
-        const against = async (...job) => {
-          const [theirs, ours] = await warmed(
-            ROUNDS,
-            running.map((peer) => () => peer.time(...job)),
-          );
+        const against = async (name, count, ...details) => {
+          const [theirs, ours] = await compare(running, name, count, ROUNDS, details);
           return ratio(ours, theirs);
         };
         const ways = ['writeSync', 'readSync', 'write', 'read'];

@@ -7,6 +7,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import { TARGETS } from './release/targets.mjs';
 import { root, run, succeeds } from './run.mjs';
 
 const flags = process.argv.slice(2);
@@ -97,9 +98,7 @@ const nodeModules = {
  * package.json gives webpack, which refuses a binary that it has no loader for, a module that names none.
  */
 function writeBundledBinary() {
-  const linux = ['linux', 'linuxmusl'];
-  const platforms = [...linux, 'darwin'].flatMap((system) => [`${system}-x64`, `${system}-arm64`]).concat('win32-x64');
-  const lines = platforms.map(
+  const lines = Object.keys(TARGETS).map(
     (name) => `if (platform === '${name}') return require('../prebuilds/${name}/opencl-napi.node');`,
   );
   const rethrow = "if (error.code === 'ERR_DLOPEN_FAILED' || error.code === 'ERR_DLOPEN_DISABLED') throw error;";

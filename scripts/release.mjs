@@ -7,7 +7,6 @@ import { pack } from './release/pack.mjs';
 import { stage, STAGED } from './release/stage.mjs';
 import { TARGETS } from './release/targets.mjs';
 import { toolchain } from './release/toolchain.mjs';
-import { buildWindows } from './release/windows.mjs';
 import { root, run } from './run.mjs';
 
 const HOST = 'linux-x64';
@@ -26,6 +25,5 @@ fs.rmSync(STAGED, { recursive: true, force: true });
 // The typings are checked against a binary that runs here, so this one is built whether or not it is packed.
 const env = { ...process.env, OPENCL_NAPI_BINARY: stage(HOST, ready.get(HOST)) };
 run(process.execPath, ['scripts/build.mjs', '--js', '--check'], { env });
-for (const name of names.filter((it) => it !== HOST))
-  stage(name, ready.get(name) ?? (name === 'win32-x64' ? buildWindows() : undefined));
+for (const name of names.filter((it) => it !== HOST)) stage(name, ready.get(name));
 console.log(`Packed ${relative(root, pack(names))}`);

@@ -1,8 +1,8 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
-const { assert, ROOT, node, tempFolder, itWith, installed } = require('./support');
-const { installedApp } = require('./support/packed');
+const { assert, node, tempFolder, itWith, installed } = require('./support');
+const { BINARY, installedApp } = require('./support/packed');
 
 // It uses all that the library loads late: scopes, the collector, promises, the array operations and the leak check.
 const BODY = `
@@ -31,8 +31,6 @@ const PROGRAMS = {
   'main.cjs': `const cl = require('opencl-napi'); const { assertNoLeaks } = require('opencl-napi/testing');${BODY}`,
   'main.mjs': `import * as cl from 'opencl-napi'; import { assertNoLeaks } from 'opencl-napi/testing';${BODY}`,
 };
-const [PLATFORM] = fs.readdirSync(path.join(ROOT, 'prebuilds'));
-const BINARY = { OPENCL_NAPI_BINARY: path.join(ROOT, 'prebuilds', PLATFORM, 'opencl-napi.node') };
 
 describe('a bundled program', () => {
   const tools = ['npm', 'tar'].map((name) => installed(name));
@@ -85,7 +83,7 @@ describe('a bundled program', () => {
       const { errors, warnings } = (await webpack({ ...settings, output: { path: out } })).toJson();
       assert.deepEqual([errors, warnings], [[], []]);
       const file = path.join(out, 'main.js');
-      assert.match(run(file, { env: BINARY }), /main\.js:1:/);
+      assert.match(run(file, { env: { OPENCL_NAPI_BINARY: BINARY } }), /main\.js:1:/);
       assert.match(node([file]).stderr, /The bundle has no copy of it.*prebuilds.*OPENCL_NAPI_BINARY/);
     });
 
@@ -102,7 +100,7 @@ describe('a bundled program', () => {
         { stdio: 'pipe' },
       );
       fs.rmSync(main);
-      run('unused', { runtime, env: BINARY });
+      run('unused', { runtime, env: { OPENCL_NAPI_BINARY: BINARY } });
       assert.match(node([], { runtime }).stderr, /The bundle has no copy of it.*OPENCL_NAPI_BINARY/);
       fs.rmSync(runtime);
     });

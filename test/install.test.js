@@ -3,6 +3,7 @@ const path = require('node:path');
 const { execFileSync } = require('node:child_process');
 const { assert, ROOT, tempFolder, node, itWith, installed, onlyDriver } = require('./support');
 const { blocksOf } = require('./support/manual');
+const { NPM_ENV } = require('./support/packed');
 
 const BODY = `
 const { kernels } = gpu.compileSync('kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }');
@@ -17,12 +18,8 @@ const PROGRAMS = {
   'typed-common.cts': `import * as cl from 'opencl-napi';\nusing gpu: cl.Gpu = cl.open();${BODY}`,
 };
 
-// What `npm test` sets would tie the inner npm to this project.
-const clean = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/i.test(name)),
-);
 const sh = (cwd, command, args, env) =>
-  execFileSync(command, args, { cwd, env: { ...clean, ...env }, encoding: 'utf8', stdio: 'pipe' });
+  execFileSync(command, args, { cwd, env: { ...NPM_ENV, ...env }, encoding: 'utf8', stdio: 'pipe' });
 
 /** A copy of the files that are, or would be, committed. */
 function copyOfProject() {

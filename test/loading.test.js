@@ -15,9 +15,8 @@ const {
   rig,
   has,
 } = require('./support');
+const { BINARY } = require('./support/packed');
 
-const [PLATFORM] = fs.readdirSync(path.join(ROOT, 'prebuilds'));
-const BINARY = path.join(ROOT, 'prebuilds', PLATFORM, 'opencl-napi.node');
 const compiler = installed('cc');
 
 /** The message with which the import fails. */

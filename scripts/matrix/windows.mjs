@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buildWindows } from '../release/windows.mjs';
+import { compile } from '../release/compile.mjs';
 import { root, run } from '../run.mjs';
 
 const WINE = '/usr/lib/wine/wine64';
@@ -84,7 +84,7 @@ export function windows() {
     env: {
       ...wine(),
       TEST_WINE: '1',
-      OPENCL_NAPI_BINARY: onWindows(buildWindows()),
+      OPENCL_NAPI_BINARY: onWindows(compile('win32-x64')),
       // Every process gets the layer from the start, since a child's variables never reach Linux's loader.
       OPENCL_LAYERS: library('wine-layer.so', '-include', 'test/support/wine-environment.h', 'test/support/layer.c'),
       LD_PRELOAD: library('wine-signals.so', 'test/support/wine-signals.c'),

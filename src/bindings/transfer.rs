@@ -83,60 +83,43 @@ fn transfer_watched(engine: &mut Engine, on: On, way: Direction, id: Id, offset:
     engine.watch(event.ok_or(CL_INVALID_EVENT)?, CL_COMPLETE)
 }
 
-fn staged<'a>(
-    engine: &mut Engine,
+/// A transfer of all of `host` through pinned memory, of which `room` more bytes may be allocated.
+#[apply(arguments)]
+struct Staging<'a> {
     queue: Id,
     way: Direction,
     id: Id,
     offset: usize,
     host: Host<'a>,
+    is_forced: bool,
+    room: f64,
     may_wait: MayWait,
-) -> Result<Staged<'a>> {
-    engine.wait_if_many_bytes_pend(may_wait);
-    engine.settle_before_command(queue);
-    let queue = engine.target(queue, &[], None)?.queue;
-    Ok(Staged { queue, way, buffer: buffer(engine, id, queue, offset, host.span.len())?, offset, host })
+}
+
+impl<'a> Staging<'a> {
+    /// Returns nothing where that route does not suit.
+    fn resolve(&self, engine: &mut Engine) -> Result<Option<Staged<'a>>> {
+        let Self { queue, way, id, offset, host, is_forced, room, may_wait } = *self;
+        engine.wait_if_many_bytes_pend(may_wait);
+        engine.settle_before_command(queue);
+        let queue = engine.target(queue, &[], None)?.queue;
+        let staged = Staged { queue, way, buffer: buffer(engine, id, queue, offset, host.span.len())?, offset, host };
+        Ok(engine.prepare_staging(queue, &host, is_forced, room as u64, may_wait).then_some(staged))
+    }
 }
 
 /// A blocking transfer of all of `host` through pinned memory, of which `room` more bytes may be allocated. Returns
 /// false, having done nothing, where that route does not suit.
 #[apply(native)]
-fn transfer_staged(
-    engine: &mut Engine,
-    queue: Id,
-    way: Direction,
-    id: Id,
-    offset: usize,
-    host: Host,
-    is_forced: bool,
-    room: f64,
-    may_wait: MayWait,
-) -> Result<bool> {
-    let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
-    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64, may_wait) {
-        return Ok(false);
-    }
-    engine.wait_for_staged(may_wait, staged).map(|()| true)
+fn transfer_staged(engine: &mut Engine, staging: Staging) -> Result<bool> {
+    let Some(staged) = staging.resolve(engine)? else { return Ok(false) };
+    engine.wait_for_staged(staging.may_wait, staged).map(|()| true)
 }
 
 /// Like `transferStaged`, but returns the ticket of the transfer's end, or nothing.
 #[apply(native)]
-fn start_staged(
-    engine: &mut Engine,
-    queue: Id,
-    way: Direction,
-    id: Id,
-    offset: usize,
-    host: Host,
-    is_forced: bool,
-    room: f64,
-    may_wait: MayWait,
-) -> Result<Option<Ticket>> {
-    let staged = staged(engine, queue, way, id, offset, host, may_wait)?;
-    if !engine.prepare_staging(staged.queue, &host, is_forced, room as u64, may_wait) {
-        return Ok(None);
-    }
-    engine.start_staged(staged).map(Some)
+fn start_staged(engine: &mut Engine, staging: Staging) -> Result<Option<Ticket>> {
+    staging.resolve(engine)?.map(|staged| engine.start_staged(staged)).transpose()
 }
 
 #[apply(native)]

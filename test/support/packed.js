@@ -5,6 +5,15 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { ROOT, tempFolder } = require('.');
 
+/** The environment for an inner npm, which what `npm test` sets would tie to this project. */
+const NPM_ENV = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/i.test(name)),
+);
+
+const [PLATFORM] = fs.readdirSync(path.join(ROOT, 'prebuilds'));
+/** The checkout's own binary. */
+const BINARY = path.join(ROOT, 'prebuilds', PLATFORM, 'opencl-napi.node');
+
 let tarball;
 
 /** The path of the package's tarball, which is packed once for each process. */
@@ -17,11 +26,7 @@ function packed() {
   for (const name of manifest.files) {
     fs.cpSync(path.join(ROOT, name), path.join(copy, name), { recursive: true, dereference: true });
   }
-  // What `npm test` sets would tie the inner npm to this project.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/i.test(name)),
-  );
-  const name = execFileSync('npm', ['pack', '--silent'], { cwd: copy, env, encoding: 'utf8' }).trim();
+  const name = execFileSync('npm', ['pack', '--silent'], { cwd: copy, env: NPM_ENV, encoding: 'utf8' }).trim();
   return (tarball = path.join(copy, name));
 }
 
@@ -46,4 +51,4 @@ function installedApp(packages = [], files = {}) {
   return app;
 }
 
-module.exports = { installedApp };
+module.exports = { BINARY, NPM_ENV, installedApp };
