@@ -16,6 +16,8 @@ const {
   download,
   throwsCode,
   inChild,
+  inWorker,
+  sleep,
   itWith,
   scoped,
   driver,
@@ -353,6 +355,55 @@ describe("a driver's weak spots", () => {
     };
     inChild(body, { data: oldPocl, env: { POCL_DEVICES: 'pthread pthread' } });
   });
+
+  // The driver starts a launch only on a thread that is free, so it is given more threads than the machine may have.
+  const env = { POCL_MAX_PTHREAD_COUNT: '8' };
+
+  itWith(pocl, 'runs array operations of growing lengths side by side', () => {
+    const body = () =>
+      cl.scope(async () => {
+        const gpu = cl.open({ device: device() });
+        const lengths = Array.from({ length: 24 }, (_, step) => 1000 * Math.round(1.4 ** step));
+        const count = (length, stream = gpu.stream()) =>
+          stream.reduce('sum', 'sin((float) i) < 2', {}, { length, type: Int32Array });
+        assert.deepEqual(await Promise.all(lengths.map((length) => count(length))), lengths);
+      });
+    inChild(body, { env });
+  });
+
+  /** Launches one slow kernel over each range at once, on streams or in workers. */
+  const overlap = async ({ ranges, inWorkers }) => {
+    const launch = ({ ranges, unready, turn = 0 }) =>
+      cl.scope(async () => {
+        const gpu = cl.open({ device: device() });
+        const { kernels } = await gpu.compile(`kernel void slow(volatile global int* x) {
+          for (int round = 0; round < 100000000; round++) x[32 * (get_global_id(0) - get_global_offset(0))]++;
+        }`);
+        const streams = ranges.map(() => gpu.stream());
+        const arrays = streams.map((stream) => stream.zeros(Int32Array, 128));
+        for (Atomics.sub(unready, 0, ranges.length); Atomics.load(unready, 0) > 0;) await sleep(1);
+        await sleep(20 * turn);
+        ranges.forEach((range, at) => kernels.slow({ ...range, stream: streams[at] }, arrays[at]));
+        for (const x of arrays) assert.equal(await x.at(0), 100_000_000);
+      });
+    const unready = new Int32Array(new SharedArrayBuffer(4)).fill(ranges.length);
+    if (!inWorkers) return launch({ ranges, unready });
+    const ends = ranges.map((range, turn) =>
+      require('node:events').once(inWorker(launch, { ranges: [range], unready, turn }), 'exit'),
+    );
+    for (const [code] of await Promise.all(ends)) assert.equal(code, 0);
+  };
+
+  for (const [title, ranges] of Object.entries({
+    'of several widths': [1, 1, 1, 2, 3, 4].map((global) => ({ global, local: 1 })),
+    'with and without an offset': [0, 0, 0, 0, 0, 1].map((offset) => ({ global: 1, local: 1, offset })),
+  })) {
+    for (const inWorkers of [false, true]) {
+      itWith(pocl, `overlaps launches of one kernel ${title}, ${inWorkers ? 'in workers' : 'on streams'}`, () => {
+        inChild(overlap, { data: { ranges, inWorkers }, env });
+      });
+    }
+  }
 
   itWith(
     [pocl, 'SVM'],

@@ -1,11 +1,11 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import type { Workspace } from '../compute/workspace.js';
-import { options, outOfRange, wrongType } from '../lifetime/check.js';
+import { outOfRange } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { BITS, elementFor, type AnyArray } from './elements.js';
 import source from './filter.cl';
 import groupScan from './group-scan.cl';
-import { Expression } from './inputs.js';
+import { Expression, named } from './inputs.js';
 import { operatorCode } from './operators.js';
 import { build, launch, place, withScratch } from './programs.js';
 import { scanInto, tileFor } from './scan.js';
@@ -13,8 +13,7 @@ import { scanInto, tileFor } from './scan.js';
 const TRUTH = { held: 'int', convert: (value: string): string => `!!(${value})` };
 
 export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs: object = {}): Promise<AnyArray> {
-  if (ArrayOnDevice.homeOf(inputs)) throw wrongType('inputs', 'an object that names each, such as { y }', inputs);
-  const others: Record<string, unknown> = { ...options(inputs, 'inputs') };
+  const others: Record<string, unknown> = { ...named(inputs, 'y') };
   if ('x' in others && others.x !== x)
     throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
   const [element, expression] = [elementFor(x.type), new Expression(home, text, { x, ...others })];

@@ -22,6 +22,14 @@ interface Input {
 const checkedNames = new Set<string>();
 const encodings = new Map<string, ValueType | undefined>();
 
+/** Checks that the inputs are an object of names. The message offers `example` as one. */
+export function named(inputs: unknown, example: string): object {
+  if (!ArrayOnDevice.homeOf(inputs)) return options(inputs as object, 'inputs');
+  throw new TypeError(
+    `${current.call}: inputs must be an object that names each, such as { ${example} }, got a device array`,
+  );
+}
+
 function readInput(home: Workspace, name: string, value: unknown): Input {
   if (!checkedNames.has(name)) {
     if (identifier(name, 'the name of each input') === 'i')
@@ -62,14 +70,7 @@ export class Expression {
   constructor(home: Workspace, expression: unknown, inputs: unknown, preamble: unknown = '') {
     this.#text = text(expression, 'expression');
     this.#preamble = text(preamble, 'preamble', 2 ** 24);
-    if (ArrayOnDevice.homeOf(inputs)) {
-      throw new TypeError(
-        `${current.call}: inputs must be an object that names each, such as { x }, got a device array`,
-      );
-    }
-    this.#inputs = Object.entries(options(inputs as object, 'inputs')).map(([name, value]) =>
-      readInput(home, name, value),
-    );
+    this.#inputs = Object.entries(named(inputs, 'x')).map(([name, value]) => readInput(home, name, value));
     this.arrays = this.#inputs.filter(({ array }) => array).map(({ array }) => array as AnyArray);
   }
 

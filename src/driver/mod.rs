@@ -18,8 +18,11 @@ pub mod context;
 pub mod event;
 pub mod exit;
 pub mod features;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod imports;
 pub mod info;
 pub mod kernel;
+pub mod kernel_cache;
 pub mod lane;
 pub mod layout;
 pub mod memory;

@@ -90,6 +90,8 @@ bitflags::bitflags! {
         const REFUSES_EARLY_UNMAP = 1 << 25;
         /// Frees a mapping's memory when its unmap is failed, even if the map has yet to run. PoCL.
         const FAILED_UNMAP_FREES_MAPPING = 1 << 26;
+        /// Aborts if launches of one kernel overlap, and one is wider or has an offset. PoCL before 6.
+        const MISCOUNTS_OVERLAPPING_LAUNCHES = 1 << 27;
     }
 }
 
@@ -144,12 +146,24 @@ impl Quirks {
             | Self::CRASHES_ON_UNBUILT_DEVICE
             | Self::LIMITS_KERNEL_NAMES
             | Self::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY
-            | Self::CRASHES_ON_BUFFER_IMAGE;
+            | Self::CRASHES_ON_BUFFER_IMAGE
+            | Self::MISCOUNTS_OVERLAPPING_LAUNCHES;
         // Early versions write their name in lower case.
         let version = version.to_ascii_lowercase();
         let major = version.split_once(" pocl ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
         if major.is_some_and(|major| major < 6) { always | before_6 } else { always }
     }
+}
+
+/// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+pub mod kernel_cache {
+    use std::ffi::CStr;
+
+    /// A part of the path of each of the driver's modules.
+    pub const MODULES: &str = "libpocl";
+    pub const TAKE: &CStr = c"pocl_check_kernel_dlhandle_cache";
+    pub const GIVE_BACK: &CStr = c"pocl_release_dlhandle_cache";
 }
 
 /// NVIDIA's assembler rejects what its compiler makes of a kernel without parameters under `-cl-kernel-arg-info`.
@@ -170,13 +184,13 @@ mod tests {
     const POCL: &str = "Portable Computing Language";
 
     #[test]
-    fn pocl_loses_six_faults_at_version_6() {
+    fn pocl_loses_seven_faults_at_version_6() {
         let old =
             Quirks::detect(POCL, "OpenCL 3.0 PoCL 3.1+debian  Linux, None+Asserts, RELOC, SPIR, LLVM 15.0.6, SLEEF");
         let new =
             Quirks::detect(POCL, "OpenCL 3.0 PoCL 7.1  Linux, Release, RELOC, SPIR-V, LLVM 19.1.7, SLEEF, DISTRO");
         assert!(old.contains(new | Quirks::BUILDS_BINARY_ONCE) && new.contains(Quirks::UNMAPS_OLDEST_MAPPING));
-        assert_eq!((old - new).iter().count(), 6);
+        assert_eq!((old - new).iter().count(), 7);
         assert!(!old.intersects(Quirks::ASSUMED));
     }
 
