@@ -76,10 +76,7 @@ const VALGRIND = ['-q', '--error-exitcode=99', '--undef-value-errors=no', '--sup
 
 const TARGETS = {
   default: () => ({}),
-  oclgrind: () => ({
-    ...onDriver(oclgrind()),
-    except: { 'tutorial.md': 'its million elements take a simulator too long' },
-  }),
+  oclgrind: () => onDriver(oclgrind()),
   intel: () => onDriver(condaDriver('intel', 'intel-opencl-rt')),
   pocl7: () => onDriver(condaDriver('pocl7', 'pocl-cpu=7')),
   rusticl: () => onDriver(rusticl()),
