@@ -3,7 +3,7 @@
 const { assert } = require('./support');
 
 const ADDON = { exports: ['napi_register_module_v1'], unbound: [], buildFolders: [] };
-const ELF = { ...ADDON, format: 'elf', arch: 'arm64', alignment: 65536 };
+const ELF = { ...ADDON, format: 'elf', arch: 'arm64', alignment: 65536, staysLoaded: true };
 const GOOD = {
   'linux-arm64': { ...ELF, libraries: ['libpthread.so.0', 'libc.so.6', 'libdl.so.2'], versions: ['2.2.5', '2.17'] },
   'linuxmusl-arm64': { ...ELF, libraries: ['libc.so'], versions: [] },
@@ -33,6 +33,7 @@ const BAD = [
   ['linux-arm64', { libraries: ['libOpenCL.so.1'] }, 'it needs libOpenCL.so.1, which a system may lack'],
   ['linux-arm64', { unbound: ['statx'] }, 'it needs statx, which none of its libraries has'],
   ['linux-arm64', { alignment: 4096 }, 'it cannot load where pages are larger than 4096 bytes'],
+  ['linux-arm64', { staysLoaded: false }, 'it can be unloaded'],
   ['linux-arm64', { exports: [] }, 'it does not export the entry of a Node addon'],
   ['linux-arm64', { buildFolders: ['/home/me/'] }, 'it names /home/me/, a folder of the machine that built it'],
   ['linuxmusl-arm64', { versions: ['2.17'] }, 'it needs glibc'],

@@ -49,6 +49,8 @@ export function faultsOf(name, binary) {
   // The linker leaves a function that the oldest system lacks without a library, and without an error.
   if (system === 'glibc' || system === 'macos')
     for (const symbol of binary.unbound) faults.push(`it needs ${symbol}, which none of its libraries has`);
+  // Drivers and the system keep pointers to its functions after the last worker has ended. musl unloads nothing.
+  if (system === 'glibc' && !binary.staysLoaded) faults.push('it can be unloaded');
   if (arch === 'arm64' && format === 'Mach-O' && !binary.isSigned) faults.push('it has no code signature');
   if (arch === 'arm64' && format === 'elf' && !(binary.alignment >= LARGEST_ARM_PAGE))
     faults.push(`it cannot load where pages are larger than ${binary.alignment} bytes`);

@@ -14,6 +14,9 @@ function llvm(tool, ...args) {
 /** The first group of each match. */
 const all = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 
+/** The bit of an ELF file's `FLAGS_1` that keeps it loaded. */
+const NO_DELETE = 8;
+
 function elf(path) {
   const headers = llvm('objdump', '--private-headers', path);
   const symbols = llvm('nm', '--dynamic', path);
@@ -22,6 +25,7 @@ function elf(path) {
     versions: all(headers, / GLIBC_(\S+)$/gm),
     exports: all(symbols, / T (\w+)/g),
     unbound: all(symbols, / U (\w+)$/gm),
+    staysLoaded: all(headers, /^ +FLAGS_1 +(\S+)/gm).some((flags) => flags & NO_DELETE),
     alignment: Math.min(...all(headers, /^ +LOAD .* align 2\*\*(\d+)/gm).map((power) => 2 ** power)),
   };
 }

@@ -31,7 +31,8 @@ mod linux {
     /// The address of the launch that was the last to take a variant. The lock is held through the driver's functions.
     static LATEST: Mutex<usize> = Mutex::new(0);
 
-    /// Wraps the functions of the platform's driver, once in a process. Its devices must have been listed.
+    /// Wraps the functions of the first such driver in the process. Its devices must have been listed. A driver whose
+    /// devices are not modules of their own calls the functions directly, and is left as it is.
     pub fn guard(platform: Raw) {
         static DONE: Once = Once::new();
         DONE.call_once(|| {
