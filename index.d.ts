@@ -1144,7 +1144,10 @@ declare function releaseAll(): Record<CountedKind, number>;
  * also if it throws. What `fn` returns, alone or in arrays and plain objects, passes to the enclosing scope.
  */
 declare function scope<T>(fn: () => T): T;
-/** Takes a handle or a compute object out of every scope, so that releasing it is up to you. Returns it. */
+/**
+ * Takes a handle or a compute object out of every scope, so that releasing it is up to you. Returns it. A device array
+ * still ends with its `open()`, so keep that too if a scope made it.
+ */
 declare function keep<T extends object>(object: T): T;
 
 /** The options of `configure`. */
@@ -2060,7 +2063,10 @@ interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations
     view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
     /** A copy of the elements from `begin` to `end`, on the device. It returns at once. */
     slice(begin?: number, end?: number): DeviceArray<T>;
-    /** Copies `source` to the elements from `offset` on. It returns at once, and the two may overlap. */
+    /**
+     * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
+     * arrays are already waiting for a busy device.
+     */
     set(source: DeviceArray<T> | T, offset?: number): void;
     /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
     at(index: number): Promise<T[number] | undefined>;

@@ -1,4 +1,5 @@
 // Blurs a PNG, with OpenCL images from the flat API as arguments of a compute-layer kernel.
+// It needs the npm package pngjs.
 //
 //   node examples/blur.js input.png output.png [radius]
 

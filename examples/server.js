@@ -1,4 +1,4 @@
-// Blurs PNG images over HTTP, on the loopback interface.
+// Blurs PNG images over HTTP, on the loopback interface. It needs the npm package pngjs.
 //
 //   node examples/server.js [port]
 //   curl --data-binary @in.png 'http://127.0.0.1:8080/blur?passes=8' > out.png

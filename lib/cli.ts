@@ -19,7 +19,8 @@ OPENCL_NAPI_DEVICE takes a device's index, as '#1', or its UUID.
   --version  print the version
   --help     print this
 
-Exit codes: 0 every device works, 1 a device failed, 2 wrong usage, 3 no device was found.`;
+Exit codes: 0 every device works, 1 a device failed or OPENCL_NAPI_DEVICE matches none,
+2 wrong usage, 3 no device was found.`;
 
 const EXIT = { ok: 0, failed: 1, usage: 2, none: 3 };
 

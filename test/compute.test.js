@@ -101,6 +101,12 @@ describe('open', () => {
       assert.deepEqual(await x.read(), Int8Array.of(3));
     }),
   );
+
+  it('says that a kept array needs its device kept too', () => {
+    let x;
+    cl.scope(() => void (x = cl.keep(cl.open({ device: device() }).zeros(Int8Array, 1))));
+    assert.throws(() => x.readSync(), /keep\(\) it, with any open\(\) made there/);
+  });
 });
 
 describe('device arrays', () => {

@@ -36,7 +36,10 @@ export interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOpe
   view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
   /** A copy of the elements from `begin` to `end`, on the device. It returns at once. */
   slice(begin?: number, end?: number): DeviceArray<T>;
-  /** Copies `source` to the elements from `offset` on. It returns at once, and the two may overlap. */
+  /**
+   * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
+   * arrays are already waiting for a busy device.
+   */
   set(source: DeviceArray<T> | T, offset?: number): void;
   /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
   at(index: number): Promise<T[number] | undefined>;

@@ -98,7 +98,7 @@ export function whereReleased(subject: Id | { id: Id; endedWithScope: boolean })
     typeof subject === 'object' ? subject : { id: subject, endedWithScope: lastOfScopes.includes(subject) };
   const site = observer?.releaseSiteOf(id);
   const advice = endedWithScope
-    ? '; the scope() that it was made in has ended, so return it from there or keep() it'
+    ? '; the scope() that it was made in has ended, so return it from there or keep() it, with any open() made there'
     : '';
   return site ? ` at ${site}${advice}` : `${advice}; run with OPENCL_NAPI_TRACE=1 to see where`;
 }

@@ -88,7 +88,10 @@ export function scope<T>(fn: () => T): T {
   );
 }
 
-/** Takes a handle or a compute object out of every scope, so that releasing it is up to you. Returns it. */
+/**
+ * Takes a handle or a compute object out of every scope, so that releasing it is up to you. Returns it. A device array
+ * still ends with its `open()`, so keep that too if a scope made it.
+ */
 export function keep<T extends object>(object: T): T {
   begin('keep');
   const claims = claimsOf(object);
