@@ -63,6 +63,8 @@ async function streams() {
   }
   table('Streams, in ms', ['Work', 'Time'], rows);
   gpu.release();
+  // A context that is still pending would count against the suites that follow.
+  cl.releaseAll();
 }
 
 module.exports = { streams };

@@ -16,6 +16,7 @@ const env = { ...inherited, BENCH_PLATFORM: platform, BENCH_SOURCE: require('./k
 /** Starts a program that answers "name count" with the nanoseconds per operation. */
 function startPeer(command, args, more) {
   const child = spawn(command, args, { env: { ...env, ...more }, stdio: ['pipe', 'pipe', 'inherit'] });
+  const ended = new Promise((resolve) => child.on('close', resolve));
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
     async time(name, count, ...details) {
@@ -24,7 +25,7 @@ function startPeer(command, args, more) {
       if (!(Number(value) > 0)) throw new Error(`${command} failed at ${name}`);
       return Number(value);
     },
-    stop: () => child.stdin.end(),
+    stop: () => (child.stdin.end(), ended),
   };
 }
 
@@ -89,12 +90,12 @@ function table(title, heading, rows) {
   console.log(['', title, '', line(heading), line(heading.map(() => '---')), ...rows.map(line)].join('\n'));
 }
 
-/** Runs `action` with some peers, and then stops them. */
+/** Runs `action` with some peers, and then waits for them to end, so that they hold no memory in the next suite. */
 async function using(running, action) {
   try {
     return await action(running);
   } finally {
-    running.forEach((peer) => peer.stop());
+    await Promise.all(running.map((peer) => peer.stop()));
   }
 }
 
