@@ -2,7 +2,23 @@ const fs = require('node:fs');
 const path = require('node:path');
 const support = require('./support');
 
-const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep, platformName, throwsCode } = support;
+const {
+  assert,
+  platformName,
+  eventually,
+  cl,
+  RW,
+  SOURCE,
+  device,
+  rig,
+  build,
+  upload,
+  spinFor,
+  stall,
+  sleep,
+  platformName,
+  throwsCode,
+} = support;
 const { tempFolder, inChild, itWith, opened, driver, inWorker } = support;
 
 const BACKGROUND = 'commands that run in the background';
@@ -176,7 +192,10 @@ describe('gpu.profile', () => {
       };
       for (const callback of [throwing, async () => throwing()]) {
         await assert.rejects(gpu.profile(callback), (thrown) => thrown === error);
-        assert.deepEqual([eventsOfLaunches(), driver.live('event')], [0, 0]);
+        assert.equal(eventsOfLaunches(), 0);
+        // Rusticl can show a command as running for a moment after its queue has been finished.
+        if (platformName() === 'rusticl') await eventually(() => driver.live('event') === 0);
+        assert.equal(driver.live('event'), 0);
       }
     });
   });

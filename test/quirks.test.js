@@ -18,6 +18,7 @@ const {
   inChild,
   inWorker,
   sleep,
+  spinFor,
   itWith,
   scoped,
   driver,
@@ -146,6 +147,29 @@ describe("a driver's weak spots", () => {
       assert.deepEqual([twins.map(({ byteLength }) => byteLength), driver.live('mapping')], [[0, 0], 0]);
     });
   });
+
+  const writes = {
+    buffer: ({ context, queue }, host) =>
+      cl.enqueueWriteBuffer(queue, cl.createBuffer(context, RW, 16), true, 0, 16, host),
+    rectangle: ({ context, queue }, host) =>
+      cl.enqueueWriteBufferRect(queue, cl.createBuffer(context, RW, 16), true, [0], [0], [16], 0, 0, 0, 0, host),
+    image: ({ context, queue }, host) => {
+      const format = { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 };
+      const image = cl.createImage(context, RW, format, { type: cl.MEM_OBJECT_IMAGE2D, width: 2, height: 2 });
+      cl.enqueueWriteImage(queue, image, true, [0], [2, 2], 0, 0, host);
+    },
+  };
+  for (const [name, write] of Object.entries(writes)) {
+    itWith(
+      ['commands that run in the background', ...(name === 'image' ? ['images'] : [])],
+      `returns from a short blocking write only when the commands before it have ended: ${name}`,
+      scoped((rigged) => {
+        const running = spinFor(rigged, 100);
+        write(rigged, new Uint8Array(16));
+        assert.equal(cl.getEventInfo(running, cl.EVENT_COMMAND_EXECUTION_STATUS), cl.COMPLETE);
+      }),
+    );
+  }
 
   const pocl = { name: 'PoCL', missing: !platformName().startsWith('Portable') };
   itWith(

@@ -93,10 +93,12 @@ describe('staged transfers', () => {
     staged(async () => {
       const gpu = cl.open({ device: device() });
       const x = gpu.empty(Uint8Array, 3 * MIB);
-      for (const plan of ['clCreateBuffer 0 99', 'clEnqueueMapBuffer 0 99', 'clSetUserEventStatus 0 2']) {
+      const plans = ['clCreateBuffer 0 99', 'clEnqueueMapBuffer 0 99', 'clSetUserEventStatus 0 2'];
+      // A write that has not ended shows only now and then, on a busy machine.
+      for (let round = 1; round <= 120; round++) {
         cl.reclaim();
-        process.env.LAYER_FAIL = `${plan} ${cl.OUT_OF_HOST_MEMORY}`;
-        const host = new Uint8Array(3 * MIB).fill(plan.length);
+        process.env.LAYER_FAIL = `${plans[round % plans.length]} ${cl.OUT_OF_HOST_MEMORY}`;
+        const host = new Uint8Array(3 * MIB).fill(round);
         await x.write(host);
         assert.equal(Buffer.compare(await x.read(), host), 0);
       }

@@ -114,12 +114,8 @@ fn transfer_image(
 ) -> Result<Option<Id>> {
     let target = on.resolve_transfer(engine, ANY)?;
     let (image, part) = part(engine, id, target.queue, place.origin, region)?;
-    let operands = [image];
-    let (needs, row, slice) = (
-        Needs { blocking, hosts: &[host], operands: &operands, ..Default::default() },
-        place.row_pitch,
-        place.slice_pitch,
-    );
+    let (hosts, operands, row, slice) = ([host], [image], place.row_pitch, place.slice_pitch);
+    let needs = Needs::of_transfer(way, blocking, &hosts, &operands);
     Ok(engine.enqueue(target, needs, |command| command.transfer_image(way, part, row, slice, host.span))?.id)
 }
 

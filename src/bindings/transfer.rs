@@ -59,7 +59,8 @@ fn transfer(
         return enqueue_empty(engine, target, blocking);
     }
     let raw = engine.raw(slot);
-    let needs = Needs { blocking, hosts: &[host], operands: &[slot], ..Default::default() };
+    let (hosts, operands) = ([host], [slot]);
+    let needs = Needs::of_transfer(way, blocking, &hosts, &operands);
     Ok(engine.enqueue(target, needs, |command| command.transfer(way, raw, offset, size, host.span))?.id)
 }
 
@@ -143,7 +144,8 @@ fn transfer_rect(
     let target = on.resolve_transfer(engine, ANY)?;
     let slot = buffer(engine, id, target.queue, 0, inside.end(region)?)?;
     let raw = engine.raw(slot);
-    let needs = Needs { blocking, hosts: &[host], operands: &[slot], ..Default::default() };
+    let (hosts, operands) = ([host], [slot]);
+    let needs = Needs::of_transfer(way, blocking, &hosts, &operands);
     Ok(engine.enqueue(target, needs, |command| command.transfer_rect(way, raw, inside, outside, region, host.span))?.id)
 }
 

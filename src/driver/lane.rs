@@ -52,7 +52,7 @@ impl<'r> Lane<'r> {
     /// Moves pieces until `next` has no more. Nothing is running when it returns, even after a failure.
     pub fn carry<'a>(&self, way: Direction, buffer: Raw, mut next: impl FnMut() -> Option<Piece<'a>>) -> Result<()> {
         let [Some(first), Some(second)] = &self.chunks else {
-            return std::iter::from_fn(next).try_for_each(|Piece { host, offset }| {
+            let moved = std::iter::from_fn(next).try_for_each(|Piece { host, offset }| {
                 Command::new(self.queue.raw(), &[], Some(self.may_wait), false).transfer(
                     way,
                     buffer,
@@ -61,6 +61,8 @@ impl<'r> Lane<'r> {
                     host,
                 )
             });
+            // A blocking write may return before it has run, and only this queue's commands would wait for it.
+            return moved.and(wait::wait_for_queue(self.may_wait, self.queue.raw()));
         };
         // SAFETY: each mapping holds a chunk, and lasts as long as the lane.
         let chunks = [first, second].map(|pinned| unsafe { Span::new(pinned.mapping.0, CHUNK_BYTES) });

@@ -92,13 +92,18 @@ bitflags::bitflags! {
         const FAILED_UNMAP_FREES_MAPPING = 1 << 26;
         /// Aborts if launches of one kernel overlap, and one is wider or has an offset. PoCL before 6.
         const MISCOUNTS_OVERLAPPING_LAUNCHES = 1 << 27;
+        /// A blocking write may return once it has copied the data, while it and earlier commands are still to run.
+        /// OpenCL allows that, and Intel's CPU runtime does it.
+        const BLOCKING_WRITE_RETURNS_EARLY = 1 << 28;
     }
 }
 
 impl Quirks {
     /// Assuming these does no harm, so a driver has them unless it is known not to.
-    const ASSUMED: Self =
-        Self::INVALIDATES_RELEASED_PARENTS.union(Self::NEVER_REORDERS).union(Self::HANGS_AFTER_UNSET_USER_EVENT);
+    const ASSUMED: Self = Self::INVALIDATES_RELEASED_PARENTS
+        .union(Self::NEVER_REORDERS)
+        .union(Self::HANGS_AFTER_UNSET_USER_EVENT)
+        .union(Self::BLOCKING_WRITE_RETURNS_EARLY);
 
     pub fn of_platform(platform: Raw) -> Result<Self> {
         let query = Query::of(Kind::Platform, platform);
@@ -110,7 +115,7 @@ impl Quirks {
         match name {
             "Portable Computing Language" => Self::of_pocl(version),
             "NVIDIA CUDA" => {
-                (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS)
+                (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS - Self::BLOCKING_WRITE_RETURNS_EARLY)
                     | Self::LATE_CALLBACKS
                     | Self::KEEPS_SVM_POINTERS
                     | Self::PROFILING_SLOWS_TRANSFERS

@@ -1,7 +1,7 @@
 //! The one enqueue path.
 
 use super::*;
-use crate::driver::command::{self, Command};
+use crate::driver::command::{self, Command, Direction};
 use crate::driver::{event, wait};
 use crate::js::{Blocking, Host};
 use opencl_sys::*;
@@ -40,6 +40,8 @@ pub struct Needs<'a> {
     pub role: Role,
     /// Host memory that the command uses.
     pub hosts: &'a [Host<'a>],
+    /// It is a write of that memory to a buffer or an image.
+    pub is_write: bool,
     /// The objects that it works on. The driver keeps memory objects for it, and the rest are held here.
     pub operands: &'a [Slot],
     /// Track it even if it holds nothing.
@@ -57,6 +59,12 @@ impl<'a> Needs<'a> {
     #[inline(always)]
     pub fn on(operands: &'a [Slot]) -> Self {
         Self { operands, ..Default::default() }
+    }
+
+    /// A read or a write between host memory and a memory object.
+    #[inline(always)]
+    pub fn of_transfer(way: Direction, blocking: Blocking, hosts: &'a [Host<'a>], operands: &'a [Slot]) -> Self {
+        Self { blocking, hosts, is_write: way == Direction::Write, operands, ..Default::default() }
     }
 }
 
@@ -126,7 +134,10 @@ impl Engine {
         // So does one whose status could not be told from that of a command that has failed.
         let waits_here =
             blocking.filter(|_| (gated && self.commands.gates.blocks_queue(queue)) || self.may_have_ended(queue));
-        let wants_event = tracked || waits_here.is_some() || handle.is_some();
+        // A blocking command is taken to have ended when it returns, and with it those before it.
+        let returns_early = needs.is_write && self[queue].quirks.contains(Quirks::BLOCKING_WRITE_RETURNS_EARLY);
+        let waits_after = waits_here.or(blocking.filter(|_| returns_early));
+        let wants_event = tracked || waits_after.is_some() || handle.is_some();
         let mut command = Command::new(self.raw(queue), &raw_waits, blocking.xor(waits_here), wants_event);
         let result = call(&mut command);
         if let Some(gate) = gate {
@@ -143,7 +154,7 @@ impl Engine {
         let work = command.work();
         let event = command.into_event().map(|event| self.enter_created(event, new()));
         let waited =
-            waits_here.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
+            waits_after.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
         if blocking.is_some() {
             self.timeline_mut(queue).note_ended(position);
             self.settle_after_wait(queue);
