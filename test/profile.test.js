@@ -2,24 +2,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const support = require('./support');
 
-const {
-  assert,
-  platformName,
-  eventually,
-  cl,
-  RW,
-  SOURCE,
-  device,
-  rig,
-  build,
-  upload,
-  spinFor,
-  stall,
-  sleep,
-  platformName,
-  throwsCode,
-} = support;
-const { tempFolder, inChild, itWith, opened, driver, inWorker } = support;
+const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep, platformName, throwsCode } = support;
+const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually } = support;
 
 const BACKGROUND = 'commands that run in the background';
 const QUICK = { name: 'launches by the hundred thousand', missing: platformName() === 'rusticl' };
