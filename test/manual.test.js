@@ -34,6 +34,9 @@ function assertPrints(code, output) {
     assert.ok(output.includes(printed), `${printed} is not in ${output}`);
 }
 
+/** A simulator such as Oclgrind takes minutes over the tutorial's million elements. */
+const LONGEST_MS = 600_000;
+
 function runCommand(cwd, line) {
   // The tests of installing run the lines that install, and the others are this project's own scripts.
   if (line.startsWith('npm install ')) return '';
@@ -43,7 +46,7 @@ function runCommand(cwd, line) {
     PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
     npm_config_offline: 'true',
   };
-  const { status, stdout, stderr } = node(['-c', line], { cwd, env, runtime: 'sh' });
+  const { status, stdout, stderr } = node(['-c', line], { cwd, env, runtime: 'sh', timeout: LONGEST_MS });
   assert.equal(status !== 0, line.endsWith('# fails'), `${line}\n${stdout}${stderr}`);
   return stdout + stderr;
 }
@@ -102,7 +105,9 @@ const anchorOf = (heading) =>
     .replace(/[^\w -]/g, '')
     .replaceAll(' ', '-');
 
-describe('the manual', () => {
+describe('the manual', function () {
+  this.timeout(LONGEST_MS);
+
   for (const page of PAGES) {
     const languages = blocksOf(page).map(({ language }) => language);
     if (languages.every((language) => language === 'text')) continue;

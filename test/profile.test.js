@@ -3,7 +3,7 @@ const path = require('node:path');
 const support = require('./support');
 
 const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep, platformName, throwsCode } = support;
-const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually } = support;
+const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually, has } = support;
 
 const BACKGROUND = 'commands that run in the background';
 const QUICK = { name: 'launches by the hundred thousand', missing: platformName() === 'rusticl' };
@@ -352,7 +352,7 @@ describe('OPENCL_NAPI_PROFILE', () => {
     const body = () => {
       const { context, queue } = rig();
       cl.enqueueWriteBuffer(queue, cl.createBuffer(context, RW, 4), true, 0, 4, new Uint8Array(4));
-      assert.equal(driver.count('create', 'event'), 0);
+      assert.equal(driver.count('create', 'event'), has('blocking writes that are known to wait') ? 0 : 1);
     };
     assert.equal(run('0', body).stderr, '');
     assert.match(run('run.txt', body).stderr, /OPENCL_NAPI_PROFILE must be .*"run\.txt"/);

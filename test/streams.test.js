@@ -1,4 +1,4 @@
-const { assert, cl, driver, MIB, device, info, opened, inChild, itWith, throwsCode } = require('./support');
+const { assert, cl, driver, MIB, device, info, has, opened, inChild, itWith, throwsCode } = require('./support');
 const { seeded } = require('./support/random');
 
 const SOURCE = `
@@ -150,7 +150,11 @@ describe('streams', () => {
       const [x, y] = [gpu.array(Int32Array.of(1)), gpu.zeros(Int32Array, 1)];
       gpu.compileSync(source).kernels.mix({ global: 1 }, y, x, 0);
       x.set(y);
-      assert.deepEqual([x.readSync()[0], driver.count('create', 'event'), driver.count('create', 'queue')], [2, 0, 1]);
+      const ofTheWrite = has('blocking writes that are known to wait') ? 0 : 1;
+      assert.deepEqual(
+        [x.readSync()[0], driver.count('create', 'event'), driver.count('create', 'queue')],
+        [2, ofTheWrite, 1],
+      );
     };
     inChild(body, { data: SOURCE });
   });

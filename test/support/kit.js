@@ -59,6 +59,8 @@ const FEATURES = {
   'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
   // Oclgrind's linker ends the process.
   'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',
+  // Elsewhere the library takes an event for each, and waits for it.
+  'blocking writes that are known to wait': () => /Portable|NVIDIA/.test(platformName()),
   'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'warnings in the log of a good build': () => platformName() !== 'rusticl',
   // llvmpipe ends a work-item's loops after 65,535 rounds.
