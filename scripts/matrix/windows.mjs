@@ -41,6 +41,10 @@ const SKIPPED = {
     'has an exit code for each outcome',
     'on a device that the program was not made for',
   ],
+  "the host's PoCL can abort on these, and a binary for Windows cannot wrap a Linux driver's functions": [
+    'array operations of growing lengths side by side',
+    'overlaps launches of one kernel',
+  ],
   'this is too slow under Wine and the test layer': ['a million creates and releases'],
 };
 
