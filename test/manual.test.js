@@ -6,7 +6,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { assert, ROOT, tempFolder, node, itWith, installed } = require('./support');
+const { assert, platformName, ROOT, tempFolder, node, itWith, installed } = require('./support');
 const { blocksOf, PAGES } = require('./support/manual');
 
 const { scripts } = require('../package.json');
@@ -34,8 +34,8 @@ function assertPrints(code, output) {
     assert.ok(output.includes(printed), `${printed} is not in ${output}`);
 }
 
-/** A simulator such as Oclgrind takes minutes over the tutorial's million elements. */
-const LONGEST_MS = 600_000;
+/** Oclgrind, a simulator, takes minutes over the tutorial's million elements. Other drivers keep the usual limits. */
+const SIMULATOR_MS = platformName() === 'Oclgrind' ? 600_000 : undefined;
 
 function runCommand(cwd, line) {
   // The tests of installing run the lines that install, and the others are this project's own scripts.
@@ -46,7 +46,7 @@ function runCommand(cwd, line) {
     PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
     npm_config_offline: 'true',
   };
-  const { status, stdout, stderr } = node(['-c', line], { cwd, env, runtime: 'sh', timeout: LONGEST_MS });
+  const { status, stdout, stderr } = node(['-c', line], { cwd, env, runtime: 'sh', timeout: SIMULATOR_MS });
   assert.equal(status !== 0, line.endsWith('# fails'), `${line}\n${stdout}${stderr}`);
   return stdout + stderr;
 }
@@ -106,7 +106,7 @@ const anchorOf = (heading) =>
     .replaceAll(' ', '-');
 
 describe('the manual', function () {
-  this.timeout(LONGEST_MS);
+  if (SIMULATOR_MS) this.timeout(SIMULATOR_MS);
 
   for (const page of PAGES) {
     const languages = blocksOf(page).map(({ language }) => language);
