@@ -24,6 +24,7 @@ const workloads = fc
     msEach: fc.constantFrom(0.02, 0.3, 2, 20),
     yields: fc.boolean(),
     fullMs: fc.constantFrom(4, 15, 60, 500),
+    youngEndsMarking: fc.boolean(),
     seed: fc.integer({ min: 1, max: 2 ** 30 }),
   })
   .map((chosen) => {
@@ -57,6 +58,17 @@ describe('the memory policy, in a simulator', () => {
       },
     );
     fc.assert(property, RUNS);
+  });
+
+  it("does not take what V8's own marking keeps for a long life, whenever that marking starts", () => {
+    for (const youngEndsMarking of [false, true]) {
+      for (let marksAt = 0; marksAt < 80; marksAt++) {
+        const world = new Simulator(Pacer, { fullMs: 500, youngEndsMarking });
+        const server = { count: 480, size: always(16 * MIB), lifetime: always(8), msEach: 2.5, yields: true };
+        const live = world.run({ ...server, marksAt });
+        assert.ok(world.peak <= 5 * live + 128 * MIB, `${world.peakMib} MiB for a marking at ${marksAt}`);
+      }
+    }
   });
 
   it("never stops a server with a slow heap, and bounds what long lives and V8's own collections promote", () => {

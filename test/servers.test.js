@@ -5,11 +5,29 @@ const { assert, cl, MIB, RW, device, sleep, fillHeap, eventually, inChild, itWit
 const LARGE = ['a GiB of memory', "the host's memory"];
 
 /** Runs a child that prints its full collections, and checks its peak at the driver. */
-function assertBounded(body, data, liveMib) {
+function assertBounded(body, data, liveMib, liveSets = 5) {
   const { driver, stdout } = inChild(body, { data });
   const peak = driver.peak('bytes') / MIB;
-  assert.ok(peak <= 5 * liveMib + 128, `peaked at ${peak} MiB for ${liveMib} live`);
+  assert.ok(peak <= liveSets * liveMib + 128, `peaked at ${peak} MiB for ${liveMib} live`);
   assert.ok(Number(stdout) <= 3, `${stdout} full collections`);
+}
+
+/** A child's body. V8 starts to mark the heap when memory outside it grows, which is made to happen at request `marksAt`. */
+async function server({ handlers, mib, heap, marksAt }) {
+  fillHeap(heap);
+  const gpu = cl.open({ device: device() });
+  let requests = 0;
+  const handle = async (number) => {
+    if (requests++ === marksAt) globalThis.outside = new ArrayBuffer(512 * MIB);
+    const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number, 0, 1);
+    await sleep(20);
+    assert.equal((await x.read(new Int32Array(1), 0))[0], number);
+  };
+  const client = async () => {
+    for (let number = 0; number < 60; number++) await handle(number);
+  };
+  await Promise.all(Array.from({ length: handlers }, client));
+  console.log(cl.memoryInfo().fullCollections);
 }
 
 describe('a program that drops objects of some lifetime', () => {
@@ -20,21 +38,14 @@ describe('a program that drops objects of some lifetime', () => {
     [3, 40, 0],
   ]) {
     itWith(LARGE, `stays bounded with ${handlers} handlers of ${mib} MiB beside a heap of ${heap}`, () => {
-      const body = async ({ handlers, mib, heap }) => {
-        fillHeap(heap);
-        const gpu = cl.open({ device: device() });
-        const handle = async (number) => {
-          const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number, 0, 1);
-          await sleep(20);
-          assert.equal((await x.read(new Int32Array(1), 0))[0], number);
-        };
-        const client = async () => {
-          for (let number = 0; number < 60; number++) await handle(number);
-        };
-        await Promise.all(Array.from({ length: handlers }, client));
-        console.log(cl.memoryInfo().fullCollections);
-      };
-      assertBounded(body, { handlers, mib, heap }, handlers * mib);
+      assertBounded(server, { handlers, mib, heap }, handlers * mib);
+    });
+  }
+
+  for (const marksAt of [5, 12, 200]) {
+    itWith(LARGE, `stays bounded when V8 starts marking by itself at request ${marksAt}`, () => {
+      // One live set more than above, for what the marking promotes.
+      assertBounded(server, { handlers: 8, mib: 16, heap: 200, marksAt }, 8 * 16, 6);
     });
   }
 

@@ -275,6 +275,8 @@ export interface Natives {
   /** Watches an object that the caller then drops, to see whether a collection finds anything at all. */
   watchCanary(): void;
   isCanaryCollected(): boolean;
+  /** Whether a full collection has ended since the last call, whoever began it. */
+  hasCollectedFully(): boolean;
   startIncrementalCollection(): void;
   sweep(young: boolean): {
     all: { bytes: number; overhead: number };

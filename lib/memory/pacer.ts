@@ -10,6 +10,8 @@ const MEMORY = 16;
 const FACTORS = [1.75, 2, 1.6];
 /** The least growth among old handles that earns a full one. */
 const OLD_STEP = 128 * MIB;
+/** How much of a step that frees nothing can put off marking. Such a step doubles for as long as V8 promotes everything. */
+const UNPROVEN_STEP = 384 * MIB;
 /** A full collection this quick is simply run. A slower one is left to V8's incremental marking where that can be. */
 const CHEAP_MS = 20;
 /** A heap below this is always quick to collect. A long pause there was the machine's load, and says nothing of the next. */
@@ -39,13 +41,21 @@ export interface Survivors {
   largest: Weight;
 }
 
+export interface Collection {
+  survivors: Survivors;
+  /** Leaves out the driver's freeing, which is owed anyway. */
+  pauseMs: number;
+  /** Whether any full collection has ended since the last of ours. V8 may have turned this very one into that. */
+  hasMetFull: boolean;
+}
+
 export interface World {
   /** Milliseconds. */
   now(): number;
   weight(): Weight;
   heapBytes(): number;
-  /** Collects and sweeps. `pauseMs` leaves out the driver's freeing, which is owed anyway. */
-  collect(full: boolean): { survivors: Survivors; pauseMs: number };
+  /** Collects and sweeps. */
+  collect(full: boolean): Collection;
   /** Asks V8 for a full collection in small steps, and calls back when that has ended. */
   mark(onMarked: () => void): void;
   /** Whether the event loop has turned since this was last asked. Marking needs that. */
@@ -94,6 +104,7 @@ export class Pacer {
   #lastFull: number;
   #msPerByte = 1e-6;
   #markingSince: number | undefined;
+  #lastMetFull = false;
 
   constructor(private readonly world: World) {
     this.#lastYoung = this.#lastFull = world.now();
@@ -111,33 +122,44 @@ export class Pacer {
 
   /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
   onStep(cardRoom: number): void {
-    const { old, freed } = this.collectYoung(cardRoom);
+    const { old, young, freed } = this.collectYoung(cardRoom);
     const [growth, hasYielded] = [old - this.#base, this.world.hasYielded()];
     // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
-    if (growth < Math.max(OLD_STEP, this.#base, freed)) return;
+    if (this.#lastMetFull || growth < Math.max(OLD_STEP, this.#base, freed)) return;
     const { fullMs } = this;
-    if (fullMs > CHEAP_MS && hasYielded) this.#mark(fullMs);
-    else if (fullMs <= CHEAP_MS || this.hasBudget() || growth >= fullMs * GROWTH_PER_MS) this.collectFully();
+    if (fullMs > CHEAP_MS && hasYielded) {
+      // Marking also promotes what is made meanwhile, up to a step of it, so it must stand to free more than that.
+      const step = Math.min(this.#steps.bytes.size, UNPROVEN_STEP + 2 * freed);
+      if (growth >= young + step) this.#mark(fullMs);
+    } else if (fullMs <= CHEAP_MS || this.hasBudget() || growth >= fullMs * GROWTH_PER_MS) {
+      this.collectFully();
+    }
   }
 
-  /** Returns the weight that it freed, and that of the handles that may be old. */
-  collectYoung(cardRoom = 0): { old: number; freed: number } {
+  /** Returns the weight that it freed, that of the handles that may be old, and that of the rest. */
+  collectYoung(cardRoom = 0): { old: number; young: number; freed: number } {
     const { world } = this;
     const [before, interval] = [world.weight(), world.now() - this.#lastYoung];
-    const { survivors, pauseMs } = world.collect(false);
+    const { survivors, pauseMs, hasMetFull } = world.collect(false);
     const [{ all, promoted, largest }, weight] = [survivors, world.weight()];
-    for (const measure of ['bytes', 'overhead'] as const) {
-      this.#steps[measure].follow(before[measure] - weight[measure], all[measure], promoted[measure], largest[measure]);
+    // Marking keeps what is made while it runs, so its survivors say nothing of how long objects live, nor its pause of
+    // what a young collection costs. Where every collection meets a full one, there is nothing better to go by.
+    if (!hasMetFull || this.#lastMetFull) {
+      for (const measure of ['bytes', 'overhead'] as const) {
+        const freed = before[measure] - weight[measure];
+        this.#steps[measure].follow(freed, all[measure], promoted[measure], largest[measure]);
+      }
+      const forSpeed = ((before.bytes - weight.bytes) * pauseMs) / (YOUNG_SHARE * Math.max(interval, 1e-3));
+      this.#cardStep = Math.min(cardRoom, Math.max(forSpeed, (this.#cardStep * 7) / 8));
     }
-    const forSpeed = ((before.bytes - weight.bytes) * pauseMs) / (YOUNG_SHARE * Math.max(interval, 1e-3));
-    this.#cardStep = Math.min(cardRoom, Math.max(forSpeed, (this.#cardStep * 7) / 8));
+    this.#lastMetFull = hasMetFull;
     this.#lastYoung = world.now();
     world.arm(this.step);
     // If it freed little, V8's own collections may have promoted the new survivors already.
     const freed = total(before) - total(weight);
     const old = total(weight) - Math.min(total(all) - total(promoted), 2 * freed);
     this.#base = Math.min(this.#base, old);
-    return { old, freed };
+    return { old, young: total(weight) - old, freed };
   }
 
   collectFully(): void {

@@ -10,7 +10,7 @@ import type { World } from './pacer.js';
 export const tally = { collections: 0, fullCollections: 0, retries: 0 };
 
 let isWaitingForTurn = false;
-/** Only a full collection tells a registry of its objects. Finalizers have had their turn by the next immediate. */
+/** Finalizers have had their turn by the immediate that follows its callback. */
 let fullCollections: FinalizationRegistry<() => void> | undefined;
 
 export const world: World = {
@@ -25,10 +25,12 @@ export const world: World = {
     if (full) tally.fullCollections++;
     if (full) keeper.closeCollectedCopies();
     observer?.swept();
-    return { survivors, pauseMs };
+    return { survivors, pauseMs, hasMetFull: native.hasCollectedFully() };
   },
   mark(onMarked) {
-    (fullCollections ??= new FinalizationRegistry((callback) => setImmediate(callback).unref())).register({}, onMarked);
+    fullCollections ??= new FinalizationRegistry((callback) => setImmediate(callback).unref());
+    // V8 makes a symbol in the old generation, so only a full collection finds it.
+    fullCollections.register(Symbol(), onMarked);
     native.startIncrementalCollection();
   },
   hasYielded() {

@@ -36,9 +36,8 @@ fn create_context(
         }
     }
     // The loader hands the whole list to one driver, which would read another's device as its own.
-    let platform_of = |device| std::iter::successors(Some(device), |&slot| engine[slot].parent).last();
-    let expected = platform.or(slots.first().and_then(|&device| platform_of(device)));
-    let alike = slots.iter().all(|&device| platform_of(device) == expected);
+    let expected = platform.or(slots.first().map(|&device| engine.platform_of(device)));
+    let alike = slots.iter().all(|&device| Some(engine.platform_of(device)) == expected);
     ensure!(alike, CL_INVALID_DEVICE, "the devices of a context must all be of its platform");
 
     let (raws, ticket) = (engine.raws(&slots), wants_errors.then(|| engine.new_ticket()));

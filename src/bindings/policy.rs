@@ -8,6 +8,7 @@ use std::time::Instant;
 list_exports!(
     watch_canary,
     is_canary_collected,
+    has_collected_fully,
     start_incremental_collection,
     sweep,
     gauge,
@@ -39,6 +40,12 @@ fn watch_canary(engine: &mut Engine, scope: Scope) -> Result<()> {
 #[apply(native)]
 fn is_canary_collected(engine: &mut Engine) -> Result<bool> {
     Ok(engine.is_canary_collected())
+}
+
+/// Whether a full collection has ended since the last call, whoever began it.
+#[apply(native)]
+fn has_collected_fully(engine: &mut Engine, scope: Scope) -> Result<bool> {
+    engine.has_collected_fully(scope)
 }
 
 #[apply(native)]

@@ -9,14 +9,14 @@
 //! two functions are wrapped, and a launch gives its variant back only if no other has taken one since. Otherwise the
 //! variant stays loaded.
 
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[cfg(elf64)]
 pub use linux::guard;
 
 /// Only Linux's modules can be read.
-#[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
+#[cfg(not(elf64))]
 pub fn guard(_platform: super::Raw) {}
 
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[cfg(elf64)]
 mod linux {
     use crate::driver::quirks::kernel_cache::{GIVE_BACK, MODULES, TAKE};
     use crate::driver::{Raw, imports::Module};

@@ -18,7 +18,7 @@ pub mod context;
 pub mod event;
 pub mod exit;
 pub mod features;
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[cfg(elf64)]
 mod imports;
 pub mod info;
 pub mod kernel;

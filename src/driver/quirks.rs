@@ -161,7 +161,7 @@ impl Quirks {
 }
 
 /// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
-#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[cfg(elf64)]
 pub mod kernel_cache {
     use std::ffi::CStr;
 

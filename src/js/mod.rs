@@ -119,6 +119,10 @@ impl<'a> Scope<'a> {
             .try_for_each(|change| ask!(0, napi_adjust_external_memory(self.0, change)).map(drop))
     }
 
+    pub fn symbol(self) -> Result<Value<'a>> {
+        make!(self, napi_create_symbol(ptr::null_mut()))
+    }
+
     pub fn object(self, fields: &[(&CStr, Value)]) -> Result<Value<'a>> {
         let object = make!(self, napi_create_object())?;
         for (name, value) in fields {

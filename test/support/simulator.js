@@ -28,21 +28,24 @@ class Simulator {
   #step = { bytes: 0, overhead: 0 };
   #rise = { bytes: 0, overhead: 0 };
   #marking;
+  #onMarked;
   #largest = 0;
   #hasYielded = true;
   #lastScavenge = 0;
+  #hasMetFull = false;
 
-  /** `scavengeEveryMs` is how often the program's own JavaScript garbage makes V8 collect the young generation. */
-  constructor(Pacer, { fullMs = 4, youngMs = 0.3, scavengeEveryMs = Infinity, cardRoom = 0 } = {}) {
-    Object.assign(this, { fullMs, youngMs, scavengeEveryMs, cardRoom });
+  /**
+   * `scavengeEveryMs` is how often the program's own JavaScript garbage makes V8 collect the young generation. From
+   * Node 24 on, `youngEndsMarking`: a young collection becomes the end of any marking that is under way.
+   */
+  constructor(Pacer, { fullMs = 4, youngMs = 0.3, scavengeEveryMs = Infinity, cardRoom = 0, youngEndsMarking } = {}) {
+    Object.assign(this, { fullMs, youngMs, scavengeEveryMs, cardRoom, youngEndsMarking });
     this.pacer = new Pacer({
       now: () => this.time,
       weight: () => ({ bytes: this.bytes, overhead: this.handles.length * HANDLE_OVERHEAD }),
       heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
       collect: (full) => this.#collect(full),
-      // Marking keeps all that was live when it began.
-      mark: (onMarked) =>
-        (this.#marking = { onMarked, end: this.time + fullMs, dead: new Set(this.handles.filter((it) => !it.isLive)) }),
+      mark: (onMarked) => this.startMarking(onMarked),
       hasYielded: () => [this.#hasYielded, (this.#hasYielded = false)][0],
       arm: (step) => ([this.#step, this.#rise] = [step, { bytes: 0, overhead: 0 }]),
     });
@@ -57,7 +60,23 @@ class Simulator {
       this.#rise[measure] = Math.max(0, this.#rise[measure] - freed[measure]);
   }
 
+  /** V8 may do this by itself too. Marking keeps all that was live when it began, and all that is made meanwhile. */
+  startMarking(onMarked) {
+    this.#marking ??= { end: this.time + this.fullMs, dead: new Set(this.handles.filter((it) => !it.isLive)) };
+    this.#onMarked = onMarked ?? this.#onMarked;
+  }
+
+  #endMarking() {
+    const { dead } = this.#marking;
+    this.#marking = undefined;
+    this.#keep((handle) => !dead.has(handle));
+    for (const handle of this.handles) handle.age = OLD;
+    this.counts.marked++;
+    this.#hasMetFull = true;
+  }
+
   #scavenge() {
+    if (this.#marking && this.youngEndsMarking) return this.#endMarking();
     this.#keep((handle) => handle.isLive || handle.age >= OLD);
     for (const handle of this.handles) handle.age++;
   }
@@ -73,7 +92,9 @@ class Simulator {
     const largest = { bytes: this.#largest, overhead: HANDLE_OVERHEAD };
     this.#largest = 0;
     const promoted = weightOf(recent.filter((handle) => handle.sweeps === 2));
-    return { survivors: { all: weightOf(recent), promoted, largest }, pauseMs };
+    const hasMetFull = full || this.#hasMetFull;
+    this.#hasMetFull = false;
+    return { survivors: { all: weightOf(recent), promoted, largest }, pauseMs, hasMetFull };
   }
 
   /** Returns the handle. Clear its `isLive` to drop it. */
@@ -97,20 +118,22 @@ class Simulator {
       this.#lastScavenge = this.time;
       this.#scavenge();
     }
-    if (!yields || !(this.time >= this.#marking?.end)) return;
-    const { onMarked, dead } = this.#marking;
-    this.#marking = undefined;
-    this.#keep((handle) => !dead.has(handle));
-    for (const handle of this.handles) handle.age = OLD;
-    this.counts.marked++;
-    onMarked();
+    if (yields && this.time >= this.#marking?.end) this.#endMarking();
+    if (!yields || this.#marking) return;
+    const onMarked = this.#onMarked;
+    this.#onMarked = undefined;
+    onMarked?.();
   }
 
-  /** Makes `count` objects, each of which lives while `lifetime(index)` more are made. Returns the largest live set. */
-  run({ count, size, lifetime, msEach = 1, yields = false }) {
+  /**
+   * Makes `count` objects, each of which lives while `lifetime(index)` more are made. V8 starts marking by itself
+   * before the one whose index is `marksAt`. Returns the largest live set.
+   */
+  run({ count, size, lifetime, msEach = 1, yields = false, marksAt }) {
     const deaths = new Map();
     let [live, mostLive] = [0, 0];
     for (let index = 0; index < count; index++) {
+      if (index === marksAt) this.startMarking();
       const handle = this.create(size(index));
       mostLive = Math.max(mostLive, (live += handle.bytes));
       const death = index + lifetime(index);

@@ -2,6 +2,7 @@
 
 use super::holds::Holds;
 use super::*;
+use crate::driver::kernel_cache;
 
 /// An object that is about to be entered.
 pub struct New {
@@ -100,6 +101,10 @@ impl Engine {
         slot
     }
 
+    pub fn platform_of(&self, device: Slot) -> Slot {
+        self[device].parent.map_or(device, |parent| self.platform_of(parent))
+    }
+
     fn link_context(&mut self, slot: Slot) {
         let devices = self[slot].as_context().devices.clone();
         let mut accounts = Vec::new();
@@ -111,7 +116,10 @@ impl Engine {
         accounts.dedup();
         let largest = accounts.iter().map(|&account| self.accounts().device(account).largest_allocation).max();
         let features = Features::of_context(devices.iter().map(|&device| self[device].features));
-        let quirks = devices.iter().map(|&device| self[device].quirks).collect();
+        let quirks: Quirks = devices.iter().map(|&device| self[device].quirks).collect();
+        if quirks.contains(Quirks::MISCOUNTS_OVERLAPPING_LAUNCHES) {
+            kernel_cache::guard(self.raw(self.platform_of(devices[0])));
+        }
         let entry = &mut self.objects[slot];
         (entry.context, entry.features, entry.quirks) = (Some(slot), features, quirks);
         entry.holds.driver_keeps_parent = keeps_parent(Kind::Context, quirks);

@@ -25,6 +25,8 @@ pub(super) struct Sweeps {
     serials: [u64; 3],
     /// An object that `lib/` has dropped, to see whether a collection finds anything at all.
     canary: Option<Weak>,
+    /// A dropped symbol. V8 makes those in the old generation, so only a full collection finds it.
+    old_canary: Option<Weak>,
     /// The ids that the collector has released, kept only while `lib/` is tracing.
     journal: Option<Vec<Id>>,
 }
@@ -44,6 +46,16 @@ impl Engine {
 
     pub fn is_canary_collected(&mut self) -> bool {
         self.objects.sweeps.canary.take().is_none_or(|canary| self.realm.scoped(|scope| canary.get(scope).is_none()))
+    }
+
+    /// Whether a full collection has ended since the last call. The first call only starts the watch.
+    pub fn has_collected_fully(&mut self, scope: Scope) -> Result<bool> {
+        let canary = &mut self.objects.sweeps.old_canary;
+        let is_collected = canary.as_ref().map(|canary| canary.get(scope).is_none());
+        if is_collected != Some(false) {
+            *canary = Some(Weak::new(self.realm, scope.symbol()?)?);
+        }
+        Ok(is_collected == Some(true))
     }
 
     /// A young sweep looks only at handles that a young collection could have reached.

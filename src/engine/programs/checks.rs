@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::driver::info::Query;
-use crate::driver::{kernel, kernel_cache, platform, program};
+use crate::driver::{kernel, platform, program};
 use crate::engine::objects::Origin;
 use opencl_sys::*;
 
@@ -97,9 +97,6 @@ impl Engine {
                 CL_INVALID_KERNEL_NAME,
                 "this driver cannot run a kernel whose name has more than {LONGEST_NAME} characters"
             );
-        }
-        if entry.quirks.contains(Quirks::MISCOUNTS_OVERLAPPING_LAUNCHES) {
-            Query::of(Kind::Device, device).objects(CL_DEVICE_PLATFORM)?.into_iter().for_each(kernel_cache::guard);
         }
         let (reported, offered) = kernel::local_memory(entry.raw(), device)?;
         // A driver may leave the arguments out of what it reports.
