@@ -4,30 +4,13 @@ const { assert, cl, MIB, RW, device, sleep, fillHeap, eventually, inChild, itWit
 
 const LARGE = ['a GiB of memory', "the host's memory"];
 
-/** Runs a child that prints its full collections, and checks its peak at the driver. */
-function assertBounded(body, data, liveMib, liveSets = 5) {
+/** Checks a child's peak at the driver. The child prints its full collections, and any MiB that it made while V8 marked. */
+function assertBounded(body, data, liveMib) {
   const { driver, stdout } = inChild(body, { data });
   const peak = driver.peak('bytes') / MIB;
-  assert.ok(peak <= liveSets * liveMib + 128, `peaked at ${peak} MiB for ${liveMib} live`);
-  assert.ok(Number(stdout) <= 3, `${stdout} full collections`);
-}
-
-/** A child's body. V8 starts to mark the heap when memory outside it grows, which is made to happen at request `marksAt`. */
-async function server({ handlers, mib, heap, marksAt }) {
-  fillHeap(heap);
-  const gpu = cl.open({ device: device() });
-  let requests = 0;
-  const handle = async (number) => {
-    if (requests++ === marksAt) globalThis.outside = new ArrayBuffer(512 * MIB);
-    const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number, 0, 1);
-    await sleep(20);
-    assert.equal((await x.read(new Int32Array(1), 0))[0], number);
-  };
-  const client = async () => {
-    for (let number = 0; number < 60; number++) await handle(number);
-  };
-  await Promise.all(Array.from({ length: handlers }, client));
-  console.log(cl.memoryInfo().fullCollections);
+  const [fullCollections, markedMib = 0] = stdout.split(' ').map(Number);
+  assert.ok(peak <= 5 * liveMib + 128 + markedMib, `peaked at ${peak} MiB for ${liveMib} live and ${markedMib} marked`);
+  assert.ok(fullCollections <= 3, `${fullCollections} full collections`);
 }
 
 describe('a program that drops objects of some lifetime', () => {
@@ -38,14 +21,48 @@ describe('a program that drops objects of some lifetime', () => {
     [3, 40, 0],
   ]) {
     itWith(LARGE, `stays bounded with ${handlers} handlers of ${mib} MiB beside a heap of ${heap}`, () => {
-      assertBounded(server, { handlers, mib, heap }, handlers * mib);
+      const body = async ({ handlers, mib, heap }) => {
+        fillHeap(heap);
+        const gpu = cl.open({ device: device() });
+        const handle = async (number) => {
+          const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number, 0, 1);
+          await sleep(20);
+          assert.equal((await x.read(new Int32Array(1), 0))[0], number);
+        };
+        const client = async () => {
+          for (let number = 0; number < 60; number++) await handle(number);
+        };
+        await Promise.all(Array.from({ length: handlers }, client));
+        console.log(cl.memoryInfo().fullCollections);
+      };
+      assertBounded(body, { handlers, mib, heap }, handlers * mib);
     });
   }
 
   for (const marksAt of [5, 12, 200]) {
-    itWith(LARGE, `stays bounded when V8 starts marking by itself at request ${marksAt}`, () => {
-      // One live set more than above, for what the marking promotes.
-      assertBounded(server, { handlers: 8, mib: 16, heap: 200, marksAt }, 8 * 16, 6);
+    itWith(LARGE, `grows only by what it makes meanwhile when V8 marks the heap at request ${marksAt}`, () => {
+      const body = async ({ marksAt }) => {
+        const { PerformanceObserver, constants } = require('node:perf_hooks');
+        fillHeap(200);
+        const [gpu, starts, collections] = [cl.open({ device: device() }), [], []];
+        new PerformanceObserver((list) => collections.push(...list.getEntries())).observe({ type: 'gc' });
+        const handle = async () => {
+          // V8 starts marking when much memory outside its heap is allocated.
+          if (starts.push(performance.now()) === marksAt) globalThis.outside = new ArrayBuffer(512 * MIB);
+          const x = gpu.empty(Int32Array, 4 * MIB).fill(7, 0, 1);
+          await sleep(20);
+          assert.equal((await x.read(new Int32Array(1), 0))[0], 7);
+        };
+        const client = async () => {
+          while (starts.length < 480) await handle();
+        };
+        await Promise.all(Array.from({ length: 8 }, client));
+        const isFull = ({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+        const end = collections.find((it) => isFull(it) && it.startTime >= starts[marksAt - 1]);
+        const meanwhile = starts.slice(marksAt - 1).filter((start) => start < end.startTime).length;
+        console.log(cl.memoryInfo().fullCollections, 16 * meanwhile);
+      };
+      assertBounded(body, { marksAt }, 8 * 16);
     });
   }
 
