@@ -27,6 +27,7 @@ function node(args, { env, cwd = ROOT, timeout = 100_000, runtime = process.exec
     env: { ...process.env, OPENCL_LAYERS: LAYER, LAYER_LOG: log, ...env },
   });
   assert.equal(result.signal, null, `the child crashed or hung:\n${result.stdout}${result.stderr}`);
+  assert.ifError(result.error);
   return { ...result, driver: new DriverLog(log) };
 }
 
