@@ -9,14 +9,14 @@
 //! two functions are wrapped, and a launch gives its variant back only if no other has taken one since. Otherwise the
 //! variant stays loaded.
 
-#[cfg(elf64)]
+#[cfg(target_os = "linux")]
 pub use linux::guard;
 
 /// Only Linux's modules can be read.
-#[cfg(not(elf64))]
+#[cfg(not(target_os = "linux"))]
 pub fn guard(_platform: super::Raw) {}
 
-#[cfg(elf64)]
+#[cfg(target_os = "linux")]
 mod linux {
     use crate::driver::quirks::kernel_cache::{GIVE_BACK, MODULES, TAKE};
     use crate::driver::{Raw, imports::Module};

@@ -18,7 +18,7 @@ pub mod context;
 pub mod event;
 pub mod exit;
 pub mod features;
-#[cfg(elf64)]
+#[cfg(target_os = "linux")]
 mod imports;
 pub mod info;
 pub mod kernel;

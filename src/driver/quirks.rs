@@ -161,7 +161,7 @@ impl Quirks {
 }
 
 /// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
-#[cfg(elf64)]
+#[cfg(target_os = "linux")]
 pub mod kernel_cache {
     use std::ffi::CStr;
 
