@@ -218,7 +218,7 @@ export type {
 export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
 export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
-export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel.js';
+export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel-function.js';
 export type { Stream } from './compute/stream.js';
 export type { PinnedArray } from './compute/pinned.js';
 export type { Profile, ProfileRow, ProfileTrace } from './compute/profile.js';

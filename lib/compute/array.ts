@@ -10,12 +10,12 @@ import { CLAIMS } from '../lifetime/scope.js';
 import { VALUE_AT } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
 import { makeRoom } from '../memory/pressure.js';
-import { SLOT_BYTES } from './mailbox.js';
+import { SLOT_BYTES } from './small-reads.js';
 import { Usage, type Use } from './order.js';
 import { operations, type ScanOptions, type SortOptions } from './operations.js';
 import { checkClass, elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
-import { startTransfer, transferSync } from './staging.js';
-import { Workspace } from './workspace.js';
+import { startTransfer, transferSync } from './transfers.js';
+import { Workspace } from './open-device.js';
 
 type AnyArray = ArrayOnDevice<TypedArray>;
 

@@ -14,7 +14,7 @@ import { pin, type PinnedArray } from './pinned.js';
 import { profile, type Profile } from './profile.js';
 import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
 import { Commands, OpenStream, type ArrayMakers, type Stream } from './stream.js';
-import { Workspace } from './workspace.js';
+import { Workspace } from './open-device.js';
 
 /** The options of `open`. */
 export interface OpenOptions {

@@ -8,7 +8,7 @@ import { Releaser } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import type { TypedArray, TypedArrayClass } from './elements.js';
-import { Workspace } from './workspace.js';
+import { Workspace } from './open-device.js';
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
  * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */

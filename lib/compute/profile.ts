@@ -3,7 +3,7 @@
 import { native } from '../lifetime/addon.js';
 import { wrongType } from '../lifetime/check.js';
 import { sleep } from '../lifetime/copy.js';
-import type { Workspace } from './workspace.js';
+import type { Workspace } from './open-device.js';
 
 /** The total of one kernel, or of one kind of transfer. */
 export interface ProfileRow {

@@ -9,9 +9,9 @@ import * as status from '../lifetime/status.js';
 import { cacheLimits } from '../memory/caches.js';
 import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';
-import type { KernelFunction } from './kernel.js';
-import { kernelsOf } from './kernels.js';
-import { Workspace } from './workspace.js';
+import type { KernelFunction } from './kernel-function.js';
+import { kernelsOf } from './program-kernels.js';
+import { Workspace } from './open-device.js';
 
 /** A compiled program. */
 export interface CompiledProgram<Names extends string = string> {

@@ -15,7 +15,7 @@ import { ArrayOnDevice } from './array.js';
 import type { DeviceArray } from './device-array.js';
 import { builtInClass, checkClass, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
 import { operations, type Expressions, type MapOptions } from './operations.js';
-import { Workspace } from './workspace.js';
+import { Workspace } from './open-device.js';
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
 export interface ArrayMakers {

@@ -1,5 +1,5 @@
 import { ArrayOnDevice } from '../compute/array.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { outOfRange } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
 import { BITS, elementFor, type AnyArray } from './elements.js';

@@ -4,7 +4,7 @@ import { identifier } from '../api/struct.js';
 import { readValue, valueType, type ValueType } from '../api/values.js';
 import { ArrayOnDevice } from '../compute/array.js';
 import { builtInClass, checkClass, type TypedArray } from '../compute/elements.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { options, outOfRange, size, text, viewName, wrongType } from '../lifetime/check.js';
 import { current } from '../lifetime/errors.js';
 import { scratchView, VALUE_AT } from '../lifetime/scratch.js';

@@ -1,6 +1,6 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import type { MapOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { options, outOfRange } from '../lifetime/check.js';
 import type { AnyArray } from './elements.js';
 import { Expression } from './inputs.js';

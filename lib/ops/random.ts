@@ -1,6 +1,6 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import { checkClass } from '../compute/elements.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { builtin } from '../lifetime/builtin.js';
 import { outOfRange, wrongType } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';

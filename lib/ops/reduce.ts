@@ -1,6 +1,6 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import type { Operator, ReduceOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { native } from '../lifetime/addon.js';
 import { options, outOfRange, wrongType } from '../lifetime/check.js';
 import { now } from '../lifetime/copy.js';

@@ -1,6 +1,6 @@
 import { ArrayOnDevice } from '../compute/array.js';
 import type { Operator, ScanOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { boolean, options } from '../lifetime/check.js';
 import { elementFor, type AnyArray } from './elements.js';
 import groupScan from './group-scan.cl';

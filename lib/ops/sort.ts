@@ -2,7 +2,7 @@
 
 import { ArrayOnDevice } from '../compute/array.js';
 import type { SortOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/workspace.js';
+import type { Workspace } from '../compute/open-device.js';
 import { boolean, options, outOfRange } from '../lifetime/check.js';
 import { begin, current } from '../lifetime/errors.js';
 import { BITS, elementFor, type AnyArray } from './elements.js';

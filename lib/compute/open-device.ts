@@ -9,7 +9,7 @@ import { releaseAtExit } from '../lifetime/exit.js';
 import { blankHandle, claimed, idOf, own, type Context, type Device, type Handle } from '../lifetime/handle.js';
 import { Releaser, type Id, type Ticket } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
-import { Mailbox } from './mailbox.js';
+import { Mailbox } from './small-reads.js';
 import { Order } from './order.js';
 import type { ProgramCache } from './programs.js';
 

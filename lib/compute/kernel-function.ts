@@ -24,7 +24,7 @@ import { ArrayOnDevice } from './array.js';
 import type { DeviceArray } from './device-array.js';
 import { classFor, type TypedArray } from './elements.js';
 import { Commands, type Stream } from './stream.js';
-import { Workspace } from './workspace.js';
+import { Workspace } from './open-device.js';
 
 /** One to three sizes. */
 export type Sizes = number | readonly number[];

@@ -11,8 +11,8 @@ import { borrowed, idOf, type Kernel, type Program } from '../lifetime/handle.js
 import type { Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import type { Recipe } from '../source/recipe.js';
-import { kernelFunction, nameOf, type KernelFunction } from './kernel.js';
-import type { Workspace } from './workspace.js';
+import { kernelFunction, nameOf, type KernelFunction } from './kernel-function.js';
+import type { Workspace } from './open-device.js';
 
 function createKernels(program: Program): readonly Id[] {
   try {

@@ -9,7 +9,7 @@ import { Claim, releaseClaims } from '../lifetime/claims.js';
 import { blankHandle, own } from '../lifetime/handle.js';
 import { Direction, Releaser, type Id } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
-import type { Workspace } from './workspace.js';
+import type { Workspace } from './open-device.js';
 
 export const SLOT_BYTES = 64;
 const SLOTS = 64;

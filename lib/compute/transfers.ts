@@ -5,7 +5,7 @@ import { hurry } from '../lifetime/deliveries.js';
 import { idOf } from '../lifetime/handle.js';
 import type { Direction, Id, Ticket } from '../lifetime/natives.js';
 import { limitsOf } from '../memory/limits.js';
-import type { Workspace } from './workspace.js';
+import type { Workspace } from './open-device.js';
 
 const setting = process.env.OPENCL_NAPI_STAGING?.trim();
 const IS_FORCED = setting === '1';
