@@ -1,7 +1,7 @@
 // Faults of drivers that may not be at hand, which the test layer imitates, and errors that must name the right cause.
 
 const { assert, cl, MIB, RW, SOURCE, device, rig, build, upload, download, throwsCode } = require('./support');
-const { inChild, itWith, driver } = require('./support');
+const { inChild, itWith, driver, spinFor } = require('./support');
 
 // The device is not chosen by name where the platform goes by another.
 const ONE_PLATFORM = { name: 'a single platform', missing: cl.getPlatformIDs().length > 1 };
@@ -138,4 +138,86 @@ describe('PoCL 1.8, which writes its name in lower case', () => {
     };
     inChild(body, disguised('Portable Computing Language', { LAYER_PLATFORM_VERSION: 'OpenCL 2.0 pocl 1.8  Linux' }));
   });
+});
+
+describe("one of Apple's own GPUs", () => {
+  const apple = { env: { LAYER_APPLE: '1', OPENCL_NAPI_DEVICE: undefined } };
+
+  itWith(ONE_PLATFORM, 'fills a buffer, and gives zeros in memory that was used before', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const x = upload(context, Int32Array.of(1, 2));
+      cl.enqueueFillBuffer(queue, x, 7, 0, 8);
+      assert.deepEqual([download(queue, x, Int32Array), driver.live('event')], [[7, 7], 0]);
+      const gpu = cl.open({ device: device() });
+      gpu.array(Int32Array.of(1, 2)).release();
+      assert.deepEqual([...gpu.zeros(Int32Array, 2).readSync()], [0, 0]);
+    }, apple);
+  });
+
+  itWith([ONE_PLATFORM, 'images'], 'fills an image', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const format = { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 };
+      const pixel = new Uint8Array(4);
+      const image = cl.createImage2D(context, RW | cl.MEM_COPY_HOST_PTR, format, 1, 1, 0, pixel);
+      cl.enqueueFillImage(queue, image, Uint32Array.of(1, 2, 3, 4), [0], [1]);
+      cl.enqueueReadImage(queue, image, true, [0], [1], 0, 0, pixel);
+      assert.deepEqual([...pixel], [1, 2, 3, 4]);
+    }, apple);
+  });
+
+  itWith([ONE_PLATFORM, 'SVM'], 'fills shared virtual memory', () => {
+    inChild(() => {
+      const { context, queue } = rig();
+      const svm = cl.SVMAlloc(context, RW, 8);
+      const host = Int32Array.of(1, 2);
+      cl.enqueueSVMMemcpy(queue, true, svm, host, 8);
+      cl.enqueueSVMMemFill(queue, svm, 7, 8);
+      cl.enqueueSVMMemcpy(queue, true, host, svm, 8);
+      assert.deepEqual([...host], [7, 7]);
+    }, apple);
+  });
+
+  itWith(ONE_PLATFORM, 'gives times in nanoseconds, to an event and to a profile', () => {
+    inChild(async () => {
+      const TICK = 42;
+      const trueTime = (kind) => driver.lines.findLast((line) => line.verb === 'time' && line.kind === kind).bytes;
+      const event = spinFor(rig(cl.QUEUE_PROFILING_ENABLE), 0);
+      cl.waitForEvents([event]);
+      const end = Number(cl.getEventProfilingInfo(event, cl.PROFILING_COMMAND_END));
+      assert.ok(Math.abs(end - trueTime('end')) <= TICK, `${end} for ${trueTime('end')}`);
+
+      const gpu = cl.open({ device: device() });
+      const x = gpu.empty(Int32Array, 2 ** 16);
+      const [{ ms }] = (await gpu.profile(() => void x.fill(1))).rows;
+      const lasted = trueTime('end') - trueTime('start');
+      assert.ok(Math.abs(ms * 1e6 - lasted) <= 2 * TICK, `${ms} ms for ${lasted} ns`);
+    }, apple);
+  });
+});
+
+describe('the doubles of a device', () => {
+  const body = (expected) => {
+    const addon = require(process.report.getReport().sharedObjects.find((name) => name.endsWith('opencl-napi.node')));
+    const nothing = () => {};
+    const natives = addon.declarations()[0][1];
+    const scratch = new Uint8Array(Number(/SCRATCH_BYTES = (\d+)/.exec(natives)[1]));
+    const native = addon.open({ scratch, makeError: (_, why) => new Error(why), recover: nothing, wake: nothing });
+    const [id] = native.devices(native.platforms()[0], cl.DEVICE_TYPE_ALL);
+    const source = 'kernel void k(global double* x) { *x += 1; }';
+    const use = () => cl.createKernel(build(rig().context, source), 'k');
+    assert.equal(native.hasDoubles(id), expected === undefined);
+    if (expected) throwsCode(use, expected);
+    else use();
+  };
+
+  for (const [title, switches, failure] of [
+    ['count where a kernel can use them', {}],
+    ['do not count where they are only declared', { LAYER_APPLE: '1' }, 'INVALID_KERNEL'],
+    ['do not count where they are not declared', { LAYER_NO_DOUBLES: '1' }, 'BUILD_PROGRAM_FAILURE'],
+  ]) {
+    const env = { ...switches, OPENCL_NAPI_DEVICE: undefined };
+    itWith([ONE_PLATFORM, 'doubles'], title, () => void inChild(body, { env, data: failure }));
+  }
 });

@@ -92,6 +92,9 @@ fn info_bytes(engine: &mut Engine, family: Family, id: Id, extra: u64, name: u32
         (Query::Object(Kind::Program, _), CL_PROGRAM_KERNEL_NAMES) => {
             engine.check_has_kernels(engine.require_live(id, Kind::Program)?)?
         }
+        (Query::Profiling(_), _) => {
+            return Ok(Bytes(engine.time_of(engine.require_live(id, Kind::Event)?, name)?.to_le_bytes().into()));
+        }
         _ => {}
     }
     query.bytes(name).map(Bytes)

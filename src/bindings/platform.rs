@@ -5,7 +5,7 @@ use crate::driver::info::Query;
 use crate::driver::platform;
 use crate::js::U64;
 
-list_exports!(platforms, devices, create_sub_devices, device_and_host_timer, host_timer, unload_compiler);
+list_exports!(platforms, devices, has_doubles, create_sub_devices, device_and_host_timer, host_timer, unload_compiler);
 
 pub fn intern_all(engine: &mut Engine, kind: Kind, raws: Vec<Raw>, near: Option<Slot>) -> Result<Vec<Id>> {
     raws.into_iter().map(|raw| engine.intern(kind, raw, near).map(|slot| engine.id(slot))).collect()
@@ -20,6 +20,15 @@ fn platforms(engine: &mut Engine) -> Result<Vec<Id>> {
 fn devices(engine: &mut Engine, platform: Id, device_type: u64) -> Result<Vec<Id>> {
     let platform = engine.raw(engine.require_live(platform, Kind::Platform)?);
     intern_all(engine, Kind::Device, platform::devices(platform, device_type)?, None)
+}
+
+/// Whether the device can compute in doubles. Its compiler may define `cl_khr_fp64` even if it cannot.
+#[apply(native)]
+fn has_doubles(engine: &mut Engine, device_id: Id) -> Result<bool> {
+    let device = &engine[engine.require_live(device_id, Kind::Device)?];
+    let extensions = Query::of(Kind::Device, device.raw()).text(CL_DEVICE_EXTENSIONS)?;
+    let is_declared = extensions.split_whitespace().any(|name| name == "cl_khr_fp64");
+    Ok(is_declared && !device.quirks.contains(Quirks::FEIGNS_DOUBLES))
 }
 
 #[apply(native)]

@@ -2,6 +2,7 @@
 
 use super::info::Query;
 use super::layout::{ImageShape, Placement, Triple};
+use super::quirks::Quirks;
 use super::wait::MayWait;
 use super::*;
 use opencl_sys::{CL_DEPTH, CL_IMAGE_FORMAT, CL_MEM_FLAGS, CL_MEM_USE_HOST_PTR};
@@ -14,6 +15,7 @@ pub struct Command<'a> {
     may_wait: Option<MayWait>,
     event: Option<Raw>,
     work: Work,
+    fill_needs_event: bool,
 }
 
 /// What a command does, as a profile shows it.
@@ -104,6 +106,20 @@ impl<'a> Command<'a> {
             may_wait: blocking,
             event: wants_event.then_some(Raw::NULL),
             work: Work::Nothing,
+            fill_needs_event: false,
+        }
+    }
+
+    /// The command may then have an event although none was wanted.
+    #[inline(always)]
+    pub fn avoiding(self, quirks: Quirks) -> Self {
+        Self { fill_needs_event: quirks.contains(Quirks::FILL_NEEDS_EVENT), ..self }
+    }
+
+    fn begin_fill(&mut self, work: Work) {
+        self.work = work;
+        if self.fill_needs_event {
+            self.event = Some(Raw::NULL);
         }
     }
 
@@ -172,12 +188,12 @@ impl<'a> Command<'a> {
     }
 
     pub fn fill_buffer(&mut self, buffer: Raw, pattern: Span, offset: usize, size: usize) -> Result<()> {
-        self.work = Work::Transfer("fill buffer", size);
+        self.begin_fill(Work::Transfer("fill buffer", size));
         check(enqueue!(self, clEnqueueFillBuffer(buffer.0, pattern.start(), pattern.len(), offset, size)))
     }
 
     pub fn fill_image(&mut self, part: ImagePart, color: Span) -> Result<()> {
-        self.work = part.work("fill image");
+        self.begin_fill(part.work("fill image"));
         // The channel order is the first half of the format.
         let is_depth = || Query::Image(part.image).scalar(CL_IMAGE_FORMAT, 8).is_ok_and(|it| it as u32 == CL_DEPTH);
         let mut padded = [0u32; 4];
@@ -308,7 +324,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn svm_fill(&mut self, target: Span, pattern: Span, size: usize) -> Result<()> {
-        self.work = Work::Transfer("fill SVM", size);
+        self.begin_fill(Work::Transfer("fill SVM", size));
         let target = target.holding(size)?;
         check(enqueue!(self, clEnqueueSVMMemFill(target, pattern.start(), pattern.len(), size)))
     }

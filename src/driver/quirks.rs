@@ -25,11 +25,11 @@
 
 use super::info::Query;
 use super::*;
-use opencl_sys::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use opencl_sys::{CL_DEVICE_VENDOR, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Quirks: u32 {
+    pub struct Quirks: u64 {
         /// A released parent may be invalid while its children live. Intel's CPU runtime and Oclgrind.
         const INVALIDATES_RELEASED_PARENTS = 1;
         /// An out-of-order queue lets no command pass a blocked one. NVIDIA.
@@ -95,6 +95,13 @@ bitflags::bitflags! {
         /// A blocking write may return once it has copied the data, while it and earlier commands are still to run.
         /// OpenCL allows that, and Intel's CPU runtime does it.
         const BLOCKING_WRITE_RETURNS_EARLY = 1 << 28;
+
+        /// Mangles a fill that is given no place for an event. Apple.
+        const FILL_NEEDS_EVENT = 1 << 29;
+        /// Declares doubles and builds a program that uses them, but makes no kernel of it. Apple's own GPUs.
+        const FEIGNS_DOUBLES = 1 << 30;
+        /// Gives a command's times in ticks of the system's clock, and not in nanoseconds. Apple's own GPUs.
+        const TIMES_IN_TICKS = 1 << 31;
     }
 }
 
@@ -108,6 +115,26 @@ impl Quirks {
     pub fn of_platform(platform: Raw) -> Result<Self> {
         let query = Query::of(Kind::Platform, platform);
         Ok(Self::detect(&query.text(CL_PLATFORM_NAME)?, &query.text(CL_PLATFORM_VERSION)?))
+    }
+
+    /// The faults of one device of a platform that has these.
+    pub fn of_device(self, device: Raw) -> Result<Self> {
+        Ok(self.on_device(&Query::of(Kind::Device, device).text(CL_DEVICE_VENDOR)?))
+    }
+
+    /// A platform has the faults of all the devices that it may have, and this drops those of the others.
+    fn on_device(mut self, vendor: &str) -> Self {
+        if vendor != "Apple" {
+            self -= Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS;
+        }
+        self
+    }
+
+    /// A time that the driver gave for a command, in nanoseconds.
+    pub fn nanoseconds(self, time: u64) -> u64 {
+        // Apple silicon's clock ticks at 24 MHz, but once a nanosecond for a process that is translated from x64.
+        let is_translated = cfg!(all(target_os = "macos", target_arch = "x86_64"));
+        if self.contains(Self::TIMES_IN_TICKS) && !is_translated { (u128::from(time) * 125 / 3) as u64 } else { time }
     }
 
     /// The faults of the platform with this name and version.
@@ -125,6 +152,7 @@ impl Quirks {
                     | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
                     | Self::ASSUMES_EXECUTABLE
             }
+            "Apple" => Self::ASSUMED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
             "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
             "rusticl" => {
                 Self::ASSUMED
@@ -227,6 +255,12 @@ mod tests {
     #[test]
     fn a_driver_that_is_not_known_gets_the_harmless_work_arounds() {
         assert_eq!(Quirks::detect("Intel(R) OpenCL Graphics", "OpenCL 3.0 "), Quirks::ASSUMED);
-        assert_eq!(Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)"), Quirks::ASSUMED);
+    }
+
+    #[test]
+    fn only_apples_own_gpus_feign_doubles_and_count_in_ticks() {
+        let platform = Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)");
+        assert_eq!(platform.on_device("AMD"), Quirks::ASSUMED | Quirks::FILL_NEEDS_EVENT);
+        assert!(platform.on_device("Apple").contains(Quirks::FEIGNS_DOUBLES | Quirks::TIMES_IN_TICKS));
     }
 }

@@ -17,9 +17,14 @@
 //   LAYER_TYPES=opaque      pointers are `__opaque_ptr;8` with an access qualifier, as in a bare binary on Intel's GPUs
 //   LAYER_TAKES_SIGNALS=name
 //                           this call (clBuildProgram) replaces the handler of SIGTERM, once let go
+//   LAYER_APPLE=1           the device is one of Apple's own GPUs, by its names and its faults: a fill without an event does
+//                           nothing, times are in ticks of 24 MHz, and although doubles are declared, a program with the
+//                           word `double` (or `double2` and so on) outside a pragma builds and then gives no kernel
+//   LAYER_NO_DOUBLES=1      the device declares no doubles, and its compiler has neither their macros nor their types
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <ctype.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -38,7 +43,7 @@ typedef word (*function)(PARAMETERS);
 
 static cl_icd_dispatch layer;
 static const cl_icd_dispatch *driver;
-static int log_file = -1, log_calls, lazy;
+static int log_file = -1, log_calls, lazy, is_apple, has_no_doubles;
 static long capacity;
 static atomic_long allocated;
 
@@ -199,6 +204,7 @@ static word on_clGetPlatformInfo_disguised(PARAMETERS) {
   const char *text = (cl_uint)a1 == CL_PLATFORM_NAME      ? getenv("LAYER_PLATFORM_NAME")
                      : (cl_uint)a1 == CL_PLATFORM_VERSION ? getenv("LAYER_PLATFORM_VERSION")
                                                           : NULL;
+  if (is_apple && (cl_uint)a1 == CL_PLATFORM_NAME) text = "Apple";
   return text ? answer(text, strlen(text) + 1, a2, a3, a4) : on_clGetPlatformInfo(ARGUMENTS);
 }
 
@@ -266,10 +272,75 @@ static word on_clEnqueueNDRangeKernel_held(PARAMETERS) {
   return on_clEnqueueNDRangeKernel(ARGUMENTS);
 }
 
+static void hide_doubles(cl_uint name, void *value, size_t size) {
+  char *extension = name == CL_DEVICE_EXTENSIONS ? strstr(value, "cl_khr_fp64") : NULL;
+  if (extension) memset(extension, ' ', strlen("cl_khr_fp64"));
+  if (name == CL_DEVICE_DOUBLE_FP_CONFIG || name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE ||
+      name == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
+    memset(value, 0, size);
+}
+
+// The library passes a source as one terminated string.
+static word on_clCreateProgramWithSource_without_doubles(PARAMETERS) {
+  const char *parts[] = {"#undef cl_khr_fp64\n#undef __opencl_c_fp64\n#define double no_doubles\n"
+                         "#define double2 no_doubles\n#define double3 no_doubles\n#define double4 no_doubles\n"
+                         "#define double8 no_doubles\n#define double16 no_doubles\n#line 1\n",
+                         *(const char **)a2};
+  a1 = 2;
+  a2 = (word)parts;
+  return on_clCreateProgramWithSource(ARGUMENTS);
+}
+
+static int is_in_name(char letter) { return isalnum((unsigned char)letter) || letter == '_'; }
+
+static int names_double(word program) {
+  size_t size = 0;
+  driver->clGetProgramInfo((cl_program)program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+  char *source = calloc(size + 1, 1), *rest;
+  driver->clGetProgramInfo((cl_program)program, CL_PROGRAM_SOURCE, size, source, NULL);
+  int found = 0;
+  for (char *line = strtok_r(source, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    if (strncmp(line + strspn(line, " \t"), "#pragma", 7) == 0) continue;
+    for (char *at = strstr(line, "double"); at; at = strstr(at + 1, "double"))
+      found |= (at == line || !is_in_name(at[-1])) && !is_in_name(at[6 + strspn(at + 6, "0123456789")]);
+  }
+  free(source);
+  return found;
+}
+
+static word on_clCreateKernel_like_apple(PARAMETERS) {
+  if (!names_double(a0)) return on_clCreateKernel(ARGUMENTS);
+  if (a2) *(cl_int *)a2 = CL_INVALID_KERNEL;
+  return 0;
+}
+
+static word on_clCreateKernelsInProgram_like_apple(PARAMETERS) {
+  return names_double(a0) ? CL_INVALID_KERNEL : on_clCreateKernelsInProgram(ARGUMENTS);
+}
+
+#define FILL_LIKE_APPLE(name, event) \
+  static word on_##name##_like_apple(PARAMETERS) { return event ? on_##name(ARGUMENTS) : CL_SUCCESS; }
+FILL_LIKE_APPLE(clEnqueueFillBuffer, a8) FILL_LIKE_APPLE(clEnqueueFillImage, a7) FILL_LIKE_APPLE(clEnqueueSVMMemFill, a7)
+
+// Adds "time start" or "time end", with the true nanoseconds in place of the bytes.
+static word on_clGetEventProfilingInfo_like_apple(PARAMETERS) {
+  cl_int status = REAL(clGetEventProfilingInfo)(ARGUMENTS);
+  if (status || !a3) return status;
+  cl_ulong *time = (cl_ulong *)a3;
+  // A test reads the number as a double, which must hold it exactly.
+  *time %= 1ul << 52;
+  if ((cl_uint)a1 == CL_PROFILING_COMMAND_START) note("time", "start", a0, *time);
+  if ((cl_uint)a1 == CL_PROFILING_COMMAND_END) note("time", "end", a0, *time);
+  *time = *time * 3 / 125;
+  return status;
+}
+
 static word on_clGetDeviceInfo_disguised(PARAMETERS) {
+  if (is_apple && (cl_uint)a1 == CL_DEVICE_VENDOR) return answer("Apple", sizeof "Apple", a2, a3, a4);
   cl_int status = on_clGetDeviceInfo(ARGUMENTS);
   const char *card = getenv("LAYER_CARD"), *bytes = card ?: getenv("LAYER_DEVICE_BYTES");
   if (status || !a3) return status;
+  if (has_no_doubles) hide_doubles(a1, (void *)a3, a2);
   if ((cl_uint)a1 == CL_DEVICE_HOST_UNIFIED_MEMORY && card) *(cl_bool *)a3 = CL_FALSE;
   if ((cl_uint)a1 == CL_DEVICE_GLOBAL_MEM_SIZE && bytes) *(cl_ulong *)a3 = atol(bytes);
   return status;
@@ -301,6 +372,8 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   if (getenv("LAYER_LOG")) log_file = open(getenv("LAYER_LOG"), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
   log_calls = getenv("LAYER_CALLS") != NULL;
   lazy = getenv("LAYER_LAZY") != NULL;
+  is_apple = getenv("LAYER_APPLE") != NULL;
+  has_no_doubles = getenv("LAYER_NO_DOUBLES") != NULL;
   capacity = atol(getenv("LAYER_CAPACITY") ?: "0");
 
 #define INSTALL(name) layer.name = (void *)on_##name;
@@ -329,6 +402,15 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clFinish = (void *)on_clFinish_fragile;
   layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
   layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
+  if (has_no_doubles) layer.clCreateProgramWithSource = (void *)on_clCreateProgramWithSource_without_doubles;
+  if (is_apple) {
+    layer.clCreateKernel = (void *)on_clCreateKernel_like_apple;
+    layer.clCreateKernelsInProgram = (void *)on_clCreateKernelsInProgram_like_apple;
+    layer.clEnqueueFillBuffer = (void *)on_clEnqueueFillBuffer_like_apple;
+    layer.clEnqueueFillImage = (void *)on_clEnqueueFillImage_like_apple;
+    layer.clEnqueueSVMMemFill = (void *)on_clEnqueueSVMMemFill_like_apple;
+    layer.clGetEventProfilingInfo = (void *)on_clGetEventProfilingInfo_like_apple;
+  }
   *count = sizeof layer / sizeof(void *);
   *table = &layer;
   return CL_SUCCESS;

@@ -138,7 +138,8 @@ impl Engine {
         let returns_early = needs.is_write && self[queue].quirks.contains(Quirks::BLOCKING_WRITE_RETURNS_EARLY);
         let waits_after = waits_here.or(blocking.filter(|_| returns_early));
         let wants_event = tracked || waits_after.is_some() || handle.is_some();
-        let mut command = Command::new(self.raw(queue), &raw_waits, blocking.xor(waits_here), wants_event);
+        let mut command = Command::new(self.raw(queue), &raw_waits, blocking.xor(waits_here), wants_event)
+            .avoiding(self[queue].quirks);
         let result = call(&mut command);
         if let Some(gate) = gate {
             self.open_private_gate(gate);

@@ -277,6 +277,12 @@ impl Engine {
         }
     }
 
+    /// One of the times of an event's command, in nanoseconds.
+    pub fn time_of(&self, event: Slot, name: u32) -> Result<u64> {
+        let time = Query::Profiling(self.raw(event)).scalar(name, size_of::<u64>())?;
+        Ok(self[event].quirks.nanoseconds(time))
+    }
+
     fn outcome(&self, event: Slot, after: Option<Slot>) -> Outcome {
         if self[event].as_event().failure < 0 {
             return Outcome::Failed;
@@ -289,12 +295,11 @@ impl Engine {
             Ok(1..) => return Outcome::Unfinished,
             _ => return Outcome::Failed,
         }
-        let time = |event, name| Query::Profiling(self.raw(event)).scalar(name, size_of::<u64>());
         let start = match after {
-            Some(earlier) => time(earlier, CL_PROFILING_COMMAND_END),
-            None => time(event, CL_PROFILING_COMMAND_START),
+            Some(earlier) => self.time_of(earlier, CL_PROFILING_COMMAND_END),
+            None => self.time_of(event, CL_PROFILING_COMMAND_START),
         };
-        match (start, time(event, CL_PROFILING_COMMAND_END)) {
+        match (start, self.time_of(event, CL_PROFILING_COMMAND_END)) {
             // A driver may give no start to a command that had nothing to do.
             (Ok(0), Ok(0)) => Outcome::Untimed,
             (Ok(0), Ok(end)) => Outcome::Ran { start: end, nanoseconds: 0 },

@@ -20,9 +20,12 @@ impl Engine {
         let (parent, data) = match kind {
             Kind::Platform => {
                 let (features, quirks) = (Features::of_platform(raw)?, Quirks::of_platform(raw)?);
-                let slot = self.enter_immortal(Owned::none(kind, raw), New::without_parent(Data::None), features);
-                self.objects[slot].quirks = quirks;
-                return Ok(slot);
+                return Ok(self.enter_immortal(
+                    Owned::none(kind, raw),
+                    New::without_parent(Data::None),
+                    features,
+                    quirks,
+                ));
             }
             Kind::Device => return self.enter_foreign_device(raw),
             Kind::Context => (None, self.describe_context(raw)?),
@@ -67,10 +70,12 @@ impl Engine {
         }
     }
 
-    fn enter_immortal(&mut self, object: Owned, new: New, features: Features) -> Slot {
+    fn enter_immortal(&mut self, object: Owned, new: New, features: Features, quirks: Quirks) -> Slot {
         let slot = self.enter(object, new, 1);
         let entry = &mut self.objects[slot];
-        (entry.immortal, entry.features) = (true, features);
+        entry.immortal = true;
+        entry.features = features;
+        entry.quirks = quirks;
         slot
     }
 
@@ -85,12 +90,9 @@ impl Engine {
         }
         // A driver may allocate well past the largest size that it declares, so only the device's whole memory is certain.
         let largest = query.scalar(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?.max(query.scalar(CL_DEVICE_GLOBAL_MEM_SIZE, 8)?);
-        let account = self.accounts_mut().open(raw, largest);
-        Ok(self.enter_immortal(
-            Owned::none(Kind::Device, raw),
-            New::child_of(platform, Data::Device(account)),
-            features,
-        ))
+        let quirks = self[platform].quirks.of_device(raw)?;
+        let new = New::child_of(platform, Data::Device(self.accounts_mut().open(raw, largest)));
+        Ok(self.enter_immortal(Owned::none(Kind::Device, raw), new, features, quirks))
     }
 
     /// A sub-device shares its root's memory, and so its account.
