@@ -180,7 +180,7 @@ impl Request {
 #[apply(native)]
 fn build(engine: &mut Engine, request: Request, may_wait: MayWait) -> Result<(i32, Option<Id>)> {
     let build = request.resolve(engine)?;
-    engine.wait_for_build(may_wait, &build)
+    engine.wait_for_build(may_wait, build)
 }
 
 #[apply(native)]

@@ -93,7 +93,7 @@ pub enum Step {
     Link { context: Raw, inputs: Vec<Raw> },
 }
 
-/// A run of the compiler, for this thread or another.
+/// A run of the compiler.
 pub struct Job {
     pub step: Step,
     pub devices: Vec<Raw>,

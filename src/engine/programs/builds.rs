@@ -1,16 +1,19 @@
-//! Runs the compiler, on this thread or on a few of the library's own. libuv's pool is left to the application.
+//! Runs the compiler, always on a thread of the library's own. libuv's pool is left to the application.
 
 use super::*;
 use crate::driver::notice::{self, News};
 use crate::driver::program::Job;
-use crate::driver::signals;
+use crate::driver::{address_space, signals};
 use crate::engine::objects::ProgramData;
-use opencl_sys::CL_INVALID_OPERATION;
+use opencl_sys::{CL_INVALID_OPERATION, CL_OUT_OF_HOST_MEMORY};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 const MOST_THREADS: usize = 4;
-/// What the main thread has, since compilers recurse deeply.
-const STACK_BYTES: usize = 8 << 20;
+/// A compiler recurses on each term of an expression. Only the pages that it touches take memory.
+const STACK_BYTES: usize = 256 << 20;
+/// What a main thread has, for a process whose address space is nearly used up.
+const SMALL_STACK_BYTES: usize = 8 << 20;
 
 /// A job, and the entries that it works on.
 pub struct Build {
@@ -97,6 +100,19 @@ fn build_queue() -> MutexGuard<'static, BuildQueue> {
     QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn build_thread() -> thread::Builder {
+    let has_room = address_space::has_room(4 * STACK_BYTES as u64);
+    thread::Builder::new().name("opencl-build".into()).stack_size(if has_room {
+        STACK_BYTES
+    } else {
+        SMALL_STACK_BYTES
+    })
+}
+
+fn no_thread(error: std::io::Error) -> Error {
+    refused(CL_OUT_OF_HOST_MEMORY, format!("no thread for the build: {error}"))
+}
+
 fn work() {
     loop {
         let mut queue = build_queue();
@@ -122,10 +138,11 @@ impl Engine {
     }
 
     /// Returns the status and, from a link, a program that awaits its handle.
-    pub fn wait_for_build(&mut self, _: MayWait, build: &Build) -> Result<(i32, Option<Id>)> {
-        self.check_parts(&build.parts)?;
-        let (status, linked) = signals::preserving(|| build.job.run());
-        Ok((status, self.enter_linked(&build.parts, linked)))
+    pub fn wait_for_build(&mut self, _: MayWait, Build { job, parts }: Build) -> Result<(i32, Option<Id>)> {
+        self.check_parts(&parts)?;
+        let thread = build_thread().spawn(move || signals::preserving(|| job.run())).map_err(no_thread)?;
+        let (status, linked) = thread.join().map_err(|_| internal("the thread of the build panicked"))?;
+        Ok((status, self.enter_linked(&parts, linked)))
     }
 
     pub fn build_in_background(&mut self, Build { job, parts }: Build) -> Result<Ticket> {
@@ -133,11 +150,10 @@ impl Engine {
         let ticket = self.new_ticket();
         let mut queue = build_queue();
         if queue.threads < MOST_THREADS {
-            match std::thread::Builder::new().name("opencl-build".into()).stack_size(STACK_BYTES).spawn(work) {
+            match build_thread().spawn(work) {
                 Ok(_) => queue.threads += 1,
-                Err(error) => {
-                    ensure!(queue.threads > 0, opencl_sys::CL_OUT_OF_HOST_MEMORY, "no thread for the build: {error}")
-                }
+                Err(error) if queue.threads == 0 => return Err(no_thread(error)),
+                Err(_) => {}
             }
         }
         queue.jobs.push_back(ticket, job);
