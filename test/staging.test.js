@@ -70,7 +70,7 @@ describe('staged transfers', () => {
         ['clCreateCommandQueue 0 99', 'write', 'writeSync'],
         ['clEnqueueWriteBuffer 1 1', 'write', 'writeSync'],
         ['clEnqueueReadBuffer 2 1', 'read', 'readSync'],
-        ['clWaitForEvents 1 1', 'write', 'readSync'],
+        ['clWaitForEvents 2 99', 'write', 'readSync'],
         ['clCreateUserEvent 0 1', 'read'],
         ['clRetainEvent 1 1', 'read'],
         ['clEnqueueMarkerWithWaitList 0 1', 'write', 'readSync'],

@@ -38,15 +38,14 @@ pub(super) struct Lane<'r> {
 }
 
 impl<'r> Lane<'r> {
-    pub fn open(context: Raw, device: Raw, turn: &'r Mutex<()>, may_wait: MayWait) -> Result<Self> {
-        let queue = context::create_queue(context, device, 0)?;
+    pub fn open(context: Raw, queue: Owned, turn: &'r Mutex<()>, may_wait: MayWait) -> Self {
         let chunks = [(); 2].map(|()| {
             let _turn = lock(turn);
             let pinned = pin(context, queue.raw(), may_wait).ok();
             wait::wait_out(may_wait, PAUSE_AFTER_PINNING);
             pinned
         });
-        Ok(Self { queue, chunks, turn, may_wait })
+        Self { queue, chunks, turn, may_wait }
     }
 
     /// Moves pieces until `next` has no more. Nothing is running when it returns, even after a failure.

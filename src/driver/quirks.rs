@@ -102,6 +102,9 @@ bitflags::bitflags! {
         const FEIGNS_DOUBLES = 1 << 30;
         /// Gives a command's times in ticks of the system's clock, and not in nanoseconds. Apple's own GPUs.
         const TIMES_IN_TICKS = 1 << 31;
+
+        /// No fault: several queues may write to distinct parts of a buffer at once, which OpenCL leaves undefined. NVIDIA.
+        const ALLOWS_WRITES_FROM_MANY_QUEUES = 1 << 32;
     }
 }
 
@@ -146,6 +149,7 @@ impl Quirks {
                     | Self::LATE_CALLBACKS
                     | Self::KEEPS_SVM_POINTERS
                     | Self::PROFILING_SLOWS_TRANSFERS
+                    | Self::ALLOWS_WRITES_FROM_MANY_QUEUES
             }
             "Intel(R) OpenCL" => {
                 (Self::ASSUMED - Self::NEVER_REORDERS)
@@ -239,7 +243,10 @@ mod tests {
         let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
         assert_eq!(
             extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"),
-            Quirks::LATE_CALLBACKS | Quirks::KEEPS_SVM_POINTERS | Quirks::PROFILING_SLOWS_TRANSFERS
+            Quirks::LATE_CALLBACKS
+                | Quirks::KEEPS_SVM_POINTERS
+                | Quirks::PROFILING_SLOWS_TRANSFERS
+                | Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES
         );
         assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
         assert_eq!(

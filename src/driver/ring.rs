@@ -3,6 +3,7 @@
 
 use super::command::Direction;
 use super::lane::{CHUNK_BYTES, Lane, Piece};
+use super::quirks::Quirks;
 use super::spin::{EAGER, lock, spin_for};
 use super::wait::{self, MayWait};
 use super::*;
@@ -96,6 +97,10 @@ struct State {
 struct Shared {
     /// The threads may outlast the program's own reference.
     context: Mutex<Owned>,
+    /// OpenCL lets only one queue at a time write to a buffer, so the lanes share the first one's, unless the driver is
+    /// known to allow more.
+    shares_queue: bool,
+    queue: Mutex<Option<Owned>>,
     state: Mutex<State>,
     /// See [`Lane`].
     turn: Mutex<()>,
@@ -107,6 +112,7 @@ struct Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
+        let _ = lock(&self.queue).take().map(Owned::release);
         let _ = lock(&self.context).take_one().release();
     }
 }
@@ -120,11 +126,13 @@ pub struct Ring {
 
 impl Ring {
     /// Each thread pins its own memory when it first has work, so this returns at once. The leave to wait is theirs.
-    pub fn open(raw_context: Raw, device: Raw, threads: usize, may_wait: MayWait) -> Result<Self> {
+    pub fn open(raw_context: Raw, device: Raw, quirks: Quirks, threads: usize, may_wait: MayWait) -> Result<Self> {
         let mut context = Owned::none(Kind::Context, raw_context);
         context.retain()?;
         let shared = Arc::new(Shared {
             context: Mutex::new(context),
+            shares_queue: !quirks.contains(Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES),
+            queue: Mutex::default(),
             state: Mutex::default(),
             turn: Mutex::default(),
             arrivals: AtomicUsize::new(0),
@@ -200,13 +208,24 @@ impl Shared {
         self.work_came.notify_all();
     }
 
+    fn open_lane(&self, context: Raw, device: Raw, may_wait: MayWait) -> Result<Lane<'_>> {
+        let create = || context::create_queue(context, device, 0);
+        let queue = if self.shares_queue {
+            let mut shared = lock(&self.queue);
+            let queue = shared.take().map_or_else(create, Ok).map(|queue| shared.insert(queue))?;
+            queue.retain().map(|()| queue.take_one())?
+        } else {
+            create()?
+        };
+        Ok(Lane::open(context, queue, &self.turn, may_wait))
+    }
+
     fn serve(&self, context: Raw, device: Raw, may_wait: MayWait) {
         let mut lane = None;
         while let Some(work) = self.wait_for_work(may_wait) {
-            let carried =
-                lane.take().map_or_else(|| Lane::open(context, device, &self.turn, may_wait), Ok).and_then(|open| {
-                    lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
-                });
+            let carried = lane.take().map_or_else(|| self.open_lane(context, device, may_wait), Ok).and_then(|open| {
+                lane.insert(open).carry(work.transfer.way, work.transfer.buffer, || work.take_piece())
+            });
             if let Err(error) = carried {
                 work.outcome.fail(&error);
             }
@@ -293,7 +312,7 @@ impl Job {
         let (Some(_), Some(Place { start, .. })) = (self.waiting_since, &self.place) else { return false };
         match event::status(start.raw()).or_else(|_| event::status(start.raw())) {
             Ok(1..) => return false,
-            Ok(CL_COMPLETE) => {}
+            Ok(CL_COMPLETE) => drop(event::synchronize_ended(start.raw())),
             Ok(failure) => self.work.outcome.fail(&failure.into()),
             Err(error) => self.work.outcome.fail(&error),
         }

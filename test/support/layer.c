@@ -21,6 +21,10 @@
 //                           nothing, times are in ticks of 24 MHz, and although doubles are declared, a program with the
 //                           word `double` (or `double2` and so on) outside a pragma builds and then gives no kernel
 //   LAYER_NO_DOUBLES=1      the device declares no doubles, and its compiler has neither their macros nor their types
+//   LAYER_STRICT=1          memory is no more consistent than OpenCL promises. A read that does not block reaches the host
+//                           only at a wait that covers it. Adds "race mem" if a queue reads, writes or fills a buffer that
+//                           another has written, and neither a wait nor a barrier lies between, and "write queue" for each
+//                           write. Queues must be in order
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -251,6 +255,90 @@ static word on_clEnqueueReadBuffer_fragile(PARAMETERS) {
   return queue_failure && (cl_bool)a2 ? queue_failure : on_clEnqueueReadBuffer(ARGUMENTS);
 }
 
+// Under LAYER_STRICT, each queue numbers its commands. A point is the commands of one queue up to a number.
+#define MOST 4096
+#define MOST_QUEUES 64
+typedef struct { word object; int queue; long number; } point;
+static pthread_mutex_t strict_lock = PTHREAD_MUTEX_INITIALIZER;
+static point queues[MOST_QUEUES], events[MOST], last_writes[MOST];
+// How far the host has waited for each queue, and how far each queue comes after each other.
+static long waited[MOST_QUEUES], follows[MOST_QUEUES][MOST_QUEUES];
+static struct { point at; void *host, *data; size_t size; } late_reads[MOST];
+
+static point *entry_of(point *list, int room, word object) {
+  for (int i = 0; i < room; i++)
+    if (list[i].object == object || !list[i].object) return list[i].object = object, &list[i];
+  abort();
+}
+
+static int index_of(word queue) { return entry_of(queues, MOST_QUEUES, queue) - queues; }
+
+static void reach(point at) {
+  if (waited[at.queue] >= at.number) return;
+  waited[at.queue] = at.number;
+  for (int i = 0; i < MOST; i++) {
+    if (!late_reads[i].data || late_reads[i].at.queue != at.queue || late_reads[i].at.number > at.number) continue;
+    memcpy(late_reads[i].host, late_reads[i].data, late_reads[i].size);
+    free(late_reads[i].data);
+    late_reads[i].data = NULL;
+  }
+}
+
+static point issue(word queue, word buffer, int writes, word event) {
+  int index = index_of(queue);
+  point at = {0, index, ++queues[index].number};
+  if (buffer) {
+    point *last = entry_of(last_writes, MOST, buffer);
+    int is_ordered = last->queue == index || waited[last->queue] >= last->number || follows[index][last->queue] >= last->number;
+    if (!is_ordered) note("race", "mem", buffer, 0);
+    if (writes) *last = (point){buffer, index, at.number};
+  }
+  if (event) *entry_of(events, MOST, *(word *)event) = (point){*(word *)event, index, at.number};
+  return at;
+}
+
+#define STRICT(name, ...) \
+  static word on_##name##_strict(PARAMETERS) { \
+    cl_int status = on_##name(ARGUMENTS); \
+    pthread_mutex_lock(&strict_lock); \
+    if (!status) { __VA_ARGS__; } \
+    pthread_mutex_unlock(&strict_lock); \
+    return status; \
+  }
+STRICT(clEnqueueFillBuffer, issue(a0, a1, 1, a8))
+STRICT(clEnqueueMarkerWithWaitList, issue(a0, 0, 0, a3))
+STRICT(clEnqueueWriteBuffer, note("write", "queue", a0, 0); point at = issue(a0, a1, 1, a8); if ((cl_bool)a2) reach(at))
+STRICT(clFinish, reach((point){0, index_of(a0), queues[index_of(a0)].number}))
+STRICT(clWaitForEvents, for (cl_uint i = 0; i < (cl_uint)a0; i++) reach(*entry_of(events, MOST, ((word *)a1)[i])))
+STRICT(clEnqueueBarrierWithWaitList, for (cl_uint i = 0; i < (cl_uint)a1; i++) {
+  point at = *entry_of(events, MOST, ((word *)a2)[i]);
+  if (follows[index_of(a0)][at.queue] < at.number) follows[index_of(a0)][at.queue] = at.number;
+} issue(a0, 0, 0, a3))
+
+// The address may have been that of a command's event.
+static word on_clCreateUserEvent_strict(PARAMETERS) {
+  word event = on_clCreateUserEvent(ARGUMENTS);
+  pthread_mutex_lock(&strict_lock);
+  entry_of(events, MOST, event)->number = 0;
+  pthread_mutex_unlock(&strict_lock);
+  return event;
+}
+
+static word on_clEnqueueReadBuffer_strict(PARAMETERS) {
+  void *host = (void *)a5;
+  if (!(cl_bool)a2) a5 = (word)malloc(a4);
+  cl_int status = on_clEnqueueReadBuffer(ARGUMENTS);
+  if (status) return status;
+  pthread_mutex_lock(&strict_lock);
+  point at = issue(a0, a1, 0, a8);
+  int free_place = 0;
+  while (late_reads[free_place].data) free_place++;
+  if ((cl_bool)a2) reach(at);
+  else late_reads[free_place] = (typeof(*late_reads)){at, host, (void *)a5, a4};
+  pthread_mutex_unlock(&strict_lock);
+  return status;
+}
+
 static void *open_when_let_go(void *gate) {
   while (is_held("clEnqueueNDRangeKernel")) usleep(1000);
   driver->clSetUserEventStatus(gate, CL_COMPLETE);
@@ -402,6 +490,16 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clFinish = (void *)on_clFinish_fragile;
   layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
   layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
+  if (getenv("LAYER_STRICT")) {
+    layer.clCreateUserEvent = (void *)on_clCreateUserEvent_strict;
+    layer.clEnqueueBarrierWithWaitList = (void *)on_clEnqueueBarrierWithWaitList_strict;
+    layer.clEnqueueFillBuffer = (void *)on_clEnqueueFillBuffer_strict;
+    layer.clEnqueueMarkerWithWaitList = (void *)on_clEnqueueMarkerWithWaitList_strict;
+    layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_strict;
+    layer.clEnqueueWriteBuffer = (void *)on_clEnqueueWriteBuffer_strict;
+    layer.clFinish = (void *)on_clFinish_strict;
+    layer.clWaitForEvents = (void *)on_clWaitForEvents_strict;
+  }
   if (has_no_doubles) layer.clCreateProgramWithSource = (void *)on_clCreateProgramWithSource_without_doubles;
   if (is_apple) {
     layer.clCreateKernel = (void *)on_clCreateKernel_like_apple;

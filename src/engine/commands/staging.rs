@@ -82,7 +82,9 @@ impl Engine {
         let fits = bytes <= room && open.values().chain(closed).map(|it| it.bytes).sum::<u64>() + bytes <= MOST_BYTES;
         let data = self[context].as_context();
         let (&[device], true) = (data.devices.as_slice(), fits) else { return false };
-        let Ok(ring) = Ring::open(self.raw(context), self.raw(device), threads, may_wait) else { return false };
+        let Ok(ring) = Ring::open(self.raw(context), self.raw(device), self[device].quirks, threads, may_wait) else {
+            return false;
+        };
         let accounts = data.accounts.clone();
         self.accounts_mut().book(&accounts, bytes, None, Some(Category::Cached));
         self.commands.rings.open.insert(context, CountedRing { ring, accounts, bytes, idle_ticks: 0 });

@@ -1,5 +1,5 @@
 //! Tracked commands, and what each holds until it ends. To *settle* is to look for those that have ended, and to end
-//! their holds. It never waits.
+//! their holds. It never sleeps.
 
 use super::backlog::HeldArray;
 use super::fences::{Point, Waiter};
@@ -7,6 +7,7 @@ use super::user_events::Abandoned;
 use super::*;
 use crate::driver::event;
 use crate::js::{Host, Strong};
+use opencl_sys::CL_COMPLETE;
 
 /// How long after a completion a driver with `FAILURE_RACES_COMPLETION` is left alone. It gives no sign of its own.
 const REST: Duration = Duration::from_millis(5);
@@ -109,11 +110,25 @@ impl Engine {
         true
     }
 
+    /// What the driver says of an event. Once that is "complete", the command's writes are visible everywhere.
+    pub(super) fn driver_status(&self, event: Slot) -> Result<i32> {
+        let data = self[event].as_event();
+        if data.is_synchronized.get() {
+            return Ok(CL_COMPLETE);
+        }
+        let status = event::status(self.raw(event))?;
+        if status == CL_COMPLETE {
+            // A refused wait is not this command's failure: a driver's waits may report that of any command of the queue.
+            data.is_synchronized.set(event::synchronize_ended(self.raw(event)).is_ok());
+        }
+        Ok(status)
+    }
+
     pub(super) fn progress(&self, tracked: &Tracked) -> Progress {
         if self.is_blocked(tracked.event) {
             return Progress::Blocked;
         }
-        match event::status(self.raw(tracked.event)) {
+        match self.driver_status(tracked.event) {
             Ok(1..) => Progress::Running,
             Ok(0) => Progress::Complete,
             _ => Progress::Failed,
@@ -280,7 +295,7 @@ impl Engine {
     /// The event's status, for a program that polls: a command that has ended holds nothing afterwards.
     pub fn poll(&mut self, event: Slot) -> Result<i32> {
         let status = self.status(event)?;
-        if status == opencl_sys::CL_COMPLETE {
+        if status == CL_COMPLETE {
             self.note_complete(event);
             self.settle_context(self[event].context_slot());
         }

@@ -37,7 +37,7 @@ impl Engine {
     pub fn status(&self, event: Slot) -> Result<i32> {
         let data = self[event].as_event();
         match data.failure {
-            0 => match (event::status(self.raw(event))?, &data.staged) {
+            0 => match (self.driver_status(event)?, &data.staged) {
                 (CL_COMPLETE, Some(outcome)) => Ok(outcome.status()),
                 (status, _) => Ok(status),
             },

@@ -123,7 +123,10 @@ impl Engine {
             let queues = events.iter().filter_map(|&it| self[it].parent).filter(|&it| self[it].kind() == Kind::Queue);
             queues.fold(error, |error, queue| self.explain_failed_wait(error, queue))
         })?;
-        events.iter().for_each(|&event| self.note_complete(event));
+        for &event in events {
+            self[event].as_event().is_synchronized.set(true);
+            self.note_complete(event);
+        }
         events.first().into_iter().for_each(|&event| self.settle_after_wait(event));
         Ok(())
     }

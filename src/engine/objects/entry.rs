@@ -136,6 +136,8 @@ pub struct EventData {
     pub user: UserEvent,
     /// Negative once a user event that it explicitly waited for has failed. Some drivers report success then.
     pub failure: i32,
+    /// It is complete and has been waited for, so the driver need not be asked again.
+    pub is_synchronized: std::cell::Cell<bool>,
     /// Where its command stands in its queue.
     pub position: Position,
     /// Set if it marks the end of a staged transfer, of whose failure the driver knows nothing.
