@@ -1,4 +1,4 @@
-const { assert, cl, RW, build, upload, download, throwsCode, itWith, scoped } = require('./support');
+const { assert, cl, RW, build, upload, download, throwsCode, has, itWith, scoped } = require('./support');
 
 const FORMAT = { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 };
 const COPY = RW | cl.MEM_COPY_HOST_PTR;
@@ -35,40 +35,100 @@ describe('images and samplers', () => {
       width: 8,
       buffer: backing,
     });
-    assert.deepEqual(
-      [cl.getImageInfo(shared, cl.IMAGE_BUFFER) === backing, read(queue, shared, [8])],
-      [true, [...pixels(8)]],
-    );
+    assert.equal(cl.getImageInfo(shared, cl.IMAGE_BUFFER), backing);
+    if (has('commands on 1D buffer images')) assert.deepEqual(read(queue, shared, [8]), [...pixels(8)]);
+    else throwsCode(() => read(queue, shared, [8]), 'INVALID_OPERATION', /the image's buffer/);
     throwsCode(
       () => cl.createImage(context, RW, FORMAT, { type: cl.MEM_OBJECT_IMAGE1D_BUFFER, width: 9, buffer: backing }),
       'INVALID_IMAGE_DESCRIPTOR',
     );
   });
 
-  itWithImages(
-    "makes images with OpenCL 1.1's functions, and answers queries",
-    ({ context, queue }) => {
-      const [flat, deep] = [
-        cl.createImage2D(context, COPY, FORMAT, 2, 2, 12, pixels(6)),
-        cl.createImage3D(context, COPY, FORMAT, 1, 2, 2, 0, 0, pixels(4)),
-      ];
-      assert.deepEqual(
-        [read(queue, flat, [2, 2]), read(queue, deep, [1, 2, 2])],
-        [
-          [0, 1, 3, 4],
-          [0, 1, 2, 3],
-        ],
-      );
-      const answers = [cl.IMAGE_FORMAT, cl.IMAGE_ELEMENT_SIZE, cl.IMAGE_DEPTH].map((name) =>
-        cl.getImageInfo(deep, name),
-      );
-      assert.deepEqual(answers, [FORMAT, 4, 2]);
-      const formats = cl.getSupportedImageFormats(context, RW, cl.MEM_OBJECT_IMAGE2D);
-      assert.ok(formats.some((format) => JSON.stringify(format) === JSON.stringify(FORMAT)));
-      throwsCode(() => cl.getImageInfo(cl.createBuffer(context, RW, 4), cl.IMAGE_WIDTH), 'INVALID_MEM_OBJECT');
-    },
-    'row pitches at creation',
-  );
+  itWithImages("makes images with OpenCL 1.1's functions, and answers queries", ({ context, queue }) => {
+    const [flat, deep] = [
+      cl.createImage2D(context, COPY, FORMAT, 2, 2, 12, pixels(6)),
+      cl.createImage3D(context, COPY, FORMAT, 1, 2, 2, 0, 0, pixels(4)),
+    ];
+    assert.deepEqual(
+      [read(queue, flat, [2, 2]), read(queue, deep, [1, 2, 2])],
+      [
+        [0, 1, 3, 4],
+        [0, 1, 2, 3],
+      ],
+    );
+    const answers = [cl.IMAGE_FORMAT, cl.IMAGE_ELEMENT_SIZE, cl.IMAGE_DEPTH].map((name) => cl.getImageInfo(deep, name));
+    assert.deepEqual(answers, [FORMAT, 4, 2]);
+    const formats = cl.getSupportedImageFormats(context, RW, cl.MEM_OBJECT_IMAGE2D);
+    assert.ok(formats.some((format) => JSON.stringify(format) === JSON.stringify(FORMAT)));
+    throwsCode(() => cl.getImageInfo(cl.createBuffer(context, RW, 4), cl.IMAGE_WIDTH), 'INVALID_MEM_OBJECT');
+  });
+
+  for (const [title, description, region, expected] of [
+    ['a row pitch', { type: cl.MEM_OBJECT_IMAGE2D, width: 2, height: 2, row_pitch: 12 }, [2, 2], [0, 1, 3, 4]],
+    [
+      'a slice pitch',
+      { type: cl.MEM_OBJECT_IMAGE3D, width: 1, height: 2, depth: 2, slice_pitch: 12 },
+      [1, 2, 2],
+      [0, 1, 3, 4],
+    ],
+    [
+      'both pitches',
+      { type: cl.MEM_OBJECT_IMAGE2D_ARRAY, width: 1, height: 2, array_size: 2, row_pitch: 8, slice_pitch: 24 },
+      [1, 2, 2],
+      [0, 2, 6, 8],
+    ],
+    [
+      '1D layers a row pitch apart',
+      { type: cl.MEM_OBJECT_IMAGE1D_ARRAY, width: 2, array_size: 2, row_pitch: 12 },
+      [2, 2],
+      [0, 1, 3, 4],
+    ],
+    [
+      '1D layers a slice pitch apart',
+      { type: cl.MEM_OBJECT_IMAGE1D_ARRAY, width: 2, array_size: 2, slice_pitch: 16 },
+      [2, 2],
+      [0, 1, 4, 5],
+    ],
+  ]) {
+    itWithImages(`makes an image from host data with ${title}`, ({ context, queue }) => {
+      const make = (flag) => cl.createImage(context, RW | flag, FORMAT, description, pixels(12));
+      assert.deepEqual(read(queue, make(cl.MEM_COPY_HOST_PTR), region), expected);
+      if (has('images over host memory with gaps'))
+        assert.deepEqual(read(queue, make(cl.MEM_USE_HOST_PTR), region), expected);
+      else throwsCode(() => make(cl.MEM_USE_HOST_PTR), 'INVALID_OPERATION', /MEM_COPY_HOST_PTR/);
+    });
+  }
+
+  itWithImages('reads and writes the layers of a 1D array a slice pitch apart', ({ context, queue }) => {
+    const image = cl.createImage(context, RW, FORMAT, { type: cl.MEM_OBJECT_IMAGE1D_ARRAY, width: 2, array_size: 2 });
+    cl.enqueueWriteImage(queue, image, true, [0], [2, 2], 0, 16, pixels(6));
+    assert.deepEqual(read(queue, image, [2, 2]), [0, 1, 4, 5]);
+    const host = new Uint32Array(6).fill(9);
+    cl.enqueueReadImage(queue, image, true, [0], [2, 2], 8, 16, host);
+    assert.deepEqual([...host], [0, 1, 9, 9, 4, 5]);
+  });
+
+  itWithImages('moves the right pixels of a 1D buffer image, or refuses to', ({ context, queue }) => {
+    const written = (command) => (image, buffer) => (command(image), download(queue, buffer, Uint32Array));
+    const commands = [
+      [(image) => read(queue, image, [2], [1]), [1, 2]],
+      [(image) => [...new Uint32Array(cl.enqueueMapImage(queue, image, true, cl.MAP_READ, [1], [2]).buffer)], [1, 2]],
+      [
+        written((image) => cl.enqueueWriteImage(queue, image, true, [1], [2], 0, 0, Uint32Array.of(8, 9))),
+        [0, 8, 9, 3],
+      ],
+      [
+        written((image) => cl.enqueueCopyBufferToImage(queue, upload(context, pixels(4)), image, 8, [1], [2])),
+        [0, 2, 3, 3],
+      ],
+    ];
+    for (const [command, expected] of commands) {
+      const buffer = upload(context, pixels(4));
+      const image = cl.createImage(context, RW, FORMAT, { type: cl.MEM_OBJECT_IMAGE1D_BUFFER, width: 4, buffer });
+      if (has('commands on 1D buffer images')) assert.deepEqual(command(image, buffer), expected);
+      else throwsCode(() => command(image, buffer), 'INVALID_OPERATION', /the image's buffer/);
+    }
+  });
 
   itWithImages(
     'makes an image with an empty list of properties',

@@ -245,8 +245,8 @@ describe("a driver's weak spots", () => {
   );
 
   itWith(
-    ['images', 'commands on 1D buffer images'],
-    'fills and copies a 1D buffer image, or says that this PoCL cannot',
+    'images',
+    'fills and copies a 1D buffer image, or says that this driver cannot',
     scoped(({ context, queue }) => {
       const [buffer, out] = [0, 1].map(() => upload(context, new Uint8Array(4)));
       const format = { channel_order: cl.RGBA, channel_data_type: cl.UNSIGNED_INT8 };
@@ -255,7 +255,8 @@ describe("a driver's weak spots", () => {
         () => cl.enqueueFillImage(queue, image, Uint32Array.of(1, 2, 3, 4), [0], [1]),
         () => cl.enqueueCopyImageToBuffer(queue, image, out, [0], [1], 0),
       ];
-      if (oldPocl) return steps.forEach((step) => throwsCode(step, 'INVALID_OPERATION', /the image's buffer/));
+      if (oldPocl || !has('commands on 1D buffer images'))
+        return steps.forEach((step) => throwsCode(step, 'INVALID_OPERATION', /the image's buffer/));
       steps.forEach((step) => step());
       assert.deepEqual(download(queue, out, Uint8Array), [1, 2, 3, 4]);
     }),

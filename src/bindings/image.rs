@@ -60,8 +60,9 @@ fn create_image(
     let data = Data::Mem(MemData { size, form: Form::Image(Box::new(shape)), ..Default::default() });
     let new = New::child_of(source.unwrap_or(context), data).owning(if source.is_some() { 0 } else { size });
     let raw = engine.raw(context);
+    let quirks = engine[context].quirks;
     let id = engine.create(handle, new, || {
-        memory::create_image(raw, flags, &image, host.map(|host| (host.span, shape)), with_properties)
+        memory::create_image(raw, flags, &image, host.map(|host| (host.span, shape)), with_properties, quirks)
     })?;
     let slot = engine.require_live(id, Kind::Mem)?;
     if let Ok(pixel @ 1..) = Query::Image(engine.raw(slot)).scalar(CL_IMAGE_ELEMENT_SIZE, 8) {
@@ -84,16 +85,18 @@ fn image_formats(engine: &mut Engine, context: Id, flags: u64, image_type: u32) 
 fn part(engine: &Engine, id: Id, queue: Slot, origin: Triple, region: Triple) -> Result<(Slot, ImagePart)> {
     let slot = engine.require_live_beside(id, Kind::Mem, queue)?;
     let entry = &engine[slot];
-    match &entry.as_mem().form {
-        Form::Image(shape) => ImagePart::new(entry.raw(), **shape, origin, region).map(|part| (slot, part)),
-        _ => Err(refused(CL_INVALID_MEM_OBJECT, format!("{entry} is not an image"))),
-    }
+    let Form::Image(shape) = &entry.as_mem().form else {
+        return Err(refused(CL_INVALID_MEM_OBJECT, format!("{entry} is not an image")));
+    };
+    let part = ImagePart::new(entry.raw(), **shape, origin, region)?;
+    check_buffer_image(engine, queue, &part, Quirks::MISPLACES_BUFFER_IMAGE)?;
+    Ok((slot, part))
 }
 
-fn check_not_buffer_image(engine: &Engine, queue: Slot, part: &ImagePart) -> Result<()> {
-    let crashes = engine[queue].quirks.contains(Quirks::CRASHES_ON_BUFFER_IMAGE);
+/// Refuses a 1D buffer image if the driver has the `fault`.
+fn check_buffer_image(engine: &Engine, queue: Slot, part: &ImagePart, fault: Quirks) -> Result<()> {
     ensure!(
-        !crashes || part.shape.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        !engine[queue].quirks.contains(fault) || part.shape.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER,
         CL_INVALID_OPERATION,
         "this driver cannot do that to a 1D buffer image; do it to the image's buffer"
     );
@@ -123,7 +126,7 @@ fn transfer_image(
 fn fill_image(engine: &mut Engine, on: On, id: Id, color: Host, origin: Triple, region: Triple) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
     let (image, part) = part(engine, id, target.queue, origin, region)?;
-    check_not_buffer_image(engine, target.queue, &part)?;
+    check_buffer_image(engine, target.queue, &part, Quirks::CRASHES_ON_BUFFER_IMAGE)?;
     Ok(engine.enqueue(target, Needs::on(&[image]), |command| command.fill_image(part, color.span))?.id)
 }
 
@@ -162,7 +165,7 @@ fn copy_image_buffer(
     let target = on.resolve(engine, ANY)?;
     let (image, part) = part(engine, image, target.queue, origin, region)?;
     if way == Direction::Read {
-        check_not_buffer_image(engine, target.queue, &part)?;
+        check_buffer_image(engine, target.queue, &part, Quirks::CRASHES_ON_BUFFER_IMAGE)?;
     }
     let other = buffer(engine, id, target.queue, offset, part.packed_bytes()?)?;
     let faults = Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE;

@@ -181,6 +181,7 @@ impl<'a> Command<'a> {
         self.work = part.work(if way == Direction::Read { "read image" } else { "write image" });
         let (blocking, host) = (self.blocking, host.holding(part.shape.extent(part.region, row, slice)?)?);
         let (image, origin, region) = (part.image.0, part.origin.as_ptr(), part.region.as_ptr());
+        let row = part.shape.row_pitch_as_layers(row, slice);
         check(match way {
             Direction::Read => enqueue!(self, clEnqueueReadImage(image, blocking, origin, region, row, slice, host)),
             Direction::Write => enqueue!(self, clEnqueueWriteImage(image, blocking, origin, region, row, slice, host)),

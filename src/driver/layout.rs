@@ -2,6 +2,7 @@
 
 use crate::error::{Result, ensure, out_of_range, refused};
 use opencl_sys::*;
+use std::ops::Range;
 
 pub type Triple = [usize; 3];
 
@@ -131,6 +132,21 @@ impl ImageShape {
             CL_MEM_OBJECT_IMAGE1D_ARRAY => placement.end([width, 1, height]),
             _ => placement.end([width, height, depth]),
         }
+    }
+
+    /// A row pitch that means the same, and that also suits a driver which takes the layers of a 1D array for rows.
+    pub fn row_pitch_as_layers(&self, row_pitch: usize, slice_pitch: usize) -> usize {
+        if self.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY { row_pitch.max(slice_pitch) } else { row_pitch }
+    }
+
+    /// Where each row of the whole image lies in host data with these pitches, which `storage` has accepted.
+    pub fn rows(&self, row_pitch: usize, slice_pitch: usize) -> impl Iterator<Item = Range<usize>> {
+        let [width, height, depth] = self.sides;
+        let bytes = width * self.pixel;
+        let row = self.row_pitch_as_layers(row_pitch, slice_pitch).max(bytes);
+        let slice = slice_pitch.max(row * height);
+        let starts = (0..depth).flat_map(move |z| (0..height).map(move |y| z * slice + y * row));
+        starts.map(move |start| start..start + bytes)
     }
 
     /// The host bytes that OpenCL may touch when it makes the image: the padding of the last row and slice too.

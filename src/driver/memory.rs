@@ -2,11 +2,13 @@
 
 use super::info::Query;
 use super::layout::{ImageShape, Triple};
+use super::quirks::Quirks;
 use super::*;
+use crate::error::ensure;
 use opencl_sys::{
     CL_BUFFER_CREATE_TYPE_REGION, CL_IMAGE_ELEMENT_SIZE, CL_KERNEL_EXEC_INFO_SVM_PTRS, CL_MEM_OBJECT_IMAGE1D,
-    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY, cl_buffer_region,
-    cl_image_desc, cl_image_format,
+    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
+    cl_buffer_region, cl_image_desc, cl_image_format,
 };
 use opencl3::memory;
 
@@ -94,7 +96,7 @@ impl ImageRequest {
             source: None,
             ..*self
         };
-        let image = create_image(context, access, &tiny, None, false)?;
+        let image = create_image(context, access, &tiny, None, false, Quirks::empty())?;
         let pixel = Query::Image(image.raw()).scalar(CL_IMAGE_ELEMENT_SIZE, 8);
         image.release()?;
         Ok(Some(pixel? as usize).filter(|&pixel| pixel > 0))
@@ -108,11 +110,32 @@ pub fn create_image(
     image: &ImageRequest,
     host: Option<(Span, ImageShape)>,
     with_properties: bool,
+    quirks: Quirks,
 ) -> Result<Owned> {
-    let host = match host {
-        Some((span, shape)) => span.holding(shape.storage(image.row_pitch, image.slice_pitch)?)?,
-        None => ptr::null_mut(),
-    };
+    let ImageRequest { mut row_pitch, mut slice_pitch, .. } = *image;
+    let mut packed = Vec::<u8>::new();
+    let mut start = ptr::null_mut();
+    if let Some((span, shape)) = host {
+        start = span.holding(shape.storage(row_pitch, slice_pitch)?)?;
+        if quirks.contains(Quirks::TAKES_LAYERS_FOR_ROWS) {
+            row_pitch = shape.row_pitch_as_layers(row_pitch, slice_pitch);
+        }
+        if quirks.contains(Quirks::IGNORES_PITCHES_AT_CREATION)
+            && !shape.rows(row_pitch, slice_pitch).eq(shape.rows(0, 0))
+        {
+            ensure!(
+                flags & CL_MEM_USE_HOST_PTR == 0,
+                CL_INVALID_OPERATION,
+                "this driver cannot use host memory with gaps between its rows; copy it with MEM_COPY_HOST_PTR"
+            );
+            // SAFETY: the span's bytes can be read during the call.
+            let bytes = unsafe { std::slice::from_raw_parts(start.cast::<u8>(), span.len()) };
+            shape.rows(row_pitch, slice_pitch).for_each(|row| packed.extend(&bytes[row]));
+            start = packed.as_mut_ptr().cast();
+            row_pitch = 0;
+            slice_pitch = 0;
+        }
+    }
     let format = cl_image_format { image_channel_order: image.order, image_channel_data_type: image.data_type };
     let description = cl_image_desc {
         image_type: image.image_type,
@@ -120,18 +143,18 @@ pub fn create_image(
         image_height: image.size[1],
         image_depth: image.size[2],
         image_array_size: image.layers,
-        image_row_pitch: image.row_pitch,
-        image_slice_pitch: image.slice_pitch,
+        image_row_pitch: row_pitch,
+        image_slice_pitch: slice_pitch,
         num_mip_levels: 0,
         num_samples: 0,
         buffer: image.source.unwrap_or(Raw::NULL).0,
     };
-    // SAFETY: the module's promises; `host` is null or holds the whole image.
+    // SAFETY: the module's promises; `start` is null or holds the whole image.
     made(Kind::Mem, unsafe {
         if with_properties {
-            memory::create_image_with_properties(context.0, ptr::null(), flags, &format, &description, host)
+            memory::create_image_with_properties(context.0, ptr::null(), flags, &format, &description, start)
         } else {
-            memory::create_image(context.0, flags, &format, &description, host)
+            memory::create_image(context.0, flags, &format, &description, start)
         }
     })
 }

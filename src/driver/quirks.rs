@@ -21,11 +21,12 @@
 //! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
 //! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |
 //! | Rusticl | Leaves the arguments out of a kernel's local memory | They are added up here too |
+//! | PoCL, Intel CPU, Rusticl, Oclgrind | Step through the host's layers of a 1D image array by the row pitch | A transfer's two pitches are made equal |
 //! | Intel CPU | Crashes on an unknown built-in kernel, and wraps a pipe's size at 32 bits | Refusals |
 
 use super::info::Query;
 use super::*;
-use opencl_sys::{CL_DEVICE_VENDOR, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use opencl_sys::{CL_DEVICE_VENDOR, CL_DRIVER_VERSION, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +106,13 @@ bitflags::bitflags! {
 
         /// No fault: several queues may write to distinct parts of a buffer at once, which OpenCL leaves undefined. NVIDIA.
         const ALLOWS_WRITES_FROM_MANY_QUEUES = 1 << 32;
+
+        /// Takes the origin and the region of a command on a 1D buffer image for bytes. Rusticl in Mesa before 25.
+        const MISPLACES_BUFFER_IMAGE = 1 << 33;
+        /// Makes an image from host data as if that were tightly packed. Oclgrind.
+        const IGNORES_PITCHES_AT_CREATION = 1 << 34;
+        /// Makes a 1D image array from host data as if its layers lay a row pitch apart. PoCL.
+        const TAKES_LAYERS_FOR_ROWS = 1 << 35;
     }
 }
 
@@ -122,11 +130,15 @@ impl Quirks {
 
     /// The faults of one device of a platform that has these.
     pub fn of_device(self, device: Raw) -> Result<Self> {
-        Ok(self.on_device(&Query::of(Kind::Device, device).text(CL_DEVICE_VENDOR)?))
+        let query = Query::of(Kind::Device, device);
+        Ok(self.on_device(&query.text(CL_DEVICE_VENDOR)?, &query.text(CL_DRIVER_VERSION)?))
     }
 
     /// A platform has the faults of all the devices that it may have, and this drops those of the others.
-    fn on_device(mut self, vendor: &str) -> Self {
+    fn on_device(mut self, vendor: &str, driver_version: &str) -> Self {
+        if major_of(driver_version) >= Some(25) {
+            self -= Self::MISPLACES_BUFFER_IMAGE;
+        }
         if vendor != "Apple" {
             self -= Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS;
         }
@@ -157,13 +169,14 @@ impl Quirks {
                     | Self::ASSUMES_EXECUTABLE
             }
             "Apple" => Self::ASSUMED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
-            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
+            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION,
             "rusticl" => {
                 Self::ASSUMED
                     | Self::FAILURE_ENDS_QUEUE
                     | Self::CRASHES_ON_PARTITION
                     | Self::MISREADS_SUB_BUFFER_FOR_IMAGE
                     | Self::REFUSES_EARLY_UNMAP
+                    | Self::MISPLACES_BUFFER_IMAGE
             }
             _ => Self::ASSUMED,
         }
@@ -177,7 +190,8 @@ impl Quirks {
             | Self::FAILED_UNMAP_FREES_MAPPING
             | Self::CRASHES_ON_EARLY_SVM_UNMAP
             | Self::COUNTS_GROUPS_IN_32_BITS
-            | Self::CRASHES_ON_UNCOMPILED_LINK;
+            | Self::CRASHES_ON_UNCOMPILED_LINK
+            | Self::TAKES_LAYERS_FOR_ROWS;
         let before_6 = Self::BUILDS_BINARY_ONCE
             | Self::LINKS_ONLY_LEADING_DEVICES
             | Self::CRASHES_ON_UNBUILT_DEVICE
@@ -187,9 +201,13 @@ impl Quirks {
             | Self::MISCOUNTS_OVERLAPPING_LAUNCHES;
         // Early versions write their name in lower case.
         let version = version.to_ascii_lowercase();
-        let major = version.split_once(" pocl ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+        let major = version.split_once(" pocl ").and_then(|(_, rest)| major_of(rest));
         if major.is_some_and(|major| major < 6) { always | before_6 } else { always }
     }
+}
+
+fn major_of(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
 }
 
 /// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
@@ -248,13 +266,17 @@ mod tests {
                 | Quirks::PROFILING_SLOWS_TRANSFERS
                 | Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES
         );
-        assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
+        assert_eq!(
+            extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"),
+            Quirks::FLUSH_WAITS | Quirks::IGNORES_PITCHES_AT_CREATION
+        );
         assert_eq!(
             extra("rusticl", "OpenCL 3.0 "),
             Quirks::FAILURE_ENDS_QUEUE
                 | Quirks::CRASHES_ON_PARTITION
                 | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE
                 | Quirks::REFUSES_EARLY_UNMAP
+                | Quirks::MISPLACES_BUFFER_IMAGE
         );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }
@@ -265,9 +287,16 @@ mod tests {
     }
 
     #[test]
+    fn rusticl_loses_a_fault_at_mesa_25() {
+        let [old, new] =
+            ["22.3.6", "25.0.7-2"].map(|it| Quirks::detect("rusticl", "OpenCL 3.0 ").on_device("Mesa", it));
+        assert_eq!(old - new, Quirks::MISPLACES_BUFFER_IMAGE);
+    }
+
+    #[test]
     fn only_apples_own_gpus_feign_doubles_and_count_in_ticks() {
         let platform = Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)");
-        assert_eq!(platform.on_device("AMD"), Quirks::ASSUMED | Quirks::FILL_NEEDS_EVENT);
-        assert!(platform.on_device("Apple").contains(Quirks::FEIGNS_DOUBLES | Quirks::TIMES_IN_TICKS));
+        assert_eq!(platform.on_device("AMD", "1.2"), Quirks::ASSUMED | Quirks::FILL_NEEDS_EVENT);
+        assert!(platform.on_device("Apple", "1.2 1.0").contains(Quirks::FEIGNS_DOUBLES | Quirks::TIMES_IN_TICKS));
     }
 }

@@ -65,15 +65,15 @@ const FEATURES = {
   'warnings in the log of a good build': () => platformName() !== 'rusticl',
   // llvmpipe ends a work-item's loops after 65,535 rounds.
   'long loops': () => platformName() !== 'rusticl',
-  // Rusticl 22.3 takes their origins, and some of their regions, for bytes.
-  'commands on 1D buffer images': () => platformName() !== 'rusticl',
+  // Rusticl 22.3 takes their origins and regions for bytes, so they are refused.
+  'commands on 1D buffer images': () => platformName() !== 'rusticl' || parseInt(info(cl.DRIVER_VERSION)) >= 25,
   'unmaps ahead of their maps': () => platformName() !== 'rusticl',
   // llvmpipe takes about 90 ms to make a buffer of 64 MiB.
   'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',
   // PoCL 7 destroys a buffer later, on a thread of its own, which a loop on a busy machine outruns.
   'buffers that are freed within their release': () =>
     !/PoCL ([7-9]|\d\d)\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
-  'row pitches at creation': () => platformName() !== 'Oclgrind',
+  'images over host memory with gaps': () => platformName() !== 'Oclgrind',
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
   "the host's memory": () => info(cl.DEVICE_HOST_UNIFIED_MEMORY),
