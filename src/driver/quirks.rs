@@ -21,15 +21,16 @@
 //! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
 //! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |
 //! | Rusticl | Leaves the arguments out of a kernel's local memory | They are added up here too |
+//! | PoCL, Intel CPU, Rusticl, Oclgrind | Step through the host's layers of a 1D image array by the row pitch | A transfer's two pitches are made equal |
 //! | Intel CPU | Crashes on an unknown built-in kernel, and wraps a pipe's size at 32 bits | Refusals |
 
 use super::info::Query;
 use super::*;
-use opencl_sys::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use opencl_sys::{CL_DEVICE_VENDOR, CL_DRIVER_VERSION, CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Quirks: u32 {
+    pub struct Quirks: u64 {
         /// A released parent may be invalid while its children live. Intel's CPU runtime and Oclgrind.
         const INVALIDATES_RELEASED_PARENTS = 1;
         /// An out-of-order queue lets no command pass a blocked one. NVIDIA.
@@ -95,6 +96,23 @@ bitflags::bitflags! {
         /// A blocking write may return once it has copied the data, while it and earlier commands are still to run.
         /// OpenCL allows that, and Intel's CPU runtime does it.
         const BLOCKING_WRITE_RETURNS_EARLY = 1 << 28;
+
+        /// Mangles a fill that is given no place for an event. Apple.
+        const FILL_NEEDS_EVENT = 1 << 29;
+        /// Declares doubles and builds a program that uses them, but makes no kernel of it. Apple's own GPUs.
+        const FEIGNS_DOUBLES = 1 << 30;
+        /// Gives a command's times in ticks of the system's clock, and not in nanoseconds. Apple's own GPUs.
+        const TIMES_IN_TICKS = 1 << 31;
+
+        /// No fault: several queues may write to distinct parts of a buffer at once, which OpenCL leaves undefined. NVIDIA.
+        const ALLOWS_WRITES_FROM_MANY_QUEUES = 1 << 32;
+
+        /// Takes the origin and the region of a command on a 1D buffer image for bytes. Rusticl in Mesa before 25.
+        const MISPLACES_BUFFER_IMAGE = 1 << 33;
+        /// Makes an image from host data as if that were tightly packed. Oclgrind.
+        const IGNORES_PITCHES_AT_CREATION = 1 << 34;
+        /// Makes a 1D image array from host data as if its layers lay a row pitch apart. PoCL.
+        const TAKES_LAYERS_FOR_ROWS = 1 << 35;
     }
 }
 
@@ -110,6 +128,30 @@ impl Quirks {
         Ok(Self::detect(&query.text(CL_PLATFORM_NAME)?, &query.text(CL_PLATFORM_VERSION)?))
     }
 
+    /// The faults of one device of a platform that has these.
+    pub fn of_device(self, device: Raw) -> Result<Self> {
+        let query = Query::of(Kind::Device, device);
+        Ok(self.on_device(&query.text(CL_DEVICE_VENDOR)?, &query.text(CL_DRIVER_VERSION)?))
+    }
+
+    /// A platform has the faults of all the devices that it may have, and this drops those of the others.
+    fn on_device(mut self, vendor: &str, driver_version: &str) -> Self {
+        if major_of(driver_version) >= Some(25) {
+            self -= Self::MISPLACES_BUFFER_IMAGE;
+        }
+        if vendor != "Apple" {
+            self -= Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS;
+        }
+        self
+    }
+
+    /// A time that the driver gave for a command, in nanoseconds.
+    pub fn nanoseconds(self, time: u64) -> u64 {
+        // Apple silicon's clock ticks at 24 MHz, but once a nanosecond for a process that is translated from x64.
+        let is_translated = cfg!(all(target_os = "macos", target_arch = "x86_64"));
+        if self.contains(Self::TIMES_IN_TICKS) && !is_translated { (u128::from(time) * 125 / 3) as u64 } else { time }
+    }
+
     /// The faults of the platform with this name and version.
     pub fn detect(name: &str, version: &str) -> Self {
         match name {
@@ -119,19 +161,22 @@ impl Quirks {
                     | Self::LATE_CALLBACKS
                     | Self::KEEPS_SVM_POINTERS
                     | Self::PROFILING_SLOWS_TRANSFERS
+                    | Self::ALLOWS_WRITES_FROM_MANY_QUEUES
             }
             "Intel(R) OpenCL" => {
                 (Self::ASSUMED - Self::NEVER_REORDERS)
                     | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
                     | Self::ASSUMES_EXECUTABLE
             }
-            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS,
+            "Apple" => Self::ASSUMED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
+            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION,
             "rusticl" => {
                 Self::ASSUMED
                     | Self::FAILURE_ENDS_QUEUE
                     | Self::CRASHES_ON_PARTITION
                     | Self::MISREADS_SUB_BUFFER_FOR_IMAGE
                     | Self::REFUSES_EARLY_UNMAP
+                    | Self::MISPLACES_BUFFER_IMAGE
             }
             _ => Self::ASSUMED,
         }
@@ -145,7 +190,8 @@ impl Quirks {
             | Self::FAILED_UNMAP_FREES_MAPPING
             | Self::CRASHES_ON_EARLY_SVM_UNMAP
             | Self::COUNTS_GROUPS_IN_32_BITS
-            | Self::CRASHES_ON_UNCOMPILED_LINK;
+            | Self::CRASHES_ON_UNCOMPILED_LINK
+            | Self::TAKES_LAYERS_FOR_ROWS;
         let before_6 = Self::BUILDS_BINARY_ONCE
             | Self::LINKS_ONLY_LEADING_DEVICES
             | Self::CRASHES_ON_UNBUILT_DEVICE
@@ -155,9 +201,13 @@ impl Quirks {
             | Self::MISCOUNTS_OVERLAPPING_LAUNCHES;
         // Early versions write their name in lower case.
         let version = version.to_ascii_lowercase();
-        let major = version.split_once(" pocl ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+        let major = version.split_once(" pocl ").and_then(|(_, rest)| major_of(rest));
         if major.is_some_and(|major| major < 6) { always | before_6 } else { always }
     }
+}
+
+fn major_of(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
 }
 
 /// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
@@ -211,15 +261,22 @@ mod tests {
         let extra = |name, version| Quirks::detect(name, version) - Quirks::ASSUMED;
         assert_eq!(
             extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"),
-            Quirks::LATE_CALLBACKS | Quirks::KEEPS_SVM_POINTERS | Quirks::PROFILING_SLOWS_TRANSFERS
+            Quirks::LATE_CALLBACKS
+                | Quirks::KEEPS_SVM_POINTERS
+                | Quirks::PROFILING_SLOWS_TRANSFERS
+                | Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES
         );
-        assert_eq!(extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"), Quirks::FLUSH_WAITS);
+        assert_eq!(
+            extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"),
+            Quirks::FLUSH_WAITS | Quirks::IGNORES_PITCHES_AT_CREATION
+        );
         assert_eq!(
             extra("rusticl", "OpenCL 3.0 "),
             Quirks::FAILURE_ENDS_QUEUE
                 | Quirks::CRASHES_ON_PARTITION
                 | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE
                 | Quirks::REFUSES_EARLY_UNMAP
+                | Quirks::MISPLACES_BUFFER_IMAGE
         );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }
@@ -227,6 +284,19 @@ mod tests {
     #[test]
     fn a_driver_that_is_not_known_gets_the_harmless_work_arounds() {
         assert_eq!(Quirks::detect("Intel(R) OpenCL Graphics", "OpenCL 3.0 "), Quirks::ASSUMED);
-        assert_eq!(Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)"), Quirks::ASSUMED);
+    }
+
+    #[test]
+    fn rusticl_loses_a_fault_at_mesa_25() {
+        let [old, new] =
+            ["22.3.6", "25.0.7-2"].map(|it| Quirks::detect("rusticl", "OpenCL 3.0 ").on_device("Mesa", it));
+        assert_eq!(old - new, Quirks::MISPLACES_BUFFER_IMAGE);
+    }
+
+    #[test]
+    fn only_apples_own_gpus_feign_doubles_and_count_in_ticks() {
+        let platform = Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)");
+        assert_eq!(platform.on_device("AMD", "1.2"), Quirks::ASSUMED | Quirks::FILL_NEEDS_EVENT);
+        assert!(platform.on_device("Apple", "1.2 1.0").contains(Quirks::FEIGNS_DOUBLES | Quirks::TIMES_IN_TICKS));
     }
 }
