@@ -13,7 +13,7 @@ export default typescript.config(
     rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }] },
   },
   // Each folder of lib/ imports only from those before it.
-  ...['lifetime', 'memory', 'api', 'source', 'compute', 'ops', 'diagnostics'].map((folder, index, folders) => ({
+  ...['lifetime', 'memory', 'api', 'source', 'expressions', 'compute', 'ops', 'diagnostics'].map((folder, index, folders) => ({
     files: [`lib/${folder}/**`],
     rules: {
       'no-restricted-imports': [

@@ -208,13 +208,13 @@ export {
 export type { DeviceArray } from './compute/device-array.js';
 export type {
   Inputs,
-  Operator,
   MapOptions,
   ReduceOptions,
   ScanOptions,
   SortOptions,
   RandomGenerator,
-} from './compute/operations.js';
+} from './compute/operation-types.js';
+export type { Operator } from './expressions/total-operator.js';
 export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
 export type { TypedArray, TypedArrayClass } from './compute/elements.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';

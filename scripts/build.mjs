@@ -7,6 +7,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { TARGETS } from './release/targets.mjs';
 import { root, run, succeeds } from './run.mjs';
 
@@ -118,6 +119,12 @@ const functionText = {
   },
 };
 
+/** Inlines the libraries that the source imports, so that the package has no dependency. */
+const libraries = {
+  name: 'libraries',
+  resolveId: (id) => (/^[@a-z][^:]*$/.test(id) ? fileURLToPath(import.meta.resolve(id)) : null),
+};
+
 /** Vitest is an ES module only. It runs this file anew for each test file, even where it keeps the library loaded. */
 const VITEST_ENTRY = `import { createRequire } from 'node:module';
 import * as vitest from 'vitest';
@@ -135,7 +142,7 @@ async function buildJavaScript(names) {
     'vitest-plugin': 'vitest',
     'node-opencl': 'node-opencl',
     cli: 'cli',
-    ops: 'ops/index',
+    ops: 'operations',
   };
   const input = Object.fromEntries(
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
@@ -144,7 +151,12 @@ async function buildJavaScript(names) {
   const intro = ({ name }) => `const firstLineOfFile = () => new Error();\n${name === 'core' ? version : ''}`;
   const output = { format: 'cjs', intro, freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle(
-    { input, external: [], plugins: [openClC, nodeModules, functionText], preserveEntrySignatures: 'allow-extension' },
+    {
+      input,
+      external: [],
+      plugins: [openClC, nodeModules, functionText, libraries],
+      preserveEntrySignatures: 'allow-extension',
+    },
     output,
   )) {
     write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);

@@ -18,7 +18,14 @@ import * as status from '../lifetime/status.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
 import type { HostData } from './host.js';
-import { bytesFor, declaredType, parseType, resolvedType, type ParameterType } from './parameters.js';
+import {
+  checkWholeItems,
+  declaredType,
+  parseType,
+  resolvedType,
+  structBytes,
+  type ParameterType,
+} from './parameters.js';
 import { pointerOf, type SvmPointer } from './svm.js';
 import type { ValueType } from './values.js';
 
@@ -70,13 +77,14 @@ export function setKernelArg(kernel: Kernel, index: number, type: string | null,
 }
 
 function setOtherArgument(id: Id, index: number, type: string | null, parameter: ParameterType, value: unknown): void {
-  const [{ form, value: encoding }, bytes] = [parameter, bytesFor(parameter, value, 'value')];
+  const { form, value: encoding } = parameter;
+  const bytes = structBytes(parameter, value, 'value');
   if (bytes) return native.setBytesArgument(id, index, bytes);
   if (form === 'value' && encoding) {
     encoding.write(value, VALUE_AT, 'value');
     return setValueArgument(id, index, encoding.size);
   }
-  if (form === 'local') return native.setArgument(id, index, Tag.local, localBytes(value, 'value'));
+  if (form === 'local') return native.setArgument(id, index, Tag.local, localBytes(value, parameter, 'value'));
   if (form === 'pointer' && value === null) return native.setArgument(id, index, Tag.null, 0);
   if (form === 'bytes' && !isHandle(value)) {
     throw wrongType(
@@ -97,9 +105,10 @@ export function objectKind(form: ParameterType['form'], value: unknown): 'mem' |
 }
 
 /** No device has this much local memory, and drivers that add sizes up must not overflow. */
-export function localBytes(value: unknown, name: string): number {
+export function localBytes(value: unknown, type: ParameterType, name: string): number {
   if (uint(value, name) === 0)
     throw failure(status.INVALID_ARG_SIZE, `${name} must be at least one byte of local memory`);
+  checkWholeItems(type, value as number, name);
   return value as number;
 }
 

@@ -1,8 +1,8 @@
 // The types of a kernel's parameters: from their names where those are built in, and otherwise from the compiler.
 
 import { native } from '../lifetime/addon.js';
-import { outOfRange, viewName } from '../lifetime/check.js';
-import { begin, current } from '../lifetime/errors.js';
+import { outOfRange } from '../lifetime/check.js';
+import { keepingCall } from '../lifetime/errors.js';
 import { borrowed, extrasOf, idOf, type Kernel } from '../lifetime/handle.js';
 import { buildHere, buildsSoFar, type Builds } from './build.js';
 import * as cl from './constants.js';
@@ -76,10 +76,11 @@ export function declarationsOf(kernel: Kernel): Declaration[] {
 
 /** What the compiler must be asked about a parameter, if anything. */
 function questionFor({ type, isPointer }: Declaration): Question | undefined {
-  const [{ form, value }, name] = [parseType(type), baseName(type)];
+  const { form, value } = parseType(type);
+  const name = baseName(type);
   if (value || !/^((struct|union|enum) )?[\p{L}_$][\p{L}\d_$]*$/u.test(name)) return undefined;
   if (form === 'bytes') return { name, use: isPointer ? 'pointer' : 'value' };
-  return form === 'pointer' && !/^(void$|struct |union )/.test(name) ? { name, use: 'pointee' } : undefined;
+  return (form === 'pointer' || form === 'local') && !/^(void|cl_mem)$/.test(name) ? { name, use: 'value' } : undefined;
 }
 
 /** Finds the types of all these parameters, with one more build if any has an alias and with none otherwise. */
@@ -92,11 +93,13 @@ export function* resolveTypes(
     const question = questionFor(declaration);
     if (question) questions.set(declaration.type, question);
   }
-  const [asked, answers] = [[...questions.keys()], yield* askCompiler(original, [...questions.values()])];
-  return ({ type }) => {
+  const asked = [...questions.keys()];
+  const answers = yield* askCompiler(original, [...questions.values()]);
+  return ({ type, isPointer }) => {
+    const parsed = parseType(type);
     const answer = answers[asked.indexOf(type)];
-    if (!answer) return parseType(type);
-    const form = questions.get(type)?.use !== 'value' ? 'pointer' : answer.value ? 'value' : 'bytes';
+    if (!answer) return parsed;
+    const form = parsed.form !== 'bytes' ? parsed.form : isPointer ? 'pointer' : answer.value ? 'value' : 'bytes';
     return { form, value: answer.value, alias: answer };
   };
 }
@@ -123,24 +126,22 @@ function askAbout(kernel: Kernel): ParameterType[] {
 
 /** The type of a parameter of the flat API whose name is not built in. */
 export function resolvedType(kernel: Kernel, index: number): ParameterType {
-  const { call } = current;
-  const types = (extrasOf(kernel).parameters ??= askAbout(kernel)) as ParameterType[];
-  begin(call);
-  return types[index];
+  return ((extrasOf(kernel).parameters ??= keepingCall(() => askAbout(kernel))) as ParameterType[])[index];
 }
 
-/** An argument's bytes, if it is given as such. A value of a built-in type may be, when the type goes by an alias. */
-export function bytesFor(
-  { form, value: type, alias }: ParameterType,
-  value: unknown,
-  name: string,
-): Uint8Array | undefined {
-  if (!isHostData(value) || !(form === 'bytes' || (form === 'value' && alias))) return undefined;
+/** The bytes of an argument that is a struct, if it is given as such. */
+export function structBytes({ form, alias }: ParameterType, value: unknown, name: string): Uint8Array | undefined {
+  if (form !== 'bytes' || !isHostData(value)) return undefined;
   const bytes = bytesOf(value, name);
-  if (type && type.lanes > 1 && viewName(value) && (value as Uint8Array).length === type.lanes) return undefined;
   const size = alias?.size ?? 0;
-  if (type ? bytes.length !== size : bytes.length < size) {
-    throw outOfRange(`the size of ${name}`, `the ${size} bytes of its type`, bytes.length);
-  }
+  if (bytes.length < size) throw outOfRange(`the size of ${name}`, `the ${size} bytes of its type`, bytes.length);
   return bytes;
+}
+
+/** Memory that is no whole number of what a pointer points to was laid out for something else. */
+export function checkWholeItems({ value, alias }: ParameterType, bytes: number, name: string): void {
+  const size = value?.size ?? alias?.size;
+  if (!size || bytes % size === 0) return;
+  const hint = value?.lanes === 3 ? ' (a vector of three takes the room of four; read packed triples with vload3)' : '';
+  throw outOfRange(`the size in bytes of ${name}`, `a multiple of its type's ${size}${hint}`, bytes);
 }

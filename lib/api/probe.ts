@@ -26,6 +26,8 @@ export interface Question {
   name: string;
   /** `value` asks for the size too. `pointer` says that the name is a pointer's, and asks what it points to. */
   use: 'value' | 'pointee' | 'pointer';
+  /** What to give the name to, if the source has no such type. A mistake in it spoils no other question. */
+  definition?: string;
 }
 
 export interface Answer {
@@ -71,7 +73,8 @@ function probeSource(questions: readonly Question[]): string {
     `${comparisons('half', [''])} ${PREFIX}double(T) ${PREFIX}half(T) \\`,
     `+ 128 * (${PREFIX}is_enum(T, uint, ${PREFIX}unsigned) || ${PREFIX}is_enum(T, int, ${PREFIX}signed)))`,
   ];
-  questions.forEach(({ name, use }, index) => {
+  questions.forEach(({ name, use, definition }, index) => {
+    if (definition) lines.push(`typedef ${definition} ${name};`);
     const [answer, type] = [`${PREFIX}${index}`, use === 'pointer' ? `__typeof__(*(${name})0)` : name];
     const size = use === 'value' ? ` + 256 * (sizeof(${type}) < 65536 ? sizeof(${type}) : 0)` : '';
     lines.push(`enum { ${answer} = ${PREFIX}type(${type})${size} };`);

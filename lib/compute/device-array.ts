@@ -1,6 +1,6 @@
 import type { Mem } from '../lifetime/handle.js';
 import type { Fresh, TypedArray, TypedArrayClass } from './elements.js';
-import type { ArrayOperations } from './operations.js';
+import type { ArrayOperations } from './operation-types.js';
 
 /** An array on the device. Commands on it run in the order that they were given. */
 export interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations<T> {

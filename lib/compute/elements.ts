@@ -1,3 +1,5 @@
+import { valueType, type ValueType } from '../api/values.js';
+import { ELEMENT_TYPES, type ElementType } from '../expressions/element-types.js';
 import { wrongType } from '../lifetime/check.js';
 
 /** The arrays whose elements have an OpenCL C type. */
@@ -29,40 +31,41 @@ export interface TypedArrayClass<T extends TypedArray> {
   readonly name: string;
 }
 
-/** The OpenCL C type of each class's elements. The first class of a type is the one that messages suggest. */
-const ELEMENTS = new Map([
-  ['Int8Array', 'char'],
-  ['Uint8Array', 'uchar'],
-  ['Uint8ClampedArray', 'uchar'],
-  ['Int16Array', 'short'],
-  ['Uint16Array', 'ushort'],
-  ['Int32Array', 'int'],
-  ['Uint32Array', 'uint'],
-  ['BigInt64Array', 'long'],
-  ['BigUint64Array', 'ulong'],
-  ['Float16Array', 'half'],
-  ['Float32Array', 'float'],
-  ['Float64Array', 'double'],
-]);
+/** @internal */
+export type AnyClass = TypedArrayClass<TypedArray>;
 
-export function elementOf(className: string | undefined): string | undefined {
-  return ELEMENTS.get(className ?? '');
+export interface Element extends ElementType {
+  /** The built-in class. A subclass, such as `Buffer`, may construct differently. */
+  readonly type: AnyClass;
+  readonly bytes: number;
+  /** Checks a number and writes it as one element. */
+  readonly encoding: ValueType;
 }
 
-/** Before there was a `Float16Array`, halves were held as their bits. */
-export function classFor(element: string): string | undefined {
-  return element === 'half' ? 'Uint16Array' : [...ELEMENTS].find(([, type]) => type === element)?.[0];
+const elements = new Map<string | undefined, Element>();
+
+/** The element of the built-in class with this name, if the runtime has that class. */
+export function elementNamed(name: string | undefined): Element | undefined {
+  let element = elements.get(name);
+  if (element) return element;
+  const described = ELEMENT_TYPES.find((it) => it.name === name);
+  const type = described && (Reflect.get(globalThis, described.name) as AnyClass | undefined);
+  if (!type) return undefined;
+  element = { ...described, type, bytes: type.BYTES_PER_ELEMENT, encoding: valueType(described.scalar) as ValueType };
+  elements.set(name, element);
+  return element;
 }
 
-/** The built-in class with this name. A subclass, such as `Buffer`, may construct differently. */
-export function builtInClass<T extends TypedArray>(name: string | undefined): TypedArrayClass<T> | undefined {
-  return elementOf(name) ? (globalThis as unknown as Record<string, TypedArrayClass<T>>)[name as string] : undefined;
+/** Checks that `type` is the class of a typed array. */
+export function elementOf(type: unknown): Element {
+  const element = typeof type === 'function' ? elementNamed(type.name) : undefined;
+  if (!element) throw wrongType('type', 'the class of a typed array, such as Float32Array', type);
+  return element;
 }
 
-export function checkClass<T extends TypedArray>(type: TypedArrayClass<T>): TypedArrayClass<T> {
-  const builtIn = typeof type === 'function' ? builtInClass<T>(type.name) : undefined;
-  if (!builtIn) throw wrongType('type', 'the class of a typed array, such as Float32Array', type);
-  return builtIn;
+/** The class that messages suggest for a type of OpenCL C. Halves can be held as their bits in any runtime. */
+export function classFor(scalar: string): string | undefined {
+  return scalar === 'half' ? 'Uint16Array' : ELEMENT_TYPES.find((it) => it.scalar === scalar)?.name;
 }
 
 /** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */

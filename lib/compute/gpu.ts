@@ -1,20 +1,20 @@
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
-import { options, wrongType } from '../lifetime/check.js';
-import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { begin } from '../lifetime/errors.js';
+import { options, refuseSurplus, wrongType } from '../lifetime/check.js';
+import { releaseClaims, type Claim } from '../lifetime/claims.js';
+import { begin, keepingCall } from '../lifetime/errors.js';
 import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
 import { Releaser } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
-import { checkClass, type TypedArray, type TypedArrayClass } from './elements.js';
-import type { Expressions } from './operations.js';
-import { pin, type PinnedArray } from './pinned.js';
+import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import type { Expressions } from './operation-types.js';
+import { pinnedArray, type PinnedArray } from './pinned.js';
 import { profile, type Profile } from './profile.js';
-import { ProgramCache, type CompiledProgram, type KernelSignatures, type TypedProgram } from './programs.js';
-import { Commands, OpenStream, type ArrayMakers, type Stream } from './stream.js';
-import { Workspace } from './open-device.js';
+import type { CompiledProgram, KernelSignatures, TypedProgram } from './programs.js';
+import { Commands, PublicStream, type ArrayMakers, type Stream } from './stream.js';
+import { OpenDevice } from './open-device.js';
 
 /** The options of `open`. */
 export interface OpenOptions {
@@ -91,20 +91,22 @@ export interface Gpu extends ArrayMakers, Expressions {
   [Symbol.dispose](): void;
 }
 
-class OpenDevice extends Commands {
+class PublicDevice extends Commands {
   readonly device: Device;
   readonly context: Context;
   readonly queue: Queue;
-  readonly #home: Workspace;
+  readonly #owner: OpenDevice;
 
-  constructor(home: Workspace) {
-    super(home);
-    ({ device: this.device, context: this.context, queue: this.queue } = this.#home = home);
-    home.programs = new ProgramCache(home);
+  constructor(owner: OpenDevice) {
+    super(owner.defaultStream);
+    this.#owner = owner;
+    this.device = owner.device;
+    this.context = owner.context;
+    this.queue = owner.defaultStream.queue;
   }
 
   get [CLAIMS](): Claim[] {
-    return [this.#home.claim];
+    return [this.#owner.claim];
   }
 
   get name(): string {
@@ -112,13 +114,13 @@ class OpenDevice extends Commands {
   }
 
   get released(): boolean {
-    return !this.#home.claim.open || this.context.released;
+    return !this.#owner.claim.open || this.context.released;
   }
 
-  #compile(call: string, recipe: () => Recipe): Promise<CompiledProgram> {
+  #compile(call: string, surplus: unknown[], recipe: () => Recipe): Promise<CompiledProgram> {
     const compiled = (async () => {
-      begin(call);
-      return this.#home.programs.compile(recipe());
+      this.begin(call, surplus);
+      return this.#owner.programs.compile(recipe());
     })();
     const get = (): never => {
       throw new TypeError(`${call}: the result is a promise; write \`await gpu.${call}(...)\`, or use ${call}Sync`);
@@ -126,41 +128,42 @@ class OpenDevice extends Commands {
     return Object.defineProperty(compiled, 'kernels', { get });
   }
 
-  compile(source: unknown, options?: CompileOptions): Promise<CompiledProgram> {
-    return this.#compile('compile', () => recipeOf(source, options));
+  compile(source: unknown, options?: CompileOptions, ...surplus: unknown[]): Promise<CompiledProgram> {
+    return this.#compile('compile', surplus, () => recipeOf(source, options));
   }
 
-  compileSync(source: unknown, options?: CompileOptions): CompiledProgram {
-    begin('compileSync');
-    return this.#home.programs.compileSync(recipeOf(source, options));
+  compileSync(source: unknown, options?: CompileOptions, ...surplus: unknown[]): CompiledProgram {
+    this.begin('compileSync', surplus);
+    return this.#owner.programs.compileSync(recipeOf(source, options));
   }
 
-  compileFile(path: unknown, options?: CompileOptions): Promise<CompiledProgram> {
-    return this.#compile('compileFile', () => recipeOfFile(path, options));
+  compileFile(path: unknown, options?: CompileOptions, ...surplus: unknown[]): Promise<CompiledProgram> {
+    return this.#compile('compileFile', surplus, () => recipeOfFile(path, options));
   }
 
-  compileFileSync(path: unknown, options?: CompileOptions): CompiledProgram {
-    begin('compileFileSync');
-    return this.#home.programs.compileSync(recipeOfFile(path, options));
+  compileFileSync(path: unknown, options?: CompileOptions, ...surplus: unknown[]): CompiledProgram {
+    this.begin('compileFileSync', surplus);
+    return this.#owner.programs.compileSync(recipeOfFile(path, options));
   }
 
-  stream(): OpenStream {
-    return new OpenStream(this.begin('stream'));
+  stream(...surplus: unknown[]): PublicStream {
+    this.begin('stream', surplus);
+    return new PublicStream(this.#owner.newStream());
   }
 
-  pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T> {
-    begin('pinned');
-    return pin(this.#home, checkClass(type), length);
+  pinned(type: unknown, length: number, ...surplus: unknown[]): PinnedArray {
+    return pinnedArray(this.begin('pinned', surplus), elementOf(type), length);
   }
 
-  profile<T>(callback: () => T): Promise<Profile<Awaited<T>>> {
+  profile<T>(callback: () => T, ...surplus: unknown[]): Promise<Profile<Awaited<T>>> {
     begin('profile');
-    return profile(this.#home, callback);
+    refuseSurplus(surplus);
+    return profile(this.#owner.defaultStream, callback);
   }
 
   release(): void {
     begin('release');
-    releaseClaims([this.#home.claim], Releaser.program);
+    releaseClaims([this.#owner.claim], Releaser.program);
   }
 
   [DISPOSE](): void {
@@ -173,12 +176,13 @@ class OpenDevice extends Commands {
 }
 
 /** Opens a device for computing, in a context of its own. Dropping the result frees it all, and so does `release()`. */
-export function open(settings: OpenOptions = {}): Gpu {
+export function open(settings?: OpenOptions): Gpu;
+export function open(settings: OpenOptions = {}, ...surplus: unknown[]): Gpu {
   begin('open');
+  refuseSurplus(surplus);
   if (isHandle(settings) || typeof settings === 'string') {
     throw wrongType('the argument', "an object such as { device: 'cpu' }", settings);
   }
-  const device = chooseDevice(options(settings, 'the argument', ['device']).device);
-  begin('open');
-  return new OpenDevice(new Workspace(device)) as unknown as Gpu;
+  const { device } = options(settings, 'the argument', ['device']);
+  return new PublicDevice(new OpenDevice(keepingCall(() => chooseDevice(device)))) as unknown as Gpu;
 }

@@ -3,14 +3,13 @@ import * as cl from '../api/constants.js';
 import { bytesOf, isHostData } from '../api/host.js';
 import { getKernelInfo } from '../api/kernel.js';
 import { stageRange } from '../api/launch.js';
-import { bytesFor, type Declaration, type ParameterType } from '../api/parameters.js';
+import { checkWholeItems, structBytes, type Declaration, type ParameterType } from '../api/parameters.js';
 import type { ValueType } from '../api/values.js';
 import { native } from '../lifetime/addon.js';
-import { asIs, describe, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
+import { asIs, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
 import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
-import { Tag, type Id } from '../lifetime/natives.js';
-import { CLAIMS } from '../lifetime/scope.js';
+import { Tag } from '../lifetime/natives.js';
 import {
   ARGUMENT_VALUES_AT,
   ARGUMENT_VALUES_BYTES,
@@ -20,11 +19,14 @@ import {
   stagedGlobal,
 } from '../lifetime/scratch.js';
 import * as status from '../lifetime/status.js';
-import { ArrayOnDevice } from './array.js';
+import type { ArrayData } from './array-data.js';
+import { dataOf, describeArray } from './array.js';
 import type { DeviceArray } from './device-array.js';
-import { classFor, type TypedArray } from './elements.js';
+import { classFor } from './elements.js';
 import { Commands, type Stream } from './stream.js';
-import { Workspace } from './open-device.js';
+import type { OpenDevice } from './open-device.js';
+import { subBufferOf } from './sub-buffers.js';
+import { submit } from './submit.js';
 
 /** One to three sizes. */
 export type Sizes = number | readonly number[];
@@ -50,77 +52,67 @@ export interface KernelFunction<Arguments extends readonly unknown[] = (DeviceAr
   readonly parameters: readonly { readonly name: string; readonly type: string }[];
 }
 
-interface Parameter extends ParameterType {
+export interface Parameter extends ParameterType {
   /** How messages name it. */
   title: string;
-  /** The element types of the arrays that a pointer takes, or undefined for any. */
-  elements: readonly string[] | undefined;
+  isConst: boolean;
+  /** The scalar types of the arrays that a pointer takes, or undefined for any. */
+  scalars: readonly string[] | undefined;
 }
 
-const { idFor, homeOf, prepareView, useOf } = ArrayOnDevice;
+/** The parameters behind each function, for the operations, which launch their kernels directly. */
+export const parametersOf = new WeakMap<KernelFunction, readonly Parameter[]>();
 
-function describeArgument(value: unknown): string {
-  if (homeOf(value)) return `a device array of ${(value as DeviceArray).type.name}`;
-  return isHandle(value) ? `${withArticle(value.kind)} handle` : describe(value);
-}
-
-/** Says why `value` is not a device array that this pointer can take. */
-function badPointer(value: unknown, { title, value: pointee }: Parameter, home: Workspace): Error {
-  const owner = homeOf(value);
-  if (owner && (value as DeviceArray).released) {
-    const { label } = value as DeviceArray;
-    const site = whereReleased((value as ArrayOnDevice<TypedArray>)[CLAIMS][0]);
-    return failure(
-      status.INVALID_MEM_OBJECT,
-      `${title} is an array${label ? ` "${label}"` : ''} that has been released${site}`,
-    );
-  }
-  if (owner && owner.root !== home) {
-    return failure(
-      status.INVALID_CONTEXT,
-      `${title} is an array of another context; make it with the same open() as the kernel`,
-    );
-  }
+function badPointer(value: unknown, { title, value: pointee }: Parameter): TypeError {
   const expected = `a device array${pointee ? ` of ${classFor(pointee.element)}` : ''}`;
+  const got = isHandle(value) ? `${withArticle(value.kind)} handle` : describeArray(value);
   const hint = isHostData(value) || Array.isArray(value) ? '; copy it to the device with gpu.array(...) first' : '';
-  return new TypeError(`${current.call}: ${title} must be ${expected}, got ${describeArgument(value)}${hint}`);
+  return new TypeError(`${current.call}: ${title} must be ${expected}, got ${got}${hint}`);
+}
+
+function checkArray(value: unknown, array: ArrayData, parameter: Parameter, owner: OpenDevice): void {
+  const { title, scalars } = parameter;
+  const { claim, buffer } = array.storage;
+  if (!claim.open) {
+    const why = `${title} is an array${buffer.label ? ` "${buffer.label}"` : ''} that has been released`;
+    throw failure(status.INVALID_MEM_OBJECT, why + whereReleased(claim));
+  }
+  if (array.storage.owner !== owner) {
+    const why = `${title} is an array of another context; make it with the same open() as the kernel`;
+    throw failure(status.INVALID_CONTEXT, why);
+  }
+  if (scalars && !scalars.includes(array.element.scalar)) throw badPointer(value, parameter);
+  checkWholeItems(parameter, array.layout.byteLength, title);
 }
 
 /** A copy of a vector or a struct, whose reading can run user code. */
 function snapshot(value: unknown, parameter: Parameter): unknown {
   const { form, title } = parameter;
-  const bytes = bytesFor(parameter, value, title);
-  return bytes ?? (form === 'bytes' || parameter.value?.lanes === 1 ? value : list(value, title, asIs, 16));
+  return form === 'bytes' ? (structBytes(parameter, value, title) ?? value) : list(value, title, asIs, 16);
 }
 
 /** Stages an argument, with any bytes at `at`. Returns how many bytes. */
-function stage(value: unknown, parameter: Parameter, home: Workspace, index: number, at: number): number {
-  const { form, title } = parameter;
-  if (form === 'value' && !(parameter.alias && isHostData(value))) {
+function stage(value: unknown, parameter: Parameter, index: number, at: number): number {
+  if (parameter.form === 'value') {
     const encoding = parameter.value as ValueType;
-    encoding.write(value, at, title);
+    encoding.write(value, at, parameter.title);
     stageArgument(index, Tag.value, encoding.size);
     return encoding.size;
   }
-  const id = form === 'pointer' ? idFor(value, home, parameter.elements) : undefined;
-  if (id !== undefined) {
-    stageArgument(index, Tag.mem, id);
-    return 0;
-  }
-  const [tag, number] = stageRare(value, parameter, home, at);
+  const [tag, number] = stageRare(value, parameter, at);
   stageArgument(index, tag, number);
   return tag === Tag.value ? number : 0;
 }
 
-function stageRare(value: unknown, parameter: Parameter, home: Workspace, at: number): [tag: Tag, number: number] {
+function stageRare(value: unknown, parameter: Parameter, at: number): [tag: Tag, number: number] {
   const { form, title } = parameter;
   if (form === 'local') {
     if (typeof value !== 'number') throw wrongType(title, 'the number of bytes of local memory to set aside', value);
-    return [Tag.local, localBytes(value, title)];
+    return [Tag.local, localBytes(value, parameter, title)];
   }
   if (form === 'pointer' && value === null) return [Tag.null, 0];
-  if (form === 'pointer' && !isKind(value, 'mem') && !isKind(value, 'svm')) throw badPointer(value, parameter, home);
-  if (form === 'value' || (form === 'bytes' && !isHandle(value))) {
+  if (form === 'pointer' && !isKind(value, 'mem') && !isKind(value, 'svm')) throw badPointer(value, parameter);
+  if (form === 'bytes' && !isHandle(value)) {
     if (!isHostData(value)) throw wrongType(title, 'its bytes in a typed array, since its type is not built in', value);
     const bytes = bytesOf(value, title);
     if (bytes.length === 0 || at + bytes.length > ARGUMENT_VALUES_AT + ARGUMENT_VALUES_BYTES)
@@ -159,51 +151,48 @@ function isEmpty(): boolean {
   return stagedGlobal[0] * stagedGlobal[1] * stagedGlobal[2] === 0;
 }
 
-function elementsFor({ value, alias }: ParameterType): string[] | undefined {
+function scalarsFor({ value, alias }: ParameterType): string[] | undefined {
   if (!value) return undefined;
-  // Halves may be held as their bits. The sign of an enum is the compiler's choice, and bytes are raw memory.
-  const elements = value.element === 'half' ? ['half', 'ushort'] : alias?.isEnum ? ['int', 'uint'] : [value.element];
-  return alias ? [...elements, 'uchar'] : elements;
+  // Halves may be held as their bits, and the sign of an enum is the compiler's choice.
+  return value.element === 'half' ? ['half', 'ushort'] : alias?.isEnum ? ['int', 'uint'] : [value.element];
 }
 
-/** A driver may rename a kernel that has the name of a built-in function, such as `step` or `mix`. */
+/** PoCL renames whatever has the name of a built-in function, such as `step` or `mix`. */
+const asWritten = (name: string): string => name.replace(/\b_cl_/, '');
+
 export function nameOf(kernel: Kernel): string {
-  return getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME).replace(/^_cl_/, '');
+  return asWritten(getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME));
 }
 
 export function kernelFunction(
-  home: Workspace,
+  owner: OpenDevice,
   kernel: Kernel,
   declarations: readonly Declaration[],
   typeOf: (declaration: Declaration) => ParameterType,
 ): KernelFunction {
-  const [id, name] = [idOf(kernel, 'kernel'), nameOf(kernel)];
-  const declared = declarations.map(({ name, type }) => ({ name, type }));
-  const parameters = declarations.map((declaration): Parameter => {
+  const id = idOf(kernel, 'kernel');
+  const name = nameOf(kernel);
+  const declared = declarations.map(({ name, type }) => ({ name: asWritten(name), type: asWritten(type) }));
+  const parameters = declarations.map((declaration, index): Parameter => {
     const type = typeOf(declaration);
+    const title = `parameter "${declared[index].name}" (${declared[index].type})`;
     const { form, value, alias } = type;
-    return {
-      form,
-      value,
-      alias,
-      elements: elementsFor(type),
-      title: `parameter "${declaration.name}" (${declaration.type})`,
-    };
+    return { form, value, alias, title, isConst: declaration.isConst, scalars: scalarsFor(type) };
   });
   const count = parameters.length;
-  const compound = parameters.flatMap(({ form, value, alias }, index) =>
-    form === 'bytes' || (form === 'value' && (alias || value?.lanes !== 1)) ? index : [],
+  const compound = parameters.flatMap(({ form, value }, index) =>
+    form === 'bytes' || (form === 'value' && value?.lanes !== 1) ? index : [],
   );
   const usage = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
   kernel.label = name;
 
   function launch(range: LaunchRange, ...args: unknown[]): void {
     begin(name);
-    let queue = home.queueId;
+    owner.checkOpen();
     const global = range?.global;
     if (global === undefined) throw badRange(range, usage);
-    const { stream } = range;
-    if (stream !== undefined) queue = Commands.workspaceOf(stream, home).queueId;
+    const { stream: given, offset, local } = range;
+    const stream = given === undefined ? owner.defaultStream : Commands.streamOf(given, owner);
     if (args.length !== count) {
       const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';
       throw new TypeError(
@@ -215,40 +204,45 @@ export function kernelFunction(
         options(range, 'the range', RANGE_KEYS);
     for (let at = 0; at < compound.length; at++)
       args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
-    const { order } = home;
-    if (!order) return enqueue(queue, global, range, args);
-    const uses = args.flatMap((value, index) =>
-      homeOf(value)?.root === home ? [useOf(value as ArrayOnDevice<TypedArray>, !declarations[index].isConst)] : [],
-    );
-    // A getter may give commands of its own, which must come before the wait for them.
-    const sizes = { global, local: range.local, offset: range.offset };
-    order.run(queue, uses, () => enqueue(queue, global, sizes, args));
-  }
+    stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), offset, global, local);
 
-  function enqueue(
-    queue: Id,
-    global: Sizes,
-    range: Partial<Record<'local' | 'offset', Sizes | undefined>>,
-    args: unknown[],
-  ): void {
-    if (home.hasViews) for (let index = 0; index < count; index++) prepareView(args[index], parameters[index].title);
-    stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), range.offset, global, range.local);
     // No user code runs from here on.
     begin(name);
+    const reads: ArrayData[] = [];
+    const writes: ArrayData[] = [];
     let at: number = ARGUMENT_VALUES_AT;
-    for (let index = 0; index < count; index++) at += stage(args[index], parameters[index], home, index, at);
-    if (isEmpty()) return;
-    refusedArgument[0] = -1;
-    try {
-      native.invoke(queue, id, args);
-    } catch (error) {
-      throw withParameter(error, parameters);
+    for (let index = 0; index < count; index++) {
+      const parameter = parameters[index];
+      const array = parameter.form === 'pointer' ? dataOf(args[index]) : undefined;
+      if (!array) {
+        at += stage(args[index], parameter, index, at);
+        continue;
+      }
+      checkArray(args[index], array, parameter, owner);
+      stageArgument(
+        index,
+        Tag.mem,
+        array.coversStorage ? array.storage.claim.id : subBufferOf(array, reads, parameter.title),
+      );
+      reads.push(array);
+      if (!parameter.isConst) writes.push(array);
     }
+    if (isEmpty()) return;
+    submit(stream, reads, writes, (queue) => {
+      refusedArgument[0] = -1;
+      try {
+        native.invoke(queue, id, args);
+      } catch (error) {
+        throw withParameter(error, parameters);
+      }
+    });
   }
 
-  return Object.defineProperties(launch, {
+  const fn = Object.defineProperties(launch, {
     name: { value: name },
     kernel: { value: kernel },
     parameters: { value: declared },
   }) as KernelFunction;
+  parametersOf.set(fn, parameters);
+  return fn;
 }

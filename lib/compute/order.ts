@@ -40,7 +40,7 @@ export class Mark {
 }
 
 /** What may still be using an array's memory. */
-export class Usage {
+export class LastUses {
   #reads: Mark[] = [];
 
   constructor(private write?: Mark) {}
@@ -56,8 +56,6 @@ export class Usage {
     this.#reads = writes ? [] : [...this.#reads.filter(isPending), mark];
   }
 }
-
-export type Use = readonly [usage: Usage, writes: boolean];
 
 /** The order of one device's streams. */
 export class Order {
@@ -95,12 +93,15 @@ export class Order {
     return [...new Map(this.#marks.map((mark) => [mark.queue, mark])).values()];
   }
 
-  run<T>(queue: Id, uses: readonly Use[], command: () => T): T {
-    for (const [usage, writes] of uses) usage.wait(queue, writes);
-    const result = command();
+  /** Gives `command` to `queue`, after the commands of other queues that it conflicts with. */
+  run<T>(queue: Id, reads: readonly LastUses[], writes: readonly LastUses[], command: (queue: Id) => T): T {
+    for (const uses of reads) uses.wait(queue, false);
+    for (const uses of writes) uses.wait(queue, true);
+    const result = command(queue);
     try {
       const mark = this.mark(queue);
-      for (const [usage, writes] of uses) usage.note(mark, writes);
+      for (const uses of reads) uses.note(mark, false);
+      for (const uses of writes) uses.note(mark, true);
     } catch (error) {
       // The caller hears of this failure instead, and so never sees the command's own promise.
       if (result instanceof Promise) result.catch(() => undefined);

@@ -3,12 +3,13 @@ import { pinDown } from '../api/memory.js';
 import { native } from '../lifetime/addon.js';
 import { integer } from '../lifetime/check.js';
 import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { blankHandle, claimed, DISPOSE } from '../lifetime/handle.js';
+import { blankHandle, claimed, DISPOSE, own } from '../lifetime/handle.js';
 import { Releaser } from '../lifetime/natives.js';
 import { newBuffer } from '../lifetime/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import type { TypedArray, TypedArrayClass } from './elements.js';
-import { Workspace } from './open-device.js';
+import type { Element, TypedArray } from './elements.js';
+import type { OpenStream } from './open-stream.js';
+import { submit } from './submit.js';
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
  * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */
@@ -19,38 +20,43 @@ export type PinnedArray<T extends TypedArray = TypedArray> = T & {
   [Symbol.dispose](): void;
 };
 
-/** The array views a mapping, which keeps its buffer from the collector; releasing the buffer unmaps it. */
-export function pin<T extends TypedArray>(home: Workspace, type: TypedArrayClass<T>, length: number): PinnedArray<T> {
-  const bytes = integer(length, 'length', 0, 2 ** 48) * type.BYTES_PER_ELEMENT;
-  const [queue, buffer] = [home.unoccupied.queueId, blankHandle('mem')];
-  if (!native.allowsExternalBuffers()) {
-    const release = { value: () => {} };
-    return Object.defineProperties(new type(length), { release, [DISPOSE]: release }) as PinnedArray<T>;
-  }
-  const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes || 1);
-  const claim = new Claim(id).partOf(home.parts);
-  claimed(buffer, claim);
+/** Pinned memory is a mapping, which keeps its buffer from the collector. Releasing the claim unmaps it. */
+export interface PinnedMemory {
+  readonly memory: ArrayBuffer;
+  readonly claim: Claim;
+}
+
+/** `isOwed` is false for the library's own memory, which is never a leak. */
+export function pin(near: OpenStream, bytes: number, isOwed: boolean): PinnedMemory {
+  const stream = near.idleOrSide();
+  const buffer = blankHandle('mem');
+  const id = newBuffer(buffer, stream.owner.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes);
+  const claim = new Claim(id, isOwed).partOf(stream.owner.parts);
+  if (isOwed) claimed(buffer, claim);
+  else own(buffer, id);
   try {
-    const [mapping] = native.mapBuffer(
-      queue,
-      undefined,
-      undefined,
-      id,
-      true,
-      cl.MAP_READ | cl.MAP_WRITE,
-      0,
-      bytes || 1,
+    const [mapping] = submit(stream, [], [], (queue) =>
+      native.mapBuffer(queue, undefined, undefined, id, true, cl.MAP_READ | cl.MAP_WRITE, 0, bytes),
     );
-    new Uint8Array(mapping).fill(0);
-    const release = { value: () => releaseClaims([claim], Releaser.program) };
-    const array = Reflect.construct(type, [pinDown(mapping), 0, length]) as T;
-    return Object.defineProperties(array, {
-      release,
-      [DISPOSE]: release,
-      [CLAIMS]: { value: [claim, home.claim] },
-    }) as PinnedArray<T>;
+    return { memory: pinDown(mapping), claim };
   } catch (error) {
     releaseClaims([claim], Releaser.library);
     throw error;
   }
+}
+
+export function pinnedArray(stream: OpenStream, element: Element, length: number): PinnedArray {
+  const bytes = integer(length, 'length', 0, 2 ** 48) * element.bytes;
+  if (!native.allowsExternalBuffers()) {
+    const release = { value: () => {} };
+    return Object.defineProperties(new element.type(length), { release, [DISPOSE]: release }) as PinnedArray;
+  }
+  const { memory, claim } = pin(stream, bytes || 1, true);
+  new Uint8Array(memory).fill(0);
+  const release = { value: () => releaseClaims([claim], Releaser.program) };
+  return Object.defineProperties(Reflect.construct(element.type, [memory, 0, length]), {
+    release,
+    [DISPOSE]: release,
+    [CLAIMS]: { value: [claim, stream.owner.claim] },
+  }) as PinnedArray;
 }

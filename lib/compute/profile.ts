@@ -3,7 +3,7 @@
 import { native } from '../lifetime/addon.js';
 import { wrongType } from '../lifetime/check.js';
 import { sleep } from '../lifetime/copy.js';
-import type { Workspace } from './open-device.js';
+import type { OpenStream } from './open-stream.js';
 
 /** The total of one kernel, or of one kind of transfer. */
 export interface ProfileRow {
@@ -87,9 +87,9 @@ export function takeProfile(id: number, wantsCommands: boolean): Omit<Profile<un
   return { rows: rows.sort((a, b) => b.ms - a.ms), trace: { traceEvents, metadata: { version: 1, ...leftOut } } };
 }
 
-export async function profile<T>(home: Workspace, callback: () => T): Promise<Profile<Awaited<T>>> {
+export async function profile<T>(stream: OpenStream, callback: () => T): Promise<Profile<Awaited<T>>> {
   if (typeof callback !== 'function') throw wrongType('callback', 'a function', callback);
-  const id = native.openProfile(home.queueId);
+  const id = native.openProfile(stream.queueId);
   try {
     const result = await callback();
     // A marker would also wait for commands that a user event blocks, and a released queue takes none.

@@ -11,7 +11,7 @@ import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';
 import type { KernelFunction } from './kernel-function.js';
 import { kernelsOf } from './program-kernels.js';
-import { Workspace } from './open-device.js';
+import type { OpenDevice } from './open-device.js';
 
 /** A compiled program. */
 export interface CompiledProgram<Names extends string = string> {
@@ -56,7 +56,7 @@ export function countCachedPrograms(): number {
 export function trimProgramCaches(limit: number): void {
   for (const cache of allCaches()) {
     cache.trim(limit);
-    if (limit === 0) cache.closeMailbox();
+    if (limit === 0) cache.closeSmallReads();
   }
 }
 
@@ -69,9 +69,9 @@ export class ProgramCache {
   #uses = 0;
   readonly #entries = new Map<string, Entry>();
   readonly #building = new Map<string, Promise<CompiledProgram>>();
-  readonly #home: Workspace;
+  readonly #home: OpenDevice;
 
-  constructor(home: Workspace) {
+  constructor(home: OpenDevice) {
     this.#home = home;
     extrasOf(home.context).cache = this;
     if (contexts.add(home.claim.id).size >= pruneAt) pruneAt = 2 * allCaches().length + 64;
@@ -81,8 +81,8 @@ export class ProgramCache {
     return this.#home.claim.open ? this.#entries.size : 0;
   }
 
-  closeMailbox(): void {
-    if (this.#home.mailbox?.close()) this.#home.mailbox = undefined;
+  closeSmallReads(): void {
+    this.#home.smallReads.close();
   }
 
   trim(limit: number): void {
@@ -124,7 +124,7 @@ export class ProgramCache {
     } catch (error) {
       // A build that the device's release cancelled says so.
       begin(call);
-      void home.queueId;
+      home.checkOpen();
       throw error;
     } finally {
       if (!isCached) drop(program);
@@ -138,7 +138,7 @@ export class ProgramCache {
   }
 
   find(key: string | undefined): CompiledProgram | undefined {
-    void this.#home.queueId;
+    this.#home.checkOpen();
     const entry = key === undefined ? undefined : this.#entries.get(key);
     if (key === undefined || !entry) return undefined;
     if (entry.program.released || entry.kernels.some((kernel) => kernel.released)) return void this.forget(key);

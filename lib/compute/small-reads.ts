@@ -2,86 +2,51 @@
 // whereas a read into ordinary memory that must not block goes by way of one of its threads, which takes far longer.
 
 import * as cl from '../api/constants.js';
-import { pinDown } from '../api/memory.js';
+import { getDeviceInfo } from '../api/device.js';
 import { native } from '../lifetime/addon.js';
-import { hurry } from '../lifetime/deliveries.js';
-import { Claim, releaseClaims } from '../lifetime/claims.js';
-import { blankHandle, own } from '../lifetime/handle.js';
-import { Direction, Releaser, type Id } from '../lifetime/natives.js';
-import { newBuffer } from '../lifetime/quick.js';
-import type { Workspace } from './open-device.js';
+import { releaseClaims, type Claim } from '../lifetime/claims.js';
+import { keepingCall } from '../lifetime/errors.js';
+import { Releaser } from '../lifetime/natives.js';
+import { retainById } from '../lifetime/quick.js';
+import type { OpenStream } from './open-stream.js';
+import { pin } from './pinned.js';
 
-export const SLOT_BYTES = 64;
+const SLOT_BYTES = 64;
 const SLOTS = 64;
 
-export class Mailbox {
-  readonly #free: Uint8Array[];
-  readonly #claim: Claim;
-  #reads = 0;
+export class SmallReads {
+  #isWanted: boolean | undefined;
+  #claim: Claim | undefined;
+  #free: Uint8Array[] = [];
+  #taken = 0;
 
-  constructor(home: Workspace) {
-    const [buffer, bytes] = [blankHandle('mem'), SLOTS * SLOT_BYTES];
-    const id = newBuffer(buffer, home.claim.id, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, bytes);
-    this.#claim = new Claim(id, false).partOf(home.parts);
-    own(buffer, id);
-    const [mapping] = native.mapBuffer(
-      home.unoccupied.queueId,
-      undefined,
-      undefined,
-      id,
-      true,
-      cl.MAP_READ | cl.MAP_WRITE,
-      0,
-      bytes,
-    );
-    pinDown(mapping);
-    this.#free = Array.from({ length: SLOTS }, (_, slot) => new Uint8Array(mapping, slot * SLOT_BYTES, SLOT_BYTES));
+  /** Pins the memory, if the device is a card. Until then small reads are ordinary ones. */
+  open(stream: OpenStream): void {
+    const isCard = (): boolean => !getDeviceInfo(stream.owner.device, cl.DEVICE_HOST_UNIFIED_MEMORY);
+    if (this.#claim || !(this.#isWanted ??= keepingCall(isCard) && native.allowsExternalBuffers())) return;
+    const { memory, claim } = pin(stream, SLOTS * SLOT_BYTES, false);
+    this.#claim = claim;
+    this.#free = Array.from({ length: SLOTS }, (_, slot) => new Uint8Array(memory, slot * SLOT_BYTES, SLOT_BYTES));
   }
 
-  get hasRoom(): boolean {
-    return this.#free.length > 0;
+  /** Gives the memory back, unless a read is using it. */
+  close(): void {
+    if (!this.#claim || this.#taken > 0) return;
+    releaseClaims([this.#claim], Releaser.library);
+    this.#claim = undefined;
+    this.#free = [];
   }
 
-  /** Gives the memory back unless a read is using it, and returns whether it did. */
-  close(): boolean {
-    if (this.#reads === 0) releaseClaims([this.#claim], Releaser.library);
-    return this.#reads === 0;
+  /** A slot for so many bytes, if there is one. It has a reference of its own, and so outlives the device's release. */
+  take(bytes: number): Uint8Array | undefined {
+    if (!this.#claim || bytes > SLOT_BYTES || this.#free.length === 0) return undefined;
+    if (this.#taken++ === 0) retainById(this.#claim.id);
+    return this.#free.pop();
   }
 
-  readSync(home: Workspace, buffer: Id, at: number, into: Uint8Array): void {
-    const part = this.#free[0].subarray(0, into.length);
-    this.#reads++;
-    try {
-      native.transfer(home.queueId, undefined, undefined, Direction.read, buffer, true, at, part.length, part);
-      into.set(part);
-    } finally {
-      this.#reads--;
-    }
-  }
-
-  /** Reads at most `SLOT_BYTES`. A slot whose read fails is not used again, since the driver may not be done with it. */
-  read(home: Workspace, buffer: Id, at: number, into: Uint8Array): Promise<void> {
-    const slot = this.#free.pop() as Uint8Array;
-    const part = slot.subarray(0, into.length);
-    let ticket;
-    this.#reads++;
-    try {
-      ticket = native.transferWatched(home.queueId, undefined, undefined, Direction.read, buffer, at, part);
-    } catch (error) {
-      this.#reads--;
-      throw error;
-    }
-    hurry(ticket);
-    return home.awaitTransfer(ticket).then(
-      () => {
-        into.set(part);
-        this.#free.push(slot);
-        this.#reads--;
-      },
-      (error: unknown) => {
-        this.#reads--;
-        throw error;
-      },
-    );
+  /** A slot whose read has failed is not used again, since the driver may not be done with it. */
+  giveBack(slot: Uint8Array, hasFailed: boolean): void {
+    if (!hasFailed) this.#free.push(slot);
+    if (--this.#taken === 0 && this.#claim) native.releaseEach([this.#claim.id], Releaser.library);
   }
 }

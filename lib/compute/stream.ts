@@ -1,21 +1,24 @@
-// What a device and its streams have in common: making arrays, and running expressions on them.
+// What a device and its streams offer alike: making arrays, and running expressions on them.
 
-import { throwIfFailed } from '../api/event.js';
 import { bytesOf } from '../api/host.js';
 import { native } from '../lifetime/addon.js';
-import { viewName, wrongType } from '../lifetime/check.js';
+import { refuseSurplus, viewName, wrongType } from '../lifetime/check.js';
 import { releaseClaims, type Claim } from '../lifetime/claims.js';
-import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { begin, failure, whereReleased } from '../lifetime/errors.js';
 import { DISPOSE, INSPECT, type Queue } from '../lifetime/handle.js';
 import { Releaser } from '../lifetime/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import * as status from '../lifetime/status.js';
-import { ArrayOnDevice } from './array.js';
+import { allocate, prepared } from './array-data.js';
+import { PublicArray } from './array.js';
+import { fill } from './copies.js';
 import type { DeviceArray } from './device-array.js';
-import { builtInClass, checkClass, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
-import { operations, type Expressions, type MapOptions } from './operations.js';
-import { Workspace } from './open-device.js';
+import { elementNamed, elementOf, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
+import type { OpenDevice } from './open-device.js';
+import type { OpenStream } from './open-stream.js';
+import type { Expressions, MapOptions } from './operation-types.js';
+import { operations } from './operations.js';
+import { upload } from './transfers.js';
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
 export interface ArrayMakers {
@@ -41,84 +44,83 @@ export interface Stream extends ArrayMakers, Expressions {
   [Symbol.dispose](): void;
 }
 
-export class Commands {
-  readonly #home: Workspace;
+function checkOpen(stream: OpenStream): OpenStream {
+  stream.owner.checkOpen();
+  if (stream.claim.open) return stream;
+  throw failure(status.INVALID_COMMAND_QUEUE, `the stream has been released${whereReleased(stream.claim)}`);
+}
 
-  constructor(home: Workspace) {
-    this.#home = home;
+export class Commands {
+  readonly #stream: OpenStream;
+
+  constructor(stream: OpenStream) {
+    this.#stream = stream;
   }
 
-  /** The workspace of a launch's `stream`, which may be a device too. The operations give the workspace itself. */
-  static workspaceOf(stream: unknown, root: Workspace): Workspace {
-    const isOurs = typeof stream === 'object' && stream !== null && #home in stream;
-    const home = isOurs ? stream.#open() : stream;
-    if (!(home instanceof Workspace)) throw wrongType('stream', 'the result of gpu.stream()', stream);
-    if (home.root === root) return home;
+  /** Checks a launch's `stream`, which may be a device too. */
+  static streamOf(value: unknown, owner: OpenDevice): OpenStream {
+    const isOurs = typeof value === 'object' && value !== null && #stream in value;
+    if (!isOurs) throw wrongType('stream', 'the result of gpu.stream()', value);
+    if (checkOpen(value.#stream).owner === owner) return value.#stream;
     throw failure(
       status.INVALID_CONTEXT,
       'the stream is of another context; make it with the same open() as the kernel',
     );
   }
 
-  #open(): Workspace {
-    const { streamClaim, queueId } = this.#home;
-    if (queueId && streamClaim?.open !== false) return this.#home;
-    throw failure(status.INVALID_COMMAND_QUEUE, `the stream has been released${whereReleased(streamClaim as Claim)}`);
-  }
-
-  protected begin(call: string): Workspace {
+  protected begin(call: string, surplus: unknown[]): OpenStream {
     begin(call);
-    return this.#open();
+    refuseSurplus(surplus);
+    return checkOpen(this.#stream);
   }
 
-  array<T extends TypedArray>(source: T): ArrayOnDevice<T> {
-    const [home, type] = [this.begin('array'), builtInClass<T>(viewName(source))];
-    if (!type) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
-    return ArrayOnDevice.from(home, type, source, bytesOf(source, 'source').length);
+  array(source: unknown, ...surplus: unknown[]): PublicArray {
+    const stream = this.begin('array', surplus);
+    const element = elementNamed(viewName(source));
+    if (!element) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
+    return new PublicArray(upload(stream, element, bytesOf(source, 'source')));
   }
 
-  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
-    return ArrayOnDevice.prepared(this.begin('zeros'), checkClass(type), length, (array) => array.fill(0));
+  zeros(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
+    const stream = this.begin('zeros', surplus);
+    return new PublicArray(prepared(allocate(stream, elementOf(type), length), (array) => fill(array, 0)));
   }
 
-  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): ArrayOnDevice<T> {
-    return ArrayOnDevice.make(this.begin('empty'), checkClass(type), length);
+  empty(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(allocate(this.begin('empty', surplus), elementOf(type), length));
   }
 
-  map(expression: unknown, inputs: unknown, options?: MapOptions): unknown {
-    return operations().map(this.begin('map'), expression, inputs, options);
+  map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
+    return operations().map(this.begin('map', surplus), expression, inputs, options);
   }
 
-  reduce(op: unknown, expression: unknown, inputs: unknown, options?: MapOptions): unknown {
-    begin('reduce');
-    // A released device's error is the promise's, where there is one.
-    return operations().reduce(this.#home.claim.open ? this.#open() : this.#home, op, expression, inputs, options);
+  reduce(op: unknown, expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
+    const run = (): unknown => operations().reduce(this.begin('reduce', surplus), op, expression, inputs, options);
+    // Where there is a promise, every error is its.
+    return options?.out === undefined ? (async () => run())() : run();
   }
 
-  random(seed?: unknown): unknown {
-    return new (operations().Philox)(this.begin('random'), seed);
+  random(seed?: unknown, ...surplus: unknown[]): unknown {
+    return operations().random(this.begin('random', surplus), seed);
   }
 
   async finish(): Promise<void> {
-    const home = this.begin('finish');
-    const queues = home === home.root ? home.queuesWithWork() : [home.queueId];
-    await awaitDeliveries(
-      queues.map((queue) => native.watchQueue(queue)),
-      throwIfFailed,
-    );
-    home.order?.prune();
+    const stream = this.begin('finish', []);
+    const { owner } = stream;
+    const queues = stream === owner.defaultStream ? owner.queuesWithWork() : [stream.queueId];
+    await stream.whenEnded(queues.map((queue) => native.watchQueue(queue)));
+    owner.order?.prune();
   }
 }
 
-export class OpenStream extends Commands {
+export class PublicStream extends Commands {
   readonly queue: Queue;
   readonly #claims: Claim[];
 
-  constructor(root: Workspace) {
-    const home = root.newStream();
-    super(home);
-    this.queue = home.queue;
-    this.#claims = [home.streamClaim as Claim, root.claim];
+  constructor(stream: OpenStream) {
+    super(stream);
+    this.queue = stream.queue;
+    this.#claims = [stream.claim, stream.owner.claim];
   }
 
   get [CLAIMS](): Claim[] {

@@ -1,43 +1,142 @@
-// The route of a transfer between a device array and host memory. Large ones are staged through pinned memory.
+// Moves bytes between a device array and host memory, and chooses the route.
 
 import { native } from '../lifetime/addon.js';
 import { hurry } from '../lifetime/deliveries.js';
+import { current, type OpenCLError } from '../lifetime/errors.js';
+import { andFinally } from '../lifetime/finally.js';
 import { idOf } from '../lifetime/handle.js';
-import type { Direction, Id, Ticket } from '../lifetime/natives.js';
+import { Direction, type Id } from '../lifetime/natives.js';
+import * as status from '../lifetime/status.js';
 import { limitsOf } from '../memory/limits.js';
-import type { Workspace } from './open-device.js';
+import { allocate, prepared, type ArrayData } from './array-data.js';
+import type { Element } from './elements.js';
+import { suspicionOf } from './faults.js';
+import type { OpenStream } from './open-stream.js';
+import { submit } from './submit.js';
 
-const setting = process.env.OPENCL_NAPI_STAGING?.trim();
-const IS_FORCED = setting === '1';
-/** Below this, waking the threads costs more than they save. */
-const LEAST_BYTES = setting === '0' ? Infinity : IS_FORCED ? 2 ** 12 : 12 * 2 ** 20;
-
+const STAGING = process.env.OPENCL_NAPI_STAGING?.trim();
+const IS_STAGING_FORCED = STAGING === '1';
+/** Below this, waking the staging threads costs more than they save. */
+const LEAST_STAGED = STAGING === '0' ? Infinity : IS_STAGING_FORCED ? 2 ** 12 : 12 * 2 ** 20;
 /** A staged transfer of this size is over within about this time, of which news by another thread would be a sixth. */
-const [SHORT_BYTES, SHORT_MS] = [2 ** 25, 3];
+const SHORT_STAGED = { bytes: 2 ** 25, ms: 3 };
+/** The bytes that a stream copies aside, rather than wait for a busy device, and what a small copy counts as. */
+const ASIDE = { mostInAll: 64 * 2 ** 20, mostForNewArray: 2 ** 20, leastEach: 2 ** 16 };
+
+/** When a transfer returns: at its end, with a promise of its end, or at once with nothing. */
+type Manner = 'blocking' | 'promised' | 'unwatched';
 
 /** The bytes that may still be allocated under the device's hard cap. */
-function room(home: Workspace): number {
-  const [device] = native.rootDevices(idOf(home.context, 'context')) as [Id];
+function room({ owner }: OpenStream): number {
+  const [device] = native.rootDevices(idOf(owner.context, 'context')) as [Id];
   return limitsOf(device).max - native.processBytes(device);
 }
 
-/** A driver may make the threads wait for the kernels of every queue, which its own copy does not. */
-function mayStage(home: Workspace, bytes: Uint8Array): boolean {
-  return bytes.length >= LEAST_BYTES && (IS_FORCED || !home.isBesideOtherWork);
+/**
+ * Gives one transfer of all of `array` to its stream. What waits for the end keeps no reference to `host`, since a loop
+ * that never yields would pile those up.
+ */
+function transfer(
+  array: ArrayData,
+  way: Direction,
+  host: Uint8Array,
+  manner: Manner,
+  isUrgent = false,
+): Promise<void> | void {
+  const { stream } = array;
+  const { id } = array.storage;
+  const at = array.layout.byteOffset;
+  const isRead = way === Direction.read;
+  // On NVIDIA the staging threads wait for the kernels of every queue, which the driver's own copy does not.
+  const mayStage = host.length >= LEAST_STAGED && (IS_STAGING_FORCED || !stream.owner.hasWorkBeside(stream));
+  const ticket = submit(stream, isRead ? [array] : [], isRead ? [] : [array], (queue) => {
+    if (manner === 'promised') {
+      const staged = mayStage
+        ? native.startStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))
+        : undefined;
+      if (staged === undefined) return native.transferWatched(queue, undefined, undefined, way, id, at, host);
+      if (host.length <= SHORT_STAGED.bytes) hurry(staged, SHORT_STAGED.ms);
+      return staged;
+    }
+    const isBlocking = manner === 'blocking';
+    if (!(isBlocking && mayStage && native.transferStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))))
+      native.transfer(queue, undefined, undefined, way, id, isBlocking, at, host.length, host);
+    if (isBlocking) stream.bytesAside = 0;
+    return undefined;
+  });
+  if (ticket === undefined) return;
+  if (isUrgent) hurry(ticket);
+  return stream.whenEnded([ticket]);
 }
 
-export function transferSync(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): void {
-  const queue = home.queueId;
-  if (mayStage(home, bytes) && native.transferStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))) return;
-  native.transfer(queue, undefined, undefined, way, buffer, true, at, bytes.length, bytes);
+function readBytes(array: ArrayData, into: Uint8Array, manner: Manner): Promise<void> | void {
+  const { smallReads } = array.stream.owner;
+  const slot = smallReads.take(into.length);
+  if (!slot) return transfer(array, Direction.read, into, manner);
+  const part = slot.subarray(0, into.length);
+  return andFinally(
+    () => transfer(array, Direction.read, part, manner, true),
+    (succeeded) => {
+      if (succeeded && into.length > 0) into.set(part);
+      smallReads.giveBack(slot, !succeeded);
+    },
+  );
 }
 
-/** Returns the ticket of the transfer's end. */
-export function startTransfer(home: Workspace, way: Direction, buffer: Id, at: number, bytes: Uint8Array): Ticket {
-  const queue = home.queueId;
-  const staged = mayStage(home, bytes)
-    ? native.startStaged(queue, way, buffer, at, bytes, IS_FORCED, room(home))
-    : undefined;
-  if (staged !== undefined && bytes.length <= SHORT_BYTES) hurry(staged, SHORT_MS);
-  return staged ?? native.transferWatched(queue, undefined, undefined, way, buffer, at, bytes);
+/** Reads all of `array`, and throws if it came from a fault on the device. */
+export function read(array: ArrayData, into: Uint8Array, manner: 'blocking' | 'promised'): Promise<void> | void {
+  if (into.length === 0) return;
+  const suspicion = suspicionOf(array.storage);
+  const reading = readBytes(array, into, manner);
+  if (!suspicion) return reading;
+  const { call } = current;
+  const code = new Int32Array(1);
+  const report = (): void => suspicion.risk.report(call, code[0]);
+  const readFlag = (): Promise<void> | void =>
+    readBytes(suspicion.flag.on(array.stream), new Uint8Array(code.buffer), manner);
+  if (reading) return Promise.all([reading, (async () => readFlag())()]).then(report);
+  void readFlag();
+  report();
+}
+
+export function write(array: ArrayData, source: Uint8Array, manner: 'blocking' | 'promised'): Promise<void> | void {
+  if (source.length > 0) return transfer(array, Direction.write, source, manner);
+}
+
+function hasRoomAside(stream: OpenStream, bytes: number): boolean {
+  return stream.bytesAside + Math.max(bytes, ASIDE.leastEach) <= ASIDE.mostInAll;
+}
+
+/** A write whose source is free as soon as it returns. It waits for earlier commands only if a copy cannot avoid that. */
+export function writeNow(array: ArrayData, source: Uint8Array): void {
+  const { stream } = array;
+  if (source.length === 0) return;
+  if (native.isIdle(stream.queueId) || !hasRoomAside(stream, source.length)) {
+    try {
+      return void transfer(array, Direction.write, source, 'blocking');
+    } catch (error) {
+      // The queue waits for a user event, so there is no choice but to copy.
+      if ((error as OpenCLError).status !== status.INVALID_OPERATION) throw error;
+    }
+  }
+  void transfer(array, Direction.write, source.slice(), 'unwatched');
+  stream.bytesAside += Math.max(source.length, ASIDE.leastEach);
+}
+
+/** A new array. What is too much to copy aside goes round a busy queue, into memory that the queue is not using. */
+export function upload(stream: OpenStream, element: Element, source: Uint8Array): ArrayData {
+  const isLittle = source.length <= ASIDE.mostForNewArray && hasRoomAside(stream, source.length);
+  const route = isLittle ? stream : stream.idleOrSide();
+  const array = allocate(stream, element, source.length / element.bytes, { mustBeIdle: route !== stream });
+  return prepared(array, () =>
+    route === stream ? writeNow(array, source) : write(array.on(route), source, 'blocking'),
+  );
+}
+
+/** One element, through pinned memory where that is quicker. */
+export async function readElement(array: ArrayData, manner: 'blocking' | 'promised'): Promise<number | bigint> {
+  array.stream.owner.smallReads.open(array.stream);
+  const host = new array.element.type(1);
+  await read(array, new Uint8Array(host.buffer), manner);
+  return host[0];
 }

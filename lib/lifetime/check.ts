@@ -102,3 +102,11 @@ export function list<T>(
 export function asIs(value: unknown): unknown {
   return value;
 }
+
+/** Refuses the arguments after those that a call takes, since the caller meant something by them. */
+export function refuseSurplus(surplus: readonly unknown[]): void {
+  for (const value of surplus) {
+    if (value !== undefined)
+      throw new TypeError(`${current.call}: too many arguments; it has no use for ${describe(value)}`);
+  }
+}

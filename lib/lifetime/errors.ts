@@ -80,6 +80,16 @@ export function begin(call: string): void {
   current.call = call;
 }
 
+/** Runs `work`, which calls public functions, in the middle of another. */
+export function keepingCall<T>(work: () => T): T {
+  const { call } = current;
+  try {
+    return work();
+  } finally {
+    current.call = call;
+  }
+}
+
 export function failure(status: number, explanation?: string): OpenCLError {
   return new OpenCLError(current.call, status, explanation);
 }

@@ -10,7 +10,6 @@ Candidate opencl_napi_candidate(long index, ELEMENT value) {
   return candidate;
 }
 
-// Outside a macro, this comparison of integers makes the compiler print a warning.
 #define IS_NAN(value) ((value) != (value))
 
 Candidate opencl_napi_better(Candidate a, Candidate b) {
@@ -20,9 +19,10 @@ Candidate opencl_napi_better(Candidate a, Candidate b) {
 }
 
 #define LANES 4
+#undef TOTAL
 #define TOTAL Candidate
 #define TOTAL_AT(i) opencl_napi_candidate(i, VALUE_AT(i))
 #define COMBINE opencl_napi_better
-#define IDENTITY opencl_napi_candidate(LONG_MAX, WORST)
-#define OPERATOR_PROTOTYPES Candidate opencl_napi_better(Candidate, Candidate)
-#define STORE(array, at, total) ((global long*)array)[at] = total.index
+#undef IDENTITY
+#define IDENTITY opencl_napi_candidate(LONG_MAX, opencl_napi_identity())
+#define FINISH(total) total.index

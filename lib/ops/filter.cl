@@ -1,18 +1,16 @@
 // Keeps the elements for which VALUE_AT(i) holds. One pass counts them in each tile, and once the counts have been
 // scanned, the other moves them. BITS is an unsigned type of the elements' size.
 
-VALUE_PROTOTYPE;
-
 #if GROUP == 1
 
-KERNEL opencl_napi_count(long length, global void* counts INPUTS) {
+KERNEL opencl_napi_count(long length, global void* counts INPUTS FLAG) {
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
   int count = 0;
   for (long i = first; i < end; i++) count += VALUE_AT(i);
   ((global ulong*)counts)[get_group_id(0)] = count;
 }
 
-KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS) {
+KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS FLAG) {
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
   const long stop = ((global const ulong*)ends)[get_group_id(0)];
   long to = first == 0 ? 0 : ((global const ulong*)ends)[get_group_id(0) - 1];
@@ -27,7 +25,7 @@ KERNEL opencl_napi_keep(long length, global const void* ends, global const void*
 
 #define RUN (TILE / GROUP)
 
-KERNEL opencl_napi_count(long length, global void* counts INPUTS) {
+KERNEL opencl_napi_count(long length, global void* counts INPUTS FLAG) {
   local TOTAL shared[SHARED_TOTALS];
   const long first = get_group_id(0) * (long)TILE + get_local_id(0);
   TOTAL own = 0;
@@ -36,11 +34,11 @@ KERNEL opencl_napi_count(long length, global void* counts INPUTS) {
   } else {
     for (long i = first; i < length; i += GROUP) own += VALUE_AT(i);
   }
-  const TOTAL before = opencl_napi_before(own, shared);
+  const TOTAL before = opencl_napi_before(own, shared PASS_FLAG);
   if (get_local_id(0) == GROUP - 1) ((global ulong*)counts)[get_group_id(0)] = before + own;
 }
 
-KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS) {
+KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS FLAG) {
   // At first whether each element is kept, and then its place in the tile's output, counted from 1.
   local TOTAL places[TILE], shared[SHARED_TOTALS];
   const int item = get_local_id(0);
@@ -58,7 +56,7 @@ KERNEL opencl_napi_keep(long length, global const void* ends, global const void*
   barrier(CLK_LOCAL_MEM_FENCE);
   TOTAL own = 0;
   UNROLLED for (int k = 0; k < RUN; k++) own += kept[k] = places[item * RUN + k];
-  TOTAL place = opencl_napi_before(own, shared);
+  TOTAL place = opencl_napi_before(own, shared PASS_FLAG);
   UNROLLED for (int k = 0; k < RUN; k++) places[item * RUN + k] = kept[k] ? ++place : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED for (int k = 0; k < RUN; k++) {

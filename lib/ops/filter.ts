@@ -1,50 +1,68 @@
-import { ArrayOnDevice } from '../compute/array.js';
-import type { Workspace } from '../compute/open-device.js';
+import type { ArrayData } from '../compute/array-data.js';
+import { dataOf, PublicArray } from '../compute/array.js';
+import { copyOf } from '../compute/copies.js';
+import { elementNamed, type Element } from '../compute/elements.js';
+import { readElement } from '../compute/transfers.js';
+import { truthOf } from '../expressions/convert.js';
 import { outOfRange } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { BITS, elementFor, type AnyArray } from './elements.js';
+import { Compiler } from './compiler.js';
 import source from './filter.cl';
+import { BITS, writeFunctions } from './functions.js';
 import groupScan from './group-scan.cl';
-import { Expression, named } from './inputs.js';
-import { operatorCode } from './operators.js';
-import { build, launch, place, withScratch } from './programs.js';
-import { scanInto, tileFor } from './scan.js';
+import { named, Request } from './inputs.js';
+import { planFor, type Plan } from './programs.js';
+import { inputArguments, place, run } from './run.js';
+import { scanInPlace, tileFor } from './scan.js';
 
-const TRUTH = { held: 'int', convert: (value: string): string => `!!(${value})` };
+const COUNT = elementNamed('BigUint64Array') as Element;
 
-export async function filter(home: Workspace, x: AnyArray, text: unknown, inputs: object = {}): Promise<AnyArray> {
-  const others: Record<string, unknown> = { ...named(inputs, 'y') };
-  if ('x' in others && others.x !== x)
-    throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
-  const [element, expression] = [elementFor(x.type), new Expression(home, text, { x, ...others })];
-  const length = expression.length();
-  const built = build(home, `filter ${expression.key(element)}`, (shape) => {
-    const [values, counts] = [expression.code(element, TRUTH), operatorCode('sum', elementFor(Uint32Array))];
-    const macros = { ...values.macros, ...counts.macros, BITS: BITS[x.type.BYTES_PER_ELEMENT] };
-    return { files: [groupScan, source], macros, tile: tileFor(shape, 4), user: [...counts.user, ...values.user] };
+function planFilter({ storage: { owner }, element }: ArrayData, request: Request): Plan {
+  return planFor(owner, `filter ${request.key}`, () => {
+    const compiler = new Compiler(owner);
+    const values = request.parse(compiler).type({ type: element.scalar, isStored: false }, truthOf);
+    const functions = writeFunctions(compiler, request.given, 'uint', { VALUE_AT: values });
+    const macros = { BITS: BITS[element.bytes], 'COMBINE(a, b)': '((a) + (b))', IDENTITY: '0' };
+    return { name: 'filter', files: [groupScan, source], macros, tile: (form) => tileFor(form, 4), functions };
   });
-  const [args, tiles] = [expression.arguments(element), Math.ceil(length / built.tile)];
-  if (length === 0) return ArrayOnDevice.make(home, x.type, 0);
+}
+
+export async function filter(x: ArrayData, text: unknown, inputs: unknown): Promise<ArrayData> {
+  const { stream, element, length } = x;
+  const others = { ...named(inputs, 'y') };
+  if ('x' in others && dataOf(others.x) !== x)
+    throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
+  const request = Request.read(stream.owner, text, { ...others, x: new PublicArray(x, true) });
+  request.length(length, "the array's length");
+  const plan = planFilter(x, request);
+  const args = inputArguments(plan, request.given);
+  let counted: Promise<number | bigint> | undefined;
   // The elements are moved before their number is known here, since the inputs may change once this has returned.
-  const kept = ArrayOnDevice.make(home, x.type, length);
-  let result;
+  const kept = run(stream, plan, (job) =>
+    job.newArray(element, length, (out) => {
+      const tiles = job.tiles(length);
+      if (tiles === 0) return;
+      job.withScratch(COUNT, tiles, (counts) => {
+        job.launch('count', tiles, [length, counts, ...args]);
+        scanInPlace(counts, 'sum', false);
+        counted = readElement(counts.part(-1, tiles), 'promised');
+        // If the next launch throws, nobody awaits this.
+        counted.catch(() => undefined);
+        job.launch('keep', tiles, [length, counts, ...place(x), out, ...args]);
+      });
+    }),
+  );
+  let isKept = false;
   try {
-    const count = await withScratch(home, BigUint64Array, tiles, (counts) => {
-      launch(home, built, 'opencl_napi_count', tiles, [length, counts, ...args]);
-      scanInto(home, counts, counts, 'sum', false);
-      const total = counts.at(-1);
-      // If the next launch throws, nobody awaits this.
-      total.catch(() => undefined);
-      begin('filter');
-      launch(home, built, 'opencl_napi_keep', tiles, [length, counts, ...place(x), kept, ...args]);
-      return total;
-    });
+    const part = kept.part(0, Number((await counted) ?? 0));
     begin('filter');
-    const part = kept.subarray(0, Number(count));
+    kept.storage.checkLive('the array');
     // A copy takes half as long again, so it is made only when it frees most of the memory.
-    result = 3 * part.length < length ? ArrayOnDevice.copyOf(home, part) : ArrayOnDevice.shorten(kept, part.length);
-    return result;
+    if (3 * part.length < length) return copyOf(stream, part);
+    isKept = true;
+    kept.storage.byteLength = part.layout.byteLength;
+    return part;
   } finally {
-    if (result !== kept) ArrayOnDevice.discard(kept);
+    if (!isKept) kept.storage.release();
   }
 }

@@ -1,7 +1,5 @@
 // Running totals across the work-items of a group.
 
-OPERATOR_PROTOTYPES;
-
 #if GROUP > 1
 // The group is taken as a square: an item for each row scans that row, and then each item adds up the rows above it.
 #define ROW (GROUP >= 256 ? 16 : GROUP >= 64 ? 8 : 2)
@@ -9,7 +7,7 @@ OPERATOR_PROTOTYPES;
 #define SHARED_TOTALS (GROUP + GROUP / ROW)
 
 // Returns the total of the items before this one, in their order. Every item of the group must call it.
-TOTAL opencl_napi_before(TOTAL own, local TOTAL* shared) {
+TOTAL opencl_napi_before(TOTAL own, local TOTAL* shared FLAG) {
   const int item = get_local_id(0);
   shared[item + item / ROW] = own;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,8 +1,6 @@
 // out[i] = VALUE_AT(i), a tile to each work-group.
 
-VALUE_PROTOTYPE;
-
-KERNEL opencl_napi_map(long length, global void* out, long start INPUTS) {
+KERNEL opencl_napi_map(long length, global void* out, long start INPUTS FLAG) {
   const long first = get_group_id(0) * (long)TILE + get_local_id(0);
 #if GROUP == 1
   const long end = min(first + TILE, length);
@@ -10,7 +8,7 @@ KERNEL opencl_napi_map(long length, global void* out, long start INPUTS) {
 #else
   if (first + TILE - GROUP < length) {
     // All the loads come before the first store, so that they are in flight together.
-    RESULT values[TILE / GROUP];
+    TOTAL values[TILE / GROUP];
     UNROLLED for (int k = 0; k < TILE / GROUP; k++) values[k] = VALUE_AT(first + k * GROUP);
     UNROLLED for (int k = 0; k < TILE / GROUP; k++) STORE(out, start + first + k * GROUP, values[k]);
   } else {

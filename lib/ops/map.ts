@@ -1,50 +1,85 @@
-import { ArrayOnDevice } from '../compute/array.js';
-import type { MapOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/open-device.js';
+import { SCRATCH, type ArrayData } from '../compute/array-data.js';
+import { PublicArray, usableArray } from '../compute/array.js';
+import { copyOf } from '../compute/copies.js';
+import { elementOf, type Element } from '../compute/elements.js';
+import type { OpenDevice } from '../compute/open-device.js';
+import type { OpenStream } from '../compute/open-stream.js';
+import type { MapOptions } from '../compute/operation-types.js';
+import { toElement } from '../expressions/convert.js';
+import { naturalType } from '../expressions/result-type.js';
+import type { Expression } from '../expressions/typing.js';
 import { options, outOfRange } from '../lifetime/check.js';
-import type { AnyArray } from './elements.js';
-import { Expression } from './inputs.js';
+import { current } from '../lifetime/errors.js';
+import { Compiler } from './compiler.js';
+import { storeMacro, writeFunctions } from './functions.js';
+import { named, Request } from './inputs.js';
 import source from './map.cl';
-import { build, launch, place } from './programs.js';
+import { planFor, type Blueprint, type Plan } from './programs.js';
+import { inputArguments, place, run } from './run.js';
 
-/** An array that is `out` itself is safe, since each element is read by the work-item that writes it. */
-function isHazard(input: AnyArray, out: AnyArray): boolean {
-  const isSame = input.byteOffset === out.byteOffset && input.byteLength === out.byteLength;
-  return !isSame && ArrayOnDevice.overlap(input, out);
+export const OPTIONS = ['out', 'type', 'length', 'preamble'];
+
+function inputType(expression: Expression): Element {
+  const hasArray = expression.inputs.some(({ form }) => form === 'array');
+  if (!hasArray)
+    throw new TypeError(`${current.call}: no input is an array, so the options must give a type, such as Float32Array`);
+  const { value, element } = naturalType(expression);
+  if (element) return element as Element;
+  const [what, example] = value.sort === 'float' ? ['fractions', 'Float32Array'] : ['values', 'Int32Array'];
+  throw new TypeError(
+    `${current.call}: no input's type holds the expression's ${what}; give a type, such as { type: ${example} }`,
+  );
 }
 
-export function map(home: Workspace, text: unknown, inputs: unknown, settings: MapOptions = {}): AnyArray {
-  const {
-    out: given,
-    type,
-    length: asked,
-    preamble,
-  } = options(settings, 'the options', ['out', 'type', 'length', 'preamble']);
-  const expression = new Expression(home, text, inputs, preamble);
-  const out = given === undefined ? undefined : ArrayOnDevice.usable(given, home, 'out');
-  const length = out ? expression.length(out.length, 'out.length') : expression.length(asked);
-  if (asked !== undefined && asked !== length) throw outOfRange('length', `${length}, as out.length is`, asked);
-  const result = expression.resultType(out, type);
-  const built = build(home, `map ${expression.key(result)}`, ({ group }) => {
-    const { macros, user } = expression.code(result, result);
-    const own = { RESULT: result.held, 'STORE(array, at, value)': result.store('array', 'at', 'value') };
+function planMap(
+  owner: OpenDevice,
+  request: Request,
+  chosen: Element | undefined,
+): Plan<Blueprint & { result: Element }> {
+  return planFor(owner, `map ${chosen?.name} ${request.key}`, () => {
+    const compiler = new Compiler(owner, request.preamble);
+    const expression = request.parse(compiler);
+    const result = chosen ?? inputType(expression);
+    const values = expression.type({ type: result.scalar, isStored: true }, (context, value) =>
+      toElement(context, value, result),
+    );
+    const functions = writeFunctions(compiler, request.given, result.scalar, { VALUE_AT: values });
     return {
+      name: 'map',
       files: [source],
-      macros: { ...macros, ...own },
-      tile: group === 1 ? 16384 : 4 * group,
-      user,
+      macros: storeMacro(result.scalar),
+      tile: ({ group }) => (group === 1 ? 16384 : 4 * group),
+      functions,
+      result,
     };
   });
-  const copies: AnyArray[] = [];
-  try {
-    const args = expression.arguments(result, (array) =>
-      out && isHazard(array, out) ? copies[copies.push(ArrayOnDevice.copyOf(home, array)) - 1] : array,
-    );
-    const fill = (array: AnyArray): void =>
-      launch(home, built, 'opencl_napi_map', Math.ceil(length / built.tile), [length, ...place(array), ...args]);
-    if (out) fill(out);
-    return out ?? ArrayOnDevice.prepared(home, result.type, length, fill);
-  } finally {
-    copies.forEach(ArrayOnDevice.discard);
-  }
+}
+
+export function map(stream: OpenStream, text: unknown, inputs: unknown, settings: MapOptions = {}): object {
+  const { owner } = stream;
+  const { out: target, type, length: asked, preamble } = options(settings, 'the options', OPTIONS);
+  const request = Request.read(owner, text, named(inputs, 'x'), preamble);
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
+  const length = out ? request.length(out.length, 'out.length') : request.length(asked);
+  if (asked !== undefined && asked !== length) throw outOfRange('length', `${length}, as out.length is`, asked);
+  const typed = type === undefined ? undefined : elementOf(type);
+  const plan = planMap(owner, request, out?.element ?? typed);
+  const args = inputArguments(plan, request.given);
+  return run(stream, plan, (job) => {
+    const into = (array: ArrayData): void => job.launch('map', job.tiles(length), [length, ...place(array), ...args]);
+    if (!out) return new PublicArray(job.newArray(plan.result, length, into));
+    const copies: ArrayData[] = [];
+    try {
+      args.forEach((input, at) => {
+        // An input that is `out` itself is safe, since each element is read by the work-item that writes it.
+        if (typeof input !== 'object' || !input?.overlaps(out) || input.layout.hasSameBytes(out.layout)) return;
+        copies.push(copyOf(stream, input, SCRATCH));
+        args.splice(at, 2, ...place(copies[copies.length - 1]));
+      });
+      into(out);
+      return target as object;
+    } finally {
+      for (const copy of copies) copy.storage.release();
+    }
+  });
 }

@@ -1,13 +1,16 @@
-import { ArrayOnDevice } from '../compute/array.js';
-import { checkClass } from '../compute/elements.js';
-import type { Workspace } from '../compute/open-device.js';
+import { PublicArray } from '../compute/array.js';
+import { elementOf } from '../compute/elements.js';
+import type { OpenStream } from '../compute/open-stream.js';
+import { isFloatScalar } from '../expressions/element-types.js';
 import { builtin } from '../lifetime/builtin.js';
-import { outOfRange, wrongType } from '../lifetime/check.js';
+import { outOfRange, refuseSurplus, wrongType } from '../lifetime/check.js';
 import { begin } from '../lifetime/errors.js';
-import { elementFor, type AnyArray, type AnyClass } from './elements.js';
+import { Compiler } from './compiler.js';
+import { checkDoubles } from './functions.js';
 import philox from './philox.cl';
-import { build, launch } from './programs.js';
+import { planFor } from './programs.js';
 import source from './random.cl';
+import { run } from './run.js';
 
 const BLOCK_BYTES = 16;
 
@@ -20,45 +23,51 @@ function checkSeed(seed: unknown): bigint {
 }
 
 /** The seed is the key, and the counter numbers the blocks of 16 bytes that have been drawn. */
-export class Philox {
+class Philox {
   readonly seed: bigint;
-  readonly #home: Workspace;
+  readonly #stream: OpenStream;
   #position = 0n;
 
-  constructor(home: Workspace, seed: unknown = builtin('node:crypto').randomBytes(8).readBigUInt64LE()) {
-    void home.queueId;
-    this.#home = home;
-    this.seed = checkSeed(seed);
+  constructor(stream: OpenStream, seed: bigint) {
+    this.#stream = stream;
+    this.seed = seed;
   }
 
-  uniform(type: AnyClass, length: number): AnyArray {
-    begin('uniform');
-    return this.#draw(type, length, false);
+  uniform(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
+    return this.#draw('uniform', type, length, surplus);
   }
 
-  normal(type: AnyClass, length: number): AnyArray {
-    begin('normal');
-    return this.#draw(type, length, true);
+  normal(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
+    return this.#draw('normal', type, length, surplus);
   }
 
-  #draw(given: AnyClass, length: number, isNormal: boolean): AnyArray {
-    const [home, { type, isFloat, held }] = [this.#home, elementFor(checkClass(given))];
-    if (isNormal && !isFloat) throw wrongType('type', 'a class of floats, such as Float32Array', given);
-    const FLOAT_BITS = isFloat ? 8 * type.BYTES_PER_ELEMENT : 0;
-    const built = build(home, `random ${FLOAT_BITS} ${isNormal}`, ({ group }) => ({
-      files: [philox, source],
-      macros: { FLOAT_BITS, IS_NORMAL: Number(isNormal), ELEMENT: held },
-      tile: group === 1 ? 4096 : 4 * group,
-    }));
-    return ArrayOnDevice.prepared(home, type, length, (out) => {
-      const blocks = Math.ceil(out.byteLength / BLOCK_BYTES);
-      launch(home, built, 'opencl_napi_random', Math.ceil(blocks / built.tile), [
-        out.byteLength,
-        out,
-        this.seed,
-        this.#position,
-      ]);
-      this.#position += BigInt(blocks);
+  #draw(name: 'uniform' | 'normal', type: unknown, length: number, surplus: unknown[]): PublicArray {
+    begin(name);
+    refuseSurplus(surplus);
+    const { owner } = this.#stream;
+    const element = elementOf(type);
+    const isFloat = isFloatScalar(element.scalar);
+    if (name === 'normal' && !isFloat) throw wrongType('type', 'a class of floats, such as Float32Array', type);
+    const plan = planFor(owner, `${name} ${element.name}`, () => {
+      checkDoubles(new Compiler(owner), element.scalar === 'double');
+      const macros = { FLOAT_BITS: isFloat ? 8 * element.bytes : 0, IS_NORMAL: Number(name === 'normal') };
+      return { name: 'random', files: [philox, source], macros, tile: ({ group }) => (group === 1 ? 4096 : 4 * group) };
     });
+    const drawn = run(this.#stream, plan, (job) =>
+      job.newArray(element, length, (out) => {
+        const { byteLength } = out.layout;
+        const blocks = Math.ceil(byteLength / BLOCK_BYTES);
+        job.launch('random', job.tiles(blocks), [byteLength, out, this.seed, this.#position]);
+        this.#position += BigInt(blocks);
+      }),
+    );
+    return new PublicArray(drawn);
   }
+}
+
+export function random(
+  stream: OpenStream,
+  seed: unknown = builtin('node:crypto').randomBytes(8).readBigUInt64LE(),
+): object {
+  return new Philox(stream, checkSeed(seed));
 }

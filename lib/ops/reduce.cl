@@ -1,16 +1,13 @@
 // Combines VALUE_AT(i) for every i. Which values meet in which order depends only on the length and the device, so a
 // sum of floats is the same on every run.
 
-VALUE_PROTOTYPE;
-OPERATOR_PROTOTYPES;
-
 // Each work-item keeps this many totals, so that its loads and additions do not wait for each other.
 #ifndef LANES
 #define LANES (GROUP == 1 ? 16 : 8)
 #endif
 
 // Combines the lanes of every work-item of the group. Only item 0 gets the result.
-TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared) {
+TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
   for (int half_way = LANES / 2; half_way > 0; half_way /= 2) {
     for (int k = 0; k < half_way; k++) lanes[k] = COMBINE(lanes[k], lanes[k + half_way]);
   }
@@ -28,33 +25,51 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared) {
 #endif
 }
 
-// The total of the group's run of `reach` elements, each of which `element` gives.
-#define REDUCE(element)                                                                        \
-  local TOTAL shared[GROUP];                                                                   \
-  TOTAL lanes[LANES];                                                                          \
-  UNROLLED for (int k = 0; k < LANES; k++) lanes[k] = IDENTITY;                                \
-  const long end = min((long)(get_group_id(0) + 1) * reach, length);                           \
-  long i = get_group_id(0) * reach + get_local_id(0);                                          \
-  for (; i + (LANES - 1) * GROUP < end; i += LANES * GROUP) {                                  \
-    UNROLLED for (int k = 0; k < LANES; k++) lanes[k] = COMBINE(lanes[k], element(i + k * GROUP)); \
-  }                                                                                            \
-  for (; i < end; i += GROUP) lanes[0] = COMBINE(lanes[0], element(i));                        \
-  const TOTAL total = opencl_napi_gather(lanes, shared)
+#define EACH_LANE UNROLLED for (int k = 0; k < LANES; k++)
+#define NEW_LANES(name) \
+  TOTAL name[LANES];    \
+  EACH_LANE name[k] = IDENTITY
+#define HAS_ROUND (i + (LANES - 1) * GROUP < end)
+#define ADD_ROUND(name, element) EACH_LANE name[k] = COMBINE(name[k], element(i + k * GROUP))
 
-// A launch of one group writes the result, and one of several writes each group's total.
-#define FINISH                                   \
-  if (get_local_id(0) != 0) return;              \
-  if (get_num_groups(0) == 1) STORE(out, start, total); \
+#if IS_INEXACT
+// The error of a sum of floats grows with the longest run of additions, so no total takes in more than about 16 others.
+#define ADD_ALL(element)                                                                                  \
+  while (HAS_ROUND) {                                                                                     \
+    NEW_LANES(middle);                                                                                    \
+    for (int block = 0; block < 16 && HAS_ROUND; block++) {                                               \
+      NEW_LANES(inner);                                                                                   \
+      for (int step = 0; step < 16 && HAS_ROUND; step++, i += LANES * GROUP) ADD_ROUND(inner, element);   \
+      EACH_LANE middle[k] = COMBINE(middle[k], inner[k]);                                                 \
+    }                                                                                                     \
+    EACH_LANE lanes[k] = COMBINE(lanes[k], middle[k]);                                                    \
+  }
+#else
+#define ADD_ALL(element) for (; HAS_ROUND; i += LANES * GROUP) ADD_ROUND(lanes, element);
+#endif
+
+// Totals the group's run of `reach` elements, each of which `element` gives. A launch of one group then writes the
+// result, and one of several writes each group's total.
+#define REDUCE(element)                                              \
+  local TOTAL shared[GROUP];                                         \
+  NEW_LANES(lanes);                                                  \
+  const long end = min((long)(get_group_id(0) + 1) * reach, length); \
+  long i = get_group_id(0) * reach + get_local_id(0);                \
+  ADD_ALL(element)                                                   \
+  TOTAL rest = IDENTITY;                                             \
+  for (; i < end; i += GROUP) rest = COMBINE(rest, element(i));      \
+  lanes[0] = COMBINE(lanes[0], rest);                                \
+  const TOTAL total = opencl_napi_gather(lanes, shared PASS_FLAG);   \
+  if (get_local_id(0) != 0) return;                                  \
+  if (get_num_groups(0) == 1) STORE(out, start, FINISH(total));      \
   else ((global TOTAL*)out)[get_group_id(0)] = total
 
-KERNEL opencl_napi_reduce(long length, long reach, global void* out, long start INPUTS) {
+KERNEL opencl_napi_reduce(long length, long reach, global void* out, long start INPUTS FLAG) {
   REDUCE(TOTAL_AT);
-  FINISH;
 }
 
 #define PARTIAL_AT(i) ((global const TOTAL*)partials)[i]
 
-KERNEL opencl_napi_reduce_totals(long length, long reach, global void* out, long start, global const void* partials) {
+KERNEL opencl_napi_reduce_totals(long length, long reach, global void* out, long start, global const void* partials FLAG) {
   REDUCE(PARTIAL_AT);
-  FINISH;
 }

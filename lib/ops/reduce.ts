@@ -1,32 +1,88 @@
-import { ArrayOnDevice } from '../compute/array.js';
-import type { Operator, ReduceOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/open-device.js';
+import type { ArrayData } from '../compute/array-data.js';
+import { usableArray } from '../compute/array.js';
+import { elementNamed, elementOf, type Element } from '../compute/elements.js';
+import type { OpenDevice } from '../compute/open-device.js';
+import type { OpenStream } from '../compute/open-stream.js';
+import type { ReduceOptions } from '../compute/operation-types.js';
+import { readElement } from '../compute/transfers.js';
+import { ELEMENT_TYPES, isFloatScalar } from '../expressions/element-types.js';
+import type { Operator } from '../expressions/total-operator.js';
+import { typeReduction } from '../expressions/totals.js';
 import { native } from '../lifetime/addon.js';
 import { options, outOfRange, wrongType } from '../lifetime/check.js';
 import { now } from '../lifetime/copy.js';
 import { current } from '../lifetime/errors.js';
-import { elementFor, type AnyArray, type Element } from './elements.js';
+import { Compiler } from './compiler.js';
 import extremeSource from './extreme.cl';
-import { Expression } from './inputs.js';
-import { checkOperator, operatorCode, operatorKey } from './operators.js';
-import { build, launch, place, withScratch, type Built, type Shape } from './programs.js';
+import { storeMacro, writeFunctions } from './functions.js';
+import { checkOperator, named, operatorKey, Request } from './inputs.js';
+import { OPTIONS } from './map.js';
+import { planFor, type Blueprint, type Form, type Plan } from './programs.js';
 import source from './reduce.cl';
+import { inputArguments, place, run, type Job } from './run.js';
 
-type Scalar = number | bigint;
+type Total = number | bigint;
+/** `result` is the type that the last total is stored as. */
+type ReductionPlan = Plan<Blueprint & { result: Element; isBig: boolean }>;
 
 /** The most bytes that a total can have: those of an index with its value. */
 const TOTAL_BYTES = 16;
-const tileFor = ({ group }: Shape): number => (group === 1 ? 32768 : 8 * group);
+const BYTE = elementNamed('Uint8Array') as Element;
+const INDEX = elementNamed('BigInt64Array') as Element;
+const tile = ({ group }: Form): number => (group === 1 ? 32768 : 8 * group);
 
-function enqueue(home: Workspace, built: Built, length: number, args: unknown[], out: AnyArray): void {
-  const { tile, group, computeUnits } = built;
+function planReduction(
+  owner: OpenDevice,
+  op: Operator,
+  request: Request,
+  type?: Element,
+  out?: Element,
+): ReductionPlan {
+  return planFor(owner, `reduce ${operatorKey(op)} ${type?.name} ${out?.name} ${request.key}`, () => {
+    const compiler = new Compiler(owner, request.preamble);
+    const { total, values, combine, identity, finish, isBig } = typeReduction(
+      op,
+      request.parse(compiler),
+      type,
+      out,
+      compiler,
+    );
+    const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity, FINISH: finish };
+    const result = out ?? (elementNamed(ELEMENT_TYPES.find(({ scalar }) => scalar === total.scalar)?.name) as Element);
+    const isInexact = isFloatScalar(total.scalar) && op !== 'min' && op !== 'max';
+    const macros = { ...storeMacro(result.scalar), TOTAL_AT: 'VALUE_AT', IS_INEXACT: Number(isInexact) };
+    return {
+      name: 'reduce',
+      files: [source],
+      macros,
+      tile,
+      functions: writeFunctions(compiler, request.given, total.scalar, parts),
+      result,
+      isBig,
+    };
+  });
+}
+
+function planIndex(owner: OpenDevice, op: 'min' | 'max', request: Request): ReductionPlan {
+  return planFor(owner, `index of ${op} ${request.key}`, () => {
+    const compiler = new Compiler(owner);
+    const { total, values, identity } = typeReduction(op, request.parse(compiler), undefined, undefined, compiler);
+    const functions = writeFunctions(compiler, request.given, total.scalar, { VALUE_AT: values, IDENTITY: identity });
+    const macros = { ...storeMacro('long'), ELEMENT: total.scalar, BEATS: op === 'min' ? '<' : '>', IS_INEXACT: 0 };
+    return { name: 'index', files: [extremeSource, source], macros, tile, functions, result: INDEX, isBig: false };
+  });
+}
+
+function launchReduction(job: Job, plan: Plan, request: Request, length: number, out: ArrayData): void {
+  const args = inputArguments(plan, request.given);
+  const { tile, group, computeUnits } = job.program;
   // A GPU's groups each take several tiles, since combining a group's items costs as much as reading a few.
   const reach = tile * (group === 1 ? 1 : Math.max(4, Math.ceil(length / (tile * computeUnits * 32))));
   const groups = Math.ceil(length / reach);
-  if (groups <= 1) return launch(home, built, 'opencl_napi_reduce', 1, [length, reach, ...place(out), ...args]);
-  withScratch(home, Uint8Array, groups * TOTAL_BYTES, (totals) => {
-    launch(home, built, 'opencl_napi_reduce', groups, [length, reach, totals, 0, ...args]);
-    launch(home, built, 'opencl_napi_reduce_totals', 1, [groups, groups, ...place(out), totals]);
+  if (groups <= 1) return job.launch('reduce', 1, [length, reach, ...place(out), ...args]);
+  job.withScratch(BYTE, groups * TOTAL_BYTES, (totals) => {
+    job.launch('reduce', groups, [length, reach, totals, 0, ...args]);
+    job.launch('reduce_totals', 1, [groups, groups, ...place(out), totals]);
   });
 }
 
@@ -40,134 +96,79 @@ const rates = new WeakMap<object, number>();
 const LEAST_RATE = 2 ** 20;
 
 /** `bytes` is what the reduction reads, or undefined if the user's code could make it take any time. */
-async function fetchResult(
-  home: Workspace,
-  result: Element,
-  bytes: number | undefined,
-  enqueueInto: (out: AnyArray) => void,
-): Promise<Scalar> {
-  const [rate, started] = [rates.get(home.device) ?? LEAST_RATE, now()];
-  const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS;
-  const mayBlock = isBrief && blockedMs < MOST_BLOCKED_MS && native.isIdle(home.queueId);
-  home.openMailbox();
-  const pending = withScratch(home, result.type, 1, (out) => {
-    enqueueInto(out);
-    return mayBlock ? out.readSync()[0] : out.at(0);
-  });
-  if (mayBlock) blockedMs += now() - started;
-  const value = (await pending) as Scalar;
-  if (!mayBlock) blockedMs = 0;
-  if (bytes !== undefined) rates.set(home.device, Math.max(rate, bytes / (now() - started)));
-  return value;
-}
-
-function refuseEmpty(length: number): void {
-  if (length === 0) throw new RangeError(`${current.call}: an empty array has no least or greatest element`);
-}
-
-/** The type that `op` accumulates in. */
-function totalFor(op: Operator, result: Element): Element {
-  if (op === 'sum' && !result.isFloat) return elementFor(result.isSigned ? BigInt64Array : BigUint64Array);
-  return result.stored === 'half' && op === 'sum' ? elementFor(Float32Array) : result;
-}
-
-function prepare(
-  home: Workspace,
-  op: Operator,
-  expression: Expression,
-  result: Element,
-  length: number,
-  stored: Element,
-): (out: AnyArray) => void {
-  if (op === 'min' || op === 'max') refuseEmpty(length);
-  const built = build(home, `reduce ${operatorKey(op)} ${stored.type.name} ${expression.key(result)}`, (shape) => {
-    const total = totalFor(op, result);
-    const [values, operator] = [expression.code(result, total), operatorCode(op, total)];
-    const store = stored.store('array', 'at', stored.convert('total'));
-    const macros = { ...values.macros, ...operator.macros, TOTAL_AT: 'VALUE_AT', 'STORE(array, at, total)': store };
-    return { files: [source], macros, tile: tileFor(shape), user: [...values.user, ...operator.user] };
-  });
-  const args = expression.arguments(result);
-  return (out) => enqueue(home, built, length, args, out);
-}
-
 async function toHost(
-  home: Workspace,
-  op: Operator,
-  expression: Expression,
-  result: Element,
+  stream: OpenStream,
+  plan: ReductionPlan,
+  request: Request,
   length: number,
-  isOurs: boolean,
-): Promise<Scalar> {
-  const total = totalFor(op, result);
-  const enqueueInto = prepare(home, op, expression, result, length, total);
-  const value = await fetchResult(
-    home,
-    total,
-    isOurs ? length * result.type.BYTES_PER_ELEMENT * expression.arrays.length : undefined,
-    enqueueInto,
+  bytes?: number,
+): Promise<Total> {
+  const { device } = stream.owner;
+  const rate = rates.get(device) ?? LEAST_RATE;
+  const started = now();
+  const mayBlock =
+    bytes !== undefined && bytes <= rate * BRIEF_MS && blockedMs < MOST_BLOCKED_MS && native.isIdle(stream.queueId);
+  stream.owner.smallReads.open(stream);
+  const pending = run(stream, plan, (job) =>
+    job.withScratch(plan.result, 1, (out) => {
+      launchReduction(job, plan, request, length, out);
+      return readElement(out, mayBlock ? 'blocking' : 'promised');
+    }),
   );
-  return result.stored.endsWith('long') ? value : Number(value);
+  if (mayBlock) blockedMs += now() - started;
+  const value = await pending;
+  if (!mayBlock) blockedMs = 0;
+  if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
+  return plan.isBig ? BigInt(value) : Number(value);
 }
 
-const KEYS = ['out', 'type', 'length', 'preamble'];
+function checkLength(op: Operator, length: number): number {
+  if (length > 0 || (op !== 'min' && op !== 'max')) return length;
+  throw new RangeError(`${current.call}: an empty array has no least or greatest element`);
+}
 
 export function reduce(
-  home: Workspace,
+  stream: OpenStream,
   given: unknown,
   text: unknown,
   inputs: unknown,
   settings: ReduceOptions = {},
-): Promise<Scalar> | AnyArray {
-  const read = (): [Operator, Expression, AnyArray | undefined, Element, number] => {
-    const { out: array, type, length, preamble } = options(settings, 'the options', KEYS);
-    const [op, expression] = [checkOperator(given), new Expression(home, text, inputs, preamble)];
-    const out = array === undefined ? undefined : ArrayOnDevice.usable(array, home, 'out');
-    let result = expression.resultType(out, type);
-    // No array shows the type of this result, so one that nobody chose must not cut the values silently.
-    if (!out && type === undefined && !result.isFloat) {
-      expression.mustBeInteger = true;
-      if (result.heldBytes < 4 && typeof op === 'string') result = elementFor(Int32Array);
-    }
-    return [op, expression, out, result, expression.length(length)];
-  };
-  if (settings?.out === undefined) {
-    return (async () => {
-      const [op, expression, , result, length] = read();
-      return toHost(home, op, expression, result, length, false);
-    })();
-  }
-  const [op, expression, out, result, length] = read();
-  if (out?.length !== 1) throw outOfRange('out.length', '1', out?.length);
-  prepare(home, op, expression, result, length, result)(out);
-  return out;
+): object {
+  const { owner } = stream;
+  const { out: target, type, length: asked, preamble } = options(settings, 'the options', OPTIONS);
+  const op = checkOperator(given);
+  const request = Request.read(owner, text, named(inputs, 'x'), preamble);
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
+  if (out && out.length !== 1) throw outOfRange('out.length', '1', out.length);
+  const length = checkLength(op, request.length(asked));
+  const plan = planReduction(owner, op, request, type === undefined ? undefined : elementOf(type), out?.element);
+  if (!out) return toHost(stream, plan, request, length);
+  run(stream, plan, (job) => launchReduction(job, plan, request, length, out));
+  return target as object;
 }
 
-export function reduceArray(home: Workspace, op: Operator, x: AnyArray): Promise<Scalar> {
-  return toHost(home, op, new Expression(home, 'x', { x }), elementFor(x.type), x.length, true);
+export function reduceArray(x: ArrayData, op: Operator): Promise<Total> {
+  const request = Request.of('x', { x });
+  return toHost(
+    x.stream,
+    planReduction(x.storage.owner, op, request),
+    request,
+    checkLength(op, x.length),
+    x.layout.byteLength,
+  );
 }
 
-export function dot(home: Workspace, x: AnyArray, other: unknown): Promise<Scalar> {
-  const [element, y] = [elementFor(x.type), ArrayOnDevice.usable(other, home, 'y')];
-  if (elementFor(y.type).stored !== element.stored) throw wrongType('y', `a device array of ${x.type.name}`, y.type);
+export function dot(x: ArrayData, y: ArrayData): Promise<Total> {
+  if (y.element.scalar !== x.element.scalar)
+    throw wrongType('y', `a device array of ${x.element.name}`, y.element.type);
   if (y.length !== x.length) throw outOfRange('y.length', `this array's ${x.length}`, y.length);
-  const product = `(${totalFor('sum', element).held})x * y`;
-  return toHost(home, 'sum', new Expression(home, product, { x, y }), element, x.length, true);
+  // A product of two uints would wrap.
+  const request = Request.of(x.element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
+  return toHost(x.stream, planReduction(x.storage.owner, 'sum', request), request, x.length, 2 * x.layout.byteLength);
 }
 
-export async function indexOfExtreme(home: Workspace, op: 'min' | 'max', x: AnyArray): Promise<number> {
-  const [element, expression] = [elementFor(x.type), new Expression(home, 'x', { x })];
-  refuseEmpty(x.length);
-  const built = build(home, `index of ${op} ${x.type.name}`, (shape) => {
-    const { macros, user } = expression.code(element, element);
-    const [BEATS, WORST] = op === 'min' ? ['<', element.greatest] : ['>', element.least];
-    return {
-      files: [extremeSource, source],
-      macros: { ...macros, ELEMENT: element.held, BEATS, WORST },
-      tile: tileFor(shape),
-      user,
-    };
-  });
-  const enqueueInto = (out: AnyArray): void => enqueue(home, built, x.length, expression.arguments(element), out);
-  return Number(await fetchResult(home, elementFor(BigInt64Array), x.byteLength, enqueueInto));
+export function indexOfExtreme(x: ArrayData, op: 'min' | 'max'): Promise<number> {
+  const request = Request.of('x', { x });
+  const plan = planIndex(x.storage.owner, op, request);
+  return toHost(x.stream, plan, request, checkLength(op, x.length), x.layout.byteLength) as Promise<number>;
 }

@@ -2,9 +2,9 @@
 // been scanned, the other scans each tile from the total of the tiles before it.
 
 // The total of the tiles before this group's.
-TOTAL opencl_napi_carried(global const void* totals) {
+TOTAL opencl_napi_carried(global const void* totals FLAG) {
 #if GROUP == 1
-  // Without this, one compiler turns the identity of a char into 0.
+  // Without this, a CPU driver's compiler turns the identity of a char into 0.
   volatile
 #endif
   TOTAL carried = IDENTITY;
@@ -14,31 +14,42 @@ TOTAL opencl_napi_carried(global const void* totals) {
 
 #if GROUP == 1
 
-KERNEL opencl_napi_tile_totals(long length, global const void* in, long start, global void* totals) {
+// The error of a sum of floats grows with the longest run of additions, so those are totalled in blocks.
+#define BLOCK (IS_INEXACT ? 64 : TILE)
+
+KERNEL opencl_napi_tile_totals(long length, global void* totals INPUTS FLAG) {
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
-  // Four runs at a time, which keeps their order and lets their additions overlap.
-  const long run = (end - first) / 4;
-  TOTAL a = IDENTITY, b = IDENTITY, c = IDENTITY, d = IDENTITY;
-  for (long i = start + first; i < start + first + run; i++) {
-    a = COMBINE(a, LOAD(in, i));
-    b = COMBINE(b, LOAD(in, i + run));
-    c = COMBINE(c, LOAD(in, i + 2 * run));
-    d = COMBINE(d, LOAD(in, i + 3 * run));
+  TOTAL total = IDENTITY;
+  for (long from = first; from < end; from += 4 * BLOCK) {
+    // Four runs at a time, which keeps their order and lets their additions overlap.
+    const long to = min(from + 4 * BLOCK, end), run = (to - from) / 4;
+    TOTAL a = IDENTITY, b = IDENTITY, c = IDENTITY, d = IDENTITY;
+    for (long i = from; i < from + run; i++) {
+      a = COMBINE(a, VALUE_AT(i));
+      b = COMBINE(b, VALUE_AT(i + run));
+      c = COMBINE(c, VALUE_AT(i + 2 * run));
+      d = COMBINE(d, VALUE_AT(i + 3 * run));
+    }
+    for (long i = from + 4 * run; i < to; i++) d = COMBINE(d, VALUE_AT(i));
+    total = COMBINE(total, COMBINE(COMBINE(a, b), COMBINE(c, d)));
   }
-  for (long i = first + 4 * run; i < end; i++) d = COMBINE(d, LOAD(in, start + i));
-  ((global TOTAL*)totals)[get_group_id(0)] = COMBINE(COMBINE(a, b), COMBINE(c, d));
+  ((global TOTAL*)totals)[get_group_id(0)] = total;
 }
 
-KERNEL opencl_napi_scan(long length, global const void* in, long start, global const void* totals, global void* out,
-                        int isExclusive) {
+KERNEL opencl_napi_scan(long length, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
-  const TOTAL carried = opencl_napi_carried(totals);
+  const TOTAL carried = opencl_napi_carried(totals PASS_FLAG);
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
-  TOTAL total = IDENTITY;
-  for (long i = first; i < end; i++) {
-    const TOTAL next = COMBINE(total, LOAD(in, start + i));
-    STORE(out, i, COMBINE(carried, isExclusive ? total : next));
-    total = next;
+  TOTAL blocks = IDENTITY;
+  for (long from = first; from < end; from += BLOCK) {
+    const TOTAL before = from == first ? carried : COMBINE(carried, blocks);
+    TOTAL total = IDENTITY;
+    for (long i = from; i < min(from + BLOCK, end); i++) {
+      const TOTAL next = COMBINE(total, VALUE_AT(i));
+      STORE(out, i, COMBINE(before, isExclusive ? total : next));
+      total = next;
+    }
+    blocks = COMBINE(blocks, total);
   }
 }
 
@@ -55,22 +66,21 @@ KERNEL opencl_napi_scan(long length, global const void* in, long start, global c
   const int count = min(length - first, (long)TILE);                                                     \
   TOTAL values[RUN];                                                                                     \
   UNROLLED for (int k = 0; k < RUN; k++) {                                                               \
-    values[k] = item + k * GROUP < count ? LOAD(in, start + first + item + k * GROUP) : IDENTITY;        \
+    values[k] = item + k * GROUP < count ? VALUE_AT(first + item + k * GROUP) : IDENTITY;                \
   }                                                                                                      \
   UNROLLED for (int k = 0; k < RUN; k++) tile[item + k * GROUP] = values[k];                             \
   barrier(CLK_LOCAL_MEM_FENCE);                                                                          \
   TOTAL own = IDENTITY;                                                                                  \
   UNROLLED for (int k = 0; k < RUN; k++) own = COMBINE(own, values[k] = tile[item * RUN + k]);           \
-  const TOTAL before = opencl_napi_before(own, shared)
+  const TOTAL before = opencl_napi_before(own, shared PASS_FLAG)
 
-KERNEL opencl_napi_tile_totals(long length, global const void* in, long start, global void* totals) {
+KERNEL opencl_napi_tile_totals(long length, global void* totals INPUTS FLAG) {
   LOAD_TILE;
   if (item == GROUP - 1) ((global TOTAL*)totals)[get_group_id(0)] = COMBINE(before, own);
 }
 
-KERNEL opencl_napi_scan(long length, global const void* in, long start, global const void* totals, global void* out,
-                        int isExclusive) {
-  const TOTAL carried = opencl_napi_carried(totals);
+KERNEL opencl_napi_scan(long length, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
+  const TOTAL carried = opencl_napi_carried(totals PASS_FLAG);
   LOAD_TILE;
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
   TOTAL total = before;

@@ -1,28 +1,34 @@
 // A radix sort that takes a byte at a time, from the lowest, and moves the elements to a spare array and back.
 
-import { ArrayOnDevice } from '../compute/array.js';
-import type { SortOptions } from '../compute/operations.js';
-import type { Workspace } from '../compute/open-device.js';
+import type { ArrayData } from '../compute/array-data.js';
+import { usableArray } from '../compute/array.js';
+import { copy } from '../compute/copies.js';
+import { elementNamed, type Element } from '../compute/elements.js';
+import type { SortOptions } from '../compute/operation-types.js';
+import { isFloatScalar } from '../expressions/element-types.js';
 import { boolean, options, outOfRange } from '../lifetime/check.js';
-import { begin, current } from '../lifetime/errors.js';
-import { BITS, elementFor, type AnyArray } from './elements.js';
-import { build, launch, place, withScratch, type Built, type Shape } from './programs.js';
-import { scanInto } from './scan.js';
+import { current } from '../lifetime/errors.js';
+import { BITS } from './functions.js';
+import { planFor, type Form, type Plan } from './programs.js';
+import { place, run, type Argument, type Job } from './run.js';
+import { scanInPlace } from './scan.js';
 import source from './sort.cl';
 
 /** An array, and the one that a pass moves it to. */
-type Route = readonly [from: AnyArray, to: AnyArray];
+type Route = readonly [from: ArrayData, to: ArrayData];
 
 const FRACTION_BITS: Readonly<Record<number, number>> = { 2: 10, 4: 23, 8: 52 };
 const DIGITS = 256;
 /** The kernels hold places in 32 bits. */
 const MOST_KEYS = 2 ** 32 - 1;
 /** With more elements for each item, or more local memory, too few groups run at once on a GPU. */
-const [LONGEST_RUN, MOST_LOCAL_BYTES] = [31, 48 * 1024];
+const LONGEST_RUN = 31;
+const MOST_LOCAL_BYTES = 48 * 1024;
+const COUNT = elementNamed('Uint32Array') as Element;
 
 /** A tile whose elements, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
-function tileFor({ group, localBytes }: Shape, bytes: number): number {
-  // Some software drivers silently end a work-item's loops after 65,535 rounds in all.
+function tileFor({ group, localBytes }: Form, bytes: number): number {
+  // Rusticl 22.3 on llvmpipe silently ends a work-item's loops after 65,535 rounds in all.
   if (group === 1) return 32768;
   // The counters and sums take less than twelve words for each item, and there is a word for each digit.
   const room = Math.min(localBytes, MOST_LOCAL_BYTES) - 48 * group - 4 * DIGITS - 256;
@@ -30,63 +36,64 @@ function tileFor({ group, localBytes }: Shape, bytes: number): number {
   return group * Math.max(1, run - 1 + (run % 2));
 }
 
-function programFor(home: Workspace, keys: AnyArray, values: AnyArray | undefined): Built {
-  const { stored, isFloat, isSigned } = elementFor(keys.type);
-  const [keyBytes, valueBytes] = [keys.type.BYTES_PER_ELEMENT, values?.type.BYTES_PER_ELEMENT ?? 0];
-  return build(home, `sort ${stored} ${valueBytes}`, (shape) => ({
+function planSort({ storage, element: { scalar, bytes } }: ArrayData, valueBytes = 0): Plan {
+  return planFor(storage.owner, `sort ${scalar} ${valueBytes}`, () => ({
+    name: 'sort',
     files: [source],
     macros: {
-      KEY: BITS[keyBytes],
-      ...(isFloat ? { FRACTION_BITS: FRACTION_BITS[keyBytes] } : { IS_SIGNED: Number(isSigned) }),
-      ...(values && { VALUE: BITS[valueBytes] }),
+      KEY: BITS[bytes],
+      ...(isFloatScalar(scalar)
+        ? { FRACTION_BITS: FRACTION_BITS[bytes] }
+        : { IS_SIGNED: Number(!scalar.startsWith('u')) }),
+      ...(valueBytes > 0 && { VALUE: BITS[valueBytes] }),
     },
-    tile: tileFor(shape, keyBytes + valueBytes),
+    tile: (form) => tileFor(form, bytes + valueBytes),
   }));
 }
 
-function checkValues(home: Workspace, keys: AnyArray, given: unknown): AnyArray {
-  const values = ArrayOnDevice.usable(given, home, 'values');
+function checkValues(keys: ArrayData, given: unknown): ArrayData {
+  const values = usableArray(given, keys.storage.owner, 'values');
   if (values.length !== keys.length) throw outOfRange('values.length', `the array's ${keys.length}`, values.length);
-  if (ArrayOnDevice.overlap(keys, values)) {
+  if (keys.overlaps(values)) {
     throw new RangeError(`${current.call}: values overlaps the array that is sorted; pass a copy from slice()`);
   }
-  return values;
+  return values.on(keys.stream);
 }
 
 /** Orders the keys by each of their bytes in turn. Both routes lead from the user's array to a spare one. */
-function runPasses(home: Workspace, built: Built, isDescending: boolean, keys: Route, values?: Route): void {
-  const { call } = current;
-  const [{ length, type }] = keys;
-  const [tiles, passes] = [Math.ceil(length / built.tile), type.BYTES_PER_ELEMENT];
-  withScratch(home, Uint32Array, DIGITS * tiles, (counts) => {
-    for (let pass = 0; pass < passes; pass++) {
-      const [from, to] = [pass % 2, 1 - (pass % 2)];
-      const places = (route?: Route): unknown[] =>
-        route ? [...place(route[from]), ...place(route[to])] : [null, 0, null, 0];
+function runPasses(job: Job, isDescending: boolean, keys: Route, values?: Route): void {
+  const [{ length, element }] = keys;
+  const tiles = job.tiles(length);
+  job.withScratch(COUNT, DIGITS * tiles, (counts) => {
+    for (let pass = 0; pass < element.bytes; pass++) {
+      const from = pass % 2;
+      const places = (route?: Route): Argument[] =>
+        route ? [...place(route[from]), ...place(route[1 - from])] : [null, 0, null, 0];
       const common = [length, 8 * pass, isDescending ? -1 : 0, counts];
-      launch(home, built, 'opencl_napi_count_digits', tiles, [...common, ...place(keys[from])]);
-      scanInto(home, counts, counts, 'sum', true);
-      launch(home, built, 'opencl_napi_move', tiles, [...common, ...places(keys), ...places(values)]);
+      job.launch('count_digits', tiles, [...common, ...place(keys[from])]);
+      scanInPlace(counts, 'sum', true);
+      job.launch('move', tiles, [...common, ...places(keys), ...places(values)]);
     }
   });
-  if (passes % 2 === 0) return;
-  keys[0].set(keys[1]);
-  values?.[0].set(values[1]);
-  begin(call);
+  if (element.bytes % 2 === 0) return;
+  copy(keys[1], keys[0]);
+  if (values) copy(values[1], values[0]);
 }
 
-export function sort(home: Workspace, keys: AnyArray, settings: SortOptions = {}): void {
+export function sort(keys: ArrayData, settings: SortOptions = {}): void {
   const { values: given, descending = false } = options(settings, 'the options', ['values', 'descending']);
-  const [isDescending, { length }] = [boolean(descending, 'descending'), keys];
-  ArrayOnDevice.usable(keys, home, 'the array');
-  const values = given === undefined ? undefined : checkValues(home, keys, given);
+  const isDescending = boolean(descending, 'descending');
+  const { length } = keys;
+  keys.storage.checkLive('the array');
+  const values = given === undefined ? undefined : checkValues(keys, given);
   if (length > MOST_KEYS) throw outOfRange("the array's length", `at most ${MOST_KEYS}`, length);
   if (length < 2) return;
-  const built = programFor(home, keys, values);
-  withScratch(home, keys.type, length, (spareKeys) => {
-    if (!values) return runPasses(home, built, isDescending, [keys, spareKeys]);
-    withScratch(home, values.type, length, (spareValues) =>
-      runPasses(home, built, isDescending, [keys, spareKeys], [values, spareValues]),
-    );
-  });
+  run(keys.stream, planSort(keys, values?.element.bytes), (job) =>
+    job.withScratch(keys.element, length, (spareKeys) => {
+      if (!values) return runPasses(job, isDescending, [keys, spareKeys]);
+      job.withScratch(values.element, length, (spareValues) =>
+        runPasses(job, isDescending, [keys, spareKeys], [values, spareValues]),
+      );
+    }),
+  );
 }

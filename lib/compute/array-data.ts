@@ -1,0 +1,70 @@
+import { size } from '../lifetime/check.js';
+import type { Element } from './elements.js';
+import { Layout } from './layout.js';
+import type { OpenStream } from './open-stream.js';
+import { Storage, type Lease } from './storage.js';
+
+/** What a device array is inside. The library works on these, and wraps one only to hand it to the program. */
+export class ArrayData {
+  constructor(
+    /** Where the array's own methods run. */
+    readonly stream: OpenStream,
+    readonly storage: Storage,
+    readonly element: Element,
+    readonly layout: Layout,
+  ) {}
+
+  get length(): number {
+    return this.layout.length;
+  }
+
+  get coversStorage(): boolean {
+    return this.layout.byteLength === this.storage.byteLength;
+  }
+
+  part(begin: number, end: number): ArrayData {
+    return new ArrayData(this.stream, this.storage, this.element, this.layout.part(begin, end));
+  }
+
+  on(stream: OpenStream): ArrayData {
+    return new ArrayData(stream, this.storage, this.element, this.layout);
+  }
+
+  overlaps(other: ArrayData): boolean {
+    return this.storage === other.storage && this.layout.overlaps(other.layout);
+  }
+}
+
+export const SCRATCH: Lease = { isScratch: true };
+
+/** A new array, with whatever the memory held. */
+export function allocate(stream: OpenStream, element: Element, length: number, lease: Lease = {}): ArrayData {
+  const bytes = size(size(length, 'length') * element.bytes, 'the length in bytes');
+  return new ArrayData(stream, Storage.lease(stream.owner, bytes, lease), element, new Layout(length, element.bytes));
+}
+
+/** Gives a new array its first contents. The caller never sees one whose contents failed, so that is released here. */
+export function prepared(array: ArrayData, prepare: (array: ArrayData) => unknown): ArrayData {
+  try {
+    prepare(array);
+    return array;
+  } catch (error) {
+    array.storage.release();
+    throw error;
+  }
+}
+
+/** Runs `work` with an array from the pool, and gives that back at once. Commands on it still run. */
+export function withScratch<T>(
+  stream: OpenStream,
+  element: Element,
+  length: number,
+  work: (scratch: ArrayData) => T,
+): T {
+  const scratch = allocate(stream, element, length, SCRATCH);
+  try {
+    return work(scratch);
+  } finally {
+    scratch.storage.release();
+  }
+}

@@ -1,0 +1,79 @@
+import { native } from '../lifetime/addon.js';
+import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
+import { failure, whereReleased } from '../lifetime/errors.js';
+import { blankHandle, claimed, own, type Mem } from '../lifetime/handle.js';
+import { Releaser, type Id } from '../lifetime/natives.js';
+import { retainById } from '../lifetime/quick.js';
+import * as status from '../lifetime/status.js';
+import { makeRoom } from '../memory/pressure.js';
+import type { Suspicion } from './faults.js';
+import type { OpenDevice } from './open-device.js';
+import { LastUses } from './order.js';
+
+export interface Lease {
+  /** It is for the library's own use, and so is in no scope and is never a leak. */
+  isScratch?: boolean;
+  /** Not even commands of the device's own queue may still be using the memory. */
+  mustBeIdle?: boolean;
+}
+
+/** One reference to a buffer of the pool. An array and its views share it. */
+export class Storage {
+  /** Set while what it holds may have come from a fault on the device. */
+  suspicion: Suspicion | undefined;
+  #lastUses: LastUses | undefined;
+
+  private constructor(
+    readonly owner: OpenDevice,
+    readonly buffer: Mem,
+    readonly claim: Claim,
+    /** The bytes that its array covers. */
+    public byteLength: number,
+    lastUses: LastUses | undefined,
+  ) {
+    this.#lastUses = lastUses;
+  }
+
+  static lease(owner: OpenDevice, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
+    const { queueId } = owner.defaultStream;
+    makeRoom(queueId, bytes);
+    const buffer = blankHandle('mem');
+    // OpenCL has no empty buffer.
+    const claim = new Claim(native.lease(buffer, queueId, bytes || 1, mustBeIdle), !isScratch).partOf(owner.parts);
+    if (isScratch) own(buffer, claim.id);
+    else claimed(buffer, claim);
+    return new Storage(owner, buffer, claim, bytes, owner.order && new LastUses());
+  }
+
+  /** Only for a device that has streams. */
+  get lastUses(): LastUses {
+    return (this.#lastUses ??= new LastUses(this.owner.order?.start));
+  }
+
+  get id(): Id {
+    this.checkLive('the array');
+    return this.claim.id;
+  }
+
+  checkLive(name: string): void {
+    if (this.claim.open) return;
+    const label = this.buffer.label === undefined ? '' : ` ${JSON.stringify(this.buffer.label)}`;
+    throw failure(status.INVALID_MEM_OBJECT, `${name}${label} has been released${whereReleased(this.claim)}`);
+  }
+
+  /** Takes over a reference of the library's own, which then ends with this storage. */
+  adopt(id: Id): Claim {
+    return new Claim(id, false).partOf((this.claim.parts ??= new Claims()));
+  }
+
+  /** A further reference to the same buffer, which ends with `holder` at the latest. */
+  shareWith(holder: Storage): Storage {
+    retainById(this.id);
+    return new Storage(this.owner, this.buffer, holder.adopt(this.id), this.byteLength, this.#lastUses);
+  }
+
+  /** Commands that use it still run. */
+  release(): void {
+    releaseClaims([this.claim], Releaser.program);
+  }
+}

@@ -1,0 +1,110 @@
+// Conversions to a type that is asked for: by a cast, or by the array that a value is stored in.
+
+import { cast, floatText, integerText, variable, type Code } from './code.js';
+import type { Context } from './context.js';
+import { isFloatScalar, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
+import { knownAs, roundToHalf, toFloat } from './floats.js';
+import { extremeInteger, integerConstant } from './integers.js';
+import { RANGES, wrapped } from './ranges.js';
+import { declaredInteger, type FloatValue, type IntegerValue, type NumericValue, type Precision } from './values.js';
+
+/** Whether a value is other than zero, as 0 or 1. */
+export function truthOf(context: Context, given: NumericValue): Code {
+  const value = context.settle(given, 'asItIs');
+  if (value.sort === 'integer' && context.whole(value).range[0] === 0n && value.range[1] === 1n)
+    return cast(value.code, 'int');
+  return variable('int', [value.code], (it) => `${it} != 0`);
+}
+
+/** C leaves a float that does not fit undefined. Here it saturates, and NaN is 0. */
+function saturate({ code, type: from }: FloatValue, type: IntegerScalar, round?: string): Code {
+  const [least, greatest] = RANGES[type];
+  const rounded = round ? variable(from, [code], (it) => `${round}(${it})`) : code;
+  const ends = (it: string): string =>
+    `${it} <= ${floatText(Number(least), from)} ? ${integerText(least, type)} : ${it} >= ${floatText(Number(greatest + 1n), from)} ? ${integerText(greatest, type)}`;
+  return variable(type, [rounded], (it) => `${it} != ${it} ? 0 : ${ends(it)} : (${type})${it}`);
+}
+
+export interface Manner {
+  /** An integer that does not fit is clamped, where it would wrap. */
+  readonly clamps?: boolean;
+  /** The function that rounds a float first. Without one it is cut toward zero. */
+  readonly round?: string | undefined;
+}
+
+export function toInteger(
+  context: Context,
+  value: NumericValue,
+  type: IntegerScalar,
+  { clamps, round }: Manner = {},
+): IntegerValue {
+  const flow = { arrays: value.flow.arrays, span: RANGES[type], hasNumber: false, quotients: [] };
+  if (value.sort === 'float') return declaredInteger(type, saturate(value, type, round), flow);
+  if (type === 'long' || type === 'ulong') context.whole(value);
+  const [least, greatest] = RANGES[type].map(integerConstant);
+  const { code, range } = clamps
+    ? extremeInteger(context, 'min', extremeInteger(context, 'max', value, least), greatest)
+    : value;
+  return declaredInteger(type, cast(code, type), flow, wrapped(range, type));
+}
+
+/** A cast, or one of the `convert_` functions. */
+export function castTo(
+  context: Context,
+  value: NumericValue,
+  type: IntegerScalar | Precision,
+  manner?: Manner,
+): NumericValue {
+  if (!isFloatScalar(type)) return toInteger(context, context.settle(value, 'castToInteger'), type, manner);
+  const flow = { ...value.flow, hasNumber: false, quotients: [] };
+  return { sort: 'float', type, code: toFloat(context, value, type), flow };
+}
+
+/**
+ * A float that rounds to the same half as the value does. A double's last bit is made odd if anything was lost, so that
+ * the second rounding cannot take it for a tie.
+ */
+function forHalf(context: Context, value: NumericValue): Code {
+  const nearest = toFloat(context, value, 'float');
+  if (value.known) return knownAs(value.known, 'float', roundToHalf);
+  if (value.sort === 'integer' || value.type === 'float') return nearest;
+  const operands = [cast(value.code, 'float'), value.code];
+  return variable('float', operands, (single, double) => {
+    const towardZero = `as_uint(${single}) - (fabs((double)${single}) > fabs(${double}))`;
+    return `(double)${single} == ${double} || ${double} != ${double} ? ${single} : as_float((${towardZero}) | 1)`;
+  });
+}
+
+/** The value as a kernel holds an element of this type, rounded once. */
+export function toElement(
+  context: Context,
+  given: NumericValue,
+  { scalar, isClamped }: Pick<ElementType, 'scalar' | 'isClamped'>,
+): Code {
+  const value = context.settle(given, 'asItIs');
+  if (scalar === 'half') return forHalf(context, value);
+  if (isFloatScalar(scalar)) return toFloat(context, value, scalar);
+  return toInteger(context, value, scalar, isClamped ? { clamps: true, round: 'rint' } : {}).code;
+}
+
+const OTHER_NAMES: Readonly<Record<string, Scalar>> = {
+  size_t: 'ulong',
+  uintptr_t: 'ulong',
+  ptrdiff_t: 'long',
+  intptr_t: 'long',
+};
+
+/** The scalar with this name in any of C's spellings. Halves need an extension, and so are left to the compiler. */
+export function scalarNamed(spelling: string): IntegerScalar | Precision | undefined {
+  const name = spelling
+    .replace(/\b(const|volatile)\b/g, '')
+    .trim()
+    .replace(/\b(short|long) int$/, '$1')
+    .replace(/^(un)?signed$/, '$& int')
+    .replace(/^unsigned /, 'u')
+    .replace(/^signed /, '');
+  const scalar = Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : name;
+  return Object.hasOwn(RANGES, scalar) || scalar === 'float' || scalar === 'double'
+    ? (scalar as IntegerScalar | Precision)
+    : undefined;
+}

@@ -1,0 +1,39 @@
+// The types that an array's elements can have.
+
+export type IntegerScalar = 'char' | 'uchar' | 'short' | 'ushort' | 'int' | 'uint' | 'long' | 'ulong';
+export type FloatScalar = 'half' | 'float' | 'double';
+/** A scalar type of OpenCL C. */
+export type Scalar = IntegerScalar | FloatScalar;
+
+export interface ElementType {
+  /** The name of the typed array's class. */
+  readonly name: string;
+  readonly scalar: Scalar;
+  /** Whether a stored value is rounded to the nearest and clamped, where another array would cut and wrap it. */
+  readonly isClamped?: boolean;
+}
+
+/** Integers and then floats, each from the narrowest. The first class of a scalar is the one that messages suggest. */
+export const ELEMENT_TYPES: readonly ElementType[] = [
+  { name: 'Uint8Array', scalar: 'uchar' },
+  { name: 'Uint8ClampedArray', scalar: 'uchar', isClamped: true },
+  { name: 'Int8Array', scalar: 'char' },
+  { name: 'Uint16Array', scalar: 'ushort' },
+  { name: 'Int16Array', scalar: 'short' },
+  { name: 'Uint32Array', scalar: 'uint' },
+  { name: 'Int32Array', scalar: 'int' },
+  { name: 'BigUint64Array', scalar: 'ulong' },
+  { name: 'BigInt64Array', scalar: 'long' },
+  { name: 'Float16Array', scalar: 'half' },
+  { name: 'Float32Array', scalar: 'float' },
+  { name: 'Float64Array', scalar: 'double' },
+];
+
+export function isFloatScalar(scalar: string): scalar is FloatScalar {
+  return scalar === 'float' || scalar === 'double' || scalar === 'half';
+}
+
+/** The type that a kernel holds a scalar in. Halves are computed with as floats, which needs no extension. */
+export function heldAs<S extends Scalar>(scalar: S): Exclude<S, 'half'> | 'float' {
+  return scalar === 'half' ? 'float' : (scalar as Exclude<S, 'half'>);
+}

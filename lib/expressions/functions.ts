@@ -1,0 +1,154 @@
+// The functions of OpenCL C that take any mix of types here.
+
+import { branch, cast, floatText, variable, type Code } from './code.js';
+import type { Context } from './context.js';
+import { castTo, scalarNamed, toInteger } from './convert.js';
+import { isFloatScalar } from './element-types.js';
+import { PREFIX } from './emit.js';
+import { extremeFloat, floatOperation, precisionOf, toFloat } from './floats.js';
+import { absoluteInteger, extremeInteger, integerConstant, integerPower } from './integers.js';
+import { flowOf, truthValue, type IntegerValue, type NumericValue, type Precision } from './values.js';
+
+export interface BuiltIn {
+  readonly count: number;
+  readonly apply: (context: Context, ...args: NumericValue[]) => NumericValue;
+}
+
+const BUILT_INS = new Map<string, BuiltIn>();
+
+function define(
+  names: string,
+  count: number,
+  apply: (name: string, context: Context, ...args: NumericValue[]) => NumericValue,
+): void {
+  for (const name of names.trim().split(/\s+/))
+    BUILT_INS.set(name, { count, apply: (...args) => apply(name, ...args) });
+}
+
+function ofFloats(name: string, context: Context, ...args: NumericValue[]): NumericValue {
+  const type = /^(native|half)_/.test(name) ? 'float' : precisionOf(context, args);
+  const call = name === 'sqrt' && type === 'float' ? `${PREFIX}sqrt` : name;
+  const value = floatOperation(context, args, (...operands) => `${call}(${operands.join(', ')})`, type);
+  return { ...value, isWidthless: value.isWidthless === true && type === context.widest };
+}
+
+const quick = (names: string): string => names.replace(/\w+/g, 'native_$& half_$&');
+
+define(
+  `acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt cos cosh cospi degrees erf erfc exp exp2 exp10 expm1 fabs
+  lgamma log log2 log10 log1p logb radians rsqrt sin sinh sinpi sqrt tan tanh tanpi tgamma
+  ${quick('cos exp exp2 exp10 log log2 log10 recip rsqrt sin sqrt tan')}`,
+  1,
+  ofFloats,
+);
+define(
+  `atan2 atan2pi copysign fdim fmax fmin fmod hypot maxmag minmag nextafter powr remainder step ${quick('divide powr')}`,
+  2,
+  ofFloats,
+);
+define('fma mad mix smoothstep', 3, ofFloats);
+
+define('ceil floor rint round trunc', 1, (name, context, value) =>
+  value.sort === 'integer' ? context.settle(value, 'asFloat') : ofFloats(name, context, value),
+);
+
+define('isfinite isinf isnan isnormal signbit', 1, (name, context, value) => {
+  const code = toFloat(context, value, value.sort === 'float' ? value.type : 'float');
+  return truthValue(variable('int', [code], (it) => `${name}(${it}) != 0`));
+});
+
+function extreme(name: string, context: Context, a: NumericValue, b: NumericValue): NumericValue {
+  const which = name as 'min' | 'max';
+  return a.sort === 'integer' && b.sort === 'integer'
+    ? extremeInteger(context, which, a, b)
+    : extremeFloat(context, which, a, b);
+}
+
+define('min max', 2, extreme);
+define('clamp', 3, (_, context, ...args) => {
+  // With a float among the three, all are floats, so an integer is not first clamped as one.
+  const type = precisionOf(context, args);
+  const asFloat = (it: NumericValue): NumericValue => ({
+    ...castTo(context, it, type),
+    flow: { ...it.flow, quotients: [] },
+    isWidthless: args.every((arg) => arg.isWidthless),
+  });
+  const [value, least, greatest] = args.every(({ sort }) => sort === 'integer') ? args : args.map(asFloat);
+  return extreme('min', context, extreme('max', context, value, least), greatest);
+});
+define('abs', 1, (_, context, value) =>
+  value.sort === 'integer' ? absoluteInteger(context, value) : ofFloats('fabs', context, value),
+);
+define('sign', 1, (name, context, value) =>
+  value.sort === 'float'
+    ? ofFloats(name, context, value)
+    : extreme('min', context, extreme('max', context, value, integerConstant(-1n)), integerConstant(1n)),
+);
+
+/** As a float, a power of integers may be a fraction, or be too large for 64 bits. Otherwise it is the exact one. */
+function powerAsFloat(
+  context: Context,
+  base: IntegerValue,
+  exponent: IntegerValue,
+  exact: Code,
+  type: Precision,
+): Code {
+  const operands = [base, exponent].map((it) => toFloat(context, it, type));
+  // A large exponent that is rounded to a float becomes even.
+  const rough = variable(
+    type,
+    [...operands, exponent.code],
+    (a, b, n) => `pow(fabs(${a}), ${b}) * (${a} < 0 && (${n} & 1) ? -1 : 1)`,
+  );
+  const isExact = variable(
+    'int',
+    [rough, operands[1]],
+    (it, n) => `${n} >= 0 && fabs(${it}) < ${floatText(2 ** 62, type)}`,
+  );
+  return branch(type, isExact, cast(exact, type), rough);
+}
+
+function power(name: string, context: Context, base: NumericValue, exponent: NumericValue): NumericValue {
+  if (base.sort === 'integer' && exponent.sort === 'integer' && exponent.range[1] >= 0n) {
+    const value = integerPower(context, base, exponent);
+    const isAlwaysExact = exponent.range[0] >= 0n && value.range[1] < 2n ** 63n - 1n;
+    if (isAlwaysExact) return value;
+    // The branch that is taken for a negative exponent leaves the exact power alone, which so cannot fault.
+    const exact = integerPower(context, base, { ...exponent, range: [0n, exponent.range[1]] }).code;
+    return { ...value, known: undefined, asFloat: (type) => powerAsFloat(context, base, exponent, exact, type) };
+  }
+  if (exponent.known?.isConstant && exponent.known.compute([]) === 2)
+    return floatOperation(context, [base, exponent], (it) => `${it} * ${it}`);
+  return name === 'pow' ? ofFloats(name, context, base, exponent) : withCount(name, context, base, exponent);
+}
+
+/** A function of a float and an int. */
+function withCount(name: string, context: Context, value: NumericValue, count: NumericValue): NumericValue {
+  const type = precisionOf(context, [value]);
+  const times = toInteger(context, context.settle(count, 'asInteger'), 'int', { clamps: true });
+  const code = variable(type, [toFloat(context, value, type), times.code], (a, n) => `${name}(${a}, ${n})`);
+  return {
+    sort: 'float',
+    type,
+    code,
+    isWidthless: value.isWidthless === true,
+    flow: { ...flowOf(value), quotients: [] },
+  };
+}
+
+define('pow pown', 2, power);
+define('ldexp rootn', 2, withCount);
+
+const ROUNDINGS: Readonly<Record<string, string>> = { _rte: 'rint', _rtp: 'ceil', _rtn: 'floor' };
+
+function conversion(name: string): BuiltIn | undefined {
+  const [, word = '', saturates, rounding = ''] = /^convert_([a-z]+)(_sat)?(_rt[ezpn])?$/.exec(name) ?? [];
+  const type = scalarNamed(word);
+  if (!type || (isFloatScalar(type) && (saturates || rounding))) return undefined;
+  const manner = { clamps: saturates !== undefined, round: ROUNDINGS[rounding] };
+  return { count: 1, apply: (context, value) => castTo(context, value, type, manner) };
+}
+
+export function builtInNamed(name: string): BuiltIn | undefined {
+  return BUILT_INS.get(name) ?? conversion(name);
+}

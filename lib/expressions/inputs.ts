@@ -1,0 +1,121 @@
+// What an expression's names and literals stand for.
+
+import { inPlace, floatText, integerText, parameter, type Code, type Given } from './code.js';
+import type { Context } from './context.js';
+import { heldAs, isFloatScalar, type ElementType, type Scalar } from './element-types.js';
+import { widthlessFloat } from './floats.js';
+import { integerConstant, kindOfRange } from './integers.js';
+import type { Literal } from './literals.js';
+import { includes, isWithin, limit, RANGES, type Range } from './ranges.js';
+import { declaredInteger, knownConstant, NO_FLOW, type Flow, type NumericValue } from './values.js';
+
+/** All that an expression's meaning may depend on. */
+export type Input = { readonly name: string } & (
+  | { readonly form: 'array'; readonly element: ElementType }
+  /** A typed array of one element. */
+  | { readonly form: 'single'; readonly element: ElementType; readonly bracket: number }
+  | { readonly form: 'number' | 'bigint'; readonly bracket: number }
+  /** A variable of the function that the expression becomes, such as the index. */
+  | {
+      readonly form: 'variable';
+      readonly scalar: Scalar;
+      readonly variable: string;
+      readonly range?: Range;
+      readonly span?: Range;
+    }
+);
+
+/**
+ * A number's *bracket* is the first of these that includes it, or -1 if it is no integer of 64 bits. Only that matters to
+ * typing, so that a new value is seldom typed again.
+ */
+const BRACKETS: readonly Range[] = [
+  [0n, 0n],
+  ...[7n, 8n, 15n, 16n, 31n, 32n, 63n, 64n].map((bits, at, all): Range => [
+    at === 0 ? 1n : 2n ** all[at - 1],
+    2n ** bits - 1n,
+  ]),
+  ...[7n, 15n, 31n, 63n].map((bits, at, all): Range => [-(2n ** bits), at === 0 ? -1n : -(2n ** all[at - 1]) - 1n]),
+];
+const SMALL_BRACKETS = BRACKETS.map(([least, greatest]) => [Number(least), Number(greatest)]);
+
+export function bracketOf(value: number | bigint): number {
+  if (typeof value === 'number' && !Number.isInteger(value)) return -1;
+  if (Number.isSafeInteger(value)) return SMALL_BRACKETS.findIndex((it) => it[0] <= value && value <= it[1]);
+  return BRACKETS.findIndex((bracket) => includes(bracket, BigInt(value)));
+}
+
+/** The range that code is made for. It is wider than the bracket, so that a new value seldom needs a new program. */
+function rangeOfBracket(bracket: Range): Range {
+  if (!isWithin(bracket, RANGES.int)) return bracket;
+  return limit(RANGES.int, bracket[0] < 0n ? [RANGES.int[0], -1n] : [bracket[0] === 0n ? 0n : 1n, RANGES.int[1]]);
+}
+
+function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): NumericValue {
+  if (isFloatScalar(scalar)) return { sort: 'float', type: heldAs(scalar), code, flow, isHalf: scalar === 'half' };
+  return declaredInteger(scalar, code, { ...flow, span: flow.span ?? RANGES[scalar] }, range);
+}
+
+/** `at` is the input's place in what a call gives. */
+export function valueOfInput(context: Context, input: Input, at: number): NumericValue {
+  const key = `inputs.${input.name}`;
+  if (input.form === 'variable')
+    return typedValue(
+      input.scalar,
+      inPlace(input.scalar, input.variable),
+      { ...NO_FLOW, span: input.span },
+      input.range,
+    );
+  if (input.form === 'array') {
+    const { element } = input;
+    return typedValue(element.scalar, parameter(heldAs(element.scalar), { key, arrayAt: at }), {
+      ...NO_FLOW,
+      arrays: [element],
+    });
+  }
+  const compute = (given: Given): number => given[at] as number;
+  const span = BRACKETS[input.bracket] as Range | undefined;
+  if (input.form === 'single') {
+    const { scalar } = input.element;
+    return typedValue(scalar, parameter(heldAs(scalar), { key, compute }), {
+      ...NO_FLOW,
+      span: isFloatScalar(scalar) ? undefined : span,
+    });
+  }
+  const flow = { ...NO_FLOW, span, hasNumber: input.form === 'number' };
+  const known = input.form === 'number' ? { key, isConstant: false, compute } : undefined;
+  if (known && !span) return widthlessFloat(context, known, flow);
+  const range = rangeOfBracket(span as Range);
+  const kind = kindOfRange(range);
+  const whole = (given: Given): number | bigint =>
+    Number.isSafeInteger(given[at]) ? compute(given) : BigInt(compute(given));
+  const code = parameter(kind === 'ulong' ? kind : 'long', { key, compute: whole });
+  return { sort: 'integer', kind, code, range, flow, known, isWidthless: true };
+}
+
+export function valueOfLiteral(context: Context, literal: Literal): NumericValue {
+  if (literal.sort === 'float') {
+    if (!literal.isSingle) return widthlessFloat(context, knownConstant(literal.value), NO_FLOW);
+    return { sort: 'float', type: 'float', code: inPlace('float', floatText(literal.value, 'float')), flow: NO_FLOW };
+  }
+  const { value, isUnsigned, isLong, isDecimal } = literal;
+  const constant = integerConstant(value);
+  const isHigh = (type: 'int' | 'long'): boolean => value > RANGES[type][1] && value <= RANGES[`u${type}`][1];
+  // A pattern of bits, such as 0xFF000000, suits the signed type of its width as well.
+  const isPattern = isUnsigned || !isDecimal;
+  const span =
+    isPattern && isHigh('int')
+      ? limit(constant.range, RANGES.int)
+      : isPattern && isHigh('long')
+        ? limit(constant.range, RANGES.long)
+        : constant.range;
+  const flow = { ...NO_FLOW, span };
+  if (!isUnsigned && !isLong)
+    return { ...constant, flow, inC: isHigh('int') ? (isDecimal ? 'long' : 'uint') : undefined };
+  const type =
+    isUnsigned && !isLong && value <= RANGES.uint[1] ? 'uint' : isUnsigned || isHigh('long') ? 'ulong' : 'long';
+  return {
+    ...declaredInteger(type, inPlace(type, integerText(value, type)), flow, constant.range),
+    followsC: 'literal',
+  };
+}

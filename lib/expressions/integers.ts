@@ -1,0 +1,382 @@
+// The operators of integers.
+
+import { branch, cast, check, inPlace, integerText, variable, type Code } from './code.js';
+import type { Context } from './context.js';
+import type { IntegerScalar } from './element-types.js';
+import { PREFIX } from './emit.js';
+import {
+  corners,
+  greater,
+  hull,
+  includes,
+  isWithin,
+  lesser,
+  limit,
+  magnitude,
+  onlyValue,
+  RANGES,
+  typeHolding,
+  wrapped,
+  type Range,
+} from './ranges.js';
+import {
+  flowOf,
+  knownConstant,
+  knownResult,
+  narrowed,
+  NO_FLOW,
+  type Flow,
+  type IntegerKind,
+  type IntegerValue,
+} from './values.js';
+
+const EXACT: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => a << b,
+  '>>': (a, b) => a >> b,
+};
+
+export const isUnsigned = (kind: IntegerKind): kind is 'uint' | 'ulong' => kind === 'uint' || kind === 'ulong';
+const mayBeNegative = ({ range }: IntegerValue): boolean => range[0] < 0n;
+/** The type in which a kind wraps. */
+const widthOf = (kind: IntegerKind): IntegerScalar => (isUnsigned(kind) ? kind : 'long');
+
+/** The kind of an integer that has no width. */
+export function kindOfRange(range: Range): IntegerKind {
+  if (range[0] > RANGES.long[1]) return 'ulong';
+  if (range[0] > RANGES.uint[1] || range[1] < RANGES.int[0]) return 'long';
+  return range[0] < 0n ? 'int' : 'natural';
+}
+
+export function integerConstant(value: bigint): IntegerValue {
+  const range: Range = [value, value];
+  const type = typeHolding(range) as IntegerScalar;
+  const code = inPlace(type, integerText(value, type));
+  const known = Number.isSafeInteger(Number(value)) ? knownConstant(Number(value)) : undefined;
+  return {
+    sort: 'integer',
+    kind: kindOfRange(range),
+    code,
+    range,
+    known,
+    isWidthless: true,
+    flow: { ...NO_FLOW, span: range },
+  };
+}
+
+/** Completes the result of an operator. It has no width if none of its operands has. */
+function result(operands: IntegerValue[], value: Omit<IntegerValue, 'sort'>): IntegerValue {
+  if (!operands.every(({ isWidthless }) => isWidthless)) return { sort: 'integer', ...value };
+  const { range, flow, inC, code } = value;
+  const kind = value.kind === 'ulong' ? value.kind : kindOfRange(range);
+  const constant = code.isRisky ? undefined : onlyValue(range);
+  if (constant === undefined) return { sort: 'integer', ...value, kind, isWidthless: true };
+  return { ...integerConstant(constant), kind, inC, flow: { ...flow, span: range } };
+}
+
+/** The kind that two integers meet in. It is `int` for a `uint` and an `int`, which then stay exact. */
+function commonKind(a: IntegerValue, b: IntegerValue): IntegerKind {
+  // A number without a width takes the type of a uint, if that holds it.
+  const fitsUint = (it: IntegerValue): boolean => it.isWidthless === true && isWithin(it.range, RANGES.uint);
+  const kinds = [a.kind, b.kind];
+  if (kinds.includes('ulong')) return 'ulong';
+  if (kinds.includes('uint') && [a, b].some((it) => fitsUint(it) || (it.followsC === 'foreign' && it.kind === 'int')))
+    return 'uint';
+  if (
+    kinds.includes('long') ||
+    (a.isWidthless !== b.isWidthless && [a, b].some((it) => it.inC === 'long' && it.isWidthless))
+  )
+    return 'long';
+  return kinds.includes('int') ? 'int' : kinds.includes('uint') ? 'uint' : 'natural';
+}
+
+/** The type that C would have computed in, where that is another. `mayWrap` is for a result that is a uint here. */
+function typeInC(context: Context, kind: IntegerKind, operands: IntegerValue[], mayWrap: boolean): IntegerValue['inC'] {
+  const has = (type: IntegerValue['inC']): boolean => operands.some(({ inC }) => inC === type);
+  if (kind === 'uint') return has('wider') || (has('long') && mayWrap) ? 'wider' : has('long') ? 'long' : undefined;
+  for (const operand of operands) context.whole(operand);
+  if (kind === 'long' || kind === 'ulong' || has('long'))
+    return operands.every((it) => it.isWidthless) ? 'long' : undefined;
+  return has('uint') || operands.some((it) => it.kind === 'uint') ? 'uint' : has('int') ? 'int' : undefined;
+}
+
+/** Converts operands to `type`, and applies an operator that cannot overflow there. */
+function apply(type: IntegerScalar, operator: string, a: Code, b: Code, resultType: string = type): Code {
+  return variable(resultType, [a, b], (left, right) => `(${type})${left} ${operator} (${type})${right}`);
+}
+
+/** `+`, `-` and `*`. */
+export function arithmetic(context: Context, operator: string, a: IntegerValue, b: IntegerValue): IntegerValue {
+  let kind = commonKind(a, b);
+  if (kind === 'int' && [a, b].some((it) => it.kind === 'uint' && it.followsC)) kind = 'uint';
+  if (kind === 'natural' && operator === '-') kind = 'int';
+  const exact = corners(a.range, b.range, EXACT[operator]);
+  const areWidthless = a.isWidthless && b.isWidthless;
+  const width = areWidthless && onlyValue(exact) !== undefined ? (typeHolding(exact) ?? widthOf(kind)) : widthOf(kind);
+  const range = wrapped(exact, width);
+  // Signed overflow is undefined, so what may pass 64 bits is computed without a sign.
+  const type = isUnsigned(kind) ? kind : isWithin(hull(exact, a.range, b.range), RANGES.int) ? 'int' : 'ulong';
+  const code = cast(apply(type, operator, a.code, b.code), type === 'int' ? type : width);
+  const flow = flowOf(a, b);
+  const span =
+    areWidthless && a.flow.span && b.flow.span ? corners(a.flow.span, b.flow.span, EXACT[operator]) : flow.span;
+  const inC = typeInC(context, kind, [a, b], !isWithin(exact, RANGES.uint));
+  if (areWidthless && kind === 'ulong' && range[0] < 0n) kind = 'long';
+  const value = result([a, b], {
+    kind,
+    code,
+    range,
+    inC,
+    flow: { ...flow, span },
+    known: knownResult(operator, a.known, b.known),
+  });
+  // A product of literals may be too large for any integer, and still do for a float.
+  return isWithin(exact, range) ? value : { ...value, known: knownResult(operator, a.known, b.known) };
+}
+
+export function negate(context: Context, value: IntegerValue): IntegerValue {
+  const negative = arithmetic(context, '-', integerConstant(0n), value);
+  // A JavaScript 0 becomes -0 where it meets a float.
+  return value.known?.isConstant === false
+    ? { ...negative, known: knownResult('*', knownConstant(-1), value.known) }
+    : negative;
+}
+
+/** The least range of the form that a type has, with any number of bits, that holds `range`. */
+function bitRange(range: Range): Range {
+  const top = 2n ** BigInt(greater(range[1], -range[0] - 1n).toString(2).length);
+  return [range[0] < 0n ? -top : 0n, top - 1n];
+}
+
+/** A flow that no longer counts as a number's, or as a quotient. */
+const asBits = (flow: Flow, range: Range): Flow => narrowed({ ...flow, hasNumber: false }, range);
+
+/** `&`, `|` and `^`. Bits have no sign, so a `uint` that meets an `int` stays a `uint`, as in C. */
+export function bitwise(context: Context, operator: string, a: IntegerValue, b: IntegerValue): IntegerValue {
+  let kind = commonKind(a, b);
+  if ((kind === 'int' || kind === 'natural') && [a, b].some((it) => it.kind === 'uint' || it.inC === 'uint'))
+    kind = 'uint';
+  if (kind === 'int' && operator === '&' && [a, b].some((it) => it.kind === 'natural')) kind = 'natural';
+  const ranges = [a, b].map((it) => wrapped(it.range, widthOf(kind)));
+  const [left, right] = ranges.map(onlyValue);
+  const masks = operator === '&' ? ranges.filter(([least]) => least >= 0n) : [];
+  let range = bitRange(hull(...ranges));
+  if (masks.length > 0) range = [0n, masks.map(([, greatest]) => greatest).reduce(lesser)];
+  if (left !== undefined && right !== undefined) range = corners(ranges[0], ranges[1], EXACT[operator]);
+  const type = isUnsigned(kind) ? kind : isWithin(hull(...ranges), RANGES.int) ? 'int' : 'long';
+  // A mask leaves only the bits in which the two ways to compute agree.
+  const isMasked = operator === '&' && kind === 'uint' && [a, b].some((it) => it.inC !== 'wider' && !mayBeNegative(it));
+  const inC = isMasked
+    ? [a, b].some((it) => it.inC === 'wider' || it.inC === 'long')
+      ? 'long'
+      : undefined
+    : typeInC(context, kind, [a, b], false);
+  const value = { kind, code: apply(type, operator, a.code, b.code), range, inC, flow: asBits(flowOf(a, b), range) };
+  return kind === 'uint' ? { sort: 'integer', ...value } : result([a, b], value);
+}
+
+export function invert(context: Context, value: IntegerValue): IntegerValue {
+  const kind = value.inC === 'uint' ? 'uint' : value.kind === 'natural' ? 'int' : value.kind;
+  const range = wrapped([-value.range[1] - 1n, -value.range[0] - 1n], widthOf(kind));
+  const type = isUnsigned(kind) ? kind : isWithin(range, RANGES.int) ? 'int' : 'long';
+  const code = variable(type, [value.code], (bits) => `~(${type})${bits}`);
+  const inverse = {
+    kind,
+    code,
+    range,
+    inC: typeInC(context, kind, [value], true),
+    flow: { ...value.flow, hasNumber: false },
+  } as const;
+  return kind === 'uint' ? { sort: 'integer', ...inverse } : result([value], inverse);
+}
+
+/** Refuses an operator whose result would show whether `value` had wrapped in 32 bits, where either may be meant. */
+function checkUnwrapped(context: Context, value: IntegerValue, types: readonly IntegerValue['inC'][]): void {
+  const { inC, range } = context.whole(value);
+  if ((inC !== 'int' && inC !== 'uint') || !types.includes(inC) || isWithin(range, RANGES[inC])) return;
+  throw context.refusal(
+    `has a value that C would have wrapped in 32 bits; cast it to (${inC}) to wrap it, or to (long) to keep it exact`,
+  );
+}
+
+/** A count is taken modulo the width, which is 32 for a `uint` and otherwise 64. */
+export function shift(context: Context, operator: string, value: IntegerValue, count: IntegerValue): IntegerValue {
+  const { kind } = value;
+  const counts: Range = [0n, kind === 'uint' ? 31n : 63n];
+  if (count.known?.isConstant && !isWithin(count.range, counts)) {
+    const cure = kind === 'uint' ? '; for more, cast to (ulong) first' : '';
+    throw context.refusal(`has a count that is not from 0 to ${counts[1]}${cure}`);
+  }
+  if (operator === '>>') checkUnwrapped(context, value, ['int', 'uint']);
+  const by = isWithin(count.range, counts) ? count.range : counts;
+  const exact = corners(value.range, by, EXACT[operator]);
+  const range = wrapped(exact, widthOf(kind));
+  const isSmall = isWithin(value.range, RANGES.int) && by[1] < 32n;
+  const type = isUnsigned(kind) ? kind : operator === '<<' ? 'ulong' : isSmall ? 'int' : 'long';
+  const shifted = variable(
+    type,
+    [value.code, count.code],
+    (bits, n) => `(${type})${bits} ${operator} ((int)${n} & ${counts[1]})`,
+  );
+  const code = cast(shifted, isUnsigned(kind) ? kind : isWithin(range, RANGES.int) ? 'int' : 'long');
+  const isCutInC = operator === '<<' && (kind === 'int' || kind === 'natural') && !value.isWidthless && by[0] < 32n;
+  const inC = typeInC(context, kind, [value], !isWithin(exact, RANGES.uint)) ?? (isCutInC ? 'int' : undefined);
+  const flow = operator === '>>' ? asBits(value.flow, range) : { ...value.flow, hasNumber: false };
+  return result([value, count], { kind, code, range, inC, flow });
+}
+
+/** The kind of a result that is exact whatever the signs, and so may not fit the kind that the operands meet in. */
+function kindHolding(a: IntegerValue, b: IntegerValue, range: Range): IntegerKind {
+  const kind = commonKind(a, b);
+  return isUnsigned(kind) && !isWithin(range, RANGES[kind]) ? 'long' : kind;
+}
+
+/** A foreign `int` that meets an unsigned integer becomes unsigned, as it does in C. */
+function asInC(value: IntegerValue, kind: IntegerKind): IntegerValue {
+  if (value.followsC !== 'foreign' || !isUnsigned(kind)) return value;
+  return { ...value, kind, code: cast(value.code, kind), range: wrapped(value.range, kind) };
+}
+
+/** `/`, which rounds toward zero, and `%`. */
+export function divide(
+  context: Context,
+  operator: string,
+  dividend: IntegerValue,
+  divisor: IntegerValue,
+): IntegerValue {
+  const [a, b] = [dividend, divisor].map((it) => asInC(context.whole(it), commonKind(dividend, divisor)));
+  if (operator === '%') checkUnwrapped(context, a, ['uint']);
+  if (!typeHolding(a.range, b.range)) {
+    throw context.refusal('has a ulong and an integer that may be negative; cast one to the type of the other');
+  }
+  const sides: Range[] = [[1n, greater(b.range[1], 1n)]];
+  if (b.range[0] > 0n) sides[0] = b.range;
+  if (b.range[0] < 0n) sides[b.range[1] < 0n ? 0 : 1] = [b.range[0], lesser(b.range[1], -1n)];
+  const quotients = hull(...sides.map((side) => corners(a.range, side, (left, right) => left / right)));
+  const type = typeHolding(a.range, b.range, quotients) ?? 'long';
+  let safe = cast(b.code, type);
+  if (includes(b.range, 0n))
+    safe = check(
+      safe,
+      variable('int', [safe], (it) => `${it} == 0`),
+      'divided an integer by zero',
+      '1',
+    );
+  // The least long divided by -1 is the one quotient that overflows.
+  const code = isWithin(quotients, RANGES[type])
+    ? apply(type, operator, a.code, safe)
+    : variable(
+        type,
+        [cast(a.code, type), safe],
+        (left, right) =>
+          `${right} == -1 ? ${operator === '/' ? `(long)(0 - (ulong)${left})` : '0'} : ${left} ${operator} (${right} == -1 ? 1 : ${right})`,
+      );
+  const most = greater(magnitude(b.range) - 1n, 0n);
+  const [left, right] = [a, b].map((it) => onlyValue(it.range));
+  const remainders =
+    left !== undefined && right
+      ? ([left % right, left % right] as const)
+      : limit(hull(a.range, [0n, 0n]), [-most, most]);
+  const range = operator === '/' ? wrapped(quotients, type) : remainders;
+  const bound = b.flow.span && operator === '%' ? magnitude(b.flow.span) : undefined;
+  const joined = { ...flowOf(a, b), span: a.flow.span && limit(a.flow.span, range) };
+  const flow = bound === undefined ? joined : asBits(joined, [-bound, bound]);
+  return result([a, b], {
+    kind: kindHolding(a, b, range),
+    code,
+    range,
+    flow: operator === '%' ? { ...flow, hasNumber: false } : flow,
+  });
+}
+
+/** Exact, whatever the signs. */
+export function compareIntegers(context: Context, operator: string, a: IntegerValue, b: IntegerValue): Code {
+  const type = typeHolding(context.whole(a).range, context.whole(b).range);
+  if (type) return apply(type, operator, a.code, b.code, 'int');
+  return variable('int', [a.code, b.code], (left, right) => {
+    const [negative, ifSo] = mayBeNegative(a) ? [left, `0 ${operator} 1`] : [right, `1 ${operator} 0`];
+    return `${negative} < 0 ? ${ifSo} : (ulong)${left} ${operator} (ulong)${right}`;
+  });
+}
+
+export function extremeInteger(
+  context: Context,
+  name: 'min' | 'max',
+  first: IntegerValue,
+  second: IntegerValue,
+): IntegerValue {
+  const range = corners(first.range, second.range, name === 'min' ? lesser : greater);
+  const type =
+    first.code.type === second.code.type ? (first.code.type as string) : (typeHolding(range) as IntegerScalar);
+  const isFirst = compareIntegers(context, name === 'min' ? '<' : '>', first, second);
+  const code = variable(
+    type,
+    [isFirst, first.code, second.code],
+    (test, a, b) => `${test} ? (${type})${a} : (${type})${b}`,
+  );
+  const spans = [first, second].map(({ flow, range }) => flow.span ?? range);
+  const span = corners(spans[0], spans[1], name === 'min' ? lesser : greater);
+  return result([first, second], {
+    kind: kindHolding(first, second, range),
+    code,
+    range,
+    flow: { ...flowOf(first, second), span },
+  });
+}
+
+export function absoluteInteger(context: Context, value: IntegerValue): IntegerValue {
+  if (!mayBeNegative(context.whole(value))) return value;
+  const range = wrapped([0n, magnitude(value.range)], 'long');
+  const type = typeHolding(range) as IntegerScalar;
+  const code = variable(type, [value.code], (it) => `(${type})(${it} < 0 ? 0 - (ulong)${it} : (ulong)${it})`);
+  const flow =
+    value.isWidthless && value.flow.span
+      ? { ...value.flow, span: [0n, magnitude(value.flow.span)] as const }
+      : value.flow;
+  return result([value], { kind: value.kind, code, range, flow });
+}
+
+/** Exact to 64 bits. A negative exponent is a fault. */
+export function integerPower(context: Context, base: IntegerValue, exponent: IntegerValue): IntegerValue {
+  const kind = isUnsigned(base.kind) ? 'ulong' : base.kind === 'natural' ? 'natural' : 'long';
+  const most =
+    greater(magnitude(context.whole(base).range), 1n) ** lesser(greater(context.whole(exponent).range[1], 0n), 65n);
+  const isConstant =
+    onlyValue(base.range) !== undefined &&
+    onlyValue(exponent.range) !== undefined &&
+    isWithin(exponent.range, [0n, 64n]);
+  const exact: Range = isConstant
+    ? corners(base.range, exponent.range, (a, b) => a ** b)
+    : [mayBeNegative(base) ? -most : 0n, most];
+  let times = exponent.code;
+  if (mayBeNegative(exponent))
+    times = check(
+      times,
+      variable('int', [times], (it) => `${it} < 0`),
+      'raised an integer to a negative power',
+      '0',
+    );
+  const code = variable(
+    widthOf(kind),
+    [base.code, times],
+    (a, b) => `(${widthOf(kind)})${PREFIX}power((ulong)${a}, (ulong)${b})`,
+  );
+  const flow = { ...flowOf(base, exponent), span: base.flow.span };
+  return result([base, exponent], { kind, code, range: wrapped(exact, widthOf(kind)), flow });
+}
+
+export function chooseInteger(context: Context, condition: Code, yes: IntegerValue, no: IntegerValue): IntegerValue {
+  const kind = commonKind(yes, no);
+  const range = hull(...[yes, no].map((it) => wrapped(it.range, widthOf(kind))));
+  const type =
+    yes.code.type === no.code.type && isWithin(hull(yes.range, no.range), range)
+      ? (yes.code.type as string)
+      : (typeHolding(range) as IntegerScalar);
+  const code = branch(type, condition, cast(yes.code, type), cast(no.code, type));
+  return result([yes, no], { kind, code, range, inC: typeInC(context, kind, [yes, no], false), flow: flowOf(yes, no) });
+}

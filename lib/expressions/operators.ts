@@ -1,0 +1,66 @@
+// Chooses the rule for each of C's operators, by its operands.
+
+import { branch, inPlace, variable, type Code } from './code.js';
+import type { Context } from './context.js';
+import { truthOf } from './convert.js';
+import { chooseAsFloat, chooseFloat, compareFloats, floatArithmetic, negateFloat } from './floats.js';
+import { arithmetic, bitwise, chooseInteger, compareIntegers, divide, invert, negate, shift } from './integers.js';
+import type { Step } from './parse.js';
+import { onlyValue } from './ranges.js';
+import { truthValue, type IntegerValue, type NumericValue } from './values.js';
+
+export function asInteger(context: Context, value: NumericValue): IntegerValue {
+  if (value.sort === 'integer') return context.settle(value, 'asInteger');
+  throw context.refusal('needs an integer, and has a float; cast it, as in (int)x');
+}
+
+export function unary(context: Context, operator: string, value: NumericValue): NumericValue {
+  if (operator === '!') return truthValue(variable('int', [truthOf(context, value)], (it) => `!${it}`));
+  if (operator === '~') return invert(context, asInteger(context, value));
+  if (value.sort === 'float') return operator === '-' ? negateFloat(context, value) : value;
+  return operator === '-' ? negate(context, value) : { ...value, declared: undefined };
+}
+
+/** `&&` and `||`. A second operand that can do no harm is computed in any case, which spares a branch. */
+function logical(operator: string, a: Code, b: Code): Code {
+  if (!b.isRisky) return variable('int', [a, b], (left, right) => `${left} ${operator[0]} ${right}`);
+  return operator === '&&' ? branch('int', a, b, inPlace('int', '0')) : branch('int', a, inPlace('int', '1'), b);
+}
+
+/** Whether this is C's division or a true one shows only in its use, so until then the result carries the question. */
+function quotient(context: Context, step: Step, a: IntegerValue, b: IntegerValue): NumericValue {
+  if (context.trueDivisions.has(step)) return floatArithmetic(context, '/', a, b);
+  const value = divide(context, '/', a, b);
+  const dividend = onlyValue(a.range);
+  const divisor = onlyValue(b.range);
+  if (divisor === 1n || (dividend !== undefined && divisor && dividend % divisor === 0n)) return value;
+  const text = context.textOf(context.part);
+  const trueText = /^[1-9]\d*$/.test(context.textOf(step.operand)) ? `${text}.0` : `1.0 * ${text}`;
+  const own = { step, text, trueText, hasNumber: value.flow.hasNumber };
+  return { ...value, flow: { ...value.flow, quotients: [...value.flow.quotients, own] } };
+}
+
+export function binary(context: Context, step: Step, a: NumericValue, b: NumericValue): NumericValue {
+  const { operator } = step;
+  if (operator === '&&' || operator === '||')
+    return truthValue(logical(operator, truthOf(context, a), truthOf(context, b)));
+  if (/^[&|^]$/.test(operator)) return bitwise(context, operator, asInteger(context, a), asInteger(context, b));
+  if (operator === '<<' || operator === '>>')
+    return shift(context, operator, asInteger(context, a), asInteger(context, b));
+  const isComparison = /[<>=]/.test(operator);
+  if (a.sort === 'float' || b.sort === 'float')
+    return isComparison ? truthValue(compareFloats(context, operator, a, b)) : floatArithmetic(context, operator, a, b);
+  if (isComparison)
+    return truthValue(compareIntegers(context, operator, context.settle(a, 'asItIs'), context.settle(b, 'asItIs')));
+  if (operator === '%') return divide(context, operator, asInteger(context, a), asInteger(context, b));
+  return operator === '/' ? quotient(context, step, a, b) : arithmetic(context, operator, a, b);
+}
+
+export function choose(context: Context, condition: Code, yes: NumericValue, no: NumericValue): NumericValue {
+  if (yes.sort === 'float' || no.sort === 'float') return chooseFloat(context, condition, yes, no);
+  const value = chooseInteger(context, condition, yes, no);
+  // The quotients are the choice's to settle now.
+  const [first, second] = [yes, no].map((it) => ({ ...it, flow: { ...it.flow, quotients: [] } }));
+  const hasBetterFloat = value.isWidthless || yes.asFloat || no.asFloat;
+  return hasBetterFloat ? { ...value, asFloat: chooseAsFloat(context, condition, first, second) } : value;
+}

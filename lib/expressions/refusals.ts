@@ -1,0 +1,45 @@
+// The limits on an expression, and the errors that refuse one.
+
+import { current, OpenCLError } from '../lifetime/errors.js';
+import { BUILD_PROGRAM_FAILURE } from '../lifetime/status.js';
+
+/** Something that the user wrote. */
+export interface Written {
+  /** What errors call it, such as `expression` or `combine`. */
+  readonly name: string;
+  readonly text: string;
+}
+
+export const LIMITS = {
+  characters: 2 ** 18,
+  /** Names, numbers, operators and brackets. */
+  tokens: 8192,
+  /** Brackets and operators that are open at once. Compilers stop at 256 brackets. */
+  levels: 200,
+  /** A kernel's arguments may take little more than 4 KiB on NVIDIA, and an array takes 16 bytes. */
+  inputs: 250,
+  /** Distinct parts whose type only the compiler knows, and how many of those may lie within one another. */
+  questions: 256,
+  rounds: 16,
+} as const;
+
+export function shorten(text: string): string {
+  return text.length > 200 ? `${text.slice(0, 200)}...` : text;
+}
+
+export function pastLimit({ name }: Written, limit: number, of: string): RangeError {
+  return new RangeError(`${current.call}: the ${name} has more than ${limit} ${of}; split it, or write a kernel`);
+}
+
+export function didNotCompile({ name, text }: Written, log: string): OpenCLError {
+  return new OpenCLError(current.call, BUILD_PROGRAM_FAILURE, `the ${name} did not compile: ${shorten(text)}`, log);
+}
+
+/** Reads like a compiler's message, since a program cannot tell which of the two found the mistake. */
+export function badSyntax(written: Written, at: number, why: string): OpenCLError {
+  const lines = written.text.slice(0, at).split('\n');
+  return didNotCompile(
+    written,
+    `<${written.name}>:${lines.length}:${lines[lines.length - 1].length + 1}: error: ${why}`,
+  );
+}

@@ -1,0 +1,158 @@
+// The types in which reductions and scans work, and their operators.
+
+import { current } from '../lifetime/errors.js';
+import type { Code } from './code.js';
+import type { Context, Goal } from './context.js';
+import { toElement, toInteger } from './convert.js';
+import { heldAs, isFloatScalar, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
+import { PREFIX } from './emit.js';
+import type { Input } from './inputs.js';
+import { isUnsigned } from './integers.js';
+import type { Operator } from './total-operator.js';
+import { isWithin, RANGES } from './ranges.js';
+import { naturalType } from './result-type.js';
+import { Expression, type Surroundings, type Typed } from './typing.js';
+import type { NumericValue } from './values.js';
+
+/** The type of a running total. Halves are added as floats. */
+export type TotalType = Pick<ElementType, 'scalar' | 'isClamped'>;
+
+export interface TypedOperator {
+  readonly combine: Typed<Code>;
+  readonly identity: Typed<Code>;
+}
+
+const OURS = {
+  sum: { combine: 'a + b', identity: '0' },
+  min: { combine: 'min(a, b)', identity: 'INFINITY' },
+  max: { combine: 'max(a, b)', identity: '-INFINITY' },
+};
+
+const held = ({ scalar, isClamped = false }: TotalType): TotalType => ({ scalar: heldAs(scalar), isClamped });
+const storedIn = ({ scalar }: TotalType): Goal => ({ type: scalar, isStored: true });
+const operand = (name: string, { scalar }: TotalType): Input => ({
+  form: 'variable',
+  name,
+  scalar,
+  variable: PREFIX + name,
+});
+
+function combination(op: Operator, total: TotalType, surroundings: Surroundings): Expression {
+  const written = { name: 'combine', text: (typeof op === 'string' ? OURS[op] : op).combine };
+  return new Expression(written, [operand('a', total), operand('b', total)], surroundings);
+}
+
+/** What `combine` gives for two totals of this type. */
+function combined(op: Operator, total: TotalType, surroundings: Surroundings): Typed<NumericValue> {
+  return combination(op, total, surroundings).type({ ...storedIn(total), isGuess: true }, (_, value) => value);
+}
+
+/** An identity beyond the values' type means that type's end, unless it is a pattern of bits. */
+function identityAs(context: Context, value: NumericValue, combine: string, total: TotalType, own: Scalar): Code {
+  if (value.sort === 'float' || isFloatScalar(own) || isFloatScalar(total.scalar) || isWithin(value.range, RANGES[own]))
+    return toElement(context, value, total);
+  if (/^\s*[ab]\s*[&|^]\s*[ab]\s*$/.test(combine) || context.written.text.trim().startsWith('~'))
+    return toElement(context, toInteger(context, value, own), total);
+  const [least, greatest] = RANGES[own];
+  if (least === 0n ? value.range[1] < 0n : value.inC === 'uint' || isUnsigned(value.kind)) {
+    const readings = least === 0n ? `0 for the least, or ${greatest} for the greatest` : 'it in decimal, with its sign';
+    throw context.refusal(`is no ${own}, as the values are; write ${readings}`);
+  }
+  return toInteger(context, value, total.scalar, { clamps: true }).code;
+}
+
+/** `own` is the type of the values themselves, which may be narrower than that of their total. */
+function typeOperator(op: Operator, total: TotalType, own: Scalar, given: Surroundings): TypedOperator {
+  // A preamble's macro must not change what `min` means to us.
+  const surroundings = typeof op === 'string' ? given.withoutPreamble : given;
+  const { combine, identity } = typeof op === 'string' ? OURS[op] : op;
+  return {
+    combine: combination(op, total, surroundings).type(storedIn(total), (context, value) =>
+      toElement(context, value, total),
+    ),
+    identity: new Expression({ name: 'identity', text: identity }, [], surroundings).type(
+      storedIn(total),
+      (context, value) => identityAs(context, value, combine, total, own),
+    ),
+  };
+}
+
+export interface Totalling extends TypedOperator {
+  readonly total: TotalType;
+  /** Each value, as a total. */
+  readonly values: Typed<Code>;
+}
+
+export function typeScan(
+  op: Operator,
+  x: Expression,
+  result: ElementType,
+  isChosen: boolean,
+  surroundings: Surroundings,
+): Totalling {
+  const total = held(result);
+  if (!isChosen && !isFloatScalar(total.scalar) && combined(op, total, surroundings).result.sort === 'float') {
+    throw new TypeError(
+      `${current.call}: combine gives fractions, which ${result.name} would cut; give a type, such as { type: Float32Array }`,
+    );
+  }
+  const values = x.type(storedIn(total), (context, value) => toElement(context, value, total));
+  return { total, values, ...typeOperator(op, total, total.scalar, surroundings) };
+}
+
+const ownScalar = ({ code }: NumericValue): Scalar => code.type as Scalar;
+const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
+
+/** The type in which nothing of `value` is cut. */
+function naturalTotal(op: Operator, value: NumericValue, surroundings: Surroundings): Scalar {
+  if (value.sort === 'float') return value.type;
+  if (op === 'min' || op === 'max') return ownScalar(value);
+  if (op === 'sum') return isUnsigned(value.kind) ? 'ulong' : 'long';
+  const scalar: IntegerScalar = isUnsigned(value.kind) ? value.kind : 'long';
+  const { result, foreign } = combined(op, { scalar }, surroundings);
+  if (result.sort === 'float') return result.type;
+  // A function such as `add_sat` or `rotate` goes by the width of its arguments.
+  return foreign && value.declared ? value.declared : scalar;
+}
+
+export interface Reduction extends Totalling {
+  /** Makes the stored result of the last total. */
+  readonly finish: Typed<Code>;
+  /** Whether an awaited result is a bigint. */
+  readonly isBig: boolean;
+}
+
+/** `type` is that of the values, if it was asked for. `out` is that of the array that the result is left in. */
+export function typeReduction(
+  op: Operator,
+  expression: Expression,
+  type: ElementType | undefined,
+  out: ElementType | undefined,
+  surroundings: Surroundings,
+): Reduction {
+  // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
+  const chosen = out ? (typeof op === 'string' ? undefined : out) : type;
+  const stored = out ?? type;
+  const natural = stored ? undefined : naturalType(expression);
+  const scalar = natural?.element?.scalar ?? (natural?.value.sort === 'float' ? natural.value.type : 'long');
+  const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
+    const value = context.settle(given, 'asItIs');
+    let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(op, value, surroundings) };
+    if (op === 'sum' && chosen && !isFloatScalar(chosen.scalar) && !isLong(chosen.scalar))
+      total = { scalar: value.sort === 'integer' ? naturalTotal(op, value, surroundings) : 'long' };
+    if (out?.scalar === 'double' && total.scalar === 'float') total = { scalar: 'double' };
+    if (!stored && value.sort === 'integer') context.whole(value);
+    return { value, total, code: toElement(context, value, total) };
+  });
+  const { value, total, code } = values.result;
+  const own = chosen || value.sort === 'float' ? total.scalar : (value.declared ?? total.scalar);
+  const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
+  const isOfLongs = !isFloatScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
+  return {
+    total,
+    values: { ...values, result: code },
+    ...typeOperator(op, total, own, surroundings),
+    finish: last.type(storedIn(out ?? total), (context, it) => toElement(context, it, out ?? total)),
+    isBig: type ? isLong(type.scalar) : isOfLongs,
+  };
+}

@@ -1,0 +1,226 @@
+// Gives every part of an expression a type, and code that computes it.
+
+import type { Code } from './code.js';
+import { Context, type Goal } from './context.js';
+import { castTo, scalarNamed, truthOf } from './convert.js';
+import { Foreign, type Answer, type Argument } from './foreign.js';
+import { builtInNamed } from './functions.js';
+import { valueOfInput, valueOfLiteral, type Input } from './inputs.js';
+import { CONSTANTS } from './literals.js';
+import { binary, choose, unary } from './operators.js';
+import { parse, type Tree } from './parse.js';
+import type { Preamble } from './preamble.js';
+import { LIMITS, pastLimit, type Written } from './refusals.js';
+import { truthValue, type NumericValue, type Precision, type Value } from './values.js';
+
+/** An input under its own name, for code that the compiler reads as the user wrote it. */
+export interface Exposed {
+  readonly name: string;
+  readonly code: Code;
+}
+
+/** What an expression is typed against. */
+export interface Surroundings {
+  readonly preamble: Preamble;
+  /** The same, for the library's own expressions. */
+  readonly withoutPreamble: Surroundings;
+  /** The widest float that the device has. */
+  readonly widest: Precision;
+  /** Asks the compiler for the types of some expressions. Only one with foreign parts needs it. */
+  ask(questions: readonly string[], exposed: readonly Exposed[]): readonly Answer[];
+  /** Finds out why the compiler knows no type for the expression. It throws the compiler's own error, if it has one. */
+  explain(written: Written, inputs: readonly Exposed[]): void;
+}
+
+export interface Typed<T> {
+  readonly written: Written;
+  readonly result: T;
+  /** Set if it has foreign parts: all its inputs, and those that macros use. */
+  readonly foreign: { readonly inputs: readonly Exposed[]; readonly exposed: readonly Exposed[] } | undefined;
+}
+
+/** One walk over the tree. */
+class Pass {
+  readonly foreign: Foreign;
+
+  constructor(
+    readonly context: Context,
+    private readonly inputs: readonly Input[],
+    private readonly places: ReadonlyMap<string, number>,
+    private readonly preamble: Preamble,
+    ask: (question: string) => Answer,
+  ) {
+    this.foreign = new Foreign(context, preamble, ask);
+  }
+
+  named(inputs: readonly Input[]): Exposed[] {
+    return inputs.map(({ name }) => ({ name, code: this.foreign.operand(this.#name(name), []) }));
+  }
+
+  #name(name: string): Value {
+    const at = this.places.get(name);
+    if (at !== undefined) return valueOfInput(this.context, this.inputs[at], at);
+    const constant = this.#constant(name);
+    return constant ? valueOfLiteral(this.context, constant) : this.foreign.name(name);
+  }
+
+  #constant(name: string): ReturnType<typeof CONSTANTS.get> {
+    return this.preamble.macros.has(name) ? undefined : CONSTANTS.get(name);
+  }
+
+  /** Types the operands, and then makes `tree` the part that messages quote. */
+  #within(tree: Tree, operands: readonly Tree[]): Value[] {
+    const values = operands.map((operand) => this.value(operand));
+    this.context.part = tree;
+    return values;
+  }
+
+  value(tree: Tree): Value {
+    const { context, foreign } = this;
+    switch (tree.kind) {
+      case 'literal':
+        return valueOfLiteral(context, tree.literal);
+      case 'name':
+        return this.#name(tree.name);
+      case 'verbatim':
+        return foreign.name(context.written.text.slice(tree.start, tree.end));
+      case 'unary': {
+        const [value] = this.#within(tree, [tree.operand]);
+        const isOurs = value.sort !== 'foreign' && tree.operator !== '&' && tree.operator !== '*';
+        return isOurs ? unary(context, tree.operator, value) : foreign.operation([value], (it) => tree.operator + it);
+      }
+      case 'chain':
+        return tree.steps.reduce((a, step) => {
+          const b = this.value(step.operand);
+          context.part = { start: tree.first.start, end: step.operand.end };
+          return a.sort === 'foreign' || b.sort === 'foreign'
+            ? foreign.binary(step.operator, a, b)
+            : binary(context, step, a, b);
+        }, this.value(tree.first));
+      case 'choice': {
+        const [condition, yes, no] = this.#within(tree, [tree.condition, tree.yes, tree.no]);
+        const test = condition.sort === 'foreign' ? undefined : truthOf(context, condition);
+        const isOurs = test && yes.sort !== 'foreign' && no.sort !== 'foreign';
+        return isOurs ? choose(context, test, yes, no) : foreign.choice(condition, test, yes, no);
+      }
+      case 'cast': {
+        const [value] = this.#within(tree, [tree.operand]);
+        if (value.sort !== 'foreign' && tree.type === 'bool') return truthValue(truthOf(context, value));
+        const scalar = scalarNamed(tree.type);
+        return scalar && value.sort !== 'foreign'
+          ? castTo(context, value, scalar)
+          : foreign.construct(tree.type, [value], false);
+      }
+      case 'compound':
+        return foreign.construct(tree.type, this.#within(tree, tree.items), tree.hasBraces);
+      case 'call':
+        return this.#call(tree);
+      case 'member': {
+        const [object] = this.#within(tree, [tree.object]);
+        if (object.sort !== 'foreign')
+          throw context.refusal('asks for a member of a number; pass what it needs as an input');
+        return foreign.operation([object], (it) => it + tree.member);
+      }
+      case 'subscript': {
+        const [object, index] = this.#within(tree, [tree.object, tree.index]);
+        if (object.sort !== 'foreign')
+          throw context.refusal("has a subscript, but an array's name is one element; to reach others, write a kernel");
+        return index.sort === 'foreign'
+          ? foreign.operation([object, index], (it, at) => `${it}[${at}]`)
+          : foreign.subscript(object, index);
+      }
+    }
+  }
+
+  #call(tree: Tree & { kind: 'call' }): Value {
+    const { context, foreign, preamble } = this;
+    const { name } = tree;
+    const builtIn = preamble.macros.has(name) ? undefined : builtInNamed(name);
+    const takesWords = !builtIn && (preamble.macros.has(name) || /^(sizeof|vec_step|__)/.test(name));
+    const args = tree.args.map((arg): Argument => {
+      const text = context.written.text.slice(arg.start, arg.end);
+      const isWord =
+        arg.kind === 'verbatim' || (arg.kind === 'name' && !this.places.has(arg.name) && !this.#constant(arg.name));
+      if (takesWords && isWord) return foreign.word(text);
+      return arg.kind === 'literal' ? { ...this.value(arg), literalText: text } : this.value(arg);
+    });
+    context.part = tree;
+    if (this.places.has(name)) throw context.refusal(`calls ${name}, which is an input; give the input another name`);
+    if (!builtIn || args.some(({ sort }) => sort === 'foreign')) return foreign.call(name, args);
+    if (args.length !== builtIn.count)
+      throw context.refusal(`must have ${builtIn.count} argument${builtIn.count > 1 ? 's' : ''}`);
+    return builtIn.apply(context, ...(args as NumericValue[]));
+  }
+}
+
+/** A parsed expression with its inputs, which can be typed for any goal. */
+export class Expression {
+  readonly written: Written;
+  readonly #tree: Tree;
+  readonly #places: ReadonlyMap<string, number>;
+  readonly #answers = new Map<string, Answer>();
+  /** The inputs that the answers were given beside. */
+  #answeredBeside = '';
+
+  constructor(
+    given: Written,
+    readonly inputs: readonly Input[],
+    private readonly surroundings: Surroundings,
+  ) {
+    this.written = { ...given, text: given.text.replace(/\r\n?/g, '\n').replaceAll('\\\n', '') };
+    this.#places = new Map(inputs.map(({ name }, at) => [name, at]));
+    const isInput = (name: string): boolean => this.#places.has(name);
+    this.#tree = parse(this.written, { isInput, isType: (name) => surroundings.preamble.types.has(name) });
+  }
+
+  /**
+   * Types it, and hands the value to `finish`. A pass that learns something, from the compiler or from the use of a
+   * quotient, is thrown away with whatever it refused, and the next begins with that knowledge.
+   */
+  type<T>(goal: Goal, finish: (context: Context, value: NumericValue) => T): Typed<T> {
+    const { written, inputs, surroundings } = this;
+    const { preamble } = surroundings;
+    const trueDivisions = new Set<object>();
+    for (let rounds = 0; ;) {
+      const questions = new Set<string>();
+      const context = new Context(written, goal, surroundings.widest, trueDivisions);
+      const pass = new Pass(context, inputs, this.#places, preamble, (question) => {
+        if (!this.#answers.has(question)) questions.add(question);
+        return this.#answers.get(question);
+      });
+      const exposed = pass.named(inputs.filter(({ name }) => preamble.wordsInMacros.has(name)));
+      this.#forgetAnswersUnlessBeside(exposed);
+      const isFinal = (): boolean => questions.size === 0 && !context.isStale;
+      try {
+        const value = pass.value(this.#tree);
+        context.part = this.#tree;
+        const foreign = pass.foreign.isUsed ? { inputs: pass.named(inputs), exposed } : undefined;
+        if (value.sort !== 'foreign') {
+          const result = finish(context, value);
+          if (isFinal()) return { written, result, foreign };
+        } else if (isFinal()) {
+          if (!value.isUnknown) throw context.refusal('is not one number; take a component or a member of it');
+          surroundings.explain(written, foreign?.inputs ?? []);
+          throw context.refusal('has a part whose type the compiler does not tell; cast that part, as in (float)f(x)');
+        }
+      } catch (error) {
+        if (isFinal()) throw error;
+      }
+      if (questions.size === 0) continue;
+      if (++rounds > LIMITS.rounds)
+        throw pastLimit(written, LIMITS.rounds, 'levels of foreign functions, macros and vectors');
+      if (this.#answers.size + questions.size > LIMITS.questions)
+        throw pastLimit(written, LIMITS.questions, 'different uses of foreign functions, macros and vectors');
+      const asked = [...questions];
+      surroundings.ask(asked, exposed).forEach((answer, at) => this.#answers.set(asked[at], answer));
+      // What was decided beside parts of unknown type may not hold.
+      trueDivisions.clear();
+    }
+  }
+
+  #forgetAnswersUnlessBeside(exposed: readonly Exposed[]): void {
+    const types = exposed.map(({ code }) => code.type).join();
+    if (types !== this.#answeredBeside) this.#answers.clear();
+    this.#answeredBeside = types;
+  }
+}

@@ -1,0 +1,121 @@
+// Runs a plan: launches its kernels, with the scratch memory and the flag for faults that they need.
+
+import { stageRange } from '../api/launch.js';
+import type { ValueType } from '../api/values.js';
+import { allocate, ArrayData, prepared, SCRATCH, withScratch } from '../compute/array-data.js';
+import { fill } from '../compute/copies.js';
+import { elementNamed, type Element } from '../compute/elements.js';
+import { Risk, type Suspicion } from '../compute/faults.js';
+import { parametersOf, type Parameter } from '../compute/kernel-function.js';
+import type { OpenStream } from '../compute/open-stream.js';
+import { submit } from '../compute/submit.js';
+import { FAULTS } from '../expressions/code.js';
+import { native } from '../lifetime/addon.js';
+import { idOf } from '../lifetime/handle.js';
+import { Tag } from '../lifetime/natives.js';
+import { ARGUMENT_VALUES_AT, stageArgument } from '../lifetime/scratch.js';
+import mergeSource from './merge-flags.cl';
+import { planFor, programFor, type Built, type Plan } from './programs.js';
+
+export type Argument = ArrayData | number | bigint | null;
+
+/** The two arguments for an array or a view: a `global void*`, and the `long` index of its first element there. */
+export const place = (array: ArrayData): Argument[] => [array, array.layout.offset];
+
+/** The arguments for a plan's `INPUTS`. */
+export function inputArguments({ functions }: Plan, given: readonly unknown[]): Argument[] {
+  const args: Argument[] = [];
+  for (const parameter of functions?.parameters ?? []) {
+    if ('arrayAt' in parameter) args.push(...place(given[parameter.arrayAt] as ArrayData));
+    else args.push(parameter.compute(given));
+  }
+  return args;
+}
+
+const FLAG = elementNamed('Int32Array') as Element;
+/** The codes of a plan's faults follow this number, so a flag says which expression set it. */
+const firstCodes = new WeakMap<Plan, number>();
+let nextCode = 0;
+
+function mergeFlags(stream: OpenStream, first: ArrayData, second: ArrayData): ArrayData {
+  const plan = planFor(stream.owner, 'merge', () => ({
+    name: 'merge',
+    files: [mergeSource],
+    macros: {},
+    tile: () => 1,
+  }));
+  return run(stream, plan, (job) =>
+    prepared(allocate(stream, FLAG, 1, SCRATCH), (flag) => job.launch('merge_flags', 1, [flag, first, second])),
+  );
+}
+
+/** One run of a plan. */
+export class Job {
+  constructor(
+    readonly stream: OpenStream,
+    private readonly plan: Plan,
+    readonly program: Built,
+    private readonly suspicion?: Suspicion,
+  ) {}
+
+  /** The groups that it takes to give each tile of `length` elements its own. */
+  tiles(length: number): number {
+    return Math.ceil(length / this.program.tile);
+  }
+
+  /** Foreign code may be undefined, and a compiler may then store nothing. What it leaves must not be another's data. */
+  #clear(array: ArrayData): ArrayData {
+    if (this.plan.functions?.foreign.length) fill(array, 0);
+    return array;
+  }
+
+  /** A new array for the program, which `work` fills. */
+  newArray(element: Element, length: number, work: (array: ArrayData) => void): ArrayData {
+    return prepared(allocate(this.stream, element, length), (array) => work(this.#clear(array)));
+  }
+
+  withScratch<T>(element: Element, length: number, work: (scratch: ArrayData) => T): T {
+    return withScratch(this.stream, element, length, (scratch) => work(this.#clear(scratch)));
+  }
+
+  /** An array is read if its pointer is `const`, and otherwise written. The flag's arguments are added here. */
+  launch(name: string, groups: number, given: readonly Argument[]): void {
+    if (groups === 0) return;
+    const { program, suspicion } = this;
+    const fn = program.kernels[`opencl_napi_${name}`];
+    const parameters = parametersOf.get(fn) as readonly Parameter[];
+    const args = suspicion ? [...given, suspicion.flag, firstCodes.get(this.plan) as number] : given;
+    const reads: ArrayData[] = [];
+    const writes: ArrayData[] = [];
+    let at: number = ARGUMENT_VALUES_AT;
+    stageRange(1, undefined, groups * program.group, program.group);
+    for (let index = 0; index < args.length; index++) {
+      const value = args[index];
+      const parameter = parameters[index];
+      if (value instanceof ArrayData) {
+        (parameter.isConst ? reads : writes).push(value);
+        stageArgument(index, Tag.mem, value.storage.id);
+      } else if (value === null) {
+        stageArgument(index, Tag.null, 0);
+      } else {
+        const encoding = parameter.value as ValueType;
+        encoding.write(value, at, 'an input');
+        stageArgument(index, Tag.value, encoding.size);
+        at += encoding.size;
+      }
+    }
+    submit(this.stream, reads, writes, (queue) => native.invoke(queue, idOf(fn.kernel, 'kernel'), args), suspicion);
+  }
+}
+
+export function run<T>(stream: OpenStream, plan: Plan, work: (job: Job) => T): T {
+  const program = programFor(stream.owner, plan);
+  const faults = plan.functions?.faults;
+  if (!faults) return work(new Job(stream, plan, program));
+  if (!firstCodes.has(plan)) firstCodes.set(plan, (nextCode = (nextCode + FAULTS.length) % 2 ** 30));
+  const meanings = new Map(faults.map((meaning, at) => [(firstCodes.get(plan) as number) + at + 1, meaning]));
+  return withScratch(stream, FLAG, 1, (flag) => {
+    fill(flag, 0);
+    return work(new Job(stream, plan, program, { flag, risk: new Risk(meanings, mergeFlags) }));
+  });
+}
