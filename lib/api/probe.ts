@@ -8,6 +8,7 @@ import { native } from '../lifetime/addon.js';
 import { blankHandle, borrowed, idOf, own, type Device, type Kernel } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
+import { buildWithCopies } from '../source/copies.js';
 import { buildRequest, type Builds } from './build.js';
 import * as cl from './constants.js';
 import { getKernelInfo, getKernelWorkGroupInfo } from './kernel.js';
@@ -104,14 +105,14 @@ function readAnswers(kernels: readonly Kernel[], device: Device, count: number):
 /** Builds `original` for a look at its kernels, and releases it all. Returns undefined if it does not build. */
 export function* inspectBuild<T>(original: Original, look: (kernels: Kernel[]) => T): Builds<T | undefined> {
   const program = blankHandle('program');
-  own(program, native.programBeside(program, original.near, original.source));
-  const made = [idOf(program, 'program')];
+  const made: Id[] = [];
   try {
-    if (
-      (yield buildRequest(program, [original.device], `${original.options.replace('-cl-kernel-arg-info', '')} -w`)) !==
-      status.SUCCESS
-    )
-      return undefined;
+    const outcome = yield* buildWithCopies(original, ({ source, options }) => {
+      own(program, native.programBeside(program, original.near, source));
+      made.push(idOf(program, 'program'));
+      return buildRequest(program, [original.device], `${options.replace('-cl-kernel-arg-info', '')} -w`);
+    });
+    if (outcome !== status.SUCCESS) return undefined;
     const ids = native.createKernels(made[0]);
     made.push(...ids);
     return look(ids.map((id) => borrowed('kernel', id)));

@@ -1,12 +1,23 @@
 // Compiles programs for one `open()`, and keeps the most recently used.
 
 import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../api/build.js';
+import * as cl from '../api/constants.js';
+import { getDeviceInfo } from '../api/device.js';
 import { native } from '../lifetime/addon.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
-import { blankHandle, extrasOf, idOf, type Handle, type Kernel, type Program } from '../lifetime/handle.js';
+import {
+  blankHandle,
+  extrasOf,
+  idOf,
+  type Device,
+  type Handle,
+  type Kernel,
+  type Program,
+} from '../lifetime/handle.js';
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { cacheLimits } from '../memory/caches.js';
+import { buildWithCopies } from '../source/copies.js';
 import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';
 import type { KernelFunction } from './kernel.js';
@@ -65,6 +76,16 @@ function drop(program: Program): void {
   if (!program.released) native.releaseEach([idOf(program, 'program')], Releaser.library);
 }
 
+/** OpenCL lets a quotient of floats be inexact, and on NVIDIA's driver 580 `33.0f / 33.0f` is below 1 unless this is asked. */
+function withExactDivision(options: string, device: Device): string {
+  if (/(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/.test(options))
+    return options;
+  const { call } = current;
+  const isOffered = (getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0;
+  begin(call);
+  return isOffered ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
+}
+
 export class ProgramCache {
   #uses = 0;
   readonly #entries = new Map<string, Entry>();
@@ -105,13 +126,18 @@ export class ProgramCache {
     return build.finally(() => this.#building.delete(key));
   }
 
-  *#build(recipe: Recipe): Builds<CompiledProgram> {
+  *#build(given: Recipe): Builds<CompiledProgram> {
     const [home, { call }, program] = [this.#home, current, blankHandle('program')];
-    home.adopt(program, native.programFromSource(program, home.claim.id, recipe.source));
+    const recipe = { ...given, options: withExactDivision(given.options, home.device) };
+    let isMade = false;
     let isCached = false;
     try {
-      native.makeCancellable(idOf(program, 'program'));
-      const outcome = yield buildRequest(program, null, recipe.options);
+      const outcome = yield* buildWithCopies(recipe, ({ source, options }) => {
+        home.adopt(program, native.programFromSource(program, home.claim.id, source));
+        isMade = true;
+        native.makeCancellable(idOf(program, 'program'));
+        return buildRequest(program, null, options);
+      });
       const log = userLog(logOf(program), recipe);
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);
@@ -127,7 +153,7 @@ export class ProgramCache {
       void home.queueId;
       throw error;
     } finally {
-      if (!isCached) drop(program);
+      if (isMade && !isCached) drop(program);
     }
   }
 

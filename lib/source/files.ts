@@ -6,16 +6,13 @@ import { outOfRange, text, wrongType } from '../lifetime/check.js';
 import { current } from '../lifetime/errors.js';
 import { withOwnErrors } from '../lifetime/realm.js';
 
-/** UTF-16 if it has a byte-order mark, UTF-8 if it is valid as that, and otherwise Latin-1. */
-function decode(bytes: Buffer): string {
-  const mark = bytes.length >= 2 && bytes.length % 2 === 0 ? bytes.readUInt16BE(0) : 0;
-  if (mark === 0xfffe || mark === 0xfeff) return (mark === 0xfeff ? bytes.swap16() : bytes).toString('utf16le');
-  const skipped = bytes.subarray(bytes.toString('latin1', 0, 3) === '\xef\xbb\xbf' ? 3 : 0);
-  return skipped.toString(builtin('node:buffer').isUtf8(skipped) ? 'utf8' : 'latin1');
-}
+const BYTE_ORDER_MARKS: Partial<Record<string, string>> = { efbb: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 
 function read(path: string): string {
-  const content = decode(withOwnErrors(() => builtin('node:fs').readFileSync(path)));
+  const bytes = withOwnErrors(() => builtin('node:fs').readFileSync(path));
+  const encoding =
+    BYTE_ORDER_MARKS[bytes.toString('hex', 0, 2)] ?? (builtin('node:buffer').isUtf8(bytes) ? 'utf-8' : 'latin1');
+  const content = new (builtin('node:util').TextDecoder)(encoding).decode(bytes);
   if (content.includes('\0')) {
     throw new Error(`${current.call}: ${path} is not text in UTF-8, Latin-1, or UTF-16 with a byte-order mark`);
   }
@@ -24,13 +21,27 @@ function read(path: string): string {
   return body.replace(/\r\n?/g, '\n').replaceAll('\uFEFF', '');
 }
 
-export function readIfFile(path: string): string | undefined {
+/** A place that is absent or forbidden is just one where a header is not. */
+function orElse<T>(look: (fs: typeof import('node:fs')) => T, otherwise: T): T {
   try {
-    if (!builtin('node:fs').statSync(path).isFile()) return undefined;
+    return look(builtin('node:fs'));
   } catch {
-    return undefined;
+    return otherwise;
   }
-  return read(path);
+}
+
+export const isFile = (path: string): boolean =>
+  orElse((fs) => fs.statSync(path, { throwIfNoEntry: false })?.isFile() === true, false);
+export const namesIn = (folder: string): string[] => orElse((fs) => fs.readdirSync(folder), []);
+export const realPath = (path: string): string => orElse((fs) => fs.realpathSync.native(path), path);
+
+/** A header that cannot be read is a fault only if the preprocessor reaches it. */
+export function readHeader(path: string): string {
+  try {
+    return read(path);
+  } catch (error) {
+    return `#error ${JSON.stringify((error as Error).message)}`;
+  }
 }
 
 export function readKernelFile(path: string): string {

@@ -1,9 +1,10 @@
-// Finds the headers that a source includes. Drivers split and quote `-I` each in its own way, and some cannot take a
-// folder with a space at all, so headers in `includeDirs` or beside a file are put into the source here.
+// Copies every file that a source could include, decoded, and points each header's name at its copy. No condition, guard
+// or macro is evaluated here: a copy too many does no harm, and the compiler's preprocessor decides which it reads.
 
-import { dirname, resolve } from 'node:path';
-import { builtin } from '../lifetime/builtin.js';
-import { readIfFile } from './files.js';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import { copyName, folderName, LEVELS, reference, type Copies } from './copies.js';
+import { isFile, namesIn, readHeader, realPath } from './files.js';
+import { codeOf } from './text.js';
 
 /** Where a line of the built source came from. */
 export type Origin = readonly [file: string, line: number];
@@ -14,115 +15,116 @@ export interface MissingHeader {
   folders: string[];
 }
 
-const COMMENT_OR_LITERAL = /\/\/(?:\\\n|.)*|\/\*[^]*?(?:\*\/|$)|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'/g;
-const INCLUDE = /^(\s*)#\s*include\b\s*(?:"([^"]+)"|<([^>]+)>)?/;
-const ONCE = /^(\s*)#\s*pragma\s+once\b/;
-/** How often a header with no guard may be inside itself. */
-const MOST_NESTED = 3;
-/** Past this, a guarded header that has been put in once is not put in again. */
-const MANY_LINES = 200_000;
-
-/** The same text, with spaces in place of its comments. */
-export function withoutComments(source: string): string {
-  return source.replace(COMMENT_OR_LITERAL, (found) => (found[0] === '/' ? found.replace(/[^\n]/g, ' ') : found));
+interface SourceFile {
+  path: string;
+  text: string;
+  /** Undefined for a source that is no file. */
+  folder: string | undefined;
+  copy: string;
 }
 
-export function foldersInOptions(flags: string): string[] {
-  const found = [...flags.matchAll(/(?:^|\s)-I\s*(?:"([^"]*)"|'([^']*)'|(\S+))/g)];
-  return found.map((match) => resolve(match[1] ?? match[2] ?? match[3]));
+/** The first alternatives pass over a string, and over the stand-in that programs define for compilers without the operator. */
+const MENTION =
+  /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"?|\bdefine[ \t]+__has_include|(^[ \t]*(?:#|%:)[ \t]*(?:include|import)|\b__has_include(?=(?:_next)?[ \t]*\())(_next)?\b([ \t(]*)("[^"\n]+"|<[^<>\n]+>)?/gm;
+export const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
+
+/** What a macro could expand to: any string, and any word with an extension. */
+function possibleNames(code: string): string[] {
+  const words = code.match(/[\w./+-]+/g)?.filter((word) => /\.[a-z]\w*$/i.test(word)) ?? [];
+  return [...words, ...Array.from(code.matchAll(/"([^"\n]+)"/g), ([, name]) => name)];
 }
 
-function findHeader(name: string, folders: readonly string[]): [path: string, content: string] | undefined {
-  for (const folder of folders) {
-    // A file that was written on Windows may use its separator.
-    const path = resolve(folder, name.replaceAll('\\', '/'));
-    const content = readIfFile(path);
-    if (content !== undefined) return [path, content];
-  }
-  return undefined;
-}
-
-/** A source with its headers in it. Conditionals stay the preprocessor's business, since they are copied too. */
-export class Flattened {
-  readonly lines: string[] = [];
-  readonly origins: Origin[] = [];
+export class Headers {
+  /** The source, and then its headers. */
+  readonly files: SourceFile[] = [];
+  readonly copies: Copies = {};
   readonly missing: MissingHeader[] = [];
-  readonly #open: string[] = [];
-  /** The real paths of the files so far. */
-  readonly #seen: string[] = [];
+  /** Whether a macro names a header. */
+  hasMacroName = false;
+  /** The folders of `files`. Each has its counterpart among the copies, after the one for names in `<>`. */
+  readonly #folders = new Map<string | undefined, string>();
+  readonly #known = new Map<string, SourceFile>();
 
-  constructor(private readonly folders: readonly string[]) {}
-
-  #emit(line: string, origin: Origin): void {
-    this.lines.push(line);
-    this.origins.push(origin);
-  }
-
-  /** `folder` is where its quoted includes are looked for first. A source that is no file has none. */
-  add(source: string, file: string, folder?: string): void {
-    const code = withoutComments(source);
-    const [lines, codeLines] = [source.split('\n'), code.split('\n')];
-    const identity = folder === undefined ? file : builtin('node:fs').realpathSync(file);
-    const isOnce = codeLines.some((line) => ONCE.test(line));
-    const isGuarded = isOnce || /^\s*#\s*if(?:ndef\s+|\s*!\s*defined[\s(]*)(\w+)[\s)]*#\s*define\s+\1\b/.test(code);
-    const depth = this.#open.filter((it) => it === identity).length;
-    if (isGuarded && (depth > 0 || (this.lines.length > MANY_LINES && this.#seen.includes(identity)))) return;
-    if (depth >= MOST_NESTED) return this.#emit('#error this file includes itself without end', [file, 1]);
-    if (!this.#seen.includes(identity)) this.#seen.push(identity);
-    const guard = `OPENCL_NAPI_ONCE_${this.#seen.indexOf(identity)}`;
-    if (isOnce) for (const line of [`#ifndef ${guard}`, `#define ${guard}`]) this.#emit(line, [file, 1]);
-    this.#open.push(identity);
-    lines.forEach((line, index) => this.#addLine(line, codeLines[index], [file, index + 1], folder));
-    this.#open.pop();
-    // The empty line ends a last one that has a backslash.
-    for (const line of isOnce ? ['', '#endif'] : ['']) this.#emit(line, [file, lines.length]);
-  }
-
-  #addLine(line: string, code: string, origin: Origin, folder: string | undefined): void {
-    const once = ONCE.exec(code);
-    const [directive, before, quoted, angled] = once ?? INCLUDE.exec(code) ?? [];
-    const name = quoted ?? angled;
-    if (directive === undefined || (!once && name === undefined)) return this.#emit(line, origin);
-    const own = folder === undefined ? [] : [folder];
-    const folders = [...new Set([...(quoted ? own : []), ...this.folders, ...own, resolve()])];
-    const header = once ? undefined : findHeader(name, folders);
-    if (!once && !header) {
-      this.missing.push({ name, folders });
-      return this.#emit(line, origin);
-    }
-    // What is on either side of the directive may end or begin a comment.
-    this.#emit(line.slice(0, before.length), origin);
-    if (header) this.add(header[1], header[0], dirname(header[0]));
-    this.#emit(line.slice(directive.length), origin);
-  }
-}
-
-/** The headers that the driver will look for by itself. */
-export interface DriverHeaders {
-  /** Each file that an `#include` could mean, by path, or undefined if only the preprocessor could name one. */
-  files: Map<string, string> | undefined;
-  missing: MissingHeader[];
-}
-
-/** Reading too many files does no harm, so conditionals are ignored. */
-export function driverHeaders(source: string, flags: string): DriverHeaders {
-  const [files, missing] = [new Map<string, string>(), [] as MissingHeader[]];
-  let isKnown = !/(^|\s)-(include|imacros|isystem|iquote|idirafter)/.test(flags);
-  const waiting: [text: string, folder: string][] = [[source, '.']];
-  for (const [text, folder] of waiting) {
-    for (const [, name] of text.matchAll(/#[ \t]*include\b[ \t]*(?:["<]([^">\n]+)[">])?/g)) {
-      isKnown &&= name !== undefined;
-      if (name === undefined) continue;
-      const folders = [...new Set([resolve(folder), resolve(), ...foldersInOptions(flags)])];
-      const paths = folders.map((base) => resolve(base, name));
-      for (const path of paths) {
-        const content = files.has(path) ? undefined : readIfFile(path);
-        if (content === undefined) continue;
-        files.set(path, content);
-        waiting.push([content, dirname(path)]);
-      }
-      if (!paths.some((path) => files.has(path))) missing.push({ name, folders });
+  /** `definitions` is any other text in which macros are defined. */
+  constructor(
+    source: Omit<SourceFile, 'copy'>,
+    private readonly includeDirs: readonly string[],
+    definitions: string,
+  ) {
+    this.#add(source.path, source.text, source.folder);
+    this.hasMacroName = definitions.includes('__has_include');
+    const names = new Set(possibleNames(definitions));
+    for (let done = 0; done < this.files.length;) {
+      const first = done;
+      while (done < this.files.length) this.#copy(this.files[done++]);
+      if (!this.hasMacroName) break;
+      for (const { text } of this.files.slice(first)) for (const name of possibleNames(codeOf(text))) names.add(name);
+      this.#offer(names, folderName(0), this.#searched(source.folder, false));
+      for (const [folder, place] of [...this.#folders]) this.#offer(names, place, this.#searched(folder, true));
     }
   }
-  return { files: isKnown ? files : undefined, missing };
+
+  /** Whether the source can include any of the copies. */
+  get areNeeded(): boolean {
+    return this.hasMacroName || this.copies[this.files[0].copy] !== this.files[0].text;
+  }
+
+  #add(path: string, text: string, folder: string | undefined): SourceFile {
+    // Links to one file share a copy if it has `#pragma once`. Otherwise each has the headers beside it.
+    const key = folder === undefined ? '' : `${realPath(path)}\0${PRAGMA_ONCE.test(text) ? '' : realPath(folder)}`;
+    let file = this.#known.get(key);
+    if (!file) {
+      if (!this.#folders.has(folder)) this.#folders.set(folder, folderName(this.#folders.size + 1));
+      file = { path, text, folder, copy: `${this.#folders.get(folder)}/${copyName(this.files.length)}` };
+      this.files.push(file);
+    }
+    this.#known.set(key, file).set(path, file);
+    return file;
+  }
+
+  #searched(folder: string | undefined, isQuoted: boolean): string[] {
+    const beside = folder === undefined ? [] : [folder];
+    return [...new Set([...(isQuoted ? beside : []), ...this.includeDirs, ...beside, resolve()])];
+  }
+
+  #find(name: string, folders: string[]): SourceFile | undefined {
+    // A file that was written on Windows may use its separator.
+    const relative = name.replaceAll('\\', '/');
+    const paths = folders.map((folder) => (isAbsolute(relative) ? relative : `${folder}/${relative}`));
+    // After a linked folder, `..` is the target's parent to a C compiler and the link's to `resolve`.
+    const meanings = (it: string): string[] =>
+      relative.includes('..') ? [resolve(realPath(dirname(it)), basename(it)), resolve(it)] : [resolve(it)];
+    const path = paths.flatMap(meanings).find(isFile);
+    if (path !== undefined) return this.#known.get(path) ?? this.#add(path, readHeader(path), dirname(path));
+    this.missing.push({ name, folders });
+    return undefined;
+  }
+
+  #copy({ path, text, folder, copy }: SourceFile): void {
+    let result = '';
+    let end = 0;
+    for (const { 0: whole, 1: keyword, 2: next = '', 3: gap, 4: written, index } of codeOf(text).matchAll(MENTION)) {
+      if (keyword !== undefined && written === undefined) this.hasMacroName = true;
+      if (written === undefined) continue;
+      const name = written.slice(1, -1);
+      const folders = this.#searched(next ? undefined : folder, written[0] === '"');
+      const skipped = next ? folders.findIndex((it) => resolve(it, name) === path) + 1 : 0;
+      const header = this.#find(name, folders.slice(skipped));
+      if (!header) continue;
+      const gapAt = index + keyword.length + next.length;
+      result += text.slice(end, gapAt - next.length) + text.slice(gapAt, gapAt + gap.length) + reference(header.copy);
+      end = index + whole.length;
+    }
+    this.copies[copy] = result + text.slice(end);
+  }
+
+  /** A name that a macro gives cannot be rewritten, so a file of that name is put where the compiler will look for it. */
+  #offer(names: Iterable<string>, place: string, folders: string[]): void {
+    const listed = folders.flatMap(namesIn).filter((name) => /\.(h|cl|clh|inc)$/.test(name));
+    for (const name of new Set([...names, ...listed])) {
+      if (`${place}/${name}` in this.copies || isAbsolute(name) || name.split('..').length > LEVELS) continue;
+      const header = this.#find(name, folders);
+      if (header) this.copies[`${place}/${name}`] = `#include ${reference(header.copy)}`;
+    }
+  }
 }

@@ -1,24 +1,33 @@
 // Turns a compiler's log into one about the user's own files.
 
+import { pathPrefix } from './copies.js';
 import { UNNAMED, type Recipe } from './recipe.js';
 
 /** What drivers call the source that they were given, followed by a line and a column. On Windows its folder is in the user's, whose name may have spaces. */
 const PLACE =
-  /(?:(?:\b[A-Za-z]:[\\/](?:[^\n:"]*[\\/])?|\/[^\s:]*\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
+  /(?:(?:\b[A-Za-z]:[\\/](?:[^\n:"]*[\\/])?|\/[^\s:]{0,1024}\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
 
-export function userLog(log: string, { origins, preludeLines }: Recipe): string {
+export function userLog(log: string, { origins, preludeLines, files = [UNNAMED] }: Recipe): string {
   // A driver may remark on every kernel, which says nothing about the source.
   const relevant = log.replace(/^.*is a kernel, so overriding noinline attribute.*\n?/gm, '');
-  return relevant.replace(PLACE, (place, line: string) => {
+  const named = relevant.replace(PLACE, (place, line: string) => {
     const number = Number(line) - preludeLines;
-    const origin = number < 1 ? ['<defines>', line] : origins ? origins[number - 1] : [UNNAMED, number];
+    const origin = number < 1 ? ['<defines>', line] : origins ? origins[number - 1] : [files[0], number];
     return origin?.join(':') ?? place;
   });
+  if (!named.includes('opencl-napi-')) return named;
+  // The user wrote neither the line that includes the source's copy, nor the files that stand for a macro's names.
+  return named
+    .replaceAll(pathPrefix(), '\0')
+    .replace(/^In file included from (?:[^\0\n]*|\0(?![^\n]*opencl-napi-\d+\.h:)[^\n]*)\n/gm, '')
+    .replace(/\0\w+[\\/]\d+[\\/_]+opencl-napi-(\d+)\.h/g, (copy, index: string) => files[Number(index)] ?? copy)
+    .replaceAll('\0', pathPrefix);
 }
 
-/** Says where the header that a failed build's log misses was looked for. */
+/** Says why a failed build could not include a header, if that is what its log complains of. */
 export function explainMissingHeader(log: string, { missing }: Recipe): string | undefined {
-  const header = missing.find(({ name }) => log.includes(`'${name}'`) || log.includes(`"${name}"`));
+  if (log.includes('#include nested too deeply')) return 'a file includes itself without end; give it #pragma once';
+  const header = missing.find(({ name }) => log.includes(`'${name}' file not found`));
   if (!header) return undefined;
   return `the header "${header.name}" is in none of ${header.folders.join(', ')}; add its folder to includeDirs`;
 }

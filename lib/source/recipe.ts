@@ -1,18 +1,13 @@
 // All that affects a build: the source, its definitions, the options, and the files that it includes.
 
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { sourceOf } from '../api/program.js';
 import { builtin } from '../lifetime/builtin.js';
 import { asIs, list, options, outOfRange, text, wrongType } from '../lifetime/check.js';
+import { pack, searchOption } from './copies.js';
 import { pathOf, readKernelFile } from './files.js';
-import {
-  driverHeaders,
-  Flattened,
-  foldersInOptions,
-  withoutComments,
-  type MissingHeader,
-  type Origin,
-} from './includes.js';
+import { Headers, PRAGMA_ONCE, type MissingHeader, type Origin } from './includes.js';
+import { runsOn } from './text.js';
 
 /** The options of `compile` and `compileFile`. */
 export interface CompileOptions {
@@ -36,8 +31,10 @@ export interface Recipe {
   key: string | undefined;
   /** How many lines of definitions come first. Not every driver's log heeds `#line`. */
   preludeLines: number;
-  /** Where each line after those is from, if headers have been put in. */
-  origins: readonly Origin[] | undefined;
+  /** Where each line after those is from, if the source was put together from several. */
+  origins?: readonly Origin[] | undefined;
+  /** What to call the source, and then each of its headers. */
+  files?: readonly string[];
   missing: readonly MissingHeader[];
 }
 
@@ -48,27 +45,25 @@ function definition([name, value]: [string, unknown]): [name: string, meaning: s
   if (!/^[A-Za-z_]\w*(\([\w, ]*\))?$/.test(name)) throw outOfRange('each name in defines', 'a C identifier', name);
   const simple =
     typeof value === 'number' ? Number.isFinite(value) : typeof value === 'bigint' || typeof value === 'boolean';
-  if (!simple && (typeof value !== 'string' || /[\r\n\0]|\\$/.test(value))) {
+  if (!simple && (typeof value !== 'string' || /[\r\n\0]/.test(value))) {
     throw wrongType(`defines.${name}`, 'a finite number, a bigint, a boolean or one line of text', value);
+  }
+  if (typeof value === 'string' && runsOn(value)) {
+    throw outOfRange(
+      `defines.${name}`,
+      'text that closes its comments and quotes, and does not end in a backslash',
+      value,
+    );
   }
   return [name, String(typeof value === 'boolean' ? Number(value) : value)];
 }
 
-/** Joins parts as they are, except that a comment or a directive on a part's last line does not run into the next. */
+/** Each part begins on a new line. */
 function joined(given: unknown): string {
   const whole = sourceOf(given);
-  if (!Array.isArray(given)) return whole;
+  if (!Array.isArray(given) || given.length === 1) return whole;
   const parts = list(given, 'source', asIs).map(sourceOf);
-  const needsBreak = (part: string, next: string): boolean => {
-    const line = part.slice(part.lastIndexOf('\n') + 1);
-    if (line === '' || next.startsWith('\n')) return false;
-    const endsInComment = withoutComments(`${line}x`).endsWith(' ') && line.includes('//');
-    // A directive that ends in a space is waiting for the rest, as in ['#define N ', '4'].
-    return endsInComment || /^\s*#.*\S$/.test(line) || /^\s*#/.test(next);
-  };
-  return parts
-    .map((part, at) => (at + 1 < parts.length && needsBreak(part, parts[at + 1]) ? `${part}\n` : part))
-    .join('');
+  return parts.map((part) => (part === '' || part.endsWith('\n') ? part : `${part}\n`)).join('');
 }
 
 export function recipeOf(given: unknown, settings?: CompileOptions): Recipe {
@@ -82,44 +77,35 @@ export function recipeOfFile(place: unknown, settings?: CompileOptions): Recipe 
   return prepare(readKernelFile(path), path, settings);
 }
 
+function foldersInOptions(flags: string): string[] {
+  const found = [...flags.matchAll(/(?:^|\s)-I\s*(?:"([^"]*)"|'([^']*)'|(\S+))/g)];
+  return found.map((match) => resolve(match[1] ?? match[2] ?? match[3]));
+}
+
 function prepare(given: string, path: string | undefined, settings: CompileOptions = {}): Recipe {
   const known = options(settings, 'the second argument', ['options', 'defines', 'includeDirs']);
   const { options: givenFlags = '', defines = {}, includeDirs } = known;
   const macros = Object.entries(options(defines, 'defines')).map(definition).sort();
-  let [body, flags, flat] = [given, text(givenFlags, 'options'), undefined as Flattened | undefined];
-  if (path !== undefined || includeDirs !== undefined) {
-    const [folder, folders] = [path && dirname(path), list(includeDirs ?? [], 'includeDirs', pathOf)];
-    flat = new Flattened([...folders, ...foldersInOptions(flags)]);
-    flat.add(given, path ?? UNNAMED, folder);
-    body = flat.lines.join('\n');
-    // A header that a macro names is the driver's to find, in the folders that every driver can be told.
-    if (/^\s*#\s*include\s+\w/m.test(body)) {
-      for (const it of folder ? [folder, ...folders] : folders) if (!/[\s"']/.test(it)) flags += ` -I${it}`;
-    }
-  }
-  const { files, missing } = driverHeaders(flat ? withoutComments(body) : body, flags);
-  if (files?.size !== 0) {
-    // Drivers keep caches of their own, and not all of those look into headers. This makes the build differ.
-    const crypto = builtin('node:crypto');
-    const digest =
-      files &&
-      crypto
-        .createHash('sha256')
-        .update(JSON.stringify([...files]))
-        .digest('hex');
-    macros.push(['OPENCL_NAPI_HEADERS', digest ?? crypto.randomUUID()]);
-  }
+  const flags = text(givenFlags, 'options');
+  const folder = path && dirname(path);
+  const folders = list(includeDirs ?? [], 'includeDirs', pathOf);
+  const headers = new Headers(
+    { path: path ?? UNNAMED, text: given, folder },
+    [...folders, ...foldersInOptions(flags)],
+    [...macros.map(([, meaning]) => meaning), flags].join('\n'),
+  );
+  // Macros can piece together a name that has no copy. The driver then reads the file itself, and no cache may answer.
+  const isCacheable = !headers.hasMacroName && !/(^|\s)-(include|imacros|isystem|iquote|idirafter)/.test(flags);
+  if (!isCacheable) macros.push(['OPENCL_NAPI_BUILD', builtin('node:crypto').randomUUID()]);
+  const searches = headers.hasMacroName ? [...(folder ? [folder] : []), ...folders].map(searchOption).join('') : '';
   // Each driver splits and quotes options in its own way, so only a plain word goes as one.
   const isPlain = ([name, meaning]: [string, string]): boolean => /^\w+=[\w.+-]+$/.test(`${name}=${meaning}`);
   const prelude = macros.filter((macro) => !isPlain(macro)).map(([name, meaning]) => `#define ${name} ${meaning}\n`);
+  // Compilers warn of `#pragma once` in a source that is not included.
+  const body = headers.areNeeded ? pack(headers.copies) : `${given.replace(PRAGMA_ONCE, '')}\n`;
   const source = prelude.join('') + body;
-  const all = [...macros.filter(isPlain).map(([name, meaning]) => `-D${name}=${meaning}`), flags].join(' ');
-  return {
-    source,
-    options: all,
-    key: files && `${path}\0${all}\0${source}`,
-    preludeLines: prelude.length,
-    origins: flat?.origins,
-    missing: flat?.missing ?? missing,
-  };
+  const all = [...macros.filter(isPlain).map(([name, meaning]) => `-D${name}=${meaning}`), searches + flags].join(' ');
+  const files = headers.files.map((file) => file.path);
+  const key = isCacheable ? [...files, all, source].join('\0') : undefined;
+  return { source, options: all, key, preludeLines: prelude.length, files, missing: headers.missing };
 }
