@@ -8,9 +8,9 @@ import { native } from '../lifetime/addon.js';
 import { blankHandle, borrowed, idOf, own, type Device, type Kernel } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
-import { buildWithCopies } from '../source/copies.js';
 import { buildRequest, type Builds } from './build.js';
 import * as cl from './constants.js';
+import { buildWithCopies } from './header-copies.js';
 import { getKernelInfo, getKernelWorkGroupInfo } from './kernel.js';
 import { SCALAR_NAMES, valueType, type ValueType } from './values.js';
 

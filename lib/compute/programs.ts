@@ -3,6 +3,7 @@
 import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../api/build.js';
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
+import { buildWithCopies } from '../api/header-copies.js';
 import { native } from '../lifetime/addon.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
 import {
@@ -17,7 +18,6 @@ import {
 import { Releaser, type Id } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { cacheLimits } from '../memory/caches.js';
-import { buildWithCopies } from '../source/copies.js';
 import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';
 import type { KernelFunction } from './kernel.js';

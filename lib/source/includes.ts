@@ -2,7 +2,7 @@
 // or macro is evaluated here: a copy too many does no harm, and the compiler's preprocessor decides which it reads.
 
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
-import { copyName, folderName, LEVELS, reference, type Copies } from './copies.js';
+import { copyName, folderName, LEVELS, reference, type Copies } from '../api/header-copies.js';
 import { isFile, namesIn, readHeader, realPath } from './files.js';
 import { codeOf } from './text.js';
 

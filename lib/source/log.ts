@@ -1,6 +1,6 @@
 // Turns a compiler's log into one about the user's own files.
 
-import { pathPrefix } from './copies.js';
+import { pathPrefix } from '../api/header-copies.js';
 import { UNNAMED, type Recipe } from './recipe.js';
 
 /** What drivers call the source that they were given, followed by a line and a column. On Windows its folder is in the user's, whose name may have spaces. */

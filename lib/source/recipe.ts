@@ -1,10 +1,10 @@
 // All that affects a build: the source, its definitions, the options, and the files that it includes.
 
 import { dirname, resolve } from 'node:path';
+import { pack, searchOption } from '../api/header-copies.js';
 import { sourceOf } from '../api/program.js';
 import { builtin } from '../lifetime/builtin.js';
 import { asIs, list, options, outOfRange, text, wrongType } from '../lifetime/check.js';
-import { pack, searchOption } from './copies.js';
 import { pathOf, readKernelFile } from './files.js';
 import { Headers, PRAGMA_ONCE, type MissingHeader, type Origin } from './includes.js';
 import { runsOn } from './text.js';

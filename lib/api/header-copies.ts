@@ -5,11 +5,11 @@
 // the flat API does long afterwards, and a driver that caches builds by their source sees every edit.
 
 import { dirname, resolve, sep } from 'node:path';
-import type { Builds } from '../api/build.js';
 import { builtin } from '../lifetime/builtin.js';
 import { keeper } from '../lifetime/copy.js';
 import { current } from '../lifetime/errors.js';
 import type { Natives } from '../lifetime/natives.js';
+import type { Builds } from './build.js';
 
 /** Texts, by their paths in the temporary folder. The first is the source. */
 export type Copies = Record<string, string>;
