@@ -1945,22 +1945,42 @@ type Widened<T extends TypedArray> = Extract<TypedArray, {
     [Symbol.toStringTag]: T[typeof Symbol.toStringTag];
 }>;
 
-/** An expression's inputs by name: device arrays, numbers, or typed arrays of one element for a number of that type. */
-type Inputs = Readonly<Record<string, DeviceArray | number | bigint | TypedArray>>;
-/** The type of the arrays among some inputs. */
-type TypeOfInputs<Given extends Inputs> = {
-    [Name in keyof Given]: Given[Name] extends DeviceArray<infer T> ? T : never;
-}[keyof Given];
-/** How two totals are joined. `combine` is OpenCL C in terms of `a` and `b`, and `identity` is the total of nothing. */
+/** How two totals are joined. `combine` is an expression in terms of `a` and `b`, and `identity` is the total of nothing. */
 type Operator = 'sum' | 'min' | 'max' | {
     readonly combine: string;
     readonly identity: string;
 };
+
+/** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
+type Input = DeviceArray | number | bigint | TypedArray;
+/** An expression's inputs by name. */
+type Inputs = Readonly<Record<string, Input>>;
+/** Any object, of an interface too, whose properties are all inputs. */
+type NamedInputs<Given> = object & {
+    readonly [Name in keyof Given]: Input;
+};
+type ArrayTypes<Given> = {
+    [Name in keyof Given]: Given[Name] extends DeviceArray<infer T> ? T : never;
+}[keyof Given];
+type Floats = Extract<TypedArray, {
+    [Symbol.toStringTag]: `Float${string}`;
+}>;
+type Longs = BigInt64Array | BigUint64Array;
+/** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
+type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Widened<Extract<Given[keyof Given], Floats>> : never);
+/** What may make a fraction or a count out of 64-bit integers. */
+type NotAnInteger = `${string}${'<' | '>' | '=' | '!' | '&&' | '||' | '?' | '(' | '.' | `${number}${'e' | 'E'}`}${string}`;
+/** What an awaited `reduce` gives. It is a bigint only where the values come from 64-bit integer arrays. */
+type Total<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs>] extends [never] ? number : Given[keyof Given] extends DeviceArray<Longs> | bigint ? Expression extends NotAnInteger ? number | bigint : Expression extends `${string}${{
+    [Name in keyof Given & string]: Given[Name] extends bigint ? never : Name;
+}[keyof Given & string]}${string}` ? bigint : number | bigint : number | bigint;
+/** The type of the running sums of `T`. Integers of under 32 bits are widened. */
+type TypeOfSums<T extends TypedArray> = T extends Int8Array | Int16Array ? Int32Array : T extends Uint8Array | Uint8ClampedArray | Uint16Array ? Uint32Array : T;
 /** The options of `map`. */
 interface MapOptions<T extends TypedArray = TypedArray> {
     /** The array to write to. It may be an input. */
     out?: DeviceArray<T>;
-    /** The result's type, if there is no `out`. The default is that of the first array. */
+    /** The result's type, if there is no `out`. The default is the input type that holds the expression's values. */
     type?: TypedArrayClass<T>;
     /** The number of elements, if no array gives it. */
     length?: number;
@@ -1970,9 +1990,11 @@ interface MapOptions<T extends TypedArray = TypedArray> {
 /** The options of `reduce`. Here `out` is an array of one element. */
 type ReduceOptions<T extends TypedArray = TypedArray> = MapOptions<T>;
 /** The options of `scan`. */
-interface ScanOptions {
+interface ScanOptions<T extends TypedArray = TypedArray> {
     /** The default is `'sum'`. */
     op?: Operator;
+    /** The totals' type. The default is the array's, but sums of integers have at least 32 bits. */
+    type?: TypedArrayClass<T>;
     /** Whether each total leaves its own element out. */
     exclusive?: boolean;
 }
@@ -2007,24 +2029,60 @@ interface ArrayOperations<T extends TypedArray> {
     /** The sum of the products with the elements of `y`. */
     dot(y: DeviceArray<T>): Promise<T[number]>;
     /** A new array of running totals. */
-    scan(options?: ScanOptions): DeviceArray<T>;
+    scan(options?: ScanOptions & {
+        op?: 'sum';
+        type?: undefined;
+    }): DeviceArray<TypeOfSums<T>>;
+    /** A new array of running totals, of `type`. */
+    scan<U extends TypedArray>(options: ScanOptions<U> & {
+        type: TypedArrayClass<U>;
+    }): DeviceArray<U>;
+    /** A new array of running totals, by another operator. */
+    scan(options: ScanOptions & {
+        op: Exclude<Operator, 'sum'>;
+        type?: undefined;
+    }): DeviceArray<T>;
+    /** A new array of running totals, whose type depends on the options. */
+    scan<U extends TypedArray = never>(options: ScanOptions<U> | undefined): DeviceArray<T | TypeOfSums<T> | U>;
     /** A new array of the elements, named `x`, for which the expression holds, in order. */
-    filter(expression: string, inputs?: Inputs): Promise<DeviceArray<T>>;
+    filter<Given extends NamedInputs<Given>>(expression: string, inputs?: Given): Promise<DeviceArray<T>>;
     /** Sorts in place, stably, in the order of a typed array's `sort`. */
     sort(options?: SortOptions): this;
 }
 /** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
 interface Expressions {
-    /** Evaluates OpenCL C for each element, in one kernel. It returns at once, with `out` or a new array. */
-    map<Given extends Inputs, T extends TypedArray = TypeOfInputs<Given>>(expression: string, inputs: Given, options?: MapOptions<T>): DeviceArray<T>;
+    /** Evaluates the expression for each element, in one kernel. It returns at once, with a new array. */
+    map<Given extends NamedInputs<Given>>(expression: string, inputs: Given, options?: MapOptions & {
+        out?: undefined;
+        type?: undefined;
+    }): DeviceArray<TypeOfInputs<Given>>;
+    /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
+    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: (MapOptions & {
+        out: DeviceArray<T>;
+    }) | (MapOptions & {
+        out?: undefined;
+        type: TypedArrayClass<T>;
+    })): DeviceArray<T>;
+    /** Evaluates the expression for each element, into an array whose type depends on the options. */
+    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: MapOptions<T> | undefined): DeviceArray<T | TypeOfInputs<Given>>;
     /** Combines the expression's values into `out`, and returns that at once. */
-    reduce<T extends TypedArray>(op: Operator, expression: string, inputs: Inputs, options: ReduceOptions<T> & {
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & {
         out: DeviceArray<T>;
     }): DeviceArray<T>;
     /** Combines the expression's values. */
-    reduce<Given extends Inputs, T extends TypedArray = TypeOfInputs<Given>>(op: Operator, expression: string, inputs: Given, options?: ReduceOptions<T> & {
+    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options?: ReduceOptions & {
         out?: undefined;
+        type?: undefined;
+    }): Promise<Total<Expression, Given>>;
+    /** Combines the expression's values, as `type`. */
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions<T> & {
+        out?: undefined;
+        type: TypedArrayClass<T>;
     }): Promise<T[number]>;
+    /** Combines the expression's values, in a type that depends on the options. */
+    reduce<Expression extends string, Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: Expression, inputs: Given, options: (ReduceOptions<T> & {
+        out?: undefined;
+    }) | undefined): Promise<T[number] | Total<Expression, Given>>;
     /** A generator of random arrays. Without a seed, it has a random one. */
     random(seed?: number | bigint): RandomGenerator;
 }

@@ -31,7 +31,6 @@ export interface TypedArrayClass<T extends TypedArray> {
   readonly name: string;
 }
 
-/** @internal */
 export type AnyClass = TypedArrayClass<TypedArray>;
 
 export interface Element extends ElementType {
