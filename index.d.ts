@@ -1967,7 +1967,7 @@ type Floats = Extract<TypedArray, {
 }>;
 type Longs = BigInt64Array | BigUint64Array;
 /** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
-type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Widened<Extract<Given[keyof Given], Floats>> : never);
+type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Extract<Given[keyof Given], Floats> : never);
 /** What may make a fraction or a count out of 64-bit integers. */
 type NotAnInteger = `${string}${'<' | '>' | '=' | '!' | '&&' | '||' | '?' | '(' | '.' | `${number}${'e' | 'E'}`}${string}`;
 /** What an awaited `reduce` gives. It is a bigint only where the values come from 64-bit integer arrays. */

@@ -95,7 +95,12 @@ describe("an array's type", () => {
 
 describe('storing', () => {
   itMaps([
-    ['i == 0 ? INFINITY : i == 1 ? NAN : i == 2 ? 1e10 : -1e10', { x: i32(0, 0, 0, 0) }, i32(MOST, 0, MOST, -MOST - 1), AS_INTS],
+    [
+      'i == 0 ? INFINITY : i == 1 ? NAN : i == 2 ? 1e10 : -1e10',
+      { x: i32(0, 0, 0, 0) },
+      i32(MOST, 0, MOST, -MOST - 1),
+      AS_INTS,
+    ],
     ['INFINITY', { x: i32(0) }, i32(MOST), AS_INTS],
     ['x', { x: f32(-1, 300, 2.9, NaN) }, u8(0, 255, 2, 0), { type: Uint8Array }],
     ['x', { x: f32(2 ** 63, -Infinity, 2 ** 62) }, i64(2n ** 63n - 1n, -(2n ** 63n), 2n ** 62n), AS_LONGS],
@@ -108,12 +113,24 @@ describe('storing', () => {
     'rounds a double or a number to a half once',
     checked(async (gpu) => {
       const { Float16Array } = globalThis;
-      const host = f64(2049 + 2 ** -20, 2051 - 2 ** -30, 2049, -(2049 + 2 ** -20), 65520 - 2 ** -30, 1e300, NaN, 2 ** -25 + 2 ** -70);
+      const host = f64(
+        2049 + 2 ** -20,
+        2051 - 2 ** -30,
+        2049,
+        -(2049 + 2 ** -20),
+        65520 - 2 ** -30,
+        1e300,
+        NaN,
+        2 ** -25 + 2 ** -70,
+      );
       const x = gpu.array(host);
       const options = { type: Float16Array };
       assertSame(await gpu.map('x', { x }, options).read(), Float16Array.from(host));
       assert.equal(await gpu.map('k', { k: host[0] }, { ...options, length: 1 }).at(0), 2050);
-      assert.equal(await gpu.reduce('sum', 'x', { x: x.subarray(0, 1) }, { out: gpu.empty(Float16Array, 1) }).at(0), 2050);
+      assert.equal(
+        await gpu.reduce('sum', 'x', { x: x.subarray(0, 1) }, { out: gpu.empty(Float16Array, 1) }).at(0),
+        2050,
+      );
       assert.equal((await gpu.array(Float16Array.of(0.1, 0.2)).filter('x == k', { k: 0.1 })).length, 1);
     }),
   );
@@ -218,7 +235,10 @@ describe('a division', () => {
       const a = new Float32Array(length).map(draw);
       const b = a.map((value, i) => (i % 4 === 1 ? value : random.pick([1, -1]) * draw(0, i + 2)));
       const inputs = send(gpu, { a, b });
-      assertSame(await gpu.map('a / b', inputs).read(), a.map((value, i) => value / b[i]));
+      assertSame(
+        await gpu.map('a / b', inputs).read(),
+        a.map((value, i) => value / b[i]),
+      );
       assertSame(await gpu.map('sqrt(a)', inputs).read(), a.map(Math.sqrt));
       assert.equal(await gpu.reduce('min', 'floor(a / a)', inputs), 1);
     }),
@@ -293,7 +313,12 @@ describe('a foreign part', () => {
     row('pair(1, x)', { x: f32(1) }, /is not one number/),
     ['dot((float2)(x, 1), (float2)(k, 0.5) * 2) + ((float4)(x) * k).w', { x: f32(3), k: 0.5 }, f32(5.5)],
     ['as_float(as_int(x) + 1) - x + sizeof(x) + sizeof(short)', { x: f32(2 ** 23) }, f32(7)],
-    ['popcount(n) + clz(c) + rotate(h, 1) + add_sat(c, 255)', { n: i32(-1), c: u8(1), h: u32(2 ** 31) }, i32(295), AS_INTS],
+    [
+      'popcount(n) + clz(c) + rotate(h, 1) + add_sat(c, 255)',
+      { n: i32(-1), c: u8(1), h: u32(2 ** 31) },
+      i32(295),
+      AS_INTS,
+    ],
     ['((int2)(n) / n).x', { n: i32(1) }, /cannot be checked for a zero/],
   ]);
 });
@@ -326,7 +351,11 @@ describe('an awaited reduce', () => {
       const tenth = Math.fround(0.1);
       for (const length of [1e6, 32768, 5e6 + 1]) {
         const x = gpu.empty(Float32Array, length).fill(0.1);
-        const errors = [(await x.sum()) / tenth, (await x.dot(x)) / Math.fround(tenth ** 2), (await x.scan().at(-1)) / tenth].map((it) => Math.abs(it / length - 1));
+        const errors = [
+          (await x.sum()) / tenth,
+          (await x.dot(x)) / Math.fround(tenth ** 2),
+          (await x.scan().at(-1)) / tenth,
+        ].map((it) => Math.abs(it / length - 1));
         assert.ok(errors[0] < 1e-6 && errors[1] < 1e-6 && errors[2] < 1e-5, `${length}: ${errors}`);
       }
       assert.equal(await gpu.reduce('sum', 'x == 0', { x: gpu.zeros(Float32Array, 2 ** 24 + 3) }), 2 ** 24 + 3);
@@ -350,8 +379,17 @@ describe('a scan', () => {
       assertSame(await ones.scan().subarray(-1).read(), u32(300));
       assertSame(await gpu.array(i8(-128, -128)).scan().read(), i32(-128, -256));
       assertSame(await gpu.array(i32(MOST, MOST)).scan(AS_LONGS).read(), i64(MOST, 2 * MOST));
-      assertSame(await gpu.array(i16(9, 300, 7)).scan({ op: { combine: 'min(a, b)', identity: 'INT_MAX' }, exclusive: true }).read(), i16(32767, 9, 9));
-      assert.throws(() => ones.scan({ op: { combine: 'hypot(a, b)', identity: '0' } }), /^TypeError: scan: .*give a type/);
+      assertSame(
+        await gpu
+          .array(i16(9, 300, 7))
+          .scan({ op: { combine: 'min(a, b)', identity: 'INT_MAX' }, exclusive: true })
+          .read(),
+        i16(32767, 9, 9),
+      );
+      assert.throws(
+        () => ones.scan({ op: { combine: 'hypot(a, b)', identity: '0' } }),
+        /^TypeError: scan: .*give a type/,
+      );
     }),
   );
 });

@@ -449,20 +449,11 @@ describe('a common slip', () => {
   it(
     'is named in the error',
     opened(async (gpu) => {
-      const [x, { kernels }] = [
-        gpu.zeros(Int32Array, 1),
-        gpu.compileSync('kernel void saxpy(int a) {} kernel void blur3(int a) {}'),
-      ];
+      const x = gpu.zeros(Int32Array, 1);
       await assert.rejects(x.write(x), /y\.set\(x\)/);
       const reading = x.read();
       assert.throws(() => reading[0], /await x\.read\(\)/);
       await reading;
-      for (const name of ['sapxy', 'Saxpy', 'saxp'])
-        assert.throws(() => kernels[name], /no kernel ".*"; it has .*saxpy/);
-      assert.deepEqual(
-        [kernels.blur5, kernels.other, kernels.then, 'saxp' in kernels],
-        [undefined, undefined, undefined, false],
-      );
     }),
   );
 

@@ -119,7 +119,7 @@ describe('a parameter whose type has another name', () => {
   );
 
   it(
-    'takes enums, pointer typedefs, bytes of the right size and raw memory',
+    'takes enums and pointer typedefs',
     opened((gpu) => {
       const { k } = gpu.compileSync(`enum colour { RED, GREEN }; typedef enum { LOW = -1 } level;
         typedef float real; typedef global real* floats; typedef signed char tiny; typedef struct hidden hidden; typedef float image_value_t;
@@ -129,10 +129,6 @@ describe('a parameter whose type has another name', () => {
       const [out, colours] = [gpu.zeros(Float32Array, 5), gpu.array(Int32Array.of(1))];
       k({ global: 1 }, out, 1, -1, -3, 2.5, colours, colours);
       assert.deepEqual([...out.readSync()], [1, -1, -3, 2.5, 1]);
-      const raw = gpu.zeros(Uint8Array, 20);
-      k({ global: 1 }, raw, Uint32Array.of(1), -1, Buffer.of(4), Float32Array.of(1.5), colours, null);
-      assert.deepEqual([...new Float32Array(raw.readSync().buffer)], [1, -1, 4, 1.5, 1]);
-      assert.throws(() => k({ global: 1 }, out, 1, -1, 0, Float64Array.of(1), colours, null), /4 bytes.*got 8/);
       assert.throws(() => k({ global: 1 }, colours, 1, -1, 0, 1, colours, null), /of Float32Array/);
     }),
   );

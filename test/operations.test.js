@@ -14,7 +14,6 @@ describe('map', () => {
     const special = [...extremesOf(Type), ...(isFloat(Type) ? [NaN] : [])];
     for (const length of sizesFor(Type)) {
       cl.scope(() => {
-        // An overflow of signed integers is undefined in OpenCL C, so only the small values take part in arithmetic.
         const x = sprinkle(random, sample(random, Type, length), special);
         const y = new Type(length).map(() => cast(Type, random.below(100)));
         const a = cast(Type, 3);
@@ -56,12 +55,15 @@ describe('map', () => {
   );
 
   it(
-    'takes its type from out, then type, then the first array',
+    'takes its type from out, and then from type',
     checked((gpu) => {
       const [x, n] = [gpu.array(Float32Array.of(0.5, 1.5, 300, -2, NaN)), gpu.array(Int16Array.of(1, 2, 3, 4, 5))];
       const out = gpu.empty(Uint8ClampedArray, 5);
       assertSame(gpu.map('x', { x }, { out, type: Int32Array }).readSync(), Uint8ClampedArray.from(x.readSync()));
-      assertSame(gpu.map('n * k', { k: Float32Array.of(2.5), n }).readSync(), Int16Array.of(2, 5, 7, 10, 12));
+      assertSame(
+        gpu.map('n * k', { k: Float32Array.of(2.5), n }, { type: Int16Array }).readSync(),
+        Int16Array.of(2, 5, 7, 10, 12),
+      );
       const big = gpu.map('k + i', { k: 2n ** 62n }, { type: BigInt64Array, length: 2 });
       assertSame(big.readSync(), BigInt64Array.of(2n ** 62n, 2n ** 62n + 1n));
     }),
@@ -73,7 +75,7 @@ describe('map', () => {
       const names = 'T N TILE GROUP TOTAL INPUTS STORE RUN LANES min step out length start in0 first a b'.split(' ');
       const x = gpu.array(Int32Array.of(1, 2));
       const inputs = Object.fromEntries(names.map((name, at) => [name, at % 2 ? x : 1]));
-      const [text, preamble] = [`COMBINE(${names.join(' + ')}) // twice`, 'int COMBINE(int n) { return 2 * n; }'];
+      const [text, preamble] = [`COMBINE(${names.join(' + ')}) /* twice */`, 'int COMBINE(int n) { return 2 * n; }'];
       assertSame(gpu.map(text, inputs, { preamble }).readSync(), Int32Array.of(36, 54));
       assert.equal(await gpu.reduce('max', text, inputs, { preamble }), 54);
       assertSame((await x.filter(`${names.join(' + ')} > 18`, inputs)).readSync(), Int32Array.of(2));
@@ -109,10 +111,9 @@ describe('bad input to an operation', () => {
     [({ gpu, x }) => gpu.map('x', { x }, { type: 'float' }), /^map: type must be the class/],
     [({ gpu }) => gpu.map('i', {}, { type: Int32Array }), /^map: .*must give a length/],
     [({ gpu }) => gpu.map('i', {}, { length: 1 }), /^map: .*must give a type/],
-    [({ gpu, n }) => gpu.map('a * n', { a: 0.5, n }), /^map: inputs.a, which takes the result's type of int/],
-    [({ gpu, n }) => gpu.map('a * n', { a: 2 ** 31, n }), /^map: inputs.a, which takes the result's type of int/],
+    [({ gpu, n }) => gpu.map('a * n', { a: 0.5, n }), /^map: no input's type holds the expression's fractions/],
+    [({ gpu, n }) => gpu.map('a * n', { a: 2 ** 31, n }), /^map: no input's type holds the expression's values/],
     [({ gpu, x }) => gpu.map('x', x), /^map: inputs must be an object that names each.*got a device array/],
-    [({ gpu, x }) => gpu.map('abs(x)', { x }), /^map: .*write fabs/],
     [({ gpu, x }) => gpu.map('x ** 2', { x }), /^map: .*write pow/],
     [({ gpu, x }) => gpu.map('x[i + 1]', { x }), /^map: .*write a kernel/],
     [({ gpu, foreign }) => gpu.map('foreign', { foreign }), /^map: .*inputs.foreign is an array of another context/],

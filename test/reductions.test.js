@@ -74,9 +74,8 @@ describe('a reduction', () => {
       const [n, x, p] = [Int32Array.of(1, 1), Float32Array.of(0.5, 0.75), Uint8Array.of(100, 250)].map((it) =>
         gpu.array(it),
       );
-      const refusal = { name: 'TypeError', message: /^reduce: the expression is a float.*Float32Array/ };
-      await assert.rejects(gpu.reduce('sum', 'n * x', { n, x }), refusal);
-      await assert.rejects(gpu.reduce('max', 'p / 255.0f', { p }), refusal);
+      assert.equal(await gpu.reduce('sum', 'n * x', { n, x }), 1.25);
+      assert.equal(await gpu.reduce('max', 'p / 255.0f', { p }), Math.fround(250 / 255));
       await assert.rejects(gpu.reduce('sum', 'n +', { n }), /the expression did not compile/);
       assert.equal(await gpu.reduce('sum', 'n * x', { n, x }, { type: Float32Array }), 1.25);
       assert.equal(await gpu.reduce('sum', 'n * x', { n, x }, { type: Int32Array }), 0);
@@ -133,7 +132,7 @@ describe('an array of more than 2^32 elements', () => {
       );
       assert.deepEqual(
         [await x.sum(), await x.argmax(), await x.scan().at(-1)],
-        [length + 1, length - 1, (length + 1) % 256],
+        [length + 1, length - 1, (length + 1) % 2 ** 32],
       );
       const kept = await x.filter('i > 0');
       assert.deepEqual([kept.length, await kept.at(-1)], [length - 1, 2]);

@@ -4,8 +4,20 @@ const { cl } = require('./support');
 const arrays = require('./support/arrays');
 const { seeded } = require('./support/random');
 
-const { isFloat, isBig, cast, checked, itForTypes, sizesFor, extremesOf, sample, sprinkle, viewOf, assertSame } =
-  arrays;
+const {
+  isFloat,
+  isBig,
+  isSigned,
+  cast,
+  checked,
+  itForTypes,
+  sizesFor,
+  extremesOf,
+  sample,
+  sprinkle,
+  viewOf,
+  assertSame,
+} = arrays;
 
 /** Running totals. Integers wrap or clamp at each step, and floats are rounded only when they are stored. */
 function running(host, combine, identity, exclusive) {
@@ -19,11 +31,11 @@ function running(host, combine, identity, exclusive) {
   });
 }
 
-function compare(gpu, random, host, op, combine, identity) {
+function compare(gpu, random, host, op, combine, identity, Total = host.constructor) {
   cl.scope(() => {
     const x = viewOf(random, gpu, host);
     for (const exclusive of [false, true])
-      assertSame(x.scan({ op, exclusive }).readSync(), running(host, combine, identity, exclusive));
+      assertSame(x.scan({ op, exclusive }).readSync(), running(Total.from(host), combine, identity, exclusive));
     assertSame(x.readSync(), host);
   });
 }
@@ -34,7 +46,8 @@ describe('scan', () => {
     const hosts = sizesFor(Type).map((length) => sample(random, Type, length));
     if (isFloat(Type)) hosts.push(Type.of(1, Infinity, 1, -Infinity, 1), sprinkle(random, new Type(4000), [NaN]));
     else hosts.push(sprinkle(random, new Type(4000), Array(300).fill(cast(Type, 1))));
-    for (const host of hosts) compare(gpu, random, host, undefined, (a, b) => a + b, cast(Type, 0));
+    const Total = isFloat(Type) || Type.BYTES_PER_ELEMENT >= 4 ? Type : isSigned(Type) ? Int32Array : Uint32Array;
+    for (const host of hosts) compare(gpu, random, host, undefined, (a, b) => a + b, cast(Type, 0), Total);
   });
 
   itForTypes(

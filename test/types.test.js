@@ -14,6 +14,29 @@ describe('the typings', () => {
     });
   }
 
+  it('infer the types that calls return', () => {
+    const outDir = path.join(ROOT, 'build', 'types');
+    const flags = [
+      '--strict',
+      '--target',
+      'es2022',
+      '--module',
+      'nodenext',
+      '--outDir',
+      outDir,
+      '--rootDir',
+      path.join(__dirname, 'types'),
+    ];
+    const compiled = node([
+      require.resolve('typescript/bin/tsc'),
+      ...flags,
+      path.join(__dirname, 'types', 'returned.mts'),
+    ]);
+    assert.equal(compiled.status, 0, compiled.stdout);
+    const { status, stderr } = node([path.join(outDir, 'returned.mjs')]);
+    assert.equal(status, 0, stderr);
+  });
+
   it('make an API reference with no warning', () => {
     const out = tempFolder();
     const { status, stdout, stderr } = node([path.join(ROOT, 'node_modules/typedoc/bin/typedoc'), '--out', out]);

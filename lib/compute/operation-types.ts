@@ -2,7 +2,7 @@
 
 import type { Operator } from '../expressions/total-operator.js';
 import type { DeviceArray } from './device-array.js';
-import type { TypedArray, TypedArrayClass, Widened } from './elements.js';
+import type { TypedArray, TypedArrayClass } from './elements.js';
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
 export type Input = DeviceArray | number | bigint | TypedArray;
@@ -23,7 +23,7 @@ type Longs = BigInt64Array | BigUint64Array;
 /** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
 export type TypeOfInputs<Given> =
   | ArrayTypes<Given>
-  | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Widened<Extract<Given[keyof Given], Floats>> : never);
+  | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Extract<Given[keyof Given], Floats> : never);
 
 /** What may make a fraction or a count out of 64-bit integers. */
 type NotAnInteger =

@@ -75,5 +75,6 @@ export class Storage {
   /** Commands that use it still run. */
   release(): void {
     releaseClaims([this.claim], Releaser.program);
+    this.suspicion = undefined;
   }
 }

@@ -60,7 +60,9 @@ export class Context {
     const isStoredAsInteger = goal.isStored && !isForFloats;
     const mayBeTrue = use === 'asFloat' ? !isStoredAsInteger : use !== 'asInteger' && isForFloats;
     const mustBeTrue = use === 'asFloat' || (use === 'asItIs' && isForFloats && goal.isStored);
-    for (const { step, hasNumber, text, trueText } of goal.isGuess ? [] : quotients) {
+    for (const { step, code, hasNumber, text, trueText } of goal.isGuess ? [] : quotients) {
+      // What is cast may be more than the quotient, as in (int)(i / n * 10), and is then worked out first.
+      if (use === 'castToInteger' && code === value.code) continue;
       if (hasNumber && mayBeTrue) {
         this.trueDivisions.add(step);
         this.isStale = true;

@@ -14,9 +14,9 @@ import {
   type Write,
 } from './code.js';
 import type { Context } from './context.js';
-import type { IntegerScalar } from './element-types.js';
+import { isFloatScalar, type IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
-import { EXACT_IN, isWithin, RANGES, typeHolding } from './ranges.js';
+import { EXACT_IN, isWithin, RANGES, typeHolding, type Range } from './ranges.js';
 import {
   flowOf,
   knownConstant,
@@ -68,6 +68,15 @@ export function toFloat(context: Context, value: NumericValue, type: Precision):
   return value.known ? knownAs(value.known, type) : (value.asFloat?.(type) ?? cast(value.code, type));
 }
 
+const hasFewBits = (range: Range): boolean => isWithin(range, [RANGES.short[0], RANGES.ushort[1]]);
+
+/** Whether an integer comes from those of under 32 bits, and has not outgrown a float. */
+function isSmall({ declared, range, flow: { span, arrays } }: IntegerValue): boolean {
+  if (declared) return hasFewBits(RANGES[declared]);
+  const areArraysSmall = arrays.every(({ scalar }) => !isFloatScalar(scalar) && hasFewBits(RANGES[scalar]));
+  return areArraysSmall && hasFewBits(span ?? range) && isWithin(range, EXACT_IN.float);
+}
+
 /** The type in which these meet as floats. */
 export function precisionOf(context: Context, values: readonly NumericValue[]): Precision {
   const typed = values.filter(({ isWidthless }) => !isWidthless);
@@ -76,7 +85,7 @@ export function precisionOf(context: Context, values: readonly NumericValue[]): 
   if (floats.some(({ type }) => type === 'double') || values.some(({ needsDouble }) => needsDouble)) return 'double';
   if (floats.length > 0) return 'float';
   // A float holds small integers exactly, and is as precise as a result that has no more bits than it.
-  const areSmall = typed.every((value) => value.sort === 'integer' && isWithin(value.range, EXACT_IN.float));
+  const areSmall = typed.every((value) => value.sort === 'integer' && isSmall(value));
   return areSmall && (context.goal.type === 'float' || context.goal.type === 'half') ? 'float' : context.widest;
 }
 

@@ -3,7 +3,7 @@
 
 import { branch, cast, check, inPlace, passedThrough, variable, type Code, type Write } from './code.js';
 import type { Context } from './context.js';
-import { castTo, toElement } from './convert.js';
+import { castTo, scalarNamed, toElement } from './convert.js';
 import { heldAs, isFloatScalar, type Scalar } from './element-types.js';
 import { toFloat } from './floats.js';
 import { asInteger } from './operators.js';
@@ -61,11 +61,13 @@ export class Foreign {
   }
 
   #typed(code: Code, operands: readonly Value[]): Value {
+    const isUnknown = operands.some((it) => it.sort === 'foreign' && it.isUnknown);
+    return this.#valueOf(code, operands, isUnknown ? undefined : this.ask(questionFor(code)));
+  }
+
+  #valueOf(code: Code, operands: readonly Value[], answer: Answer): Value {
     this.isUsed = true;
     const flow: Flow = { ...flowOf(...operands), hasNumber: false, quotients: [] };
-    const answer = operands.some((it) => it.sort === 'foreign' && it.isUnknown)
-      ? undefined
-      : this.ask(questionFor(code));
     if (answer === undefined || answer === 'other')
       return { sort: 'foreign', code, flow, isUnknown: answer === undefined };
     const { scalar, lanes } = answer;
@@ -174,8 +176,9 @@ export class Foreign {
   /** A cast or a compound, of which the type or an item is foreign. */
   construct(type: string, items: readonly Value[], hasBraces: boolean): Value {
     const { context } = this;
-    this.isUsed = true;
-    const answer = this.ask(`(*(${type}*)0)`);
+    const [, word = '', lanes = 1] = /^([a-z]+)(2|3|4|8|16)?$/.exec(type) ?? [];
+    const scalar = scalarNamed(word);
+    const answer = scalar ? { scalar, lanes: Number(lanes) } : this.ask(`(*(${type}*)0)`);
     const target = answer !== 'other' && answer?.scalar !== 'half' ? answer : undefined;
     const [first] = items;
     if (target?.lanes === 1 && items.length === 1 && first.sort !== 'foreign')
@@ -188,12 +191,7 @@ export class Foreign {
     });
     const [opening, closing] = hasBraces ? '{}' : '()';
     const code = passedThrough(operands, (...texts) => `((${type})${opening}${texts.join(', ')}${closing})`);
-    // The cast says what the result is, even if the compiler could not say what went in.
-    return target
-      ? this.#typed(
-          variable(target.scalar + (target.lanes > 1 ? target.lanes : ''), [code], (it) => it),
-          items.map((it) => ({ ...it, isUnknown: false })),
-        )
-      : this.#typed(code, items);
+    // The type says what the result is, even if the compiler could not say what went in.
+    return this.#valueOf(code, items, answer);
   }
 }

@@ -73,8 +73,9 @@ export function integerConstant(value: bigint): IntegerValue {
 function result(operands: IntegerValue[], value: Omit<IntegerValue, 'sort'>): IntegerValue {
   if (!operands.every(({ isWidthless }) => isWidthless)) return { sort: 'integer', ...value };
   const { range, flow, inC, code } = value;
-  const kind = value.kind === 'ulong' ? value.kind : kindOfRange(range);
   const constant = code.isRisky ? undefined : onlyValue(range);
+  const staysWide = value.kind === 'ulong' || (value.kind === 'long' && constant === undefined);
+  const kind = staysWide ? value.kind : kindOfRange(range);
   if (constant === undefined) return { sort: 'integer', ...value, kind, isWidthless: true };
   return { ...integerConstant(constant), kind, inC, flow: { ...flow, span: range } };
 }
@@ -167,6 +168,7 @@ export function bitwise(context: Context, operator: string, a: IntegerValue, b: 
   const masks = operator === '&' ? ranges.filter(([least]) => least >= 0n) : [];
   let range = bitRange(hull(...ranges));
   if (masks.length > 0) range = [0n, masks.map(([, greatest]) => greatest).reduce(lesser)];
+  if (operator === '|' && range[0] === 0n) range = [greater(ranges[0][0], ranges[1][0]), range[1]];
   if (left !== undefined && right !== undefined) range = corners(ranges[0], ranges[1], EXACT[operator]);
   const type = isUnsigned(kind) ? kind : isWithin(hull(...ranges), RANGES.int) ? 'int' : 'long';
   // A mask leaves only the bits in which the two ways to compute agree.

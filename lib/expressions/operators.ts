@@ -36,7 +36,7 @@ function quotient(context: Context, step: Step, a: IntegerValue, b: IntegerValue
   if (divisor === 1n || (dividend !== undefined && divisor && dividend % divisor === 0n)) return value;
   const text = context.textOf(context.part);
   const trueText = /^[1-9]\d*$/.test(context.textOf(step.operand)) ? `${text}.0` : `1.0 * ${text}`;
-  const own = { step, text, trueText, hasNumber: value.flow.hasNumber };
+  const own = { step, code: value.code, text, trueText, hasNumber: value.flow.hasNumber };
   return { ...value, flow: { ...value.flow, quotients: [...value.flow.quotients, own] } };
 }
 

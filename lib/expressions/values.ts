@@ -11,6 +11,7 @@ export type Precision = 'float' | 'double';
 export interface Quotient {
   /** Its place in the tree. */
   readonly step: object;
+  readonly code: Code;
   /** Whether a JavaScript number is among its operands. */
   readonly hasNumber: boolean;
   readonly text: string;

@@ -8,13 +8,10 @@ ulong opencl_napi_power(ulong base, ulong exponent) {
 }
 
 // A quotient and a square root of floats, correctly rounded.
-#if ROUNDS_CORRECTLY
-float opencl_napi_divide(float a, float b) { return a / b; }
-float opencl_napi_sqrt(float a) { return sqrt(a); }
-#elif HAS_DOUBLES
-// Those of doubles always are, and have so many more bits that rounding twice does no harm.
-float opencl_napi_divide(float a, float b) { return (double)a / b; }
-float opencl_napi_sqrt(float a) { return sqrt((double)a); }
+#ifdef EXACT_FLOAT
+// The device rounds correctly in this type. If that is the wider one, it has so many bits that rounding twice does no harm.
+float opencl_napi_divide(float a, float b) { return (EXACT_FLOAT)a / b; }
+float opencl_napi_sqrt(float a) { return sqrt((EXACT_FLOAT)a); }
 #else
 // The device's answer is improved to within one place, and the exact remainders then say which neighbour is nearest.
 // That is done on the fractions alone, whose remainders cannot underflow.

@@ -89,11 +89,14 @@ function formOf({ device }: OpenDevice): Form {
 
 /** The user's code comes last, after our macros have been undefined, so that neither side's names disturb the other. */
 function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: Form): Recipe {
-  const arithmetic = {
-    ROUNDS_CORRECTLY: Number(form.roundsCorrectly),
-    HAS_DOUBLES: Number(functions?.compiler.widest === 'double'),
+  const exact = form.roundsCorrectly ? 'float' : functions?.compiler.widest === 'double' && 'double';
+  const all = {
+    ...functions?.macros,
+    ...macros,
+    ...(exact && { EXACT_FLOAT: exact }),
+    GROUP: form.group,
+    TILE: tile(form),
   };
-  const all = { ...functions?.macros, ...macros, ...arithmetic, GROUP: form.group, TILE: tile(form) };
   const defines = Object.entries(all).map((it) => `#define ${it.join(' ')}`);
   const ours = [
     EXTENSIONS,

@@ -52,7 +52,7 @@ function methodsOn(gpu, folder) {
       set: () => [array().subarray(2), 1],
       at: () => [2],
       dot: () => [array()],
-      scan: () => [{ op: 'sum', exclusive: true }],
+      scan: () => [{ op: 'sum', exclusive: true, type: Int32Array }],
       filter: () => ['x > least', { least: 0 }],
       sort: () => [{ values: array(), descending: true }],
     }),

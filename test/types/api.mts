@@ -93,3 +93,22 @@ await floats.filter((x: number) => x > 0);
 await gpu.reduce('mean', 'x', { x: floats });
 // @ts-expect-error: an input cannot be a plain array
 gpu.map('x', { x: [1, 2] });
+
+const bytes = gpu.zeros(Uint8Array, 4);
+// @ts-expect-error: the result is bytes, whatever it is assigned to
+export const doubled: Floats = gpu.map('bytes * 2', { bytes });
+// @ts-expect-error: this sum is a number
+export const total: Promise<bigint> = gpu.reduce('sum', 'bytes', { bytes });
+interface Pair {
+  x: Floats;
+  k: number;
+}
+declare const pair: Pair;
+declare const inputs: cl.Inputs;
+declare const options: cl.MapOptions<Int32Array>;
+typeOf(gpu.map('k * x', pair)).is<Floats>(true);
+typeOf(await gpu.reduce('sum', 'k * x', pair)).is<number>(true);
+typeOf(await floats.filter('x > k', pair)).is<Floats>(true);
+typeOf(gpu.map('k * x', pair, options)).is<DeviceArray<Int32Array | Float32Array>>(true);
+typeOf(gpu.map('x', inputs, { type: Int8Array }).readSync()[0]).is<number>(true);
+export const any: DeviceArray = gpu.map('x', inputs);

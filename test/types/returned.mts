@@ -1,0 +1,45 @@
+// Compiled and then run. The type checker must infer the type that is named, and the call must then return one of it.
+
+import assert from 'node:assert/strict';
+import cl, { type DeviceArray, type TypedArray } from 'opencl-napi';
+
+type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
+type NameOf<T> =
+  T extends DeviceArray<infer U extends TypedArray>
+    ? U[typeof Symbol.toStringTag]
+    : T extends bigint
+      ? 'bigint'
+      : 'number';
+
+/** `names` must be exactly the inferred ones, and the first is the one that is returned. */
+function returns<Actual>(value: Actual) {
+  return <const Names extends string[]>(...names: Same<Names[number], NameOf<Actual>> extends true ? Names : never) =>
+    assert.equal(typeof value === 'object' ? (value as unknown as DeviceArray).type.name : typeof value, names[0]);
+}
+
+const gpu = cl.open();
+const bytes = gpu.array(Uint8Array.of(1));
+const shorts = gpu.array(Int16Array.of(1));
+const floats = gpu.array(Float32Array.of(1));
+const longs = gpu.array(BigInt64Array.of(1n));
+
+returns(gpu.map('bytes * 2', { bytes }))('Uint8Array');
+returns(gpu.map('shorts * floats', { shorts, floats }))('Float32Array', 'Int16Array');
+returns(gpu.map('floats > 0 ? shorts : 0', { shorts, floats }))('Int16Array', 'Float32Array');
+returns(gpu.map('bytes * k', { bytes, k: Float32Array.of(2) }))('Float32Array', 'Uint8Array');
+returns(gpu.map('floats * k', { floats, k: Int32Array.of(2) }))('Float32Array');
+returns(gpu.map('bytes * 2', { bytes }, { type: Float32Array }))('Float32Array');
+returns(gpu.map('bytes * 2', { bytes }, { out: floats, type: Int32Array }))('Float32Array');
+
+returns(await gpu.reduce('sum', 'shorts * shorts', { shorts }))('number');
+returns(await gpu.reduce('sum', 'longs * k', { longs, k: 2n }))('bigint');
+returns(await gpu.reduce('sum', 'longs > 0', { longs }))('number', 'bigint');
+returns(await gpu.reduce('sum', 'longs * k', { longs, k: 0.5 }))('number', 'bigint');
+returns(await gpu.reduce('sum', 'shorts * shorts', { shorts }, { type: BigInt64Array }))('bigint');
+returns(await longs.sum())('bigint');
+
+returns(bytes.scan())('Uint32Array');
+returns(shorts.scan({ exclusive: true }))('Int32Array');
+returns(shorts.scan({ op: 'max' }))('Int16Array');
+returns(bytes.scan({ type: Float32Array }))('Float32Array');
+returns(await bytes.filter('x > 0'))('Uint8Array');
