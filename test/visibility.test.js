@@ -55,7 +55,9 @@ describe("one queue's writes", () => {
       const stream = gpu.stream();
       const x = gpu.zeros(Int32Array, 1024);
       await eventually(() => cl.memoryInfo().pending.commands === 0);
-      assert.equal((await stream.read(x))[0], 0);
+      const copy = stream.empty(Int32Array, 1024);
+      copy.set(x);
+      assert.equal(await copy.at(0), 0);
     });
     assert.equal(log.count('race', 'mem'), 0);
   });

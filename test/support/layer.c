@@ -22,7 +22,7 @@
 //                           word `double` (or `double2` and so on) outside a pragma builds and then gives no kernel
 //   LAYER_NO_DOUBLES=1      the device declares no doubles, and its compiler has neither their macros nor their types
 //   LAYER_STRICT=1          memory is no more consistent than OpenCL promises. A read that does not block reaches the host
-//                           only at a wait that covers it. Adds "race mem" if a queue reads, writes or fills a buffer that
+//                           only at a wait that covers it. Adds "race mem" if a queue reads, writes, copies or fills a buffer that
 //                           another has written, and neither a wait nor a barrier lies between, and "write queue" for each
 //                           write. Queues must be in order
 
@@ -212,6 +212,9 @@ static word on_clGetPlatformInfo_disguised(PARAMETERS) {
   return text ? answer(text, strlen(text) + 1, a2, a3, a4) : on_clGetPlatformInfo(ARGUMENTS);
 }
 
+// The library calls this on NVIDIA, and the driver behind that name may have no such function.
+static word on_clSetCommandQueueProperty_refused(PARAMETERS) { return CL_INVALID_OPERATION; }
+
 static int type_has(word kernel, word index, const char *part) {
   char name[256] = "";
   driver->clGetKernelArgInfo((cl_kernel)kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL);
@@ -305,6 +308,7 @@ static point issue(word queue, word buffer, int writes, word event) {
     pthread_mutex_unlock(&strict_lock); \
     return status; \
   }
+STRICT(clEnqueueCopyBuffer, issue(a0, a1, 0, 0); issue(a0, a2, 1, a8))
 STRICT(clEnqueueFillBuffer, issue(a0, a1, 1, a8))
 STRICT(clEnqueueMarkerWithWaitList, issue(a0, 0, 0, a3))
 STRICT(clEnqueueWriteBuffer, note("write", "queue", a0, 0); point at = issue(a0, a1, 1, a8); if ((cl_bool)a2) reach(at))
@@ -490,9 +494,11 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clFinish = (void *)on_clFinish_fragile;
   layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
   layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
+  if (getenv("LAYER_PLATFORM_NAME")) layer.clSetCommandQueueProperty = (void *)on_clSetCommandQueueProperty_refused;
   if (getenv("LAYER_STRICT")) {
     layer.clCreateUserEvent = (void *)on_clCreateUserEvent_strict;
     layer.clEnqueueBarrierWithWaitList = (void *)on_clEnqueueBarrierWithWaitList_strict;
+    layer.clEnqueueCopyBuffer = (void *)on_clEnqueueCopyBuffer_strict;
     layer.clEnqueueFillBuffer = (void *)on_clEnqueueFillBuffer_strict;
     layer.clEnqueueMarkerWithWaitList = (void *)on_clEnqueueMarkerWithWaitList_strict;
     layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_strict;
