@@ -34,7 +34,7 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
     // What a driver returns beside an error is never released: it may be a dummy, whose release corrupts the driver.
     made(
         Kind::Context,
-        super::signals::preserving(|| match devices {
+        work_rounds::restore_signal_handlers::preserving(|| match devices {
             Devices::These(these) => contexts::create_context(&pointers(these), first(&list), notify, ticket),
             Devices::OfType(bits) => contexts::create_context_from_type(bits, first(&list), notify, ticket),
         }),

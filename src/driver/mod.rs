@@ -18,11 +18,8 @@ pub mod context;
 pub mod event;
 pub mod exit;
 pub mod features;
-#[cfg(target_os = "linux")]
-mod imports;
 pub mod info;
 pub mod kernel;
-pub mod kernel_cache;
 pub mod lane;
 pub mod layout;
 pub mod memory;
@@ -34,10 +31,10 @@ pub mod poller;
 pub mod program;
 pub mod quirks;
 pub mod ring;
-pub mod signals;
 mod span;
 mod spin;
 pub mod wait;
+pub mod work_rounds;
 
 pub use object::{Kind, Owned, Raw};
 pub use span::{DriverMemory, Span};

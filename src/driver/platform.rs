@@ -25,7 +25,7 @@ fn discovering(platform: Raw, list: impl FnOnce() -> Result<Vec<Raw>>) -> Result
     if started.contains(&platform.address()) {
         return list();
     }
-    signals::preserving(list).inspect(|_| started.push(platform.address()))
+    work_rounds::restore_signal_handlers::preserving(list).inspect(|_| started.push(platform.address()))
 }
 
 pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Owned>> {

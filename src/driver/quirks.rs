@@ -18,7 +18,7 @@
 //! | NVIDIA | Counts mappings of one lent address as one, and crashes on an unknown sampler mode | A marker; a refusal |
 //! | NVIDIA | A marker behind a migration may end before earlier commands | A staged write has memory allocated by a fill |
 //! | NVIDIA | Allocates well past the largest size that it declares | Only the device's whole memory is a limit |
-//! | PoCL, Intel CPU | Replace the process's signal handlers as they start | `signals.rs` puts them back |
+//! | PoCL, Intel CPU | Replace the process's signal handlers as they start | They are put back after each first call |
 //! | Rusticl | Crashes on a null pointer for an image argument | A parameter is probed with a null object first |
 //! | Rusticl | Leaves the arguments out of a kernel's local memory | They are added up here too |
 //! | PoCL, Intel CPU, Rusticl, Oclgrind | Step through the host's layers of a 1D image array by the row pitch | A transfer's two pitches are made equal |
@@ -212,7 +212,7 @@ fn major_of(version: &str) -> Option<u32> {
 
 /// The names behind `MISCOUNTS_OVERLAPPING_LAUNCHES`.
 #[cfg(target_os = "linux")]
-pub mod kernel_cache {
+pub mod overlapping_launches {
     use std::ffi::CStr;
 
     /// A part of the path of each of the driver's modules.

@@ -2,7 +2,7 @@
 
 use super::holds::Holds;
 use super::*;
-use crate::driver::kernel_cache;
+use crate::driver::work_rounds::guard_overlapping_launches;
 
 /// An object that is about to be entered.
 pub struct New {
@@ -118,7 +118,7 @@ impl Engine {
         let features = Features::of_context(devices.iter().map(|&device| self[device].features));
         let quirks: Quirks = devices.iter().map(|&device| self[device].quirks).collect();
         if quirks.contains(Quirks::MISCOUNTS_OVERLAPPING_LAUNCHES) {
-            kernel_cache::guard(self.raw(self.platform_of(devices[0])));
+            guard_overlapping_launches::guard(self.raw(self.platform_of(devices[0])));
         }
         let entry = &mut self.objects[slot];
         (entry.context, entry.features, entry.quirks) = (Some(slot), features, quirks);

@@ -14,12 +14,12 @@ pub use linux::guard;
 
 /// Only Linux's modules can be read.
 #[cfg(not(target_os = "linux"))]
-pub fn guard(_platform: super::Raw) {}
+pub fn guard(_platform: crate::driver::Raw) {}
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use crate::driver::quirks::kernel_cache::{GIVE_BACK, MODULES, TAKE};
-    use crate::driver::{Raw, imports::Module};
+    use crate::driver::quirks::overlapping_launches::{GIVE_BACK, MODULES, TAKE};
+    use crate::driver::{Raw, work_rounds::redirect_imports::Module};
     use std::ffi::{c_int, c_void};
     use std::mem;
     use std::sync::{Mutex, Once, OnceLock, PoisonError};
