@@ -52,22 +52,43 @@ describe('signals', () => {
     });
   }
 
-  itWith(POSIX, 'keep a listener that is added while a build on another thread takes the signal', () => {
+  const ONE_PLATFORM = { name: 'a single platform', missing: cl.getPlatformIDs().length > 1 };
+
+  itWith(
+    [POSIX, ONE_PLATFORM],
+    "keep a listener that is added while an unknown driver's build takes the signal",
+    () => {
+      const body = async () => {
+        const program = cl.createProgramWithSource(cl.createContext(null, [device()]), SOURCE);
+        process.env.LAYER_HOLD = 'clBuildProgram';
+        const built = cl.buildProgramAsync(program);
+        await sleep(100);
+        const heard = new Promise((resolve) => process.once('SIGTERM', resolve));
+        await sleep(300);
+        process.env.LAYER_HOLD = '';
+        await built;
+        const alive = setTimeout(() => {}, 10_000);
+        process.kill(process.pid, 'SIGTERM');
+        assert.equal(await heard, 'SIGTERM');
+        clearTimeout(alive);
+      };
+      const unknown = { LAYER_PLATFORM_NAME: 'Unknown', OPENCL_NAPI_DEVICE: undefined };
+      inChild(body, { env: { ...unknown, LAYER_TAKES_SIGNALS: 'clBuildProgram', LAYER_HOLD: '' } });
+    },
+  );
+
+  // Without its own handler of SIGFPE, PoCL leaves LLVM to take the signals in the first build.
+  itWith(POSIX, 'reach a listener after the first build of a new source', () => {
     const body = async () => {
-      const program = cl.createProgramWithSource(cl.createContext(null, [device()]), SOURCE);
-      process.env.LAYER_HOLD = 'clBuildProgram';
-      const built = cl.buildProgramAsync(program);
-      await sleep(100);
-      const heard = new Promise((resolve) => process.once('SIGTERM', resolve));
-      await sleep(300);
-      process.env.LAYER_HOLD = '';
-      await built;
+      const heard = new Promise((resolve) => process.once('SIGUSR2', resolve));
+      const number = require('node:crypto').randomInt(2 ** 30);
+      build(cl.createContext(null, [device()]), `kernel void k(global int* x) { *x = ${number}; }`);
       const alive = setTimeout(() => {}, 10_000);
-      process.kill(process.pid, 'SIGTERM');
-      assert.equal(await heard, 'SIGTERM');
+      process.kill(process.pid, 'SIGUSR2');
+      assert.equal(await heard, 'SIGUSR2');
       clearTimeout(alive);
     };
-    inChild(body, { env: { LAYER_TAKES_SIGNALS: 'clBuildProgram', LAYER_HOLD: '' } });
+    inChild(body, { env: { POCL_SIGFPE_HANDLER: '0' } });
   });
 
   it("let a kernel's integer division by zero go by", () => {

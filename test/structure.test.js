@@ -4,6 +4,16 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { assert, ROOT } = require('./support');
 
+/** A comment, or a literal in which the start of one means nothing. A lone quote in Rust begins a lifetime. */
+const TOKENS = {
+  rs: /\/\/.*|\/\*[^]*?\*\/|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\])'/g,
+  other: /\/\/.*|\/\*[^]*?\*\/|\\.|(["'])(?:\\.|(?!\1)[^\\\n])*\1|`(?:\\[^]|[^`\\])*`/g,
+};
+
+function withoutComments(name, text) {
+  return text.replace(TOKENS[name.endsWith('.rs') ? 'rs' : 'other'], (token) => (token[0] === '/' ? ' ' : token));
+}
+
 function sources(...folders) {
   const files = folders.flatMap((folder) =>
     fs
@@ -12,13 +22,18 @@ function sources(...folders) {
   );
   return files
     .filter((name) => /\.(rs|ts|cl)$/.test(name))
-    .map((name) => ({ name, text: fs.readFileSync(path.join(ROOT, name), 'utf8') }));
+    .map((name) => ({ name, text: withoutComments(name, fs.readFileSync(path.join(ROOT, name), 'utf8')) }));
 }
 
 describe('the source', () => {
+  it('is searched without its comments, and with its strings', () => {
+    assert.equal(withoutComments('a.ts', `f('http://a', "/*"); // b\n/* c */ d`), `f('http://a', "/*");  \n  d`);
+    assert.equal(withoutComments('a.rs', `f::<'a>('"', "//"); // it's`), `f::<'a>('"', "//");  `);
+  });
+
   it('names a vendor only where quirks are detected, and in the advice on what to install', () => {
     const naming = sources('src', 'lib').filter(({ text }) =>
-      /\b(pocl|nvidia|cuda|intel|oclgrind|rusticl|amd)\b/i.test(text),
+      /\b(pocl|nvidia|cuda|intel|oclgrind|rusticl|amd|apple|mesa)\b/i.test(text),
     );
     assert.deepEqual(naming.map(({ name }) => name).sort(), ['lib/lifetime/install-advice.ts', 'src/driver/quirks.rs']);
   });

@@ -171,7 +171,7 @@ impl Request {
                 Step::Link { context: raw, inputs: raw_inputs }
             }
         };
-        let job = Job { step, devices: engine.raws(&devices), options: self.options };
+        let job = Job { step, devices: engine.raws(&devices), options: self.options, quirks: engine[subject].quirks };
         let context = engine[subject].context_slot();
         Ok(Build { job, parts: Parts { context, output: (!links).then_some(subject), inputs, devices } })
     }

@@ -1,6 +1,8 @@
 //! Programs and builds.
 
 use super::info::Query;
+use super::quirks::Quirks;
+use super::work_rounds::restore_signal_handlers::preserving;
 use super::*;
 use opencl_sys::*;
 use std::ffi::{CStr, CString};
@@ -98,12 +100,15 @@ pub struct Job {
     pub step: Step,
     pub devices: Vec<Raw>,
     pub options: Option<CString>,
+    pub quirks: Quirks,
 }
 
 impl Job {
     /// The status and, from a link, the new program. A failed link may give one too, which holds the log.
     pub fn run(&self) -> (i32, Option<Owned>) {
-        let attempt = |options| self.call(options).unwrap_or((CL_INVALID_OPERATION, None));
+        let takes_signals = self.quirks.contains(Quirks::TAKES_SIGNALS_IN_BUILDS);
+        let call = |options| self.call(options).unwrap_or((CL_INVALID_OPERATION, None));
+        let attempt = |options| if takes_signals { preserving(|| call(options)) } else { call(options) };
         let outcome = attempt(self.options.as_deref());
         let plain = self.options.as_ref().and_then(|all| all.as_bytes_with_nul().strip_prefix(b"-cl-kernel-arg-info"));
         match plain.and_then(|rest| CStr::from_bytes_with_nul(rest).ok()) {

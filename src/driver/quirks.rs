@@ -1,4 +1,4 @@
-//! The faults of particular drivers. This is the only file that names a vendor: the rest of the code asks for a fault.
+//! The faults of particular drivers. This is the only file that branches on a vendor's name: the rest asks for a fault.
 //!
 //! Some work-arounds cost so little that every driver gets them, and so have no flag:
 //!
@@ -113,6 +113,9 @@ bitflags::bitflags! {
         const IGNORES_PITCHES_AT_CREATION = 1 << 34;
         /// Makes a 1D image array from host data as if its layers lay a row pitch apart. PoCL.
         const TAKES_LAYERS_FOR_ROWS = 1 << 35;
+        /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
+        /// tried: most embed LLVM, and a lost handler costs more than the looks do.
+        const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
     }
 }
 
@@ -122,6 +125,8 @@ impl Quirks {
         .union(Self::NEVER_REORDERS)
         .union(Self::HANGS_AFTER_UNSET_USER_EVENT)
         .union(Self::BLOCKING_WRITE_RETURNS_EARLY);
+
+    const UNTRIED: Self = Self::ASSUMED.union(Self::TAKES_SIGNALS_IN_BUILDS);
 
     pub fn of_platform(platform: Raw) -> Result<Self> {
         let query = Query::of(Kind::Platform, platform);
@@ -168,7 +173,7 @@ impl Quirks {
                     | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
                     | Self::ASSUMES_EXECUTABLE
             }
-            "Apple" => Self::ASSUMED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
+            "Apple" => Self::UNTRIED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
             "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION,
             "rusticl" => {
                 Self::ASSUMED
@@ -178,7 +183,7 @@ impl Quirks {
                     | Self::REFUSES_EARLY_UNMAP
                     | Self::MISPLACES_BUFFER_IMAGE
             }
-            _ => Self::ASSUMED,
+            _ => Self::UNTRIED,
         }
     }
 
@@ -191,7 +196,8 @@ impl Quirks {
             | Self::CRASHES_ON_EARLY_SVM_UNMAP
             | Self::COUNTS_GROUPS_IN_32_BITS
             | Self::CRASHES_ON_UNCOMPILED_LINK
-            | Self::TAKES_LAYERS_FOR_ROWS;
+            | Self::TAKES_LAYERS_FOR_ROWS
+            | Self::TAKES_SIGNALS_IN_BUILDS;
         let before_6 = Self::BUILDS_BINARY_ONCE
             | Self::LINKS_ONLY_LEADING_DEVICES
             | Self::CRASHES_ON_UNBUILT_DEVICE
@@ -283,7 +289,7 @@ mod tests {
 
     #[test]
     fn a_driver_that_is_not_known_gets_the_harmless_work_arounds() {
-        assert_eq!(Quirks::detect("Intel(R) OpenCL Graphics", "OpenCL 3.0 "), Quirks::ASSUMED);
+        assert_eq!(Quirks::detect("Intel(R) OpenCL Graphics", "OpenCL 3.0 "), Quirks::UNTRIED);
     }
 
     #[test]
@@ -296,7 +302,7 @@ mod tests {
     #[test]
     fn only_apples_own_gpus_feign_doubles_and_count_in_ticks() {
         let platform = Quirks::detect("Apple", "OpenCL 1.2 (Jul 20 2024 15:30:19)");
-        assert_eq!(platform.on_device("AMD", "1.2"), Quirks::ASSUMED | Quirks::FILL_NEEDS_EVENT);
+        assert_eq!(platform.on_device("AMD", "1.2"), Quirks::UNTRIED | Quirks::FILL_NEEDS_EVENT);
         assert!(platform.on_device("Apple", "1.2 1.0").contains(Quirks::FEIGNS_DOUBLES | Quirks::TIMES_IN_TICKS));
     }
 }

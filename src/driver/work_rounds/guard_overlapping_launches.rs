@@ -1,9 +1,10 @@
-//! Keeps a driver from aborting when launches of one kernel overlap.
+//! Keeps PoCL from aborting when launches of one kernel overlap. This is behind `MISCOUNTS_OVERLAPPING_LAUNCHES`, and
+//! can go, with `redirect_imports.rs`, once no PoCL before 6 is supported.
 //!
-//! Such a driver loads a variant of a kernel for each launch that is wider than those before, and another for launches
-//! with an offset. It counts the launches that use each variant. A launch *takes* its variant, which goes to the front
-//! of a list, and at its end *gives back* whichever variant of the kernel is at the front then. If that one's count is
-//! 0, an assertion ends the process.
+//! It loads a variant of a kernel for each launch that is wider than those before, and another for launches with an
+//! offset. It counts the launches that use each variant. A launch *takes* its variant, which goes to the front of a
+//! list, and at its end *gives back* whichever variant of the kernel is at the front then. If that one's count is 0, an
+//! assertion ends the process.
 //!
 //! No call of OpenCL can prevent that, since the launches may belong to different contexts and threads. So the driver's
 //! two functions are wrapped, and a launch gives its variant back only if no other has taken one since. Otherwise the
@@ -31,7 +32,7 @@ mod linux {
     /// The address of the launch that was the last to take a variant. The lock is held through the driver's functions.
     static LATEST: Mutex<usize> = Mutex::new(0);
 
-    /// Wraps the functions of the first such driver in the process. Its devices must have been listed. A driver whose
+    /// Wraps the functions of the first such PoCL in the process. Its devices must have been listed. A build whose
     /// devices are not modules of their own calls the functions directly, and is left as it is.
     pub fn guard(platform: Raw) {
         static DONE: Once = Once::new();

@@ -1,4 +1,6 @@
-//! Keeps the program's signal handlers, which a driver's compiler replaces with its own as it starts.
+//! Keeps the program's signal handlers, which LLVM replaces as PoCL 3.1 to 7.1 and Intel's CPU runtime 2026.2 start.
+//! No release is known to leave them alone. A driver starts before its name can be asked, so only builds are behind a
+//! quirk, `TAKES_SIGNALS_IN_BUILDS`.
 
 #[cfg(unix)]
 pub use unix::preserving;
@@ -130,7 +132,7 @@ mod unix {
     static FOR_SENT: AtomicUsize = AtomicUsize::new(SIG_DFL);
     static FLAGS_FOR_SENT: AtomicUsize = AtomicUsize::new(0);
 
-    /// A driver that runs kernels on the processor needs its handler for a kernel to survive a division by zero.
+    /// PoCL needs its handler for a kernel to survive a division by zero.
     /// Returns an action that gives it such faults, and gives the program the signals that a process sends.
     fn share_arithmetic_faults(program: &sigaction, driver: sigaction) -> sigaction {
         let both = on_arithmetic_signal as Handler as usize;

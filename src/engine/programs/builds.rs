@@ -1,9 +1,9 @@
 //! Runs the compiler, always on a thread of the library's own. libuv's pool is left to the application.
 
 use super::*;
+use crate::driver::address_space;
 use crate::driver::notice::{self, News};
 use crate::driver::program::Job;
-use crate::driver::{address_space, work_rounds::restore_signal_handlers};
 use crate::engine::objects::ProgramData;
 use opencl_sys::{CL_INVALID_OPERATION, CL_OUT_OF_HOST_MEMORY};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -118,7 +118,7 @@ fn work() {
         let mut queue = build_queue();
         let Some((ticket, job)) = queue.jobs.pop_front() else { return queue.threads -= 1 };
         drop(queue);
-        let (status, linked) = restore_signal_handlers::preserving(|| job.run());
+        let (status, linked) = job.run();
         notice::post(ticket, News::Built { status, linked });
     }
 }
@@ -140,8 +140,7 @@ impl Engine {
     /// Returns the status and, from a link, a program that awaits its handle.
     pub fn wait_for_build(&mut self, _: MayWait, Build { job, parts }: Build) -> Result<(i32, Option<Id>)> {
         self.check_parts(&parts)?;
-        let thread =
-            build_thread().spawn(move || restore_signal_handlers::preserving(|| job.run())).map_err(no_thread)?;
+        let thread = build_thread().spawn(move || job.run()).map_err(no_thread)?;
         let (status, linked) = thread.join().map_err(|_| internal("the thread of the build panicked"))?;
         Ok((status, self.enter_linked(&parts, linked)))
     }
