@@ -171,7 +171,7 @@ fn create_pipe(
     engine.create(handle, new, || {
         let pipe = memory::create_pipe(raw, flags, packet_size, packets)?;
         let check = |pipe| {
-            // A driver may let the size wrap round at 32 bits, and then write past the end.
+            // Intel's CPU runtime 2026.2 lets the size wrap round at 32 bits, and then writes past the end.
             let has_wrapped = Query::of(Kind::Mem, pipe).scalar(CL_MEM_SIZE, 8).is_ok_and(|made| made < size as u64);
             ensure!(!has_wrapped, CL_INVALID_PIPE_SIZE, "this driver cannot make a pipe of {size} bytes");
             Ok(())

@@ -67,7 +67,7 @@ fn program_from_built_ins(
     let context = capable(engine, context, Kind::Context, Features::V1_2)?;
     let devices = engine.raws(&devices_in(engine, &devices, context)?);
     ensure!(!devices.is_empty() && !names.is_empty(), CL_INVALID_VALUE, "there must be devices and kernel names");
-    // A driver may crash on a name that it lacks.
+    // Intel's CPU runtime 2026.2 crashes on a name that it lacks.
     let offers = devices.iter().map(|&device| Query::of(Kind::Device, device).text(CL_DEVICE_BUILT_IN_KERNELS));
     let offered = offers.collect::<Result<Vec<_>>>()?.join(";");
     for name in names.to_string_lossy().split_terminator(';') {
@@ -145,7 +145,7 @@ impl Request {
             .iter()
             .map(|&id| engine.require_live_beside(id, Kind::Program, subject))
             .collect::<Result<Vec<_>>>()?;
-        // A driver may crash on an option that lacks its value.
+        // PoCL crashes on an option that lacks its value.
         let options = self.options.as_deref().map(CStr::to_string_lossy).unwrap_or_default();
         let dangling = matches!(options.split_whitespace().next_back(), Some("-I" | "-D"));
         let status = match self.stage {

@@ -271,7 +271,7 @@ impl<'a> Command<'a> {
         let is_lent =
             || Query::of(Kind::Mem, object).scalar(CL_MEM_FLAGS, 8).is_ok_and(|it| it & CL_MEM_USE_HOST_PTR != 0);
         match enqueue!(self, clEnqueueUnmapMemObject(object.0, mapping.0)) {
-            // Mappings of lent memory can share an address. A driver may count those as one, which the first unmap ends.
+            // Mappings of lent memory can share an address. NVIDIA 580 counts those as one, which the first unmap ends.
             CL_INVALID_VALUE if is_lent() => self.marker(),
             status => check(status),
         }

@@ -31,7 +31,7 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
     }
     let notify = errors.map(|_| on_context_error as _);
     let ticket = errors.map_or(ptr::null_mut(), Ticket::as_pointer);
-    // What a driver returns beside an error is never released: it may be a dummy, whose release corrupts the driver.
+    // What a driver returns beside an error is never released: PoCL's is a dummy, whose release corrupts it.
     made(
         Kind::Context,
         work_rounds::restore_signal_handlers::preserving(|| match devices {
@@ -89,7 +89,7 @@ pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u
 }
 
 pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Owned> {
-    // A driver may crash on a mode that it does not know.
+    // NVIDIA 580 crashes on a mode that it does not know.
     for pair in pairs.chunks_exact(2) {
         let (rule, known) = match u32::try_from(pair[0]) {
             Ok(CL_SAMPLER_NORMALIZED_COORDS) => ("SAMPLER_NORMALIZED_COORDS must be a boolean", CL_FALSE..=CL_TRUE),

@@ -136,7 +136,7 @@ fn probe(kernel: Raw, index: u32) -> Result<Takes> {
     // A driver may have the qualifiers without the type's name, and may accept anything for a parameter that is unused.
     let access = Query::Argument { kernel, index }.scalar(CL_KERNEL_ARG_ACCESS_QUALIFIER, 4);
     let has_access = access.is_ok_and(|access| access != u64::from(CL_KERNEL_ARG_ACCESS_NONE));
-    // A driver may read through the pointer that it is given for an object, so a null one is tried only for the rest.
+    // Rusticl reads through the pointer that it is given for an object, so a null one is tried only for the rest.
     let zero = set_null(kernel, index).map_err(|error| error.status());
     match zero {
         Err(Some(CL_INVALID_MEM_OBJECT)) => return Ok(Takes::Image),

@@ -134,7 +134,7 @@ impl ImageShape {
         }
     }
 
-    /// A row pitch that means the same, and that also suits a driver which takes the layers of a 1D array for rows.
+    /// A row pitch that means the same, and that also suits PoCL and others, which take the layers of a 1D array for rows.
     pub fn row_pitch_as_layers(&self, row_pitch: usize, slice_pitch: usize) -> usize {
         if self.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY { row_pitch.max(slice_pitch) } else { row_pitch }
     }

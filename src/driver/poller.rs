@@ -1,4 +1,4 @@
-//! Looks at awaited events from a thread of its own, for drivers whose callbacks are late or missing. The pause
+//! Looks at awaited events from a thread of its own, since NVIDIA 580 calls back late and Wine 8 never. The pause
 //! between looks grows with the wait, so a long one costs nothing.
 
 use super::notice::{self, News, Ticket};

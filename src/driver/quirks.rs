@@ -1,5 +1,6 @@
 //! The faults of particular drivers. This is the only file that branches on a vendor's name: the rest asks for a fault.
 //!
+//! A fault of "PoCL" with no version is assumed of every release.
 //! Some work-arounds cost so little that every driver gets them, and so have no flag:
 //!
 //! | Driver | Fault | Work-round |

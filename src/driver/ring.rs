@@ -35,7 +35,7 @@ pub struct Place {
     pub end: Owned,
 }
 
-/// The status of a transfer's first failure. Its user event is never failed, since that can cost a driver the queue.
+/// The status of a transfer's first failure. Its user event is never failed, since that ends the queue on Rusticl 25.
 #[derive(Clone, Default)]
 pub struct Outcome(Arc<AtomicI32>);
 

@@ -80,7 +80,7 @@ impl Notices {
         }
     }
 
-    /// A driver may call no callback of a failed command, so its watchers must be told from here.
+    /// PoCL calls no callback of a failed command, so its watchers must be told from here.
     pub fn note_failure(&mut self) {
         self.has_new_failure = true;
         self.wake();

@@ -92,7 +92,7 @@ impl Engine {
         references
     }
 
-    /// Makes the withheld releases, in order. A driver may block the release of an object in use for as long as the
+    /// Makes the withheld releases, in order. NVIDIA 580 blocks the release of an object in use for as long as the
     /// work runs, so unless it is `idle` they are made on a thread that need not be waited for.
     fn release_withheld(&mut self, idle: bool, may_wait: MayWait) {
         let withheld = self.take_withheld();

@@ -50,7 +50,7 @@ pub struct Needs<'a> {
     pub is_awaited: bool,
     /// It is a marker that follows other commands, and so needs none for itself.
     pub is_internal_marker: bool,
-    /// Leave the copying to the driver's own thread. It may copy ordinary memory inside the enqueue call, unless
+    /// Leave the copying to the driver's own thread. NVIDIA 580 copies ordinary memory inside the enqueue call, unless
     /// the command has something to wait for.
     pub hand_off: bool,
 }
@@ -121,7 +121,7 @@ impl Engine {
             }
         }
         let is_profiled = self.is_profiled(queue) && needs.role == Role::Work;
-        // A driver may abort if a user event fails commands whose events nobody holds.
+        // PoCL aborts if a user event fails commands whose events nobody holds.
         let settle_soon = is_profiled || (blocking.is_none() && (gated || !holds.is_empty()));
         let tracked = needs.tracked || settle_soon;
         // Regions are pinned already.
@@ -130,7 +130,7 @@ impl Engine {
         let gate = if hand_off { self.private_gate(queue) } else { None };
         raw_waits.extend(gate.map(|gate| self.raw(gate)));
 
-        // A driver's blocking call may wait for the whole queue, so one that passes a blocked command waits here instead.
+        // PoCL's blocking calls wait for the whole queue, so one that passes a blocked command waits here instead.
         // So does one whose status could not be told from that of a command that has failed.
         let waits_here =
             blocking.filter(|_| (gated && self.commands.gates.blocks_queue(queue)) || self.may_have_ended(queue));

@@ -1,5 +1,5 @@
-//! On a device with memory of its own, the driver's release of a buffer or a program may wait for every running kernel
-//! of its context, whatever they use. The library's own releases are therefore put off until the context is idle.
+//! On NVIDIA 580, the release of a buffer or a program may wait for every running kernel of its context, whatever they
+//! use. On any device with memory of its own, the library's releases are therefore put off until the context is idle.
 
 use super::*;
 use crate::engine::memory::Block;

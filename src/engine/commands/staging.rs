@@ -96,7 +96,7 @@ impl Engine {
     fn begin_staged<'a>(&mut self, staged: Staged<'a>) -> Result<(Slot, Transfer<'a>)> {
         let Staged { queue, way, buffer, offset, host } = staged;
         let raw = self.raw(buffer);
-        // A driver that allocates lazily must do so here, where a lack of memory can still be made good.
+        // NVIDIA 580 allocates at first use, and must do so here, where a lack of memory can still be made good.
         if way == Direction::Write && self[buffer].as_mem().users.is_empty() {
             let byte = host.span.first(1)?;
             self.enqueue(Target::on(queue), Needs::on(&[buffer]), |command| {

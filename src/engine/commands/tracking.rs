@@ -51,7 +51,7 @@ pub(super) struct ContextWork {
     /// The queues that have tracked commands.
     pub queues: BTreeSet<Slot>,
     pub waiters: BTreeMap<Point, Vec<Waiter>>,
-    /// Failed commands, by serial. Each stays until all before it have ended, because a driver may still notify it of
+    /// Failed commands, by serial. Each stays until all before it have ended, because PoCL still notifies it of
     /// the commands that it waited for.
     failed: BTreeMap<u64, (Tracked, Rest)>,
     pub abandoned: Option<Abandoned>,
@@ -118,7 +118,7 @@ impl Engine {
         }
         let status = event::status(self.raw(event))?;
         if status == CL_COMPLETE {
-            // A refused wait is not this command's failure: a driver's waits may report that of any command of the queue.
+            // A refused wait is not this command's failure: Rusticl 25's waits report that of any command of the queue.
             data.is_synchronized.set(event::synchronize_ended(self.raw(event)).is_ok());
         }
         Ok(status)

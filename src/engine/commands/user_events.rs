@@ -51,7 +51,7 @@ impl Engine {
             || self.commands.gates.is_blocked(event)
     }
 
-    /// A driver may never start, and never fail, a command behind an event that had failed already.
+    /// PoCL never starts, and never fails, a command behind an event that had failed already.
     pub(super) fn check_not_failed(&self, event: Slot) -> Result<()> {
         let (status, entry) = (self.status(event)?, &self[event]);
         ensure!(status >= 0, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{entry} has failed with status {status}");
@@ -197,7 +197,7 @@ impl Engine {
         entry.quirks.contains(Quirks::FAILURE_ENDS_QUEUE) && !entry.as_queue().commands.failures.is_empty()
     }
 
-    /// A driver's wait may return the status of a failed command as its own. That is any number that the program
+    /// On Rusticl 25, a wait returns the status of a failed command as its own. That is any number that the program
     /// chose, and would be taken for whichever error has the same.
     #[cold]
     pub(super) fn explain_failed_wait(&self, error: Error, queue: Slot) -> Error {

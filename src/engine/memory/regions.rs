@@ -205,7 +205,7 @@ impl Engine {
         Ok(event)
     }
 
-    /// A driver may crash on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
+    /// PoCL crashes on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
     pub fn svm_unmap(&mut self, mut target: Target, allocation: Slot, host: &Host) -> Result<Option<Id>> {
         let (entry, address) = (&self[allocation], host.span.start().addr());
         if entry.quirks.contains(Quirks::CRASHES_ON_EARLY_SVM_UNMAP) {

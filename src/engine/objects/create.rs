@@ -197,7 +197,7 @@ impl Engine {
     }
 }
 
-/// Whether the driver keeps a released object usable for its children. Not every driver keeps a sub-device.
+/// Whether the driver keeps a released object usable for its children. PoCL keeps no sub-device.
 #[inline(always)]
 fn keeps_parent(kind: Kind, quirks: Quirks) -> bool {
     kind != Kind::Device && !quirks.contains(Quirks::INVALIDATES_RELEASED_PARENTS)

@@ -110,7 +110,7 @@ pub enum Origin {
 #[derive(Default)]
 pub struct ProgramData {
     pub origin: Origin,
-    /// The root devices of the last build, compile or link that was started here. A driver may always answer all.
+    /// The root devices of the last build, compile or link that was started here. PoCL always answers all.
     pub targets: Vec<Raw>,
     /// The background build that it is the output of.
     pub build: Option<Ticket>,

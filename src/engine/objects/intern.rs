@@ -88,7 +88,7 @@ impl Engine {
         {
             return Ok(self.enter(Owned::none(Kind::Device, raw), self.sub_device_of(parent), 0));
         }
-        // A driver may allocate well past the largest size that it declares, so only the device's whole memory is certain.
+        // NVIDIA 580 allocates well past the largest size that it declares, so only the device's whole memory is certain.
         let largest = query.scalar(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?.max(query.scalar(CL_DEVICE_GLOBAL_MEM_SIZE, 8)?);
         let quirks = self[platform].quirks.of_device(raw)?;
         let new = New::child_of(platform, Data::Device(self.accounts_mut().open(raw, largest)));

@@ -77,7 +77,7 @@ impl KernelData {
         self.parameters.iter().fold(0, |sum, parameter| sum.saturating_add(parameter.local_bytes as u64))
     }
 
-    /// A driver's clone may crash on a null pointer that it has inherited.
+    /// PoCL's clone crashes on a null pointer that it has inherited.
     pub fn repeat_nulls(&self, clone: Raw) -> Result<()> {
         let mut nulls = self.parameters.iter().zip(0..).filter(|(parameter, _)| matches!(parameter.bound, Bound::Null));
         nulls.try_for_each(|(_, index)| kernel::set_null(clone, index))
@@ -321,7 +321,7 @@ impl Engine {
         self.check_indirect(slot).map(|()| operands)
     }
 
-    /// A command keeps its memory objects in the driver, but a driver may read a sampler only when the kernel runs.
+    /// A command keeps its memory objects in the driver, but PoCL reads a sampler only when the kernel runs.
     #[inline(always)]
     pub fn launch(
         &mut self,

@@ -79,7 +79,7 @@ impl Engine {
         Ok(())
     }
 
-    /// What some drivers abort on at a launch. Another's refusal of local memory would be taken for a lack of device memory.
+    /// What PoCL aborts on at a launch. NVIDIA 580's refusal of local memory would be taken for a lack of device memory.
     #[cold]
     pub(in crate::engine) fn check_can_run(&self, slot: Slot, queue: Slot) -> Result<()> {
         let (entry, device) = (&self[slot], kernel::device_of(self.raw(queue))?);
@@ -99,7 +99,7 @@ impl Engine {
             );
         }
         let (reported, offered) = kernel::local_memory(entry.raw(), device)?;
-        // A driver may leave the arguments out of what it reports.
+        // Rusticl 22.3 leaves the arguments out of what it reports.
         let needed = reported.max(entry.as_kernel().local_bytes());
         ensure!(
             needed <= offered,
