@@ -148,8 +148,7 @@ fn capable(engine: &Engine, id: Id, kind: Kind, needed: Features) -> Result<Slot
 fn device_in(engine: &Engine, id: Id, near: Slot) -> Result<Slot> {
     let device = engine.require_live(id, Kind::Device)?;
     // PoCL answers queries about a sub-device's context with the root device, so that must do as well.
-    let lineage = |&slot: &Slot| std::iter::successors(Some(slot), |&slot| engine[slot].parent);
-    let known = engine.context_of(near).devices.iter().flat_map(lineage).any(|slot| slot == device);
+    let known = engine.context_of(near).devices.iter().any(|&it| engine.lineage(it).any(|slot| slot == device));
     ensure!(known, CL_INVALID_DEVICE, "the device is not one of those that the context was made with");
     Ok(device)
 }

@@ -184,10 +184,8 @@ impl Engine {
         }
         if self[slot].shared {
             // Foreign code may have a reference, to this object and so to its parents, so their array is kept for good.
-            let mut next = Some(slot);
-            while let Some(slot) = next {
+            for slot in self.lineage(slot).collect::<Vec<_>>() {
                 self.notices.unreported_loans.remove(&slot);
-                next = self[slot].parent;
             }
         } else if let Some(ticket) = self.notices.unreported_loans.remove(&slot) {
             self.post_when_work_ends(self[slot].context_slot(), ticket);

@@ -301,10 +301,9 @@ impl Engine {
     /// The memory has been moved to an ArrayBuffer that cannot be detached from here, so it must stay for ever.
     fn abandon_region(&mut self, slot: Slot) {
         self.objects[slot].as_region_mut().needs_no_freeing = true;
-        let mut next = self[slot].parent.inspect(|&owner| self.keep_for_ever(owner));
-        while let Some(mem) = next.filter(|&slot| self[slot].kind() == Kind::Mem) {
+        self[slot].parent.inspect(|&owner| self.keep_for_ever(owner));
+        for mem in self.lineage(slot).filter(|&it| self[it].kind() == Kind::Mem).collect::<Vec<_>>() {
             self.objects[mem].as_mem_mut().pool = None;
-            next = self[mem].parent;
         }
     }
 

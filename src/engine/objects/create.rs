@@ -102,7 +102,7 @@ impl Engine {
     }
 
     pub fn platform_of(&self, device: Slot) -> Slot {
-        self[device].parent.map_or(device, |parent| self.platform_of(parent))
+        self.lineage(device).last().unwrap_or(device)
     }
 
     fn link_context(&mut self, slot: Slot) {

@@ -10,7 +10,7 @@ impl Engine {
     /// `near` is an entry that the object is likely to be an ancestor of. A new entry is dead unless it is
     /// immortal, and the caller gives it a reference or a child.
     pub fn intern(&mut self, kind: Kind, raw: Raw, near: Option<Slot>) -> Result<Slot> {
-        let ancestors = std::iter::successors(near, |&slot| self[slot].parent);
+        let ancestors = near.into_iter().flat_map(|slot| self.lineage(slot));
         let known = ancestors.chain(self.all(kind)).find(|&slot| self[slot].kind() == kind && self.raw(slot) == raw);
         known.map_or_else(|| self.enter_foreign(kind, raw), Ok)
     }

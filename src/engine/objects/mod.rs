@@ -130,6 +130,11 @@ impl Engine {
         self.objects[context].as_context_mut()
     }
 
+    /// An entry, its parent, and so on up.
+    pub fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        std::iter::successors(Some(slot), |&slot| self[slot].parent)
+    }
+
     /// The entries that this one keeps: its parent, a context's devices, and a kernel's arguments.
     pub fn held_by(&self, slot: Slot) -> Vec<Slot> {
         use Kind::*;
