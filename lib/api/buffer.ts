@@ -18,7 +18,7 @@ import {
   type Placement,
   type WaitList,
 } from './command.js';
-import { lentBytesOf, stagePattern, type HostData } from './host.js';
+import { lentBytesOf, putPattern, type HostData } from './host.js';
 import { initialBytes, mapped, type Mapping } from './memory.js';
 import { expectNoProperties } from './properties.js';
 
@@ -207,7 +207,7 @@ export function enqueueFillBuffer<W extends boolean = false>(
   const id = idOf(buffer, 'mem', 'buffer');
   return issued(
     event,
-    native.fillBuffer(q, waits, event, id, stagePattern(pattern), checkSize(offset, 'offset'), checkSize(size, 'size')),
+    native.fillBuffer(q, waits, event, id, putPattern(pattern), checkSize(offset, 'offset'), checkSize(size, 'size')),
   );
 }
 

@@ -4,7 +4,7 @@ import { setImmediate } from '../lifetime/copy.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
 import { begin, current, OpenCLError } from '../lifetime/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';
-import { Releaser, Stage, type Id, type Natives } from '../lifetime/natives.js';
+import { BuildKind, Releaser, type Id, type Natives } from '../lifetime/natives.js';
 import * as status from '../lifetime/status.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
@@ -55,7 +55,7 @@ function optionalIds(handles: unknown, kind: Kind, name: string): Id[] {
 export function buildRequest(program: Program, devices?: BuildDevices, options?: string | null): BuildRequest {
   const id = idOf(program, 'program');
   const all = `${ARGUMENT_INFO} ${text(options ?? '', 'options')}`.trimEnd();
-  return [Stage.build, id, optionalIds(devices, 'device', 'devices'), all, [], []];
+  return [BuildKind.build, id, optionalIds(devices, 'device', 'devices'), all, [], []];
 }
 
 function compileRequest(
@@ -67,13 +67,13 @@ function compileRequest(
 ): BuildRequest {
   const [, id, deviceIds, all] = buildRequest(program, devices, options);
   const names = headerNames == null ? [] : list(headerNames, 'headerNames', (name) => text(name, 'headerNames', 255));
-  return [Stage.compile, id, deviceIds, all, optionalIds(headers, 'program', 'headers'), names];
+  return [BuildKind.compile, id, deviceIds, all, optionalIds(headers, 'program', 'headers'), names];
 }
 
 function linkRequest(context: Context, devices: BuildDevices, options: string | null, programs: unknown): BuildRequest {
   const [id, deviceIds] = [idOf(context, 'context'), optionalIds(devices, 'device', 'devices')];
   return [
-    Stage.link,
+    BuildKind.link,
     id,
     deviceIds,
     options == null ? undefined : text(options, 'options'),

@@ -49,7 +49,7 @@ function canResize(buffer: ArrayBufferLike): boolean {
 }
 
 /** Copies a fill pattern to the scratch array, and returns its size. */
-export function stagePattern(pattern: unknown): number {
+export function putPattern(pattern: unknown): number {
   if (typeof pattern === 'number') {
     scratchView.setUint32(VALUE_AT, integer(pattern, 'pattern', -(2 ** 31), 2 ** 32 - 1), true);
     return 4;

@@ -18,7 +18,7 @@ import { observer } from '../lifetime/observer.js';
 import { idsOf, issued, on, type EventIf, type Flag, type WaitList } from './command.js';
 import * as cl from './constants.js';
 import { disguised } from './event.js';
-import { bytesOf, lentBytesOf, stagePattern, type HostData } from './host.js';
+import { bytesOf, lentBytesOf, putPattern, type HostData } from './host.js';
 import { pinDown } from './memory.js';
 
 /** An address in shared virtual memory: an allocation, or a view of its `arrayBuffer`. */
@@ -111,7 +111,7 @@ export function enqueueSVMMemFill<W extends boolean = false>(
   const [q, waits, event] = on('enqueueSVMMemFill', queue, waitList, wantEvent);
   return issued(
     event,
-    native.svmFill(q, waits, event, pointerOf(pointer, 'pointer'), stagePattern(pattern), checkSize(size, 'size')),
+    native.svmFill(q, waits, event, pointerOf(pointer, 'pointer'), putPattern(pattern), checkSize(size, 'size')),
   );
 }
 

@@ -106,16 +106,16 @@ export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: 
 
 let hurried: { ticket: Ticket; until: number } | undefined;
 
-function glance(): void {
+function lookForHurried(): void {
   const { ticket, until } = hurried as NonNullable<typeof hurried>;
-  if (listeners.has(ticket) && native.glance()) deliver(false);
-  if (listeners.has(ticket) && now() < until) setImmediate(glance);
+  if (listeners.has(ticket) && native.checkOldestWatches()) deliver(false);
+  if (listeners.has(ticket) && now() < until) setImmediate(lookForHurried);
   else hurried = undefined;
 }
 
 /** Looks for a ticket at each turn of the event loop for a moment, since news by way of another thread takes longer. */
 export function hurry(ticket: Ticket, longestMs = 1): void {
-  if (!hurried) setImmediate(glance);
+  if (!hurried) setImmediate(lookForHurried);
   hurried = { ticket, until: now() + longestMs };
 }
 

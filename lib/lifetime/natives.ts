@@ -69,8 +69,8 @@ export const Tag = {
   svm: 6 as Tag,
 } as const;
 
-export type Stage = number & { readonly brand: 'Stage' };
-export const Stage = { build: 0 as Stage, compile: 1 as Stage, link: 2 as Stage } as const;
+export type BuildKind = number & { readonly brand: 'BuildKind' };
+export const BuildKind = { build: 0 as BuildKind, compile: 1 as BuildKind, link: 2 as BuildKind } as const;
 
 export const SCRATCH_BYTES = 98576;
 export const SCRATCH_REGIONS = {
@@ -124,7 +124,7 @@ export interface Natives {
   takeCollected(keepNoting: boolean): ReadonlyArray<Id> | undefined;
   deliveries(thorough: boolean): ReadonlyArray<[Ticket, number, Id | undefined, string | undefined]>;
   /** Looks at a few awaited events without waiting for the driver's news. Returns whether there is anything to deliver. */
-  glance(): boolean;
+  checkOldestWatches(): boolean;
   outlook(): Outlook;
   /** Returns the references that handles owned, by kind, and whether running work outlasted the wait. */
   releaseAll(by: Releaser): [ReadonlyArray<number>, boolean];
@@ -351,7 +351,7 @@ export interface Natives {
   /** Has the release of a program cancel its background build, if that has not started by then. */
   makeCancellable(program: Id): void;
   build(
-    stage: Stage,
+    buildKind: BuildKind,
     subject: Id,
     devices: ReadonlyArray<Id>,
     options: string | undefined,
@@ -359,7 +359,7 @@ export interface Natives {
     headerNames: ReadonlyArray<string>,
   ): [number, Id | undefined];
   buildInBackground(
-    stage: Stage,
+    buildKind: BuildKind,
     subject: Id,
     devices: ReadonlyArray<Id>,
     options: string | undefined,

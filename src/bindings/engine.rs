@@ -13,7 +13,7 @@ list_exports!(
     wait_briefly,
     take_collected,
     deliveries,
-    glance,
+    check_oldest_watches,
     outlook,
     release_all,
     exit_with_work_running
@@ -129,6 +129,6 @@ fn exit_with_work_running(engine: &mut Engine, main_thread_code: Option<i32>, ma
 
 /// Looks at a few awaited events without waiting for the driver's news. Returns whether there is anything to deliver.
 #[apply(native)]
-fn glance(engine: &mut Engine) -> Result<bool> {
-    Ok(engine.glance())
+fn check_oldest_watches(engine: &mut Engine) -> Result<bool> {
+    Ok(engine.check_oldest_watches())
 }

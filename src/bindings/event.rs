@@ -7,7 +7,6 @@ list_exports!(
     set_user_event_status,
     is_unset_user_event,
     event_status,
-    is_unset_user_event,
     wait_for_events,
     watch_events,
     watch_queue,

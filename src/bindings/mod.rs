@@ -78,7 +78,7 @@ pub fn shared_types() -> Vec<String> {
         shared_enum!(handle::Found as "Found"),
         shared_enum!(info::Family as "Family"),
         shared_enum!(kernel::Tag as "Tag"),
-        shared_enum!(program::Stage as "Stage"),
+        shared_enum!(program::BuildKind as "BuildKind"),
     ]
 }
 

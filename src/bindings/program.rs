@@ -115,7 +115,7 @@ fn is_building(engine: &mut Engine, program: Id) -> Result<bool> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
-pub enum Stage {
+pub enum BuildKind {
     Build,
     Compile,
     Link,
@@ -124,7 +124,7 @@ pub enum Stage {
 /// A build or compile of the program `subject`, or a link in the context `subject`.
 #[apply(arguments)]
 struct Request {
-    stage: Stage,
+    build_kind: BuildKind,
     subject: Id,
     devices: Vec<Id>,
     options: Option<CString>,
@@ -135,10 +135,14 @@ struct Request {
 impl Request {
     fn resolve(self, engine: &mut Engine) -> Result<Build> {
         engine.settle();
-        let links = self.stage == Stage::Link;
+        let links = self.build_kind == BuildKind::Link;
         let kind = if links { Kind::Context } else { Kind::Program };
-        let subject =
-            capable(engine, self.subject, kind, if self.stage == Stage::Build { ANY } else { Features::V1_2 })?;
+        let subject = capable(
+            engine,
+            self.subject,
+            kind,
+            if self.build_kind == BuildKind::Build { ANY } else { Features::V1_2 },
+        )?;
         let devices = devices_in(engine, &self.devices, subject)?;
         let inputs = self
             .inputs
@@ -148,16 +152,16 @@ impl Request {
         // PoCL crashes on an option that lacks its value.
         let options = self.options.as_deref().map(CStr::to_string_lossy).unwrap_or_default();
         let dangling = matches!(options.split_whitespace().next_back(), Some("-I" | "-D"));
-        let status = match self.stage {
-            Stage::Build => CL_INVALID_BUILD_OPTIONS,
-            Stage::Compile => CL_INVALID_COMPILER_OPTIONS,
-            Stage::Link => CL_INVALID_LINKER_OPTIONS,
+        let status = match self.build_kind {
+            BuildKind::Build => CL_INVALID_BUILD_OPTIONS,
+            BuildKind::Compile => CL_INVALID_COMPILER_OPTIONS,
+            BuildKind::Link => CL_INVALID_LINKER_OPTIONS,
         };
         ensure!(!dangling, status, "the options end in -I or -D, with nothing after it");
         let (raw, raw_inputs) = (engine.raw(subject), engine.raws(&inputs));
-        let step = match self.stage {
-            Stage::Build => Step::Build { program: raw },
-            Stage::Compile => {
+        let step = match self.build_kind {
+            BuildKind::Build => Step::Build { program: raw },
+            BuildKind::Compile => {
                 ensure!(inputs.len() == self.header_names.len(), CL_INVALID_VALUE, "each header needs one name");
                 ensure!(!inputs.contains(&subject), CL_INVALID_VALUE, "a program cannot be its own header");
                 for header in inputs.iter().map(|&input| &engine[input]) {
@@ -166,7 +170,7 @@ impl Request {
                 }
                 Step::Compile { program: raw, headers: raw_inputs.into_iter().zip(self.header_names).collect() }
             }
-            Stage::Link => {
+            BuildKind::Link => {
                 ensure!(!inputs.is_empty(), CL_INVALID_VALUE, "the list of programs is empty");
                 Step::Link { context: raw, inputs: raw_inputs }
             }

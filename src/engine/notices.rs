@@ -242,7 +242,7 @@ impl Engine {
     }
 
     /// Looks at the oldest few watches. Returns whether there is anything to deliver.
-    pub fn glance(&mut self) -> bool {
+    pub fn check_oldest_watches(&mut self) -> bool {
         for ticket in self.notices.running.iter().copied().take(4).filter(|&it| self.is_over(it)).collect::<Vec<_>>() {
             self.hear(ticket, News::Happened);
         }
