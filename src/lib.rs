@@ -1,6 +1,7 @@
 //! The native half of opencl-napi. It owns the truth about references and keeps every call memory-safe.
 //!
-//! `unsafe` is allowed only in the two modules that face C: `driver` (OpenCL) and `js` (Node-API).
+//! `unsafe` is allowed only in the two modules that face C: `driver` (OpenCL) and `js` (Node-API). The engine
+//! has two exceptions, where it promises them that memory stays.
 
 // Node-API registration is compiled out of test builds, and with it every path into the bindings.
 #![cfg_attr(test, allow(dead_code))]

@@ -1,11 +1,12 @@
-//! Looks at awaited events from a thread of its own, since NVIDIA 580 calls back late and Wine 8 never. The pause
-//! between looks grows with the wait, so a long one costs nothing.
+//! Looks at awaited events from a thread of its own, since NVIDIA 580 calls back late and Wine 8 never. It also
+//! starts staged transfers. The pause between looks grows with the wait, so a long one costs nothing.
 
 use super::notice::{self, News, Ticket};
 use super::wait::{self, MayWait};
 use super::{Raw, event};
+use crate::error::Result;
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
@@ -21,28 +22,51 @@ struct Watch {
     since: Instant,
 }
 
-static WATCHES: Mutex<BTreeMap<Ticket, Watch>> = Mutex::new(BTreeMap::new());
+/// An event whose end is never left to a callback, and what to do with its last status.
+struct Follower {
+    event: Raw,
+    since: Instant,
+    then: Box<dyn FnOnce(Result<i32>) + Send>,
+}
+
+struct Watches {
+    by_ticket: BTreeMap<Ticket, Watch>,
+    followers: Vec<Follower>,
+}
+
+static WATCHES: Mutex<Watches> = Mutex::new(Watches { by_ticket: BTreeMap::new(), followers: Vec::new() });
 static CHANGED: Condvar = Condvar::new();
 
 /// The lock is held while an event is looked at, so that none is in use once `forget` has returned.
-fn watches() -> MutexGuard<'static, BTreeMap<Ticket, Watch>> {
+fn watches() -> MutexGuard<'static, Watches> {
     WATCHES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts the thread if need be, and returns whether there is one.
+pub(super) fn start() -> bool {
+    static HAS_THREAD: LazyLock<bool> = LazyLock::new(|| wait::spawn_waiting("opencl-poll", poll).is_ok());
+    *HAS_THREAD
 }
 
 /// Posts `ticket` when the event has reached `status` or failed. The event must live until `forget`.
 pub fn watch(ticket: Ticket, event: Raw, status: i32, has_callback: bool) {
-    static START: Once = Once::new();
     // Without the thread, the callbacks still come, and so does the timer of `lib/`.
-    START.call_once(|| drop(wait::spawn_waiting("opencl-poll", poll)));
+    start();
     let mut watches = watches();
-    if !has_callback || watches.len() < MOST_EVENTS {
-        watches.insert(ticket, Watch { event, status, since: Instant::now() });
+    if !has_callback || watches.by_ticket.len() < MOST_EVENTS {
+        watches.by_ticket.insert(ticket, Watch { event, status, since: Instant::now() });
         CHANGED.notify_one();
     }
 }
 
 pub fn forget(ticket: Ticket) {
-    watches().remove(&ticket);
+    watches().by_ticket.remove(&ticket);
+}
+
+/// Calls `then` when the event has ended, or its status cannot be had. The event must live until then.
+pub(super) fn follow(event: Raw, then: impl FnOnce(Result<i32>) + Send + 'static) {
+    watches().followers.push(Follower { event, since: Instant::now(), then: Box::new(then) });
+    CHANGED.notify_one();
 }
 
 fn poll(may_wait: MayWait) {
@@ -54,12 +78,23 @@ fn poll(may_wait: MayWait) {
     };
     let mut watches = watches();
     loop {
-        watches = match look(&mut watches).map(|waited| (waited / PAUSES_PER_WAIT).clamp(SHORTEST_PAUSE, LONGEST_PAUSE))
-        {
+        let waited = look_for_followers(&mut watches.followers).into_iter().chain(look(&mut watches.by_ticket)).min();
+        watches = match waited.map(|waited| (waited / PAUSES_PER_WAIT).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)) {
             Some(pause) => wait::wait_for_change(may_wait, &CHANGED, &WATCHES, watches, pause),
             None => CHANGED.wait(watches).unwrap_or_else(PoisonError::into_inner),
         };
     }
+}
+
+/// Like `look`.
+fn look_for_followers(followers: &mut Vec<Follower>) -> Option<Duration> {
+    for follower in std::mem::take(followers) {
+        match event::status(follower.event).or_else(|_| event::status(follower.event)) {
+            Ok(1..) => followers.push(follower),
+            status => (follower.then)(status),
+        }
+    }
+    followers.iter().map(|follower| follower.since.elapsed()).min()
 }
 
 /// Ends the watches whose event has got there. Returns the shortest wait so far of the others that it looked at.

@@ -7,19 +7,17 @@ use super::quirks::Quirks;
 use super::spin::{EAGER, lock, spin_for};
 use super::wait::{self, MayWait};
 use super::*;
+use crate::error::ensure;
 use opencl_sys::CL_COMPLETE;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A smaller piece costs more in calls than it gains by sharing the work.
 const LEAST_PIECE: usize = 512 << 10;
 /// A blocking transfer that ends within this time finds its caller awake.
 const SHORT_TRANSFER: Duration = Duration::from_millis(3);
-const LONGEST_PAUSE: Duration = Duration::from_millis(5);
-/// A pause is this fraction of the wait so far, which bounds the delay that it adds.
-const PAUSES_PER_WAIT: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Transfer<'a> {
@@ -54,6 +52,7 @@ struct Work {
     piece_bytes: usize,
     taken_bytes: AtomicUsize,
     outcome: Outcome,
+    may_start: AtomicBool,
     has_ended: AtomicBool,
 }
 
@@ -80,8 +79,6 @@ impl Work {
 struct Job {
     work: Arc<Work>,
     place: Option<Place>,
-    /// Set until the transfer may start.
-    waiting_since: Option<Instant>,
     /// How many threads are moving its pieces.
     carriers: usize,
 }
@@ -90,8 +87,6 @@ struct Job {
 struct State {
     jobs: Vec<Job>,
     is_closed: bool,
-    /// A thread is sleeping between looks at the transfers that wait.
-    has_lookout: bool,
 }
 
 struct Shared {
@@ -127,6 +122,7 @@ pub struct Ring {
 impl Ring {
     /// Each thread pins its own memory when it first has work, so this returns at once. The leave to wait is theirs.
     pub fn open(raw_context: Raw, device: Raw, quirks: Quirks, threads: usize, may_wait: MayWait) -> Result<Self> {
+        ensure!(poller::start(), CL_OUT_OF_HOST_MEMORY, "no thread to start the transfers");
         let mut context = Owned::none(Kind::Context, raw_context);
         context.retain()?;
         let shared = Arc::new(Shared {
@@ -152,31 +148,51 @@ impl Ring {
         Ok(Self { shared, threads, first_thread: first_thread.map_err(|_| CL_OUT_OF_HOST_MEMORY)? })
     }
 
-    /// The buffer and the host's memory are in use until the place's end is complete.
-    pub fn start(&self, transfer: Transfer, place: Place) -> Outcome {
-        self.submit(transfer, Some(place)).outcome.clone()
+    /// # Safety
+    /// The buffer and the host's memory stay valid until the place's end is complete.
+    pub unsafe fn start(&self, transfer: Transfer, place: Place) -> Outcome {
+        let start = place.start.raw();
+        // SAFETY: the caller's promise, since the place's end is set only once the work has ended.
+        let work = unsafe { self.submit(transfer, Some(place)) };
+        let outcome = work.outcome.clone();
+        let shared = self.shared.clone();
+        poller::follow(start, move |status| {
+            match status.and_then(check) {
+                Ok(()) => drop(event::synchronize_ended(start)),
+                Err(error) => work.outcome.fail(&error),
+            }
+            // Under the lock, so that a thread that has just found nothing to do is asleep before it is woken.
+            let _state = lock(&shared.state);
+            work.may_start.store(true, SeqCst);
+            shared.announce_work();
+        });
+        outcome
     }
 
     /// Makes a transfer that has nothing to wait for.
     pub fn wait_for_transfer(&self, _: MayWait, transfer: Transfer) -> Result<()> {
-        let work = self.submit(transfer, None);
+        // SAFETY: the work has ended when this returns, and the span lasts until then.
+        let work = unsafe { self.submit(transfer, None) };
         if spin_for(SHORT_TRANSFER, || work.has_ended.load(SeqCst).then_some(())).is_none() {
             drop(self.shared.work_ended.wait_while(lock(&self.shared.state), |_| !work.has_ended.load(SeqCst)));
         }
         check(work.outcome.status())
     }
 
-    fn submit(&self, Transfer { way, buffer, offset, host }: Transfer, place: Option<Place>) -> Arc<Work> {
+    /// # Safety
+    /// The buffer and the host's memory stay valid until the work has ended.
+    unsafe fn submit(&self, Transfer { way, buffer, offset, host }: Transfer, place: Option<Place>) -> Arc<Work> {
         let work = Arc::new(Work {
-            // SAFETY: the module's promises.
+            // SAFETY: the caller's promise.
             transfer: Transfer { way, buffer, offset, host: unsafe { Span::new(host.start(), host.len()) } },
             piece_bytes: (host.len() / (2 * self.threads)).next_power_of_two().clamp(LEAST_PIECE, CHUNK_BYTES),
             taken_bytes: AtomicUsize::new(0),
             outcome: Outcome::default(),
+            may_start: AtomicBool::new(place.is_none()),
             has_ended: AtomicBool::new(false),
         });
-        let waiting_since = place.is_some().then(Instant::now);
-        lock(&self.shared.state).jobs.push(Job { work: work.clone(), place, waiting_since, carriers: 0 });
+        lock(&self.shared.state).jobs.push(Job { work: work.clone(), place, carriers: 0 });
+        // Even if it may not start yet: it usually soon may, and then finds the threads awake.
         self.shared.announce_work();
         work
     }
@@ -235,18 +251,14 @@ impl Shared {
     }
 
     /// Returns nothing once the ring is closed and empty.
-    fn wait_for_work(&self, may_wait: MayWait) -> Option<Arc<Work>> {
+    fn wait_for_work(&self, _: MayWait) -> Option<Arc<Work>> {
         let mut state = lock(&self.state);
         // Transfers often follow one another, so a thread lingers before it sleeps.
         let mut may_linger = true;
         loop {
-            if !state.has_lookout && state.jobs.iter_mut().map(Job::has_just_become_ready).filter(|&it| it).count() > 0
-            {
-                self.announce_work();
-            }
             // One that failed before it began still needs a thread to end it.
             let needs_thread =
-                |job: &&mut Job| job.waiting_since.is_none() && (job.carriers == 0 || job.work.has_pieces());
+                |job: &&mut Job| job.work.may_start.load(SeqCst) && (job.carriers == 0 || job.work.has_pieces());
             if let Some(job) = state.jobs.iter_mut().filter(needs_thread).min_by_key(|job| job.carriers) {
                 job.carriers += 1;
                 return Some(job.work.clone());
@@ -255,29 +267,15 @@ impl Shared {
                 self.work_came.notify_all();
                 return None;
             }
-            let waited = state.jobs.iter().filter_map(|job| job.waiting_since).max().map(|since| since.elapsed());
-            let Some(waited) = waited.filter(|_| !state.has_lookout) else {
-                if may_linger {
-                    let seen = self.arrivals.load(SeqCst);
-                    drop(state);
-                    may_linger = spin_for(EAGER, || (self.arrivals.load(SeqCst) != seen).then_some(())).is_some();
-                    state = lock(&self.state);
-                } else {
-                    state = self.work_came.wait(state).unwrap_or_else(PoisonError::into_inner);
-                    may_linger = true;
-                }
-                continue;
-            };
-            state.has_lookout = true;
-            state = if waited < EAGER {
+            if may_linger {
+                let seen = self.arrivals.load(SeqCst);
                 drop(state);
-                thread::yield_now();
-                lock(&self.state)
+                may_linger = spin_for(EAGER, || (self.arrivals.load(SeqCst) != seen).then_some(())).is_some();
+                state = lock(&self.state);
             } else {
-                let pause = (waited / PAUSES_PER_WAIT).min(LONGEST_PAUSE);
-                wait::wait_for_change(may_wait, &self.work_came, &self.state, state, pause)
-            };
-            state.has_lookout = false;
+                state = self.work_came.wait(state).unwrap_or_else(PoisonError::into_inner);
+                may_linger = true;
+            }
         }
     }
 
@@ -304,19 +302,5 @@ impl Shared {
             }
             let _ = end.release();
         }
-    }
-}
-
-impl Job {
-    fn has_just_become_ready(&mut self) -> bool {
-        let (Some(_), Some(Place { start, .. })) = (self.waiting_since, &self.place) else { return false };
-        match event::status(start.raw()).or_else(|_| event::status(start.raw())) {
-            Ok(1..) => return false,
-            Ok(CL_COMPLETE) => drop(event::synchronize_ended(start.raw())),
-            Ok(failure) => self.work.outcome.fail(&failure.into()),
-            Err(error) => self.work.outcome.fail(&error),
-        }
-        self.waiting_since = None;
-        true
     }
 }

@@ -102,8 +102,11 @@ impl<'a> Scope<'a> {
         })
     }
 
-    /// An ArrayBuffer over driver memory. The caller detaches it before that memory goes.
-    pub fn external_buffer(self, memory: &DriverMemory) -> Result<ArrayBuffer<'a>> {
+    /// An ArrayBuffer over driver memory.
+    ///
+    /// # Safety
+    /// The memory stays until the ArrayBuffer has been detached or collected.
+    pub unsafe fn external_buffer(self, memory: &DriverMemory) -> Result<ArrayBuffer<'a>> {
         let (start, len) = (memory.span().start(), memory.span().len());
         make!(self, napi_create_external_arraybuffer(start, len, None, ptr::null_mut()))
             .map(ArrayBuffer)

@@ -154,7 +154,9 @@ impl Engine {
         // The threads start last, since calls to the driver wait while one of them is pinning memory.
         match watched {
             Ok((barrier, ticket)) => {
-                let outcome = self.ring_of(staged.queue).start(transfer, Place { start, end });
+                #[allow(unsafe_code)]
+                // SAFETY: the barrier is tracked, holds the buffer and the host's array, and ends only after `end`.
+                let outcome = unsafe { self.ring_of(staged.queue).start(transfer, Place { start, end }) };
                 self.objects[barrier].as_event_mut().staged = Some(outcome);
                 ticket
             }

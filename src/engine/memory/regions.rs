@@ -67,7 +67,11 @@ impl Engine {
         handle: Option<Value>,
         scope: Scope<'a>,
     ) -> Result<(Id, ArrayBuffer<'a>)> {
-        match scope.external_buffer(memory).and_then(|buffer| Ok((buffer, Weak::new(self.realm, buffer.0)?))) {
+        #[allow(unsafe_code)]
+        // SAFETY: `close_region` detaches it before `free_region` runs, or else keeps the memory for ever. If it cannot
+        // be watched, JavaScript never gets it.
+        let buffer = unsafe { scope.external_buffer(memory) };
+        match buffer.and_then(|buffer| Ok((buffer, Weak::new(self.realm, buffer.0)?))) {
             Ok((buffer, weak)) => {
                 self.objects[slot].as_region_mut().array_buffer = Some(weak);
                 self.memory.regions.by_address.insert((self.raw(slot).address(), slot));
