@@ -134,7 +134,6 @@ export interface Natives {
   setUserEventStatus(event: Id, status: number): void;
   isUnsetUserEvent(event: Id): boolean;
   eventStatus(event: Id): number;
-  isUnsetUserEvent(event: Id): boolean;
   waitForEvents(ids: ReadonlyArray<Id>): void;
   /** Returns a ticket for each event. */
   watchEvents(ids: ReadonlyArray<Id>, status: number): ReadonlyArray<Ticket>;
