@@ -30,16 +30,8 @@ fn create_image(
     let source = source.map(|id| engine.require_live_beside(id, Kind::Mem, context)).transpose()?;
     let [order, data_type, image_type] = [order, data_type, image_type].map(|name| u32::try_from(name).unwrap_or(0));
     let size = [width, height, depth];
-    let image = ImageRequest {
-        order,
-        data_type,
-        image_type,
-        size,
-        layers,
-        row_pitch,
-        slice_pitch,
-        source: source.map(|it| engine.raw(it)),
-    };
+    let raw_source = source.map(|it| engine.raw(it));
+    let image = ImageRequest { order, data_type, image_type, size, layers, row_pitch, slice_pitch, source: raw_source };
     let (shape, size) = image.measure(engine.raw(context), flags)?;
     if source.is_some() {
         shape.check_regular()?;

@@ -136,12 +136,7 @@ fn create_sub_buffer(engine: &mut Engine, handle: Value, id: Id, flags: u64, ori
 }
 
 /// An origin that suits any one of the context's devices is legal, so the message gives the least alignment.
-fn explain_misalignment(
-    engine: &Engine,
-    parent: Slot,
-    origin: usize,
-    error: crate::error::Error,
-) -> crate::error::Error {
+fn explain_misalignment(engine: &Engine, parent: Slot, origin: usize, error: Error) -> Error {
     if error.status() != Some(CL_MISALIGNED_SUB_BUFFER_OFFSET) {
         return error;
     }

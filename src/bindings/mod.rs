@@ -27,7 +27,7 @@ use crate::driver::{Kind, Owned, Raw};
 use crate::engine::Engine;
 use crate::engine::commands::{Needs, Operands, Role, Target};
 use crate::engine::objects::*;
-use crate::error::{ErrorClass, Result, ensure, refused};
+use crate::error::{Error, ErrorClass, Result, ensure, refused};
 use crate::js::typescript::{Parameter, Typed};
 use crate::js::{Args, ArrayBuffer, Blocking, Export, FromArgs, Host, Scope, Scratch, Value};
 use crate::js::{native, quick, record, shared_enum};

@@ -2,8 +2,6 @@
 
 use super::*;
 use crate::driver::context;
-use crate::engine::commands::Role;
-use crate::engine::objects::QueueData;
 
 list_exports!(create_queue_beside, begin_streams, mark_stream);
 

@@ -52,13 +52,8 @@ impl<'r> Lane<'r> {
     pub fn carry<'a>(&self, way: Direction, buffer: Raw, mut next: impl FnMut() -> Option<Piece<'a>>) -> Result<()> {
         let [Some(first), Some(second)] = &self.chunks else {
             let moved = std::iter::from_fn(next).try_for_each(|Piece { host, offset }| {
-                Command::new(self.queue.raw(), &[], Some(self.may_wait), false).transfer(
-                    way,
-                    buffer,
-                    offset,
-                    host.len(),
-                    host,
-                )
+                let mut command = Command::new(self.queue.raw(), &[], Some(self.may_wait), false);
+                command.transfer(way, buffer, offset, host.len(), host)
             });
             // A blocking write may return before it has run, and only this queue's commands would wait for it.
             return moved.and(wait::wait_for_queue(self.may_wait, self.queue.raw()));

@@ -141,13 +141,10 @@ impl Job {
                 let sources: Vec<Raw> = headers.iter().map(|&(source, _)| source).collect();
                 let names: Vec<_> = headers.iter().map(|(_, name)| name.as_ptr()).collect();
                 let (length, sources, names) = (count(headers), objects(&sources), first(&names).cast_mut());
-                // SAFETY: the module's promises; both lists have `length` items.
-                (
-                    unsafe {
-                        cl!(clCompileProgram(program.0, n, devices, options, length, sources, names, None, none))
-                    },
-                    None,
-                )
+                let status =
+// SAFETY: the module's promises; both lists have `length` items.
+unsafe { cl!(clCompileProgram(program.0, n, devices, options, length, sources, names, None, none)) };
+                (status, None)
             }
             Step::Link { context, inputs } => {
                 let (mut status, length, inputs) = (CL_SUCCESS, count(inputs), objects(inputs));

@@ -30,11 +30,8 @@ impl Module {
                 let dl_phdr_info { dlpi_name, dlpi_addr, dlpi_phdr, dlpi_phnum, .. } = *module;
                 if !dlpi_name.is_null() {
                     let segments = slice::from_raw_parts(dlpi_phdr, dlpi_phnum.into()).to_vec();
-                    (*list.cast::<Vec<Listed>>()).push((
-                        CStr::from_ptr(dlpi_name).into(),
-                        dlpi_addr as usize,
-                        segments,
-                    ));
+                    let path = CStr::from_ptr(dlpi_name).into();
+                    (*list.cast::<Vec<Listed>>()).push((path, dlpi_addr as usize, segments));
                 }
             }
             0

@@ -38,16 +38,6 @@ impl Memory {
     pub fn set_admitted(&mut self, is_admitted: bool) {
         self.is_admitted = is_admitted;
     }
-
-    #[inline(always)]
-    pub fn add_weight(&mut self, kind: Kind, bytes: u64) {
-        self.gauge.add(Weight::of(kind, bytes));
-    }
-
-    #[inline(always)]
-    pub fn remove_weight(&mut self, kind: Kind, bytes: u64) {
-        self.gauge.remove(Weight::of(kind, bytes));
-    }
 }
 
 impl Engine {

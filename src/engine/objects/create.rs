@@ -137,7 +137,8 @@ impl Engine {
                 (entry.handle, entry.holds.is_collected) = (Some(weak), false);
                 if !entry.is_weighed && !entry.immortal {
                     entry.is_weighed = true;
-                    self.memory.add_weight(entry.kind(), entry.bytes);
+                    let weight = Weight::of(entry.kind(), entry.bytes);
+                    self.gauge().add(weight);
                 }
                 Ok(id)
             }

@@ -15,6 +15,7 @@ pub use ledger::{Counts, Owed, Releaser};
 pub use sweep::Survivors;
 pub use table::{Id, Slot};
 
+use super::memory::Weight;
 use super::*;
 use crate::js::{FromJs, ToJs, typescript::typed};
 use std::ops::{Index, IndexMut};

@@ -180,7 +180,7 @@ impl Engine {
         let entry = &self[slot];
         let (parent, kind, bytes) = (entry.parent, entry.kind(), entry.bytes);
         if entry.is_weighed {
-            self.memory.remove_weight(kind, bytes);
+            self.gauge().remove(Weight::of(kind, bytes));
         }
         match kind {
             Mem => {

@@ -3,7 +3,6 @@
 
 use super::holds::Next;
 use super::*;
-use crate::engine::memory::Weight;
 
 /// Handles looked at in one handle scope.
 const BATCH: usize = 1024;

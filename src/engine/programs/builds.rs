@@ -6,6 +6,7 @@ use crate::driver::notice::{self, News};
 use crate::driver::program::Job;
 use crate::engine::objects::ProgramData;
 use opencl_sys::{CL_INVALID_OPERATION, CL_OUT_OF_HOST_MEMORY};
+use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -64,39 +65,23 @@ fn cancel_if_not_started(ticket: Ticket) {
     }
 }
 
-/// The jobs of every thread that have not started.
+/// The jobs of every thread that have not started, any of which can be taken out at once.
 struct BuildQueue {
-    jobs: OrderedJobs,
+    jobs: BTreeMap<Ticket, Job>,
+    /// The order that they came in, with those that have been taken out.
+    order: VecDeque<Ticket>,
     threads: usize,
 }
 
-/// Jobs in the order that they came, any of which can be taken out at once.
-struct OrderedJobs {
-    order: std::collections::VecDeque<Ticket>,
-    jobs: BTreeMap<Ticket, Job>,
-}
-
-impl OrderedJobs {
-    const fn new() -> Self {
-        Self { order: std::collections::VecDeque::new(), jobs: BTreeMap::new() }
-    }
-
-    fn push_back(&mut self, ticket: Ticket, job: Job) {
-        self.order.push_back(ticket);
-        self.jobs.insert(ticket, job);
-    }
-
-    fn pop_front(&mut self) -> Option<(Ticket, Job)> {
+impl BuildQueue {
+    fn take_next(&mut self) -> Option<(Ticket, Job)> {
         std::iter::from_fn(|| self.order.pop_front()).find_map(|ticket| self.jobs.remove_entry(&ticket))
-    }
-
-    fn remove(&mut self, ticket: &Ticket) -> Option<Job> {
-        self.jobs.remove(ticket)
     }
 }
 
 fn build_queue() -> MutexGuard<'static, BuildQueue> {
-    static QUEUE: Mutex<BuildQueue> = Mutex::new(BuildQueue { jobs: OrderedJobs::new(), threads: 0 });
+    static QUEUE: Mutex<BuildQueue> =
+        Mutex::new(BuildQueue { jobs: BTreeMap::new(), order: VecDeque::new(), threads: 0 });
     QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -116,7 +101,7 @@ fn no_thread(error: std::io::Error) -> Error {
 fn work() {
     loop {
         let mut queue = build_queue();
-        let Some((ticket, job)) = queue.jobs.pop_front() else { return queue.threads -= 1 };
+        let Some((ticket, job)) = queue.take_next() else { return queue.threads -= 1 };
         drop(queue);
         let (status, linked) = job.run();
         notice::post(ticket, News::Built { status, linked });
@@ -156,7 +141,8 @@ impl Engine {
                 Err(_) => {}
             }
         }
-        queue.jobs.push_back(ticket, job);
+        queue.jobs.insert(ticket, job);
+        queue.order.push_back(ticket);
         drop(queue);
         parts.held().into_iter().for_each(|slot| self.hold(slot));
         self.set_building(&parts, Some(ticket));
