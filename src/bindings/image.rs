@@ -162,11 +162,8 @@ fn copy_image_buffer(
     let other = buffer(engine, id, target.queue, offset, part.packed_bytes()?)?;
     let faults = Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE;
     let (raw, start) = for_shaped_copy(engine, other, faults)?;
-    Ok(engine
-        .enqueue(target, Needs::on(&[image, other]), |command| {
-            command.copy_image_buffer(way, part, raw, start + offset)
-        })?
-        .id)
+    let operands = [image, other];
+    Ok(engine.enqueue(target, Needs::on(&operands), |it| it.copy_image_buffer(way, part, raw, start + offset))?.id)
 }
 
 #[apply(native)]

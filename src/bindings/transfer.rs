@@ -201,9 +201,8 @@ fn copy_buffer(
         return enqueue_empty(engine, target, Blocking::default());
     }
     let [source, destination] = operands.map(|slot| engine.raw(slot));
-    Ok(engine
-        .enqueue(target, Needs::on(&operands), |command| command.copy_buffer(source, destination, from, to, size))?
-        .id)
+    let needs = Needs::on(&operands);
+    Ok(engine.enqueue(target, needs, |command| command.copy_buffer(source, destination, from, to, size))?.id)
 }
 
 #[apply(native)]
@@ -224,11 +223,8 @@ fn copy_rect(
         Ok((slot, raw, place))
     };
     let ((read, source, from), (written, destination, to)) = (locate(source, from)?, locate(destination, to)?);
-    Ok(engine
-        .enqueue(target, Needs::on(&[read, written]), |command| {
-            command.copy_rect(source, destination, from, to, region)
-        })?
-        .id)
+    let operands = [read, written];
+    Ok(engine.enqueue(target, Needs::on(&operands), |it| it.copy_rect(source, destination, from, to, region))?.id)
 }
 
 /// The ArrayBuffer, the event if it was asked for, and the two pitches.

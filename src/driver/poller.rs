@@ -5,6 +5,7 @@ use super::notice::{self, News, Ticket};
 use super::wait::{self, MayWait};
 use super::{Raw, event};
 use crate::error::Result;
+use opencl_sys::CL_COMPLETE;
 use std::collections::BTreeMap;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -22,12 +23,8 @@ struct Watch {
     since: Instant,
 }
 
-/// An event whose end is never left to a callback, and what to do with its last status.
-struct Follower {
-    event: Raw,
-    since: Instant,
-    then: Box<dyn FnOnce(Result<i32>) + Send>,
-}
+/// What to do with an event's last status. These events have no callback, so every one is looked at.
+type Follower = (Watch, Box<dyn FnOnce(Result<i32>) + Send>);
 
 struct Watches {
     by_ticket: BTreeMap<Ticket, Watch>,
@@ -65,7 +62,7 @@ pub fn forget(ticket: Ticket) {
 
 /// Calls `then` when the event has ended, or its status cannot be had. The event must live until then.
 pub(super) fn follow(event: Raw, then: impl FnOnce(Result<i32>) + Send + 'static) {
-    watches().followers.push(Follower { event, since: Instant::now(), then: Box::new(then) });
+    watches().followers.push((Watch { event, status: CL_COMPLETE, since: Instant::now() }, Box::new(then)));
     CHANGED.notify_one();
 }
 
@@ -88,13 +85,13 @@ fn poll(may_wait: MayWait) {
 
 /// Like `look`.
 fn look_for_followers(followers: &mut Vec<Follower>) -> Option<Duration> {
-    for follower in std::mem::take(followers) {
-        match event::status(follower.event).or_else(|_| event::status(follower.event)) {
-            Ok(1..) => followers.push(follower),
-            status => (follower.then)(status),
+    for (watch, then) in std::mem::take(followers) {
+        match event::status(watch.event).or_else(|_| event::status(watch.event)) {
+            Ok(status) if status > watch.status => followers.push((watch, then)),
+            status => then(status),
         }
     }
-    followers.iter().map(|follower| follower.since.elapsed()).min()
+    followers.iter().map(|(watch, _)| watch.since.elapsed()).min()
 }
 
 /// Ends the watches whose event has got there. Returns the shortest wait so far of the others that it looked at.

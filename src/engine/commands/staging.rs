@@ -134,13 +134,12 @@ impl Engine {
 
     /// Follows `prepare_staging`. Returns the ticket of the transfer's end.
     pub fn start_staged(&mut self, staged: Staged) -> Result<Ticket> {
-        let (start, transfer) = self.begin_staged(staged)?;
+        let (beginning, transfer) = self.begin_staged(staged)?;
         let context = self[staged.queue].context_slot();
         let gate = event::create_user(self.raw(context))?;
         let gate = self.enter_created(gate, New::child_of(context, Data::Event(Default::default())));
-        let beginning = start;
         self.hold(beginning);
-        let [mut start, mut end] = [start, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
+        let [mut start, mut end] = [beginning, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
         let barrier = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
         let watched = barrier.map(|barrier| {
             self.profile_transfer(staged.queue, staged.way, staged.host.span.len(), beginning, barrier);
