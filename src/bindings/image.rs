@@ -30,16 +30,8 @@ fn create_image(
     let source = source.map(|id| engine.require_live_beside(id, Kind::Mem, context)).transpose()?;
     let [order, data_type, image_type] = [order, data_type, image_type].map(|name| u32::try_from(name).unwrap_or(0));
     let size = [width, height, depth];
-    let image = ImageRequest {
-        order,
-        data_type,
-        image_type,
-        size,
-        layers,
-        row_pitch,
-        slice_pitch,
-        source: source.map(|it| engine.raw(it)),
-    };
+    let raw_source = source.map(|it| engine.raw(it));
+    let image = ImageRequest { order, data_type, image_type, size, layers, row_pitch, slice_pitch, source: raw_source };
     let (shape, size) = image.measure(engine.raw(context), flags)?;
     if source.is_some() {
         shape.check_regular()?;
@@ -170,11 +162,8 @@ fn copy_image_buffer(
     let other = buffer(engine, id, target.queue, offset, part.packed_bytes()?)?;
     let faults = Quirks::CRASHES_ON_SUB_BUFFER_IN_SHAPED_COPY | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE;
     let (raw, start) = for_shaped_copy(engine, other, faults)?;
-    Ok(engine
-        .enqueue(target, Needs::on(&[image, other]), |command| {
-            command.copy_image_buffer(way, part, raw, start + offset)
-        })?
-        .id)
+    let operands = [image, other];
+    Ok(engine.enqueue(target, Needs::on(&operands), |it| it.copy_image_buffer(way, part, raw, start + offset))?.id)
 }
 
 #[apply(native)]

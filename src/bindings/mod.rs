@@ -27,7 +27,7 @@ use crate::driver::{Kind, Owned, Raw};
 use crate::engine::Engine;
 use crate::engine::commands::{Needs, Operands, Role, Target};
 use crate::engine::objects::*;
-use crate::error::{ErrorClass, Result, ensure, refused};
+use crate::error::{Error, ErrorClass, Result, ensure, refused};
 use crate::js::typescript::{Parameter, Typed};
 use crate::js::{Args, ArrayBuffer, Blocking, Export, FromArgs, Host, Scope, Scratch, Value};
 use crate::js::{native, quick, record, shared_enum};
@@ -78,7 +78,7 @@ pub fn shared_types() -> Vec<String> {
         shared_enum!(handle::Found as "Found"),
         shared_enum!(info::Family as "Family"),
         shared_enum!(kernel::Tag as "Tag"),
-        shared_enum!(program::Stage as "Stage"),
+        shared_enum!(program::BuildKind as "BuildKind"),
     ]
 }
 
@@ -147,9 +147,8 @@ fn capable(engine: &Engine, id: Id, kind: Kind, needed: Features) -> Result<Slot
 /// A live device, which must be one of the context of `near`.
 fn device_in(engine: &Engine, id: Id, near: Slot) -> Result<Slot> {
     let device = engine.require_live(id, Kind::Device)?;
-    // A driver may answer queries about a sub-device's context with the root device, so that must do as well.
-    let lineage = |&slot: &Slot| std::iter::successors(Some(slot), |&slot| engine[slot].parent);
-    let known = engine.context_of(near).devices.iter().flat_map(lineage).any(|slot| slot == device);
+    // PoCL answers queries about a sub-device's context with the root device, so that must do as well.
+    let known = engine.context_of(near).devices.iter().any(|&it| engine.lineage(it).any(|slot| slot == device));
     ensure!(known, CL_INVALID_DEVICE, "the device is not one of those that the context was made with");
     Ok(device)
 }

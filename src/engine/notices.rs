@@ -80,7 +80,7 @@ impl Notices {
         }
     }
 
-    /// A driver may call no callback of a failed command, so its watchers must be told from here.
+    /// PoCL calls no callback of a failed command, so its watchers must be told from here.
     pub fn note_failure(&mut self) {
         self.has_new_failure = true;
         self.wake();
@@ -184,10 +184,8 @@ impl Engine {
         }
         if self[slot].shared {
             // Foreign code may have a reference, to this object and so to its parents, so their array is kept for good.
-            let mut next = Some(slot);
-            while let Some(slot) = next {
+            for slot in self.lineage(slot).collect::<Vec<_>>() {
                 self.notices.unreported_loans.remove(&slot);
-                next = self[slot].parent;
             }
         } else if let Some(ticket) = self.notices.unreported_loans.remove(&slot) {
             self.post_when_work_ends(self[slot].context_slot(), ticket);
@@ -244,7 +242,7 @@ impl Engine {
     }
 
     /// Looks at the oldest few watches. Returns whether there is anything to deliver.
-    pub fn glance(&mut self) -> bool {
+    pub fn check_oldest_watches(&mut self) -> bool {
         for ticket in self.notices.running.iter().copied().take(4).filter(|&it| self.is_over(it)).collect::<Vec<_>>() {
             self.hear(ticket, News::Happened);
         }

@@ -96,7 +96,7 @@ impl Engine {
     fn begin_staged<'a>(&mut self, staged: Staged<'a>) -> Result<(Slot, Transfer<'a>)> {
         let Staged { queue, way, buffer, offset, host } = staged;
         let raw = self.raw(buffer);
-        // A driver that allocates lazily must do so here, where a lack of memory can still be made good.
+        // NVIDIA 580 allocates at first use, and must do so here, where a lack of memory can still be made good.
         if way == Direction::Write && self[buffer].as_mem().users.is_empty() {
             let byte = host.span.first(1)?;
             self.enqueue(Target::on(queue), Needs::on(&[buffer]), |command| {
@@ -134,13 +134,12 @@ impl Engine {
 
     /// Follows `prepare_staging`. Returns the ticket of the transfer's end.
     pub fn start_staged(&mut self, staged: Staged) -> Result<Ticket> {
-        let (start, transfer) = self.begin_staged(staged)?;
+        let (beginning, transfer) = self.begin_staged(staged)?;
         let context = self[staged.queue].context_slot();
         let gate = event::create_user(self.raw(context))?;
         let gate = self.enter_created(gate, New::child_of(context, Data::Event(Default::default())));
-        let beginning = start;
         self.hold(beginning);
-        let [mut start, mut end] = [start, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
+        let [mut start, mut end] = [beginning, gate].map(|event| Owned::none(Kind::Event, self.raw(event)));
         let barrier = start.retain().and_then(|()| end.retain()).and_then(|()| self.mark_end_of_staged(staged, gate));
         let watched = barrier.map(|barrier| {
             self.profile_transfer(staged.queue, staged.way, staged.host.span.len(), beginning, barrier);
@@ -154,7 +153,9 @@ impl Engine {
         // The threads start last, since calls to the driver wait while one of them is pinning memory.
         match watched {
             Ok((barrier, ticket)) => {
-                let outcome = self.ring_of(staged.queue).start(transfer, Place { start, end });
+                #[allow(unsafe_code)]
+                // SAFETY: the barrier is tracked, holds the buffer and the host's array, and ends only after `end`.
+                let outcome = unsafe { self.ring_of(staged.queue).start(transfer, Place { start, end }) };
                 self.objects[barrier].as_event_mut().staged = Some(outcome);
                 ticket
             }

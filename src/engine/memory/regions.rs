@@ -67,7 +67,11 @@ impl Engine {
         handle: Option<Value>,
         scope: Scope<'a>,
     ) -> Result<(Id, ArrayBuffer<'a>)> {
-        match scope.external_buffer(memory).and_then(|buffer| Ok((buffer, Weak::new(self.realm, buffer.0)?))) {
+        #[allow(unsafe_code)]
+        // SAFETY: `close_region` detaches it before `free_region` runs, or else keeps the memory for ever. If it cannot
+        // be watched, JavaScript never gets it.
+        let buffer = unsafe { scope.external_buffer(memory) };
+        match buffer.and_then(|buffer| Ok((buffer, Weak::new(self.realm, buffer.0)?))) {
             Ok((buffer, weak)) => {
                 self.objects[slot].as_region_mut().array_buffer = Some(weak);
                 self.memory.regions.by_address.insert((self.raw(slot).address(), slot));
@@ -205,7 +209,7 @@ impl Engine {
         Ok(event)
     }
 
-    /// A driver may crash on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
+    /// PoCL crashes on a pointer that is not mapped, so a marker stands in, unless foreign code may have mapped it.
     pub fn svm_unmap(&mut self, mut target: Target, allocation: Slot, host: &Host) -> Result<Option<Id>> {
         let (entry, address) = (&self[allocation], host.span.start().addr());
         if entry.quirks.contains(Quirks::CRASHES_ON_EARLY_SVM_UNMAP) {
@@ -301,10 +305,9 @@ impl Engine {
     /// The memory has been moved to an ArrayBuffer that cannot be detached from here, so it must stay for ever.
     fn abandon_region(&mut self, slot: Slot) {
         self.objects[slot].as_region_mut().needs_no_freeing = true;
-        let mut next = self[slot].parent.inspect(|&owner| self.keep_for_ever(owner));
-        while let Some(mem) = next.filter(|&slot| self[slot].kind() == Kind::Mem) {
+        self[slot].parent.inspect(|&owner| self.keep_for_ever(owner));
+        for mem in self.lineage(slot).filter(|&it| self[it].kind() == Kind::Mem).collect::<Vec<_>>() {
             self.objects[mem].as_mem_mut().pool = None;
-            next = self[mem].parent;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::holds::Holds;
 use super::*;
-use crate::driver::kernel_cache;
+use crate::driver::work_rounds::guard_overlapping_launches;
 
 /// An object that is about to be entered.
 pub struct New {
@@ -102,7 +102,7 @@ impl Engine {
     }
 
     pub fn platform_of(&self, device: Slot) -> Slot {
-        self[device].parent.map_or(device, |parent| self.platform_of(parent))
+        self.lineage(device).last().unwrap_or(device)
     }
 
     fn link_context(&mut self, slot: Slot) {
@@ -118,7 +118,7 @@ impl Engine {
         let features = Features::of_context(devices.iter().map(|&device| self[device].features));
         let quirks: Quirks = devices.iter().map(|&device| self[device].quirks).collect();
         if quirks.contains(Quirks::MISCOUNTS_OVERLAPPING_LAUNCHES) {
-            kernel_cache::guard(self.raw(self.platform_of(devices[0])));
+            guard_overlapping_launches::guard(self.raw(self.platform_of(devices[0])));
         }
         let entry = &mut self.objects[slot];
         (entry.context, entry.features, entry.quirks) = (Some(slot), features, quirks);
@@ -137,7 +137,8 @@ impl Engine {
                 (entry.handle, entry.holds.is_collected) = (Some(weak), false);
                 if !entry.is_weighed && !entry.immortal {
                     entry.is_weighed = true;
-                    self.memory.add_weight(entry.kind(), entry.bytes);
+                    let weight = Weight::of(entry.kind(), entry.bytes);
+                    self.gauge().add(weight);
                 }
                 Ok(id)
             }
@@ -197,7 +198,7 @@ impl Engine {
     }
 }
 
-/// Whether the driver keeps a released object usable for its children. Not every driver keeps a sub-device.
+/// Whether the driver keeps a released object usable for its children. PoCL keeps no sub-device.
 #[inline(always)]
 fn keeps_parent(kind: Kind, quirks: Quirks) -> bool {
     kind != Kind::Device && !quirks.contains(Quirks::INVALIDATES_RELEASED_PARENTS)

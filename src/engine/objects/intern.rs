@@ -10,7 +10,7 @@ impl Engine {
     /// `near` is an entry that the object is likely to be an ancestor of. A new entry is dead unless it is
     /// immortal, and the caller gives it a reference or a child.
     pub fn intern(&mut self, kind: Kind, raw: Raw, near: Option<Slot>) -> Result<Slot> {
-        let ancestors = std::iter::successors(near, |&slot| self[slot].parent);
+        let ancestors = near.into_iter().flat_map(|slot| self.lineage(slot));
         let known = ancestors.chain(self.all(kind)).find(|&slot| self[slot].kind() == kind && self.raw(slot) == raw);
         known.map_or_else(|| self.enter_foreign(kind, raw), Ok)
     }
@@ -88,7 +88,7 @@ impl Engine {
         {
             return Ok(self.enter(Owned::none(Kind::Device, raw), self.sub_device_of(parent), 0));
         }
-        // A driver may allocate well past the largest size that it declares, so only the device's whole memory is certain.
+        // NVIDIA 580 allocates well past the largest size that it declares, so only the device's whole memory is certain.
         let largest = query.scalar(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?.max(query.scalar(CL_DEVICE_GLOBAL_MEM_SIZE, 8)?);
         let quirks = self[platform].quirks.of_device(raw)?;
         let new = New::child_of(platform, Data::Device(self.accounts_mut().open(raw, largest)));

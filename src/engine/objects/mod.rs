@@ -15,6 +15,7 @@ pub use ledger::{Counts, Owed, Releaser};
 pub use sweep::Survivors;
 pub use table::{Id, Slot};
 
+use super::memory::Weight;
 use super::*;
 use crate::js::{FromJs, ToJs, typescript::typed};
 use std::ops::{Index, IndexMut};
@@ -128,6 +129,11 @@ impl Engine {
     pub(super) fn context_of_mut(&mut self, slot: Slot) -> &mut ContextData {
         let context = self[slot].context_slot();
         self.objects[context].as_context_mut()
+    }
+
+    /// An entry, its parent, and so on up.
+    pub fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        std::iter::successors(Some(slot), |&slot| self[slot].parent)
     }
 
     /// The entries that this one keeps: its parent, a context's devices, and a kernel's arguments.
