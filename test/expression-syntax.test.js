@@ -47,7 +47,7 @@ describe('the parser', () => {
   });
 
   it('says where a mistake is', () => {
-    assert.throws(() => bracketed('a +\n  * ) b'), /<expression>:2:5: error: expected a value, found '\)'/);
+    assert.throws(() => bracketed('a +\n  * ) b'), /\(expected a value, found '\)'\)\n<expression>:2:5: error/);
   });
 
   it('answers any text with code or a refusal of its own', () => {

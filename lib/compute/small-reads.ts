@@ -37,16 +37,23 @@ export class SmallReads {
     this.#free = [];
   }
 
-  /** A slot for so many bytes, if there is one. It has a reference of its own, and so outlives the device's release. */
+  /** A slot for so many bytes, if there is one. */
   take(bytes: number): Uint8Array | undefined {
-    if (!this.#claim || bytes > SLOT_BYTES || this.#free.length === 0) return undefined;
-    if (this.#taken++ === 0) retainById(this.#claim.id);
+    if (bytes > SLOT_BYTES || this.#free.length === 0) return undefined;
+    this.#taken++;
     return this.#free.pop();
   }
 
   /** A slot whose read has failed is not used again, since the driver may not be done with it. */
   giveBack(slot: Uint8Array, hasFailed: boolean): void {
     if (!hasFailed) this.#free.push(slot);
-    if (--this.#taken === 0 && this.#claim) native.releaseEach([this.#claim.id], Releaser.library);
+    this.#taken--;
+  }
+
+  /** Takes a reference, so that the slots outlive the device's release. Returns the function that gives it back. */
+  keep(): () => void {
+    const { id } = this.#claim as Claim;
+    retainById(id);
+    return () => native.releaseEach([id], Releaser.library);
   }
 }

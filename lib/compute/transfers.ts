@@ -74,11 +74,13 @@ function readBytes(array: ArrayData, into: Uint8Array, manner: Manner): Promise<
   const slot = smallReads.take(into.length);
   if (!slot) return transfer(array, Direction.read, into, manner);
   const part = slot.subarray(0, into.length);
+  const letGo = manner === 'promised' ? smallReads.keep() : undefined;
   return andFinally(
     () => transfer(array, Direction.read, part, manner, true),
     (succeeded) => {
       if (succeeded && into.length > 0) into.set(part);
       smallReads.giveBack(slot, !succeeded);
+      letGo?.();
     },
   );
 }

@@ -5,7 +5,7 @@ import type { Context } from './context.js';
 import { isFloatScalar, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
 import { knownAs, roundToHalf, toFloat } from './floats.js';
 import { extremeInteger, integerConstant } from './integers.js';
-import { RANGES, wrapped } from './ranges.js';
+import { RANGES, typeHolding, wrapped } from './ranges.js';
 import { declaredInteger, type FloatValue, type IntegerValue, type NumericValue, type Precision } from './values.js';
 
 /** Whether a value is other than zero, as 0 or 1. */
@@ -20,9 +20,11 @@ export function truthOf(context: Context, given: NumericValue): Code {
 function saturate({ code, type: from }: FloatValue, type: IntegerScalar, round?: string): Code {
   const [least, greatest] = RANGES[type];
   const rounded = round ? variable(from, [code], (it) => `${round}(${it})`) : code;
-  const ends = (it: string): string =>
-    `${it} <= ${floatText(Number(least), from)} ? ${integerText(least, type)} : ${it} >= ${floatText(Number(greatest + 1n), from)} ? ${integerText(greatest, type)}`;
-  return variable(type, [rounded], (it) => `${it} != ${it} ? 0 : ${ends(it)} : (${type})${it}`);
+  // LLVM 15 can crash on a conversion straight to a narrower type, as it does in Rusticl 22.3.
+  const wide = typeHolding(RANGES[type]) as IntegerScalar;
+  const low = (it: string): string => `${it} <= ${floatText(Number(least), from)} ? ${integerText(least, wide)}`;
+  const high = (it: string): string => `${it} >= ${floatText(Number(greatest + 1n), from)} ? ${integerText(greatest, wide)}`;
+  return cast(variable(wide, [rounded], (it) => `${it} != ${it} ? 0 : ${low(it)} : ${high(it)} : (${wide})${it}`), type);
 }
 
 export interface Manner {

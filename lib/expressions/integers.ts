@@ -178,7 +178,7 @@ export function bitwise(context: Context, operator: string, a: IntegerValue, b: 
       ? 'long'
       : undefined
     : typeInC(context, kind, [a, b], false);
-  const value = { kind, code: apply(type, operator, a.code, b.code), range, inC, flow: asBits(flowOf(a, b), range) };
+  const value = { kind, code: apply(type, operator, a.code, b.code), range, inC, flow: asBits(flowOf(a, b), operator === '&' ? range : RANGES[widthOf(kind)]) };
   return kind === 'uint' ? { sort: 'integer', ...value } : result([a, b], value);
 }
 
@@ -335,7 +335,7 @@ export function absoluteInteger(context: Context, value: IntegerValue): IntegerV
   if (!mayBeNegative(context.whole(value))) return value;
   const range = wrapped([0n, magnitude(value.range)], 'long');
   const type = typeHolding(range) as IntegerScalar;
-  const code = variable(type, [value.code], (it) => `(${type})(${it} < 0 ? 0 - (ulong)${it} : (ulong)${it})`);
+  const code = variable(type, [value.code], (it) => `(${type})abs((long)${it})`);
   const flow =
     value.isWidthless && value.flow.span
       ? { ...value.flow, span: [0n, magnitude(value.flow.span)] as const }

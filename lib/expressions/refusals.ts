@@ -31,15 +31,15 @@ export function pastLimit({ name }: Written, limit: number, of: string): RangeEr
   return new RangeError(`${current.call}: the ${name} has more than ${limit} ${of}; split it, or write a kernel`);
 }
 
-export function didNotCompile({ name, text }: Written, log: string): OpenCLError {
-  return new OpenCLError(current.call, BUILD_PROGRAM_FAILURE, `the ${name} did not compile: ${shorten(text)}`, log);
+export function didNotCompile({ name, text }: Written, log: string, why?: string): OpenCLError {
+  const explanation = `the ${name} did not compile: ${shorten(text)}${why ? ` (${why})` : ''}`;
+  return new OpenCLError(current.call, BUILD_PROGRAM_FAILURE, explanation, log);
 }
 
-/** Reads like a compiler's message, since a program cannot tell which of the two found the mistake. */
+/** It is a failed build, since a program cannot tell whether the library or the compiler found the mistake. */
 export function badSyntax(written: Written, at: number, why: string): OpenCLError {
   const lines = written.text.slice(0, at).split('\n');
-  return didNotCompile(
-    written,
-    `<${written.name}>:${lines.length}:${lines[lines.length - 1].length + 1}: error: ${why}`,
-  );
+  const column = lines[lines.length - 1].length + 1;
+  const rest = JSON.stringify(written.text.slice(at, at + 20));
+  return didNotCompile(written, `<${written.name}>:${lines.length}:${column}: error at ${rest}`, why);
 }

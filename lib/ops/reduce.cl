@@ -32,9 +32,11 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
 #define HAS_ROUND (i + (LANES - 1) * GROUP < end)
 #define ADD_ROUND(name, element) EACH_LANE name[k] = COMBINE(name[k], element(i + k * GROUP))
 
+#define ADD_IN_TURN(element) for (; HAS_ROUND; i += LANES * GROUP) ADD_ROUND(lanes, element);
+
 #if IS_INEXACT
 // The error of a sum of floats grows with the longest run of additions, so no total takes in more than about 16 others.
-#define ADD_ALL(element)                                                                                  \
+#define ADD_AS_TREE(element)                                                                              \
   while (HAS_ROUND) {                                                                                     \
     NEW_LANES(middle);                                                                                    \
     for (int block = 0; block < 16 && HAS_ROUND; block++) {                                               \
@@ -45,17 +47,17 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
     EACH_LANE lanes[k] = COMBINE(lanes[k], middle[k]);                                                    \
   }
 #else
-#define ADD_ALL(element) for (; HAS_ROUND; i += LANES * GROUP) ADD_ROUND(lanes, element);
+#define ADD_AS_TREE ADD_IN_TURN
 #endif
 
 // Totals the group's run of `reach` elements, each of which `element` gives. A launch of one group then writes the
 // result, and one of several writes each group's total.
-#define REDUCE(element)                                              \
+#define REDUCE(add, element)                                         \
   local TOTAL shared[GROUP];                                         \
   NEW_LANES(lanes);                                                  \
   const long end = min((long)(get_group_id(0) + 1) * reach, length); \
   long i = get_group_id(0) * reach + get_local_id(0);                \
-  ADD_ALL(element)                                                   \
+  add(element)                                                       \
   TOTAL rest = IDENTITY;                                             \
   for (; i < end; i += GROUP) rest = COMBINE(rest, element(i));      \
   lanes[0] = COMBINE(lanes[0], rest);                                \
@@ -65,11 +67,16 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
   else ((global TOTAL*)out)[get_group_id(0)] = total
 
 KERNEL opencl_napi_reduce(long length, long reach, global void* out, long start INPUTS FLAG) {
-  REDUCE(TOTAL_AT);
+#if GROUP == 1
+  REDUCE(ADD_AS_TREE, TOTAL_AT);
+#else
+  // Here a group's reach is short enough already.
+  REDUCE(ADD_IN_TURN, TOTAL_AT);
+#endif
 }
 
 #define PARTIAL_AT(i) ((global const TOTAL*)partials)[i]
 
 KERNEL opencl_napi_reduce_totals(long length, long reach, global void* out, long start, global const void* partials FLAG) {
-  REDUCE(PARTIAL_AT);
+  REDUCE(ADD_AS_TREE, PARTIAL_AT);
 }

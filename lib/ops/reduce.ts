@@ -76,8 +76,9 @@ function planIndex(owner: OpenDevice, op: 'min' | 'max', request: Request): Redu
 function launchReduction(job: Job, plan: Plan, request: Request, length: number, out: ArrayData): void {
   const args = inputArguments(plan, request.given);
   const { tile, group, computeUnits } = job.program;
-  // A GPU's groups each take several tiles, since combining a group's items costs as much as reading a few.
-  const reach = tile * (group === 1 ? 1 : Math.max(4, Math.ceil(length / (tile * computeUnits * 32))));
+  // A GPU's groups each take several tiles, since combining a group's items costs as much as reading a few. With more
+  // than 16, a sum of floats would be less exact.
+  const reach = tile * (group === 1 ? 1 : Math.min(Math.max(4, Math.ceil(length / (tile * computeUnits * 32))), 16));
   const groups = Math.ceil(length / reach);
   if (groups <= 1) return job.launch('reduce', 1, [length, reach, ...place(out), ...args]);
   job.withScratch(BYTE, groups * TOTAL_BYTES, (totals) => {
