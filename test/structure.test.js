@@ -33,13 +33,9 @@ describe('the source', () => {
 
   it('names a vendor only where quirks are detected, and in the advice on what to install', () => {
     const naming = sources('src', 'lib').filter(({ text }) =>
-      /\b(pocl|nvidia|cuda|intel|oclgrind|rusticl|amd|apple|mesa)\b/i.test(text),
+      /\b(pocl|nvidia|cuda|intel|oclgrind|rusticl|amd|(?<!com\.)apple|mesa)\b/i.test(text),
     );
-    assert.deepEqual(naming.map(({ name }) => name).sort(), [
-      'lib/lifetime/install-advice.ts',
-      'lib/lifetime/load-advice.ts',
-      'src/driver/quirks.rs',
-    ]);
+    assert.deepEqual(naming.map(({ name }) => name).sort(), ['lib/lifetime/install-advice.ts', 'src/driver/quirks.rs']);
   });
 
   it('gives leave to wait only where JavaScript calls in, or its environment ends', () => {
