@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { chooseDevice } from './compute/devices.js';
 import * as api from './index.js';
-import { begin } from './lifetime/errors.js';
+import { begin } from './errors/errors.js';
 import { formatBytes } from './memory/amounts.js';
 
 const HELP = `Usage: npx opencl-napi [--json]

@@ -1,10 +1,10 @@
 // The bundle that every entry point shares. `dist/index.js` exports its `api`.
 
-import { markOwnCode } from './lifetime/own-code.js';
+import { markOwnCode } from './runtime/own-code.js';
 import { operations } from './compute/operations.js';
 import * as everything from './index.js';
-import { loadEveryBuiltin } from './lifetime/builtin.js';
-import { isSandboxed } from './lifetime/copy.js';
+import { loadEveryBuiltin } from './runtime/builtin.js';
+import { isSandboxed } from './runtime/copy.js';
 
 // This puts the running checks in this bundle, which is the one that outlasts Jest's `resetModules`.
 export { allowLeaks } from './diagnostics/checks.js';

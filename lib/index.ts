@@ -4,9 +4,9 @@ import './wiring.js';
 import { configureFromEnvironment } from './diagnostics/configure.js';
 
 export * from './api/constants.js';
-export * from './lifetime/status.js';
+export * from './errors/status.js';
 
-export { OpenCLError } from './lifetime/errors.js';
+export { OpenCLError } from './errors/errors.js';
 export type {
   CountedKind,
   Kind,

@@ -1,6 +1,6 @@
 // `opencl-napi/node-opencl`: the same engine behind node-opencl's conventions.
 
-import { markOwnCode } from './lifetime/own-code.js';
+import { markOwnCode } from './runtime/own-code.js';
 import './core.js';
 import * as constants from './api/constants.js';
 import { commands } from './compat/commands.js';

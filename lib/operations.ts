@@ -3,7 +3,7 @@
 import type { Operations } from './compute/operations.js';
 // This keeps all that the two bundles share in that one.
 import './core.js';
-import { markOwnCode } from './lifetime/own-code.js';
+import { markOwnCode } from './runtime/own-code.js';
 import { filter } from './ops/filter.js';
 import { map } from './ops/map.js';
 import { random } from './ops/random.js';

@@ -49,9 +49,9 @@ function buildAddon() {
 async function declareNatives() {
   const prettier = await import('prettier');
   for (const [name, text] of require(resolve(process.env.OPENCL_NAPI_BINARY || ADDON)).declarations()) {
-    const filepath = at('lib/lifetime', name);
+    const filepath = at('lib/addon', name);
     writeCommitted(
-      `lib/lifetime/${name}`,
+      `lib/addon/${name}`,
       await prettier.format(text, { ...(await prettier.resolveConfig(filepath)), filepath }),
     );
   }
@@ -89,7 +89,7 @@ const nodeModules = {
   resolveId: (id) => (id.startsWith('node:') ? { id: `\0${id}`, syntheticNamedExports: true } : null),
   load(id) {
     if (!id.startsWith('\0node:')) return null;
-    const builtin = JSON.stringify(at('build/lib/lifetime/builtin.js'));
+    const builtin = JSON.stringify(at('build/lib/runtime/builtin.js'));
     return `import { builtin } from ${builtin};\nexport default builtin('${id.slice(1)}');`;
   },
 };

@@ -35,7 +35,7 @@ describe('the source', () => {
     const naming = sources('src', 'lib').filter(({ text }) =>
       /\b(pocl|nvidia|cuda|intel|oclgrind|rusticl|amd|(?<!com\.)apple|mesa)\b/i.test(text),
     );
-    assert.deepEqual(naming.map(({ name }) => name).sort(), ['lib/lifetime/install-advice.ts', 'src/driver/quirks.rs']);
+    assert.deepEqual(naming.map(({ name }) => name).sort(), ['lib/errors/install-advice.ts', 'src/driver/quirks.rs']);
   });
 
   it('gives leave to wait only where JavaScript calls in, or its environment ends', () => {

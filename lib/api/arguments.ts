@@ -1,6 +1,6 @@
-import { native } from '../lifetime/addon.js';
-import { boolean, describe, list, text, uint, wrongType } from '../lifetime/check.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { boolean, describe, list, text, uint, wrongType } from '../errors/check.js';
+import { begin, failure } from '../errors/errors.js';
 import {
   idOf,
   isHandle,
@@ -11,10 +11,10 @@ import {
   type Sampler,
   type Svm,
 } from '../lifetime/handle.js';
-import { Tag, type Id } from '../lifetime/natives.js';
-import { setMemArgument, setValueArgument } from '../lifetime/quick.js';
-import { VALUE_AT } from '../lifetime/scratch.js';
-import * as status from '../lifetime/status.js';
+import { Tag, type Id } from '../addon/natives.js';
+import { setMemArgument, setValueArgument } from '../addon/quick.js';
+import { VALUE_AT } from '../addon/exchange.js';
+import * as status from '../errors/status.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
 import type { HostData } from './host.js';

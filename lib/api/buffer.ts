@@ -1,10 +1,10 @@
-import { native } from '../lifetime/addon.js';
-import { boolean, outOfRange, size as checkSize } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { boolean, outOfRange, size as checkSize } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { blankHandle, created, idOf, type Context, type Mem, type Queue } from '../lifetime/handle.js';
-import { Direction } from '../lifetime/natives.js';
-import { newBuffer } from '../lifetime/quick.js';
-import * as status from '../lifetime/status.js';
+import { Direction } from '../addon/natives.js';
+import { newBuffer } from '../addon/quick.js';
+import * as status from '../errors/status.js';
 import { makeRoom } from '../memory/pressure.js';
 import {
   issued,

@@ -1,11 +1,11 @@
-import { native } from '../lifetime/addon.js';
-import { callable, list, text } from '../lifetime/check.js';
-import { setImmediate } from '../lifetime/copy.js';
+import { native } from '../addon/addon.js';
+import { callable, list, text } from '../errors/check.js';
+import { setImmediate } from '../runtime/copy.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
-import { begin, current, OpenCLError } from '../lifetime/errors.js';
+import { begin, current, OpenCLError } from '../errors/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';
-import { BuildKind, Releaser, type Id, type Natives } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { BuildKind, Releaser, type Id, type Natives } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
 import { decoder, queries, string, u32, u64, type Decoder, type Results } from './info.js';

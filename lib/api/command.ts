@@ -1,9 +1,9 @@
 // What every `enqueue*` function shares: a wait list in, and an event out if one is wanted.
 
-import { boolean, list, outOfRange, size } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { boolean, list, outOfRange, size } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { created, idOf, blankHandle, type Event, type Kind, type Queue } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
+import type { Id } from '../addon/natives.js';
 
 /** Events that must complete before a command starts. */
 export type WaitList = readonly Event[] | null;

@@ -1,7 +1,7 @@
-import { native } from '../lifetime/addon.js';
-import { boolean, callable, size } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { boolean, callable, size } from '../errors/check.js';
 import { onDelivery } from '../lifetime/deliveries.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { begin, failure } from '../errors/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import {
   created,
@@ -13,8 +13,8 @@ import {
   type Device,
   type Platform,
 } from '../lifetime/handle.js';
-import type { Id, Ticket } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import type { Id, Ticket } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
 import { onDestruction, type DestructorCallback } from './destructors.js';

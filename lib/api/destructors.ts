@@ -1,8 +1,8 @@
-import { native } from '../lifetime/addon.js';
-import { callable } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { callable } from '../errors/check.js';
 import { onDelivery } from '../lifetime/deliveries.js';
 import { blankHandle, extrasOf, idOf, own, type Handle, type Kind } from '../lifetime/handle.js';
-import { KindCode, type Id } from '../lifetime/natives.js';
+import { KindCode, type Id } from '../addon/natives.js';
 
 /**
  * Hears, on the JavaScript thread, that the driver has destroyed an object. `object` is a dead handle with the same

@@ -1,9 +1,9 @@
-import { native } from '../lifetime/addon.js';
-import { list, size, uint } from '../lifetime/check.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { list, size, uint } from '../errors/check.js';
+import { begin, failure } from '../errors/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { adopted, borrowed, idOf, release, retain, type Device, type Platform } from '../lifetime/handle.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import * as cl from './constants.js';
 import {
   askBytes,

@@ -1,7 +1,7 @@
-import { native } from '../lifetime/addon.js';
-import { callable, integer } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { callable, integer } from '../errors/check.js';
 import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { begin, failure } from '../errors/errors.js';
 import {
   blankHandle,
   created,
@@ -16,9 +16,9 @@ import {
   type KeptEvent,
   type Queue,
 } from '../lifetime/handle.js';
-import type { Id, Ticket } from '../lifetime/natives.js';
-import { newUserEvent } from '../lifetime/quick.js';
-import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../lifetime/status.js';
+import type { Id, Ticket } from '../addon/natives.js';
+import { newUserEvent } from '../addon/quick.js';
+import { EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, INVALID_VALUE } from '../errors/status.js';
 import { idsOf, issued, on, type EventIf, type On, type WaitList } from './command.js';
 import * as cl from './constants.js';
 import { decoder, object, objectOrNull, queries, timestamp, u32, type Decoder, type Results } from './info.js';

@@ -5,10 +5,10 @@
 // the flat API does long afterwards, and a driver that caches builds by their source sees every edit.
 
 import { dirname, resolve, sep } from 'node:path';
-import { builtin } from '../lifetime/builtin.js';
-import { keeper } from '../lifetime/copy.js';
-import { current } from '../lifetime/errors.js';
-import type { Natives } from '../lifetime/natives.js';
+import { builtin } from '../runtime/builtin.js';
+import { keeper } from '../runtime/copy.js';
+import { current } from '../errors/errors.js';
+import type { Natives } from '../addon/natives.js';
 import type { Builds } from './build.js';
 
 /** Texts, by their paths in the temporary folder. The first is the source. */

@@ -1,9 +1,9 @@
 // Host data of any shape, as the bytes that the addon takes.
 
 import { isAnyArrayBuffer } from 'node:util/types';
-import { scratch, scratchView, VALUE_AT, VALUE_BYTES } from '../lifetime/scratch.js';
-import { integer, wrongType } from '../lifetime/check.js';
-import { current } from '../lifetime/errors.js';
+import { scratch, scratchView, VALUE_AT, VALUE_BYTES } from '../addon/exchange.js';
+import { integer, wrongType } from '../errors/check.js';
+import { current } from '../errors/errors.js';
 
 /** Any typed array, Buffer, DataView, ArrayBuffer or SharedArrayBuffer. A view's offset and length are honoured. */
 export type HostData = ArrayBufferView | ArrayBufferLike;

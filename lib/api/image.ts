@@ -1,9 +1,9 @@
-import { native } from '../lifetime/addon.js';
-import { boolean, options, size, uint } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { boolean, options, size, uint } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { blankHandle, created, idOf, type Context, type Mem, type Queue } from '../lifetime/handle.js';
-import { Direction } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { Direction } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import {
   issued,
   on,

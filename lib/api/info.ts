@@ -1,13 +1,13 @@
 // Info queries. Each object's file has a table from parameter to decoder, which also gives the result's type.
 
-import { native } from '../lifetime/addon.js';
-import { uint } from '../lifetime/check.js';
-import { failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { uint } from '../errors/check.js';
+import { failure } from '../errors/errors.js';
 import { borrowed, type Handle, type Kind } from '../lifetime/handle.js';
-import { Family, type Id as NativeId } from '../lifetime/natives.js';
-import type { Id } from '../lifetime/plain-id.js';
-import { infoNumber } from '../lifetime/quick.js';
-import { INVALID_VALUE } from '../lifetime/status.js';
+import { Family, type Id as NativeId } from '../addon/natives.js';
+import type { Id } from '../errors/plain-id.js';
+import { infoNumber } from '../addon/quick.js';
+import { INVALID_VALUE } from '../errors/status.js';
 
 /** Asks the addon for one parameter. `extra` is a device or an argument's index. */
 export type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;

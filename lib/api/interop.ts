@@ -1,9 +1,9 @@
-import { native } from '../lifetime/addon.js';
-import { outOfRange, wrongType } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { outOfRange, wrongType } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { adopted, borrowed, idOf, isHandle, KINDS, type Handle, type Kind } from '../lifetime/handle.js';
-import { KindCode } from '../lifetime/natives.js';
+import { KindCode } from '../addon/natives.js';
 import { observer } from '../lifetime/observer.js';
 
 /** The address of an object, for another library's C interface. It is valid only while the handle is live. */

@@ -1,6 +1,6 @@
-import { native } from '../lifetime/addon.js';
-import { describe, integer, list, text, uint } from '../lifetime/check.js';
-import { begin, failure, OpenCLError } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { describe, integer, list, text, uint } from '../errors/check.js';
+import { begin, failure, OpenCLError } from '../errors/errors.js';
 import {
   adopted,
   blankHandle,
@@ -13,7 +13,7 @@ import {
   type Kernel,
   type Program,
 } from '../lifetime/handle.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import * as cl from './constants.js';
 import { object, queries, string, u32, u64, words, wordsIn, type Results } from './info.js';
 import { getProgramInfo } from './program.js';

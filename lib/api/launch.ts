@@ -1,9 +1,9 @@
-import { native } from '../lifetime/addon.js';
-import { size, uint, viewName, wrongType } from '../lifetime/check.js';
-import { failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { size, uint, viewName, wrongType } from '../errors/check.js';
+import { failure } from '../errors/errors.js';
 import { idOf, type Kernel, type Queue } from '../lifetime/handle.js';
-import { stagedDimensions, stagedGlobal, stagedLocal, stagedOffset } from '../lifetime/scratch.js';
-import * as status from '../lifetime/status.js';
+import { stagedDimensions, stagedGlobal, stagedLocal, stagedOffset } from '../addon/exchange.js';
+import * as status from '../errors/status.js';
 import { issued, on, type Coordinates, type EventIf, type WaitList } from './command.js';
 
 const LEFT_OUT = [-1, 0, 0];

@@ -1,10 +1,10 @@
-import { native } from '../lifetime/addon.js';
-import { size } from '../lifetime/check.js';
-import { keepCopyFor } from '../lifetime/copy.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { size } from '../errors/check.js';
+import { keepCopyFor } from '../runtime/copy.js';
+import { begin, failure } from '../errors/errors.js';
 import { idOf, release, retain, type Event, type Mem, type Queue } from '../lifetime/handle.js';
-import type { Natives } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import type { Natives } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { idsOf, issued, on, type EventIf, type WaitList } from './command.js';
 import * as cl from './constants.js';
 import { onDestruction, type DestructorCallback } from './destructors.js';

@@ -1,8 +1,8 @@
 // The types of a kernel's parameters: from their names where those are built in, and otherwise from the compiler.
 
-import { native } from '../lifetime/addon.js';
-import { outOfRange } from '../lifetime/check.js';
-import { keepingCall } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { outOfRange } from '../errors/check.js';
+import { keepingCall } from '../errors/errors.js';
 import { borrowed, extrasOf, idOf, type Kernel } from '../lifetime/handle.js';
 import { buildHere, buildsSoFar, type Builds } from './build.js';
 import * as cl from './constants.js';

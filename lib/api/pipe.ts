@@ -1,8 +1,8 @@
-import { native } from '../lifetime/addon.js';
-import { size, uint } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { size, uint } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { created, idOf, blankHandle, type Context, type Mem } from '../lifetime/handle.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import * as cl from './constants.js';
 import { properties, queries, u32, type Results } from './info.js';
 import { expectNoProperties } from './properties.js';

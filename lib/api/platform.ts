@@ -1,8 +1,8 @@
-import { native } from '../lifetime/addon.js';
-import { integer, uint } from '../lifetime/check.js';
-import { begin, failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { integer, uint } from '../errors/check.js';
+import { begin, failure } from '../errors/errors.js';
 import { borrowed, idOf, type Platform } from '../lifetime/handle.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import * as cl from './constants.js';
 import { askBytes, namedVersions, queries, string, u32, u64, type Results } from './info.js';
 

@@ -4,10 +4,10 @@
 // The probe is the program's source with empty kernels appended. Each holds part of an answer in its
 // `reqd_work_group_size`, which can be queried after a build, so nothing runs and no queue is needed.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { blankHandle, borrowed, idOf, own, type Device, type Kernel } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { Releaser, type Id } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { buildRequest, type Builds } from './build.js';
 import * as cl from './constants.js';
 import { buildWithCopies } from './header-copies.js';

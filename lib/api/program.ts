@@ -1,6 +1,6 @@
-import { native } from '../lifetime/addon.js';
-import { list, outOfRange, text, uint } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { list, outOfRange, text, uint } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import {
   blankHandle,
   created,
@@ -11,7 +11,7 @@ import {
   type Device,
   type Program,
 } from '../lifetime/handle.js';
-import { ownBytes } from '../lifetime/realm.js';
+import { ownBytes } from '../runtime/realm.js';
 import { idsOf } from './command.js';
 import * as cl from './constants.js';
 import { onDestruction, type DestructorCallback } from './destructors.js';

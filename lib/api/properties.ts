@@ -1,5 +1,5 @@
-import { asIs, integer, list, outOfRange, size } from '../lifetime/check.js';
-import { failure } from '../lifetime/errors.js';
+import { asIs, integer, list, outOfRange, size } from '../errors/check.js';
+import { failure } from '../errors/errors.js';
 
 /** The pairs of a property list. A terminating 0 is allowed, and not needed. */
 export function pairsOf(given: unknown): [name: number, value: unknown][] {

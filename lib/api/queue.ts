@@ -1,7 +1,7 @@
-import { native } from '../lifetime/addon.js';
-import { size } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { size } from '../errors/check.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
-import { begin } from '../lifetime/errors.js';
+import { begin } from '../errors/errors.js';
 import {
   created,
   idOf,

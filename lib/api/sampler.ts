@@ -1,6 +1,6 @@
-import { native } from '../lifetime/addon.js';
-import { boolean, uint } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { boolean, uint } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { created, idOf, release, retain, blankHandle, type Context, type Sampler } from '../lifetime/handle.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';

@@ -1,8 +1,8 @@
 // C structs: their layout by OpenCL C's rules, their typedef, and their bytes.
 
-import { asIs, describe, list, options, outOfRange, text, wrongType } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
-import { scratch, VALUE_AT } from '../lifetime/scratch.js';
+import { asIs, describe, list, options, outOfRange, text, wrongType } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
+import { scratch, VALUE_AT } from '../addon/exchange.js';
 import { bytesOf, type HostData } from './host.js';
 import { readValue, valueType } from './values.js';
 

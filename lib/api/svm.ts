@@ -1,7 +1,7 @@
-import { native } from '../lifetime/addon.js';
-import { asIs, boolean, callable, list, size as checkSize, uint } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { asIs, boolean, callable, list, size as checkSize, uint } from '../errors/check.js';
 import { onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
-import { begin } from '../lifetime/errors.js';
+import { begin } from '../errors/errors.js';
 import {
   blankHandle,
   checkLive,
@@ -13,7 +13,7 @@ import {
   type Queue,
   type Svm,
 } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../addon/natives.js';
 import { observer } from '../lifetime/observer.js';
 import { idsOf, issued, on, type EventIf, type Flag, type WaitList } from './command.js';
 import * as cl from './constants.js';

@@ -1,5 +1,5 @@
-import { scratchView } from '../lifetime/scratch.js';
-import { asIs, integer, list, outOfRange, uint, wrongType } from '../lifetime/check.js';
+import { scratchView } from '../addon/exchange.js';
+import { asIs, integer, list, outOfRange, uint, wrongType } from '../errors/check.js';
 
 const LITTLE_ENDIAN = true;
 

@@ -1,7 +1,7 @@
 // node-opencl throws plain errors, and programs tell them apart by their text.
 
-import { codeOf, OpenCLError } from '../lifetime/errors.js';
-import * as status from '../lifetime/status.js';
+import { codeOf, OpenCLError } from '../errors/errors.js';
+import * as status from '../errors/status.js';
 
 const IRREGULAR: Readonly<Record<string, string>> = {
   DEVICE_NOT_FOUND: 'Device not found.',

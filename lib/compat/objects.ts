@@ -1,7 +1,7 @@
 // node-opencl's functions that make, retain and release objects.
 
 import * as api from '../index.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { idOf, type Handle, type Kind } from '../lifetime/handle.js';
 import { legacyError } from './errors.js';
 import { padding } from './padding.js';

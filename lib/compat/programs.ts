@@ -3,8 +3,8 @@
 import type { HostData } from '../api/host.js';
 import { declaredType, parseType } from '../api/parameters.js';
 import * as api from '../index.js';
-import { setImmediate } from '../lifetime/copy.js';
-import { OpenCLError } from '../lifetime/errors.js';
+import { setImmediate } from '../runtime/copy.js';
+import { OpenCLError } from '../errors/errors.js';
 import { legacyError } from './errors.js';
 import { givenSources, ProgramBinary } from './queries.js';
 import {

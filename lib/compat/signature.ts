@@ -2,10 +2,10 @@
 
 import { isAnyArrayBuffer } from 'node:util/types';
 import type { HostData } from '../api/host.js';
-import { list, viewName } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { list, viewName } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import type { Handle, Kind } from '../lifetime/handle.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import { legacyError, translate } from './errors.js';
 import { unwrap, wrap } from './wrappers.js';
 

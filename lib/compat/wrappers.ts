@@ -1,8 +1,8 @@
 // node-opencl's handles: a new object from every call, each of which releases at most once.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { idOf, INSPECT, isHandle, isKind, type Handle, type Kind } from '../lifetime/handle.js';
-import { KindCode, Releaser, type Id } from '../lifetime/natives.js';
+import { KindCode, Releaser, type Id } from '../addon/natives.js';
 
 const CLASS_NAMES: Readonly<Partial<Record<Kind, string>>> = {
   platform: 'CLPlatformId',

@@ -1,4 +1,4 @@
-import { size } from '../lifetime/check.js';
+import { size } from '../errors/check.js';
 import type { Element } from './elements.js';
 import { Layout } from './layout.js';
 import type { OpenStream } from './open-stream.js';

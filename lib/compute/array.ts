@@ -1,7 +1,7 @@
 // The device array that a program holds. It checks arguments, and leaves the work to the functions on `ArrayData`.
 
 import { bytesOf, lentBytesOf } from '../api/host.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import {
   describe,
   integer,
@@ -11,12 +11,12 @@ import {
   viewName,
   withArticle,
   wrongType,
-} from '../lifetime/check.js';
+} from '../errors/check.js';
 import type { Claim } from '../lifetime/claims.js';
-import { begin, current, failure } from '../lifetime/errors.js';
+import { begin, current, failure } from '../errors/errors.js';
 import { DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import { ArrayData } from './array-data.js';
 import { copy, copyOf, fill } from './copies.js';
 import { elementNamed, elementOf, type AnyClass, type TypedArray } from './elements.js';

@@ -1,7 +1,7 @@
 // Fills, and copies within the device.
 
-import { native } from '../lifetime/addon.js';
-import { VALUE_AT } from '../lifetime/scratch.js';
+import { native } from '../addon/addon.js';
+import { VALUE_AT } from '../addon/exchange.js';
 import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
 import type { OpenStream } from './open-stream.js';
 import type { Lease } from './storage.js';

@@ -1,11 +1,11 @@
 import * as cl from '../api/constants.js';
 import { getDeviceIDs, getDeviceInfo } from '../api/device.js';
 import { getPlatformIDs, getPlatformInfo } from '../api/platform.js';
-import { describe, size, wrongType } from '../lifetime/check.js';
-import { begin, current, OpenCLError } from '../lifetime/errors.js';
+import { describe, size, wrongType } from '../errors/check.js';
+import { begin, current, OpenCLError } from '../errors/errors.js';
 import { idOf, isHandle, isOfAnotherCopy, type Device } from '../lifetime/handle.js';
-import { howToInstall } from '../lifetime/install-advice.js';
-import * as status from '../lifetime/status.js';
+import { howToInstall } from '../errors/install-advice.js';
+import * as status from '../errors/status.js';
 
 /** A device, a type of device, an index in `devices()` as `1` or `'#1'`, a UUID, or part of a device's or platform's name. */
 export type DeviceChoice = Device | 'cpu' | 'gpu' | number | (string & {});

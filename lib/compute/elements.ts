@@ -1,6 +1,6 @@
 import { valueType, type ValueType } from '../api/values.js';
 import { ELEMENT_TYPES, type ElementType } from '../expressions/element-types.js';
-import { wrongType } from '../lifetime/check.js';
+import { wrongType } from '../errors/check.js';
 
 /** The arrays whose elements have an OpenCL C type. */
 export type TypedArray =

@@ -1,10 +1,10 @@
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
-import { options, refuseSurplus, wrongType } from '../lifetime/check.js';
+import { options, refuseSurplus, wrongType } from '../errors/check.js';
 import { releaseClaims, type Claim } from '../lifetime/claims.js';
-import { begin, keepingCall } from '../lifetime/errors.js';
+import { begin, keepingCall } from '../errors/errors.js';
 import { DISPOSE, INSPECT, isHandle, type Context, type Device, type Queue } from '../lifetime/handle.js';
-import { Releaser } from '../lifetime/natives.js';
+import { Releaser } from '../addon/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';

@@ -5,11 +5,11 @@ import { getKernelInfo } from '../api/kernel.js';
 import { stageRange } from '../api/launch.js';
 import { checkWholeItems, structBytes, type Declaration, type ParameterType } from '../api/parameters.js';
 import type { ValueType } from '../api/values.js';
-import { native } from '../lifetime/addon.js';
-import { asIs, list, options, outOfRange, viewName, withArticle, wrongType } from '../lifetime/check.js';
-import { begin, current, failure, OpenCLError, whereReleased } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { asIs, list, options, outOfRange, viewName, withArticle, wrongType } from '../errors/check.js';
+import { begin, current, failure, OpenCLError, whereReleased } from '../errors/errors.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
-import { Tag } from '../lifetime/natives.js';
+import { Tag } from '../addon/natives.js';
 import {
   ARGUMENT_VALUES_AT,
   ARGUMENT_VALUES_BYTES,
@@ -17,8 +17,8 @@ import {
   scratch,
   stageArgument,
   stagedGlobal,
-} from '../lifetime/scratch.js';
-import * as status from '../lifetime/status.js';
+} from '../addon/exchange.js';
+import * as status from '../errors/status.js';
 import type { ArrayData } from './array-data.js';
 import { dataOf, describeArray } from './array.js';
 import type { DeviceArray } from './device-array.js';

@@ -1,12 +1,12 @@
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
-import { failure, keepingCall, whereReleased } from '../lifetime/errors.js';
+import { failure, keepingCall, whereReleased } from '../errors/errors.js';
 import { releaseAtExit } from '../lifetime/exit.js';
 import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { Releaser, type Id } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
 import { ProgramCache } from './programs.js';

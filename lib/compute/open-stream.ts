@@ -1,10 +1,10 @@
 import * as cl from '../api/constants.js';
 import { throwIfFailed } from '../api/event.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { Claim } from '../lifetime/claims.js';
 import { awaitDeliveries } from '../lifetime/deliveries.js';
 import { blankHandle, claimed, idOf, own } from '../lifetime/handle.js';
-import type { Id, Ticket } from '../lifetime/natives.js';
+import type { Id, Ticket } from '../addon/natives.js';
 import type { OpenDevice } from './open-device.js';
 
 /** A queue of an open device. */

@@ -4,10 +4,10 @@
 // Every command is followed by a *mark*: a marker on its queue. An array remembers the mark of its last write and those
 // of the reads since, and a command on another queue first waits for the ones that it conflicts with.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { Claim, releaseClaims, type Claims } from '../lifetime/claims.js';
 import { blankHandle, own } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../addon/natives.js';
 
 export class Mark {
   readonly #event = blankHandle('event');

@@ -1,11 +1,11 @@
 import * as cl from '../api/constants.js';
 import { pinDown } from '../api/memory.js';
-import { native } from '../lifetime/addon.js';
-import { integer } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { integer } from '../errors/check.js';
 import { Claim, releaseClaims } from '../lifetime/claims.js';
 import { blankHandle, claimed, DISPOSE, own } from '../lifetime/handle.js';
-import { Releaser } from '../lifetime/natives.js';
-import { newBuffer } from '../lifetime/quick.js';
+import { Releaser } from '../addon/natives.js';
+import { newBuffer } from '../addon/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import type { Element, TypedArray } from './elements.js';
 import type { OpenStream } from './open-stream.js';

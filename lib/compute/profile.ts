@@ -1,8 +1,8 @@
 // Turns what the engine recorded into rows and a trace.
 
-import { native } from '../lifetime/addon.js';
-import { wrongType } from '../lifetime/check.js';
-import { sleep } from '../lifetime/copy.js';
+import { native } from '../addon/addon.js';
+import { wrongType } from '../errors/check.js';
+import { sleep } from '../runtime/copy.js';
 import type { OpenStream } from './open-stream.js';
 
 /** The total of one kernel, or of one kind of transfer. */

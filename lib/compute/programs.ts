@@ -4,8 +4,8 @@ import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
 import { buildWithCopies } from '../api/header-copies.js';
-import { native } from '../lifetime/addon.js';
-import { begin, current, OpenCLError } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { begin, current, OpenCLError } from '../errors/errors.js';
 import {
   blankHandle,
   extrasOf,
@@ -15,8 +15,8 @@ import {
   type Kernel,
   type Program,
 } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { Releaser, type Id } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { cacheLimits } from '../memory/caches.js';
 import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';

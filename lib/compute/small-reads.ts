@@ -3,11 +3,11 @@
 
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { releaseClaims, type Claim } from '../lifetime/claims.js';
-import { keepingCall } from '../lifetime/errors.js';
-import { Releaser } from '../lifetime/natives.js';
-import { retainById } from '../lifetime/quick.js';
+import { keepingCall } from '../errors/errors.js';
+import { Releaser } from '../addon/natives.js';
+import { retainById } from '../addon/quick.js';
 import type { OpenStream } from './open-stream.js';
 import { pin } from './pinned.js';
 

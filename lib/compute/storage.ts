@@ -1,10 +1,10 @@
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
-import { failure, whereReleased } from '../lifetime/errors.js';
+import { failure, whereReleased } from '../errors/errors.js';
 import { blankHandle, claimed, own, type Mem } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
-import { retainById } from '../lifetime/quick.js';
-import * as status from '../lifetime/status.js';
+import { Releaser, type Id } from '../addon/natives.js';
+import { retainById } from '../addon/quick.js';
+import * as status from '../errors/status.js';
 import { makeRoom } from '../memory/pressure.js';
 import type { Suspicion } from './faults.js';
 import type { OpenDevice } from './open-device.js';

@@ -1,14 +1,14 @@
 // What a device and its streams offer alike: making arrays, and running expressions on them.
 
 import { bytesOf } from '../api/host.js';
-import { native } from '../lifetime/addon.js';
-import { refuseSurplus, viewName, wrongType } from '../lifetime/check.js';
+import { native } from '../addon/addon.js';
+import { refuseSurplus, viewName, wrongType } from '../errors/check.js';
 import { releaseClaims, type Claim } from '../lifetime/claims.js';
-import { begin, failure, whereReleased } from '../lifetime/errors.js';
+import { begin, failure, whereReleased } from '../errors/errors.js';
 import { DISPOSE, INSPECT, type Queue } from '../lifetime/handle.js';
-import { Releaser } from '../lifetime/natives.js';
+import { Releaser } from '../addon/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import * as status from '../lifetime/status.js';
+import * as status from '../errors/status.js';
 import { allocate, prepared } from './array-data.js';
 import { PublicArray } from './array.js';
 import { fill } from './copies.js';

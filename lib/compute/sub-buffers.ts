@@ -1,8 +1,8 @@
-import { native } from '../lifetime/addon.js';
-import { failure } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { failure } from '../errors/errors.js';
 import { blankHandle, idOf, own, type Mem } from '../lifetime/handle.js';
-import type { Id } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import type { Id } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import type { ArrayData } from './array-data.js';
 
 const subBuffers = new WeakMap<ArrayData, Mem>();

@@ -1,4 +1,4 @@
-import type { Id } from '../lifetime/natives.js';
+import type { Id } from '../addon/natives.js';
 import type { ArrayData } from './array-data.js';
 import { passOnSuspicion, type Suspicion } from './faults.js';
 import type { OpenStream } from './open-stream.js';

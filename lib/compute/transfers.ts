@@ -1,12 +1,12 @@
 // Moves bytes between a device array and host memory, and chooses the route.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { hurry } from '../lifetime/deliveries.js';
-import { current, type OpenCLError } from '../lifetime/errors.js';
-import { andFinally } from '../lifetime/finally.js';
+import { current, type OpenCLError } from '../errors/errors.js';
+import { andFinally } from '../runtime/finally.js';
 import { idOf } from '../lifetime/handle.js';
-import { Direction, type Id } from '../lifetime/natives.js';
-import * as status from '../lifetime/status.js';
+import { Direction, type Id } from '../addon/natives.js';
+import * as status from '../errors/status.js';
 import { limitsOf } from '../memory/limits.js';
 import { allocate, prepared, type ArrayData } from './array-data.js';
 import type { Element } from './elements.js';

@@ -1,8 +1,8 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { builtin } from '../lifetime/builtin.js';
-import { callable } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
-import { andFinally } from '../lifetime/finally.js';
+import { builtin } from '../runtime/builtin.js';
+import { callable } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
+import { andFinally } from '../runtime/finally.js';
 import { leakError } from './leaks.js';
 import { Watch } from './ledger.js';
 

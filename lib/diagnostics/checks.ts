@@ -1,8 +1,8 @@
 // The leak checks of every test runner. An adapter begins a check for each suite and test, and reports what it ends with.
 
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { builtin } from '../lifetime/builtin.js';
-import { begin } from '../lifetime/errors.js';
+import { builtin } from '../runtime/builtin.js';
+import { begin } from '../errors/errors.js';
 import { leakError, LeakTable, type Leak } from './leaks.js';
 import { Watch } from './ledger.js';
 

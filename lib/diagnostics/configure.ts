@@ -1,5 +1,5 @@
-import { boolean, options, outOfRange, size, wrongType } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { boolean, options, outOfRange, size, wrongType } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { applySettings, settings, type Settings } from '../lifetime/settings.js';
 import { reconsider } from '../memory/pressure.js';
 import { profileFromEnvironment } from './profile.js';

@@ -1,7 +1,7 @@
 // The Jest plugin. It follows Jest's events, since a hook could not run after all of a test's own, or see its suite.
 
 import { actAsAtExit } from '../lifetime/exit.js';
-import { jestHandlers } from '../lifetime/runners.js';
+import { jestHandlers } from '../runtime/runners.js';
 import { Check, runner } from './checks.js';
 import { leakError } from './leaks.js';
 

@@ -1,10 +1,10 @@
 // Follows every reference that the program takes, while anything is watching. A reference stays on the books until
 // the program gives it back: the collector's release only folds it into a sum, so no verdict depends on when that ran.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import type { Handle, Kind } from '../lifetime/handle.js';
-import { Releaser, type Id } from '../lifetime/natives.js';
+import { Releaser, type Id } from '../addon/natives.js';
 import { setObserver, type Observer } from '../lifetime/observer.js';
 import { liveObjects } from '../lifetime/registry.js';
 import { LeakTable, shorten, type Leak } from './leaks.js';

@@ -3,8 +3,8 @@
 import { dirname } from 'node:path';
 import { timeEveryQueue } from '../api/queue.js';
 import { takeProfile, type ProfileRow, type ProfileTrace } from '../compute/profile.js';
-import { native } from '../lifetime/addon.js';
-import { builtin } from '../lifetime/builtin.js';
+import { native } from '../addon/addon.js';
+import { builtin } from '../runtime/builtin.js';
 import { heading, pathFor, print, reportAtEnd } from './trace.js';
 
 function asText(rows: ProfileRow[], { failed, unfinished, untimed }: ProfileTrace['metadata']): string {

@@ -1,8 +1,8 @@
 // The trace's data, and its form as text.
 
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import type { CountedKind } from '../lifetime/handle.js';
-import { Releaser } from '../lifetime/natives.js';
+import { Releaser } from '../addon/natives.js';
 import { byKind } from '../lifetime/registry.js';
 import { formatBytes } from '../memory/amounts.js';
 import { countOf, describeLeaks, type Leak } from './leaks.js';

@@ -1,7 +1,7 @@
 // Where in the user's code something happened.
 
-import { builtin } from '../lifetime/builtin.js';
-import { isOwnFrame } from '../lifetime/own-code.js';
+import { builtin } from '../runtime/builtin.js';
+import { isOwnFrame } from '../runtime/own-code.js';
 
 const FRAMES = 24;
 

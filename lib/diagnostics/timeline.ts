@@ -1,6 +1,6 @@
 // Device memory over time, by creation site, in a fixed number of samples: when they run out, neighbours merge.
 
-import { now } from '../lifetime/copy.js';
+import { now } from '../runtime/copy.js';
 
 const MOST_SAMPLES = 480;
 const MOST_SITES = 32;

@@ -1,10 +1,10 @@
 // Watches the whole run, and reports at exit.
 
 import { dirname, relative, resolve } from 'node:path';
-import { builtin } from '../lifetime/builtin.js';
-import { outOfRange, text } from '../lifetime/check.js';
+import { builtin } from '../runtime/builtin.js';
+import { outOfRange, text } from '../errors/check.js';
 import { actAsAtExit, reportAtExit } from '../lifetime/exit.js';
-import { testFile, whenRunnerIsDone } from '../lifetime/runners.js';
+import { testFile, whenRunnerIsDone } from '../runtime/runners.js';
 import { usageOf } from '../memory/usage.js';
 import { asHtml } from './html.js';
 import { recording, Watch } from './ledger.js';

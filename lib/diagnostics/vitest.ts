@@ -1,7 +1,7 @@
 // The Vitest plugin. Its hooks go around a test's own, so that what those release counts.
 
 import { actAsAtExit } from '../lifetime/exit.js';
-import { isSharedByFiles, vitestWorker } from '../lifetime/runners.js';
+import { isSharedByFiles, vitestWorker } from '../runtime/runners.js';
 import { Check } from './checks.js';
 import { leakError } from './leaks.js';
 import { Watch } from './ledger.js';

@@ -1,4 +1,4 @@
-import { current } from '../lifetime/errors.js';
+import { current } from '../errors/errors.js';
 import { isFloatScalar, type Scalar } from './element-types.js';
 import { shorten, type Written } from './refusals.js';
 import type { IntegerValue, NumericValue, Precision } from './values.js';

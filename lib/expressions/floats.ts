@@ -1,6 +1,6 @@
 // The operators of floats, and how an integer or a number without a width becomes one.
 
-import { current } from '../lifetime/errors.js';
+import { current } from '../errors/errors.js';
 import {
   branch,
   cast,

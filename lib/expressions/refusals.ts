@@ -1,7 +1,7 @@
 // The limits on an expression, and the errors that refuse one.
 
-import { current, OpenCLError } from '../lifetime/errors.js';
-import { BUILD_PROGRAM_FAILURE } from '../lifetime/status.js';
+import { current, OpenCLError } from '../errors/errors.js';
+import { BUILD_PROGRAM_FAILURE } from '../errors/status.js';
 
 /** Something that the user wrote. */
 export interface Written {

@@ -1,6 +1,6 @@
 // The types in which reductions and scans work, and their operators.
 
-import { current } from '../lifetime/errors.js';
+import { current } from '../errors/errors.js';
 import type { Code } from './code.js';
 import type { Context, Goal } from './context.js';
 import { toElement, toInteger } from './convert.js';

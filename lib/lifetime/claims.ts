@@ -1,8 +1,8 @@
 // The registry's records of who must release what. They hold ids, never handles, so they keep nothing from the collector.
 
-import { native } from './addon.js';
-import { noteReleasedByScope } from './errors.js';
-import { Releaser, type Id } from './natives.js';
+import { native } from '../addon/addon.js';
+import { noteReleasedByScope } from '../errors/errors.js';
+import { Releaser, type Id } from '../addon/natives.js';
 import { observer } from './observer.js';
 
 /** One reference that is still to be given back. */

@@ -1,15 +1,15 @@
 // Brings the driver's callbacks to promises and user callbacks. One timer keeps the process alive while something
 // is awaited, and looks for the ends that a driver fails to report.
 
-import { native } from './addon.js';
-import { builtin } from './builtin.js';
-import { every, nextTick, now, setImmediate } from './copy.js';
-import { current, OpenCLError } from './errors.js';
-import { hooks } from './hooks.js';
-import type { Ticker } from './keeper.js';
-import { Outlook, type Id, type Ticket } from './natives.js';
+import { native } from '../addon/addon.js';
+import { builtin } from '../runtime/builtin.js';
+import { every, nextTick, now, setImmediate } from '../runtime/copy.js';
+import { current, OpenCLError } from '../errors/errors.js';
+import { hooks } from '../addon/hooks.js';
+import type { Ticker } from '../runtime/keeper.js';
+import { Outlook, type Id, type Ticket } from '../addon/natives.js';
 import { observer } from './observer.js';
-import { INVALID_OPERATION } from './status.js';
+import { INVALID_OPERATION } from '../errors/status.js';
 
 const POLL_MS = 100;
 

@@ -1,13 +1,13 @@
 // Releases everything at exit, after the application's own listeners, or when a test runner is done with this copy.
 
-import { native } from './addon.js';
-import { builtin } from './builtin.js';
-import { isSandboxed, keeper, MainWeakRef, weakly } from './copy.js';
+import { native } from '../addon/addon.js';
+import { builtin } from '../runtime/builtin.js';
+import { isSandboxed, keeper, MainWeakRef, weakly } from '../runtime/copy.js';
 import { forgetPending, lastLook } from './deliveries.js';
-import { Releaser } from './natives.js';
+import { Releaser } from '../addon/natives.js';
 import { observer } from './observer.js';
 import { releaseEverything } from './registry.js';
-import { vitestWorker } from './runners.js';
+import { vitestWorker } from '../runtime/runners.js';
 
 /** Run just before the release, and what each returns just after it. */
 const reporters: (() => () => void)[] = [];

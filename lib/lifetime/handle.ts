@@ -1,11 +1,11 @@
-import { native } from './addon.js';
-import { describe, text, withArticle } from './check.js';
+import { native } from '../addon/addon.js';
+import { describe, text, withArticle } from '../errors/check.js';
 import { Claim, scopes } from './claims.js';
-import { begin, failure, whereReleased, type OpenCLError } from './errors.js';
-import { Found, KindCode, type Id } from './natives.js';
+import { begin, failure, whereReleased, type OpenCLError } from '../errors/errors.js';
+import { Found, KindCode, type Id } from '../addon/natives.js';
 import { observer } from './observer.js';
-import { releaseById, retainById } from './quick.js';
-import * as status from './status.js';
+import { releaseById, retainById } from '../addon/quick.js';
+import * as status from '../errors/status.js';
 
 /** The kinds of object whose references are counted. */
 export type CountedKind = 'event' | 'kernel' | 'program' | 'sampler' | 'mem' | 'svm' | 'queue' | 'context' | 'device';

@@ -1,6 +1,6 @@
 import type { Claim, Claims } from './claims.js';
 import type { Kind } from './handle.js';
-import type { Id } from './natives.js';
+import type { Id } from '../addon/natives.js';
 
 /** Follows the references that the program takes and gives back. `diagnostics/` provides one while it is watching. */
 export interface Observer {

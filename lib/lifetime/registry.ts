@@ -1,10 +1,10 @@
 // What the program can ask of everything it holds, and the release of all of it.
 
-import { native } from './addon.js';
+import { native } from '../addon/addon.js';
 import { rejectPending } from './deliveries.js';
-import { begin } from './errors.js';
+import { begin } from '../errors/errors.js';
 import { KINDS, type CountedKind } from './handle.js';
-import { Releaser } from './natives.js';
+import { Releaser } from '../addon/natives.js';
 import { observer } from './observer.js';
 
 /** The calls that have reached the driver for one kind, the library's own included. */

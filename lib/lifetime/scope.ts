@@ -1,11 +1,11 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import { builtin } from './builtin.js';
-import { callable, wrongType } from './check.js';
+import { builtin } from '../runtime/builtin.js';
+import { callable, wrongType } from '../errors/check.js';
 import { Claims, releaseClaims, scopes, type Claim } from './claims.js';
-import { begin } from './errors.js';
-import { andFinally } from './finally.js';
+import { begin } from '../errors/errors.js';
+import { andFinally } from '../runtime/finally.js';
 import { extrasOf, isHandle } from './handle.js';
-import { Releaser } from './natives.js';
+import { Releaser } from '../addon/natives.js';
 import { observer } from './observer.js';
 
 class Scope {

@@ -1,4 +1,4 @@
-import { native } from './addon.js';
+import { native } from '../addon/addon.js';
 
 /** The options of `configure`. */
 export interface Settings {

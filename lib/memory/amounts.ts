@@ -1,6 +1,6 @@
 // Amounts of memory, as people write and read them.
 
-import { outOfRange, wrongType } from '../lifetime/check.js';
+import { outOfRange, wrongType } from '../errors/check.js';
 
 /** Bytes, a size such as `'512m'` or `'1.5 GiB'`, a share of the device such as `'75%'`, or null for no limit. */
 export type MemoryLimit = number | string | null;

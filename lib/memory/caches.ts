@@ -1,10 +1,10 @@
 // The caches that hold device memory: the pools, the program caches, and those of other libraries.
 
 import { isNativeError } from 'node:util/types';
-import { native } from '../lifetime/addon.js';
-import { callable, options, text } from '../lifetime/check.js';
-import { begin, current } from '../lifetime/errors.js';
-import { hooks } from '../lifetime/hooks.js';
+import { native } from '../addon/addon.js';
+import { callable, options, text } from '../errors/check.js';
+import { begin, current } from '../errors/errors.js';
+import { hooks } from '../addon/hooks.js';
 
 /** Another library's cache. */
 export interface ExternalCache {

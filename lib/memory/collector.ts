@@ -1,8 +1,8 @@
 // The garbage collector, got without a command-line flag, and checked before it is trusted.
 
-import { native } from '../lifetime/addon.js';
-import { builtin } from '../lifetime/builtin.js';
-import { now } from '../lifetime/copy.js';
+import { native } from '../addon/addon.js';
+import { builtin } from '../runtime/builtin.js';
+import { now } from '../runtime/copy.js';
 
 type Collect = (full: boolean) => void;
 type V8Collect = (options?: { type: 'minor' }) => void;

@@ -1,8 +1,8 @@
-import { native } from '../lifetime/addon.js';
-import { options, outOfRange, size } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { options, outOfRange, size } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { NO_ID, type Device } from '../lifetime/handle.js';
-import { hooks } from '../lifetime/hooks.js';
+import { hooks } from '../addon/hooks.js';
 import { parseAmount } from './amounts.js';
 import { cacheLimits, choosePoolLimit, clearOtherCaches, externalCaches, type CacheLimits } from './caches.js';
 import { limitsOf, rootOf } from './limits.js';

@@ -1,6 +1,6 @@
 // How much memory the host lets this process have.
 
-import { builtin } from '../lifetime/builtin.js';
+import { builtin } from '../runtime/builtin.js';
 
 function read(path: string): string {
   try {

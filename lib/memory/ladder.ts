@@ -1,12 +1,12 @@
 // What to try when memory has run out, cheapest first, and the error when nothing helped.
 
-import { native } from '../lifetime/addon.js';
-import { codeOf, failure, type OpenCLError } from '../lifetime/errors.js';
-import type { Id } from '../lifetime/natives.js';
+import { native } from '../addon/addon.js';
+import { codeOf, failure, type OpenCLError } from '../errors/errors.js';
+import type { Id } from '../addon/natives.js';
 import { observer } from '../lifetime/observer.js';
 import { liveObjects } from '../lifetime/registry.js';
 import { settings } from '../lifetime/settings.js';
-import { MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_RESOURCES } from '../lifetime/status.js';
+import { MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_RESOURCES } from '../errors/status.js';
 import { formatBytes } from './amounts.js';
 import { clearOtherCaches } from './caches.js';
 import type { Pacer } from './pacer.js';

@@ -1,12 +1,12 @@
 // Each device's capacity and limits.
 
-import { native } from '../lifetime/addon.js';
-import { options } from '../lifetime/check.js';
-import { begin } from '../lifetime/errors.js';
+import { native } from '../addon/addon.js';
+import { options } from '../errors/check.js';
+import { begin } from '../errors/errors.js';
 import { idOf, NO_ID, type Device } from '../lifetime/handle.js';
-import { hooks } from '../lifetime/hooks.js';
-import { Family, type Id } from '../lifetime/natives.js';
-import { infoNumber } from '../lifetime/quick.js';
+import { hooks } from '../addon/hooks.js';
+import { Family, type Id } from '../addon/natives.js';
+import { infoNumber } from '../addon/quick.js';
 import { parseAmount, type Amount, type MemoryLimit } from './amounts.js';
 import { hostMemory } from './host.js';
 import type { Limits } from './limiter.js';

@@ -1,12 +1,12 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
-import { native } from '../lifetime/addon.js';
-import { every, keeper } from '../lifetime/copy.js';
-import type { Ticker } from '../lifetime/keeper.js';
-import type { Id } from '../lifetime/natives.js';
-import { vitestWorker } from '../lifetime/runners.js';
+import { native } from '../addon/addon.js';
+import { every, keeper } from '../runtime/copy.js';
+import type { Ticker } from '../runtime/keeper.js';
+import type { Id } from '../addon/natives.js';
+import { vitestWorker } from '../runtime/runners.js';
 import { settings } from '../lifetime/settings.js';
-import { MEM_OBJECT_ALLOCATION_FAILURE } from '../lifetime/status.js';
+import { MEM_OBJECT_ALLOCATION_FAILURE } from '../errors/status.js';
 import { fitPoolsToStep } from './caches.js';
 import { climb, exhausted, FULL_COLLECTION, hasOtherCause, notForLackOfMemory } from './ladder.js';
 import { Limiter } from './limiter.js';

@@ -1,5 +1,5 @@
-import { native } from '../lifetime/addon.js';
-import type { Id } from '../lifetime/natives.js';
+import { native } from '../addon/addon.js';
+import type { Id } from '../addon/natives.js';
 
 /** An amount of device memory. Images, pipes and SVM allocations count as buffers. */
 export interface MemoryAmount {

@@ -1,8 +1,8 @@
 // The real world that the pacer runs in: V8, the event loop and the addon.
 
-import { native } from '../lifetime/addon.js';
-import { builtin } from '../lifetime/builtin.js';
-import { keeper, now, setImmediate } from '../lifetime/copy.js';
+import { native } from '../addon/addon.js';
+import { builtin } from '../runtime/builtin.js';
+import { keeper, now, setImmediate } from '../runtime/copy.js';
 import { observer } from '../lifetime/observer.js';
 import { collectGarbage } from './collector.js';
 import type { World } from './pacer.js';

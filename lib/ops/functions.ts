@@ -6,8 +6,8 @@ import { heldAs, type Scalar } from '../expressions/element-types.js';
 import { FAULT, PREFIX, Statements } from '../expressions/emit.js';
 import { LIMITS, pastLimit, shorten, type Written } from '../expressions/refusals.js';
 import type { Typed } from '../expressions/typing.js';
-import { failure } from '../lifetime/errors.js';
-import { INVALID_OPERATION } from '../lifetime/status.js';
+import { failure } from '../errors/errors.js';
+import { INVALID_OPERATION } from '../errors/status.js';
 import type { Compiler } from './compiler.js';
 
 /** The functions that a kernel can call, by their macros. Each takes the arguments that are named here. */

@@ -11,8 +11,8 @@ import { RANGES } from '../expressions/ranges.js';
 import { LIMITS } from '../expressions/refusals.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { Expression, type Surroundings } from '../expressions/typing.js';
-import { options, outOfRange, size, text, viewName, wrongType } from '../lifetime/check.js';
-import { current } from '../lifetime/errors.js';
+import { options, outOfRange, size, text, viewName, wrongType } from '../errors/check.js';
+import { current } from '../errors/errors.js';
 
 /** No array is long enough to pass 2^53. Like a number that fits, the index suits any type of 32 bits. */
 const INDEX: Input = {

@@ -10,10 +10,10 @@ import { parametersOf, type Parameter } from '../compute/kernel-function.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import { submit } from '../compute/submit.js';
 import { FAULTS } from '../expressions/code.js';
-import { native } from '../lifetime/addon.js';
+import { native } from '../addon/addon.js';
 import { idOf } from '../lifetime/handle.js';
-import { Tag } from '../lifetime/natives.js';
-import { ARGUMENT_VALUES_AT, stageArgument } from '../lifetime/scratch.js';
+import { Tag } from '../addon/natives.js';
+import { ARGUMENT_VALUES_AT, stageArgument } from '../addon/exchange.js';
 import mergeSource from './merge-flags.cl';
 import { planFor, programFor, type Built, type Plan } from './programs.js';
 

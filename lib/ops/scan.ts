@@ -4,7 +4,7 @@ import type { ScanOptions } from '../compute/operation-types.js';
 import { isFloatScalar } from '../expressions/element-types.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { typeScan } from '../expressions/totals.js';
-import { boolean, options } from '../lifetime/check.js';
+import { boolean, options } from '../errors/check.js';
 import { Compiler } from './compiler.js';
 import { storeMacro, writeFunctions } from './functions.js';
 import groupScan from './group-scan.cl';

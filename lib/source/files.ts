@@ -1,10 +1,10 @@
 // Reads kernel files and headers, however an editor saved them.
 
 import { resolve } from 'node:path';
-import { builtin } from '../lifetime/builtin.js';
-import { outOfRange, text, wrongType } from '../lifetime/check.js';
-import { current } from '../lifetime/errors.js';
-import { withOwnErrors } from '../lifetime/realm.js';
+import { builtin } from '../runtime/builtin.js';
+import { outOfRange, text, wrongType } from '../errors/check.js';
+import { current } from '../errors/errors.js';
+import { withOwnErrors } from '../runtime/realm.js';
 
 const BYTE_ORDER_MARKS: Partial<Record<string, string>> = { efbb: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 

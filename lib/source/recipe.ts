@@ -3,8 +3,8 @@
 import { dirname, resolve } from 'node:path';
 import { pack, searchOption } from '../api/header-copies.js';
 import { sourceOf } from '../api/program.js';
-import { builtin } from '../lifetime/builtin.js';
-import { asIs, list, options, outOfRange, text, wrongType } from '../lifetime/check.js';
+import { builtin } from '../runtime/builtin.js';
+import { asIs, list, options, outOfRange, text, wrongType } from '../errors/check.js';
 import { pathOf, readKernelFile } from './files.js';
 import { Headers, PRAGMA_ONCE, type MissingHeader, type Origin } from './includes.js';
 import { runsOn } from './text.js';

@@ -1,7 +1,7 @@
 //! Every way from Node into Rust: exported functions, finalizers and the cleanup hook. None lets a panic through,
 //! and none lets JavaScript run while the state is borrowed.
 
-use super::scratch::ScratchArray;
+use super::exchange::ScratchArray;
 use super::typescript::{Signature, c_name};
 use super::*;
 use crate::driver::wait::MayWait;

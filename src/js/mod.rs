@@ -10,7 +10,7 @@
 mod convert;
 mod export;
 mod reference;
-mod scratch;
+mod exchange;
 pub mod typescript;
 mod waker;
 
@@ -19,7 +19,7 @@ pub(crate) use convert::{record, shared_enum};
 pub use export::{Export, Native, Realm, State, open};
 pub(crate) use export::{define_native, native, quick};
 pub use reference::{Strong, Weak};
-pub use scratch::Scratch;
+pub use exchange::Scratch;
 pub use waker::Waker;
 
 use crate::driver::{DriverMemory, Span};

@@ -1,7 +1,7 @@
 //! Writes the TypeScript side of the boundary from the Rust side, so that the type checker holds `lib/` to it.
 
 use super::Export;
-use super::scratch::{self, Region};
+use super::exchange::{self, Region};
 use std::ffi::CString;
 use std::fmt::Debug;
 
@@ -119,14 +119,14 @@ pub fn files<S>(exports: &[Export<S>], shared_types: &[String]) -> Vec<(String, 
         branded("Id"),
         branded("Ticket"),
         shared_types.join("\n"),
-        scratch::BYTES,
-        scratch::REGIONS.map(region).concat(),
+        exchange::BYTES,
+        exchange::REGIONS.map(region).concat(),
     );
     let words: std::collections::BTreeSet<_> = wrappers.split(|it: char| !it.is_alphanumeric()).collect();
     let used: Vec<_> = words.into_iter().filter(|word| natives.contains(&branded(word))).collect();
     let quick = format!(
         "{HEADING}import {{ native }} from './addon.js';\nimport type {{ {} }} from './natives.js';\n\
-         import {{ registers }} from './scratch.js';\n\n{wrappers}",
+         import {{ registers }} from './exchange.js';\n\n{wrappers}",
         used.join(", ")
     );
     vec![("natives.ts".into(), natives), ("quick.ts".into(), quick)]

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { binaryIsAnother, binaryIsMissing, binaryWasRefused, type Attempt } from './load-advice.js';
 import type { Natives } from './natives.js';
-import { OWN_FILE } from './own-code.js';
+import { OWN_FILE } from '../runtime/own-code.js';
 
 interface Binary {
   open(hooks: object): Natives & { close(): void };

@@ -2,7 +2,7 @@
 
 import { native } from './addon.js';
 import type { Family, Found, Id } from './natives.js';
-import { registers } from './scratch.js';
+import { registers } from './exchange.js';
 
 export function newUserEvent(handle: object, context: Id): Id {
   registers[0] = context;

@@ -1,12 +1,12 @@
 // Loads the addon and opens this module's engine. No driver is loaded until a call needs one.
 
 import { loadBinary } from './binary.js';
-import { keeper, weakly } from './copy.js';
-import { fromNative } from './errors.js';
+import { keeper, weakly } from '../runtime/copy.js';
+import { fromNative } from '../errors/errors.js';
 import { hooks } from './hooks.js';
 import type { Natives } from './natives.js';
-import { withOwnResults } from './realm.js';
-import { scratch } from './scratch.js';
+import { withOwnResults } from '../runtime/realm.js';
+import { scratch } from './exchange.js';
 
 function load(): Natives {
   const binary = loadBinary();

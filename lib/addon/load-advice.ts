@@ -1,6 +1,6 @@
 // Says why the binary did not load, and what to do about that.
 
-import { IS_BUNDLED } from './own-code.js';
+import { IS_BUNDLED } from '../runtime/own-code.js';
 
 export interface Attempt {
   platform: string;

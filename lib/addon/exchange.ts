@@ -4,7 +4,7 @@
 // It holds nothing from one call to the next, and user code may make calls of its own. So a call reads every value
 // that could run a getter before it stages any here.
 
-import { keeper } from './copy.js';
+import { keeper } from '../runtime/copy.js';
 import { SCRATCH_BYTES, SCRATCH_REGIONS, type Tag } from './natives.js';
 
 /** Of the main realm, because the addon holds it, and would otherwise hold this one. */

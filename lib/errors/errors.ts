@@ -1,6 +1,6 @@
 import { howToInstall } from './install-advice.js';
-import { ErrorClass } from './natives.js';
-import { observer } from './observer.js';
+import { ErrorClass } from '../addon/natives.js';
+import { observer } from '../lifetime/observer.js';
 import type { Id } from './plain-id.js';
 import * as statuses from './status.js';
 
