@@ -2,6 +2,8 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const FOLDERS = 'runtime errors addon lifetime memory api source expressions compute ops diagnostics'.split(' ');
+
 export default typescript.config(
   { ignores: ['build', 'dist', 'target', 'index.d.ts', '.*/'] },
   js.configs.recommended,
@@ -12,13 +14,14 @@ export default typescript.config(
     extends: [typescript.configs.recommended],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }] },
   },
-  // Each folder of lib/ imports only from those before it.
-  ...['lifetime', 'memory', 'api', 'source', 'expressions', 'compute', 'ops', 'diagnostics'].map((folder, index, folders) => ({
+  // Each folder of lib/ imports only from those before it, and never from an entry point. The adapter in
+  // lib/compat stands on the public API, and so comes after that.
+  ...FOLDERS.map((folder, index) => ({
     files: [`lib/${folder}/**`],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [...[...folders.slice(index + 1), 'compat'].map((later) => `../${later}/*`), '../index.js'] },
+        { patterns: [{ regex: `^\\.\\./(?!(${FOLDERS.slice(0, index).join('|')})/)` }] },
       ],
     },
   })),

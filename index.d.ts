@@ -1046,8 +1046,6 @@ declare const MAX_SIZE_RESTRICTION_EXCEEDED = -72;
 /** The status `CL_PLATFORM_NOT_FOUND_KHR`. */
 declare const PLATFORM_NOT_FOUND_KHR = -1001;
 
-type Id = number;
-
 /** A failure that OpenCL reported, or that was caught before it could reach the driver. */
 declare class OpenCLError extends Error {
     /** The status's C name, such as `'CL_INVALID_VALUE'`. */
@@ -1272,6 +1270,8 @@ type Coordinates = readonly number[];
 
 /** Any typed array, Buffer, DataView, ArrayBuffer or SharedArrayBuffer. A view's offset and length are honoured. */
 type HostData = ArrayBufferView | ArrayBufferLike;
+
+type Id = number;
 
 /** Asks the addon for one parameter. `extra` is a device or an argument's index. */
 type Decoder<T> = (family: number, id: Id, extra: number, name: number) => T;

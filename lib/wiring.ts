@@ -3,6 +3,7 @@
 import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
+import { whereReleased } from './lifetime/released.js';
 import { answerOtherThreads, onLimitsChanged, onStalled, recover } from './memory/pressure.js';
 
 // No function does this, since webpack's minifier makes invalid code as it inlines one that is given such an object.
@@ -12,6 +13,7 @@ Object.assign(hooks, {
   onStalled,
   answerOtherThreads,
   onLimitsChanged,
+  whereReleased,
   countCachedPrograms,
   trimProgramCaches,
 } satisfies Hooks);

@@ -107,20 +107,23 @@ const TARGETS = {
 const words = process.argv.slice(2);
 const split = words.includes('--') ? words.indexOf('--') : words.length;
 const names = split > 0 ? words.slice(0, split) : Object.keys(TARGETS);
+const flags = words.slice(split + 1);
 const unknown = names.find((name) => !Object.hasOwn(TARGETS, name));
 if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.keys(TARGETS).join(', ')}`);
 
 const failed = names.filter((name) => {
   console.log(`\n== ${name}`);
   const { env, only, without = {}, except = {}, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
-  const files = only?.map((file) => `test/${file}.test.js`) ?? [];
+  const files = flags.some((flag) => flag.endsWith('.js'))
+    ? []
+    : (only ?? ['*']).map((file) => `test/*/${file}.test.js`);
   for (const [titles, reason] of Object.entries(except)) console.log(`Skipping /${titles}/: ${reason}`);
   const skips = Object.keys(except).length > 0 ? ['--invert', '--grep', Object.keys(except).join('|')] : [];
   for (const [files, reason] of Object.entries(without)) {
-    console.log(`Skipping test/{${files}}.test.js: ${reason}`);
-    skips.push(...files.split(',').map((file) => `--ignore=test/${file}.test.js`));
+    console.log(`Skipping test/*/{${files}}.test.js: ${reason}`);
+    skips.push(...files.split(',').map((file) => `--ignore=test/*/${file}.test.js`));
   }
-  const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...skips, ...words.slice(split + 1)];
+  const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...skips, ...flags];
   return !succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
 });
 console.log(failed.length > 0 ? `\nFailed: ${failed.join(', ')}` : `\nPassed: ${names.join(', ')}`);

@@ -2,16 +2,24 @@
 
 import { loadBinary } from './binary.js';
 import { keeper, weakly } from '../runtime/copy.js';
-import { fromNative } from '../errors/errors.js';
+import { current, failure } from '../errors/errors.js';
+import { PLATFORM_NOT_FOUND_KHR } from '../errors/status.js';
 import { hooks } from './hooks.js';
-import type { Natives } from './natives.js';
+import { ErrorClass, type Id, type Natives } from './natives.js';
 import { withOwnResults } from '../runtime/realm.js';
-import { scratch } from './exchange.js';
+import { exchange } from './exchange.js';
+
+function fromNative(type: ErrorClass, why: string, status = 0, subject?: Id): Error {
+  if (type === ErrorClass.range) return new RangeError(`${current.call}: ${why}`);
+  if (type !== ErrorClass.opencl) return new Error(`${current.call}: ${why}`);
+  if (status === PLATFORM_NOT_FOUND_KHR) return failure(status);
+  return failure(status, subject === undefined ? why : why + hooks.whereReleased(subject));
+}
 
 function load(): Natives {
   const binary = loadBinary();
   const calls = {
-    scratch,
+    exchange,
     makeError: weakly(fromNative),
     wake: weakly(() => hooks.wake()),
     recover: weakly((...request: Parameters<typeof hooks.recover>) => hooks.recover(...request)),

@@ -12,6 +12,8 @@ export interface Hooks {
   /** Another thread may be waiting for memory. */
   answerOtherThreads(): void;
   onLimitsChanged(device: Id): void;
+  /** The end of a message about a dead handle. */
+  whereReleased(id: Id): string;
   countCachedPrograms(): number;
   trimProgramCaches(limit: number): void;
 }

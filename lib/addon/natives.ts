@@ -72,8 +72,8 @@ export const Tag = {
 export type BuildKind = number & { readonly brand: 'BuildKind' };
 export const BuildKind = { build: 0 as BuildKind, compile: 1 as BuildKind, link: 2 as BuildKind } as const;
 
-export const SCRATCH_BYTES = 98576;
-export const SCRATCH_REGIONS = {
+export const EXCHANGE_BYTES = 98576;
+export const EXCHANGE_REGIONS = {
   registers: { start: 0, bytes: 56 },
   dimensions: { start: 56, bytes: 8 },
   global: { start: 64, bytes: 24 },
@@ -241,7 +241,7 @@ export interface Natives {
   setSystemSvm(kernel: Id, used: boolean): void;
   launch(queue: Id, waits: ReadonlyArray<Id> | undefined, event: object | undefined, kernel: Id): Id | undefined;
   task(queue: Id, waits: ReadonlyArray<Id> | undefined, event: object | undefined, kernel: Id): Id | undefined;
-  /** Sets every argument from the scratch array and launches, and leaves them all unset. `keepAlive` is not read: being
+  /** Sets every argument from the exchange array and launches, and leaves them all unset. `keepAlive` is not read: being
    * an argument keeps the handles in it from a collection during the call. */
   invoke(queue: Id, kernel: Id, keepAlive: unknown): void;
   /** Call this through `quick.ts`. */
@@ -476,7 +476,7 @@ export interface Natives {
     region: readonly [number, number, number],
     host: Uint8Array,
   ): Id | undefined;
-  /** The pattern is in the scratch array. */
+  /** The pattern is in the exchange array. */
   fillBuffer(
     queue: Id,
     waits: ReadonlyArray<Id> | undefined,

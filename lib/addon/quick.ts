@@ -33,7 +33,7 @@ export function infoNumber(family: Family, id: Id, extra: number, name: number, 
   return registers[0] as number;
 }
 
-/** The value is in the scratch array. */
+/** The value is in the exchange array. */
 export function setValueArgument(kernel: Id, index: number, size: number): void {
   registers[0] = kernel;
   registers[1] = index;

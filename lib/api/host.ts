@@ -1,7 +1,7 @@
 // Host data of any shape, as the bytes that the addon takes.
 
 import { isAnyArrayBuffer } from 'node:util/types';
-import { scratch, scratchView, VALUE_AT, VALUE_BYTES } from '../addon/exchange.js';
+import { exchange, exchangeView, VALUE_AT, VALUE_BYTES } from '../addon/exchange.js';
 import { integer, wrongType } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 
@@ -48,14 +48,14 @@ function canResize(buffer: ArrayBufferLike): boolean {
   }
 }
 
-/** Copies a fill pattern to the scratch array, and returns its size. */
+/** Copies a fill pattern to the exchange array, and returns its size. */
 export function putPattern(pattern: unknown): number {
   if (typeof pattern === 'number') {
-    scratchView.setUint32(VALUE_AT, integer(pattern, 'pattern', -(2 ** 31), 2 ** 32 - 1), true);
+    exchangeView.setUint32(VALUE_AT, integer(pattern, 'pattern', -(2 ** 31), 2 ** 32 - 1), true);
     return 4;
   }
   const bytes = bytesOf(pattern, 'pattern');
   // The addon refuses a longer one by its size.
-  if (bytes.length <= VALUE_BYTES) scratch.set(bytes, VALUE_AT);
+  if (bytes.length <= VALUE_BYTES) exchange.set(bytes, VALUE_AT);
   return bytes.length;
 }

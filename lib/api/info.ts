@@ -5,7 +5,7 @@ import { uint } from '../errors/check.js';
 import { failure } from '../errors/errors.js';
 import { borrowed, type Handle, type Kind } from '../lifetime/handle.js';
 import { Family, type Id as NativeId } from '../addon/natives.js';
-import type { Id } from '../errors/plain-id.js';
+import type { Id } from '../lifetime/plain-id.js';
 import { infoNumber } from '../addon/quick.js';
 import { INVALID_VALUE } from '../errors/status.js';
 

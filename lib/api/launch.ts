@@ -2,7 +2,7 @@ import { native } from '../addon/addon.js';
 import { size, uint, viewName, wrongType } from '../errors/check.js';
 import { failure } from '../errors/errors.js';
 import { idOf, type Kernel, type Queue } from '../lifetime/handle.js';
-import { stagedDimensions, stagedGlobal, stagedLocal, stagedOffset } from '../addon/exchange.js';
+import { rangeDimensions, rangeGlobal, rangeLocal, rangeOffset } from '../addon/exchange.js';
 import * as status from '../errors/status.js';
 import { issued, on, type Coordinates, type EventIf, type WaitList } from './command.js';
 
@@ -31,33 +31,33 @@ function readSizes(name: keyof typeof WRONG_LENGTH, sizes: unknown, dimensions: 
   return [x, y, z];
 }
 
-function stageSizes(staged: Float64Array, sizes: number[]): void {
-  staged[0] = sizes[0];
-  staged[1] = sizes[1];
-  staged[2] = sizes[2];
+function putSizes(into: Float64Array, sizes: number[]): void {
+  into[0] = sizes[0];
+  into[1] = sizes[1];
+  into[2] = sizes[2];
 }
 
-/** Reading a list can run user code, so this comes before anything else is staged. */
-export function stageRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
+/** Reading a list can run user code, so this comes before anything else is put in the exchange array. */
+export function putRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
   if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) {
-    stagedDimensions[0] = stagedGlobal[1] = stagedGlobal[2] = 1;
-    stagedGlobal[0] = size(global, 'global');
-    stagedLocal[0] = stagedOffset[0] = -1;
+    rangeDimensions[0] = rangeGlobal[1] = rangeGlobal[2] = 1;
+    rangeGlobal[0] = size(global, 'global');
+    rangeLocal[0] = rangeOffset[0] = -1;
   } else {
-    stageLists(dimensions, offset, global, local);
+    putLists(dimensions, offset, global, local);
   }
 }
 
-function stageLists(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
+function putLists(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
   if (!(dimensions >= 1 && dimensions <= 3)) {
     throw failure(status.INVALID_WORK_DIMENSION, `a launch has 1, 2 or 3 dimensions, got ${dimensions}`);
   }
   const globalSizes = readSizes('global', global, dimensions);
   const localSizes = readSizes('local', local, dimensions);
-  stageSizes(stagedOffset, readSizes('offset', offset, dimensions));
-  stageSizes(stagedGlobal, globalSizes);
-  stageSizes(stagedLocal, localSizes);
-  stagedDimensions[0] = dimensions;
+  putSizes(rangeOffset, readSizes('offset', offset, dimensions));
+  putSizes(rangeGlobal, globalSizes);
+  putSizes(rangeLocal, localSizes);
+  rangeDimensions[0] = dimensions;
 }
 
 /** `clEnqueueNDRangeKernel`. It throws if an argument is not set or has been released. */
@@ -73,7 +73,7 @@ export function enqueueNDRangeKernel<W extends boolean = false>(
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueNDRangeKernel', queue, waitList, wantEvent);
   const id = idOf(kernel, 'kernel');
-  stageRange(uint(workDim, 'workDim'), offset, global, local);
+  putRange(uint(workDim, 'workDim'), offset, global, local);
   return issued(event, native.launch(q, waits, event, id));
 }
 

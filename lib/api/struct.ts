@@ -2,7 +2,7 @@
 
 import { asIs, describe, list, options, outOfRange, text, wrongType } from '../errors/check.js';
 import { begin } from '../errors/errors.js';
-import { scratch, VALUE_AT } from '../addon/exchange.js';
+import { exchange, VALUE_AT } from '../addon/exchange.js';
 import { bytesOf, type HostData } from './host.js';
 import { readValue, valueType } from './values.js';
 
@@ -101,7 +101,7 @@ function layoutOf(field: unknown, name: string): Layout {
     sources: element === 'half' ? ['#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n'] : [],
     write(value, into, at, path) {
       type.write(value, VALUE_AT, path);
-      for (let byte = 0; byte < size; byte++) into[at + byte] = scratch[VALUE_AT + byte];
+      for (let byte = 0; byte < size; byte++) into[at + byte] = exchange[VALUE_AT + byte];
     },
     read: (view, at) => readValue(type, view, at),
   };

@@ -1,9 +1,9 @@
-import { scratchView } from '../addon/exchange.js';
+import { exchangeView } from '../addon/exchange.js';
 import { asIs, integer, list, outOfRange, uint, wrongType } from '../errors/check.js';
 
 const LITTLE_ENDIAN = true;
 
-/** Checks a number and writes it to the scratch array. */
+/** Checks a number and writes it to the exchange array. */
 type Write = (value: unknown, at: number, name: string) => void;
 
 /** A scalar or vector type of OpenCL C. */
@@ -34,10 +34,10 @@ function wide(value: unknown, name: string, signed: boolean): bigint {
 function writeWide(value: unknown, at: number, name: string, signed: boolean): void {
   // Most are lengths and indices, which need no bigint.
   if (typeof value === 'number' && value >>> 0 === value) {
-    scratchView.setUint32(at, value, LITTLE_ENDIAN);
-    scratchView.setUint32(at + 4, 0, LITTLE_ENDIAN);
+    exchangeView.setUint32(at, value, LITTLE_ENDIAN);
+    exchangeView.setUint32(at + 4, 0, LITTLE_ENDIAN);
   } else {
-    scratchView.setBigInt64(at, wide(value, name, signed), LITTLE_ENDIAN);
+    exchangeView.setBigInt64(at, wide(value, name, signed), LITTLE_ENDIAN);
   }
 }
 
@@ -60,31 +60,31 @@ const HALF_LIMIT = 65520;
 const FLOAT_LIMIT = 2 ** 128 - 2 ** 103;
 
 const SCALARS = new Map<string, [size: number, write: Write]>([
-  ['char', [1, (value, at, name) => scratchView.setInt8(at, integer(value, name, -0x80, 0x7f))]],
-  ['uchar', [1, (value, at, name) => scratchView.setUint8(at, integer(value, name, 0, 0xff))]],
-  ['short', [2, (value, at, name) => scratchView.setInt16(at, integer(value, name, -0x8000, 0x7fff), LITTLE_ENDIAN)]],
-  ['ushort', [2, (value, at, name) => scratchView.setUint16(at, integer(value, name, 0, 0xffff), LITTLE_ENDIAN)]],
+  ['char', [1, (value, at, name) => exchangeView.setInt8(at, integer(value, name, -0x80, 0x7f))]],
+  ['uchar', [1, (value, at, name) => exchangeView.setUint8(at, integer(value, name, 0, 0xff))]],
+  ['short', [2, (value, at, name) => exchangeView.setInt16(at, integer(value, name, -0x8000, 0x7fff), LITTLE_ENDIAN)]],
+  ['ushort', [2, (value, at, name) => exchangeView.setUint16(at, integer(value, name, 0, 0xffff), LITTLE_ENDIAN)]],
   [
     'int',
-    [4, (value, at, name) => scratchView.setInt32(at, integer(value, name, -0x80000000, 0x7fffffff), LITTLE_ENDIAN)],
+    [4, (value, at, name) => exchangeView.setInt32(at, integer(value, name, -0x80000000, 0x7fffffff), LITTLE_ENDIAN)],
   ],
-  ['uint', [4, (value, at, name) => scratchView.setUint32(at, uint(value, name), LITTLE_ENDIAN)]],
+  ['uint', [4, (value, at, name) => exchangeView.setUint32(at, uint(value, name), LITTLE_ENDIAN)]],
   ['long', [8, (value, at, name) => writeWide(value, at, name, true)]],
   ['ulong', [8, (value, at, name) => writeWide(value, at, name, false)]],
   [
     'half',
     [
       2,
-      (value, at, name) => scratchView.setUint16(at, halfBits(float(value, name, HALF_LIMIT, 'half')), LITTLE_ENDIAN),
+      (value, at, name) => exchangeView.setUint16(at, halfBits(float(value, name, HALF_LIMIT, 'half')), LITTLE_ENDIAN),
     ],
   ],
   [
     'float',
-    [4, (value, at, name) => scratchView.setFloat32(at, float(value, name, FLOAT_LIMIT, 'float'), LITTLE_ENDIAN)],
+    [4, (value, at, name) => exchangeView.setFloat32(at, float(value, name, FLOAT_LIMIT, 'float'), LITTLE_ENDIAN)],
   ],
   [
     'double',
-    [8, (value, at, name) => scratchView.setFloat64(at, float(value, name, Infinity, 'double'), LITTLE_ENDIAN)],
+    [8, (value, at, name) => exchangeView.setFloat64(at, float(value, name, Infinity, 'double'), LITTLE_ENDIAN)],
   ],
 ]);
 

@@ -2,21 +2,22 @@ import { localBytes, objectKind, type KernelArgument } from '../api/arguments.js
 import * as cl from '../api/constants.js';
 import { bytesOf, isHostData } from '../api/host.js';
 import { getKernelInfo } from '../api/kernel.js';
-import { stageRange } from '../api/launch.js';
+import { putRange } from '../api/launch.js';
 import { checkWholeItems, structBytes, type Declaration, type ParameterType } from '../api/parameters.js';
 import type { ValueType } from '../api/values.js';
 import { native } from '../addon/addon.js';
 import { asIs, list, options, outOfRange, viewName, withArticle, wrongType } from '../errors/check.js';
-import { begin, current, failure, OpenCLError, whereReleased } from '../errors/errors.js';
+import { begin, current, failure, OpenCLError } from '../errors/errors.js';
+import { whereReleased } from '../lifetime/released.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
 import { Tag } from '../addon/natives.js';
 import {
   ARGUMENT_VALUES_AT,
   ARGUMENT_VALUES_BYTES,
   refusedArgument,
-  scratch,
-  stageArgument,
-  stagedGlobal,
+  exchange,
+  putArgument,
+  rangeGlobal,
 } from '../addon/exchange.js';
 import * as status from '../errors/status.js';
 import type { ArrayData } from './array-data.js';
@@ -91,20 +92,20 @@ function snapshot(value: unknown, parameter: Parameter): unknown {
   return form === 'bytes' ? (structBytes(parameter, value, title) ?? value) : list(value, title, asIs, 16);
 }
 
-/** Stages an argument, with any bytes at `at`. Returns how many bytes. */
-function stage(value: unknown, parameter: Parameter, index: number, at: number): number {
+/** Puts an argument in the exchange array, with any bytes at `at`. Returns how many bytes. */
+function put(value: unknown, parameter: Parameter, index: number, at: number): number {
   if (parameter.form === 'value') {
     const encoding = parameter.value as ValueType;
     encoding.write(value, at, parameter.title);
-    stageArgument(index, Tag.value, encoding.size);
+    putArgument(index, Tag.value, encoding.size);
     return encoding.size;
   }
-  const [tag, number] = stageRare(value, parameter, at);
-  stageArgument(index, tag, number);
+  const [tag, number] = putRare(value, parameter, at);
+  putArgument(index, tag, number);
   return tag === Tag.value ? number : 0;
 }
 
-function stageRare(value: unknown, parameter: Parameter, at: number): [tag: Tag, number: number] {
+function putRare(value: unknown, parameter: Parameter, at: number): [tag: Tag, number: number] {
   const { form, title } = parameter;
   if (form === 'local') {
     if (typeof value !== 'number') throw wrongType(title, 'the number of bytes of local memory to set aside', value);
@@ -117,14 +118,14 @@ function stageRare(value: unknown, parameter: Parameter, at: number): [tag: Tag,
     const bytes = bytesOf(value, title);
     if (bytes.length === 0 || at + bytes.length > ARGUMENT_VALUES_AT + ARGUMENT_VALUES_BYTES)
       throw outOfRange(title, 'the size of its type', bytes.length);
-    scratch.set(bytes, at);
+    exchange.set(bytes, at);
     return [Tag.value, bytes.length];
   }
   const kind = objectKind(form, value);
   return [Tag[kind], idOf(value, kind, title)];
 }
 
-/** Names the parameter that the addon refused, whose index it has left in the scratch array. */
+/** Names the parameter that the addon refused, whose index it has left in the exchange array. */
 function withParameter(error: unknown, parameters: readonly Parameter[]): unknown {
   const parameter = parameters[refusedArgument[0]] as Parameter | undefined;
   if (!parameter || !(error instanceof OpenCLError)) return error;
@@ -134,12 +135,12 @@ function withParameter(error: unknown, parameters: readonly Parameter[]): unknow
 const RANGE_KEYS = ['global', 'local', 'offset', 'stream'];
 
 /** Says why the first argument has no global size. */
-function badRange(range: unknown, usage: string): Error {
+function badRange(range: unknown, callExample: string): Error {
   const prototype: unknown = Object(range) === range ? Object.getPrototypeOf(range) : null;
   const isPlain = prototype !== null && Object.getPrototypeOf(prototype) === null;
   if (isPlain && 'global' in options(range as object, 'the range', RANGE_KEYS))
     return wrongType('global', 'a size', undefined);
-  return wrongType('the first argument', `the range, as in ${usage}`, range);
+  return wrongType('the first argument', `the range, as in ${callExample}`, range);
 }
 
 function dimensionsOf(global: unknown): number {
@@ -148,7 +149,7 @@ function dimensionsOf(global: unknown): number {
 }
 
 function isEmpty(): boolean {
-  return stagedGlobal[0] * stagedGlobal[1] * stagedGlobal[2] === 0;
+  return rangeGlobal[0] * rangeGlobal[1] * rangeGlobal[2] === 0;
 }
 
 function scalarsFor({ value, alias }: ParameterType): string[] | undefined {
@@ -183,20 +184,20 @@ export function kernelFunction(
   const compound = parameters.flatMap(({ form, value }, index) =>
     form === 'bytes' || (form === 'value' && value?.lanes !== 1) ? index : [],
   );
-  const usage = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
+  const callExample = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
   kernel.label = name;
 
   function launch(range: LaunchRange, ...args: unknown[]): void {
     begin(name);
     owner.checkOpen();
     const global = range?.global;
-    if (global === undefined) throw badRange(range, usage);
+    if (global === undefined) throw badRange(range, callExample);
     const { stream: given, offset, local } = range;
     const stream = given === undefined ? owner.defaultStream : Commands.streamOf(given, owner);
     if (args.length !== count) {
       const missing = args.length < count ? `; ${parameters[args.length].title} is missing` : '';
       throw new TypeError(
-        `${name}: expected ${count} arguments after the range, got ${args.length}${missing}. Call it as ${usage}`,
+        `${name}: expected ${count} arguments after the range, got ${args.length}${missing}. Call it as ${callExample}`,
       );
     }
     for (const key in range)
@@ -204,7 +205,7 @@ export function kernelFunction(
         options(range, 'the range', RANGE_KEYS);
     for (let at = 0; at < compound.length; at++)
       args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
-    stageRange(typeof global === 'number' ? 1 : dimensionsOf(global), offset, global, local);
+    putRange(typeof global === 'number' ? 1 : dimensionsOf(global), offset, global, local);
 
     // No user code runs from here on.
     begin(name);
@@ -215,11 +216,11 @@ export function kernelFunction(
       const parameter = parameters[index];
       const array = parameter.form === 'pointer' ? dataOf(args[index]) : undefined;
       if (!array) {
-        at += stage(args[index], parameter, index, at);
+        at += put(args[index], parameter, index, at);
         continue;
       }
       checkArray(args[index], array, parameter, owner);
-      stageArgument(
+      putArgument(
         index,
         Tag.mem,
         array.coversStorage ? array.storage.claim.id : subBufferOf(array, reads, parameter.title),

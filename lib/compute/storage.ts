@@ -1,6 +1,7 @@
 import { native } from '../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
-import { failure, whereReleased } from '../errors/errors.js';
+import { failure } from '../errors/errors.js';
+import { whereReleased } from '../lifetime/released.js';
 import { blankHandle, claimed, own, type Mem } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../addon/natives.js';
 import { retainById } from '../addon/quick.js';

@@ -1,7 +1,7 @@
 // Moves bytes between a device array and host memory, and chooses the route.
 
 import { native } from '../addon/addon.js';
-import { hurry } from '../lifetime/deliveries.js';
+import { pollBriefly } from '../lifetime/deliveries.js';
 import { current, type OpenCLError } from '../errors/errors.js';
 import { andFinally } from '../runtime/finally.js';
 import { idOf } from '../lifetime/handle.js';
@@ -55,7 +55,7 @@ function transfer(
         ? native.startStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))
         : undefined;
       if (staged === undefined) return native.transferWatched(queue, undefined, undefined, way, id, at, host);
-      if (host.length <= SHORT_STAGED.bytes) hurry(staged, SHORT_STAGED.ms);
+      if (host.length <= SHORT_STAGED.bytes) pollBriefly(staged, SHORT_STAGED.ms);
       return staged;
     }
     const isBlocking = manner === 'blocking';
@@ -65,7 +65,7 @@ function transfer(
     return undefined;
   });
   if (ticket === undefined) return;
-  if (isUrgent) hurry(ticket);
+  if (isUrgent) pollBriefly(ticket);
   return stream.whenEnded([ticket]);
 }
 

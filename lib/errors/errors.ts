@@ -1,7 +1,4 @@
 import { howToInstall } from './install-advice.js';
-import { ErrorClass } from '../addon/natives.js';
-import { observer } from '../lifetime/observer.js';
-import type { Id } from './plain-id.js';
 import * as statuses from './status.js';
 
 /** A failure that OpenCL reported, or that was caught before it could reach the driver. */
@@ -92,30 +89,4 @@ export function keepingCall<T>(work: () => T): T {
 
 export function failure(status: number, explanation?: string): OpenCLError {
   return new OpenCLError(current.call, status, explanation);
-}
-
-/** The objects that scopes released last. A compute object's claim remembers that for good. */
-const lastOfScopes: Id[] = [];
-let countOfScopes = 0;
-
-export function noteReleasedByScope(id: Id): void {
-  lastOfScopes[countOfScopes++ & 255] = id;
-}
-
-/** The end of a message about a dead handle. */
-export function whereReleased(subject: Id | { id: Id; endedWithScope: boolean }): string {
-  const { id, endedWithScope } =
-    typeof subject === 'object' ? subject : { id: subject, endedWithScope: lastOfScopes.includes(subject) };
-  const site = observer?.releaseSiteOf(id);
-  const advice = endedWithScope
-    ? '; the scope() that it was made in has ended, so return it from there or keep() it, with any open() made there'
-    : '';
-  return site ? ` at ${site}${advice}` : `${advice}; run with OPENCL_NAPI_TRACE=1 to see where`;
-}
-
-export function fromNative(type: ErrorClass, why: string, status = 0, subject?: Id): Error {
-  if (type === ErrorClass.range) return new RangeError(`${current.call}: ${why}`);
-  if (type !== ErrorClass.opencl) return new Error(`${current.call}: ${why}`);
-  if (status === statuses.PLATFORM_NOT_FOUND_KHR) return failure(status);
-  return failure(status, subject === undefined ? why : why + whereReleased(subject));
 }

@@ -20,11 +20,15 @@ export function truthOf(context: Context, given: NumericValue): Code {
 function saturate({ code, type: from }: FloatValue, type: IntegerScalar, round?: string): Code {
   const [least, greatest] = RANGES[type];
   const rounded = round ? variable(from, [code], (it) => `${round}(${it})`) : code;
-  // LLVM 15 can crash on a conversion straight to a narrower type, as it does in Rusticl 22.3.
+  // Rusticl 22.3 crashes if this is done straight to a char.
   const wide = typeHolding(RANGES[type]) as IntegerScalar;
   const low = (it: string): string => `${it} <= ${floatText(Number(least), from)} ? ${integerText(least, wide)}`;
-  const high = (it: string): string => `${it} >= ${floatText(Number(greatest + 1n), from)} ? ${integerText(greatest, wide)}`;
-  return cast(variable(wide, [rounded], (it) => `${it} != ${it} ? 0 : ${low(it)} : ${high(it)} : (${wide})${it}`), type);
+  const high = (it: string): string =>
+    `${it} >= ${floatText(Number(greatest + 1n), from)} ? ${integerText(greatest, wide)}`;
+  return cast(
+    variable(wide, [rounded], (it) => `${it} != ${it} ? 0 : ${low(it)} : ${high(it)} : (${wide})${it}`),
+    type,
+  );
 }
 
 export interface Manner {

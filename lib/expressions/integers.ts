@@ -178,7 +178,13 @@ export function bitwise(context: Context, operator: string, a: IntegerValue, b: 
       ? 'long'
       : undefined
     : typeInC(context, kind, [a, b], false);
-  const value = { kind, code: apply(type, operator, a.code, b.code), range, inC, flow: asBits(flowOf(a, b), operator === '&' ? range : RANGES[widthOf(kind)]) };
+  const value = {
+    kind,
+    code: apply(type, operator, a.code, b.code),
+    range,
+    inC,
+    flow: asBits(flowOf(a, b), operator === '&' ? range : RANGES[widthOf(kind)]),
+  };
   return kind === 'uint' ? { sort: 'integer', ...value } : result([a, b], value);
 }
 

@@ -1,6 +1,6 @@
 // What typing knows of each part of an expression.
 
-import type { Code, Given } from './code.js';
+import { variable, type Code, type Given } from './code.js';
 import type { ElementType, IntegerScalar, Scalar } from './element-types.js';
 import { hull, limit, RANGES, type Range } from './ranges.js';
 
@@ -123,7 +123,9 @@ const KINDS: Readonly<Record<IntegerScalar, IntegerKind>> = {
 
 /** An integer of a type that the user chose. */
 export function declaredInteger(type: IntegerScalar, code: Code, flow: Flow, range = RANGES[type]): IntegerValue {
-  return { sort: 'integer', kind: KINDS[type], declared: type, code, range, flow };
+  // Rusticl 22.3 crashes where it sees that a char is compared with a constant and chosen. Others see through this.
+  const held = type === 'char' ? variable('int', [code], (it) => `((uchar)${it} ^ 128) - 128`) : code;
+  return { sort: 'integer', kind: KINDS[type], declared: type, code: held, range, flow };
 }
 
 export function truthValue(code: Code): IntegerValue {

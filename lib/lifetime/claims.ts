@@ -1,7 +1,7 @@
 // The registry's records of who must release what. They hold ids, never handles, so they keep nothing from the collector.
 
 import { native } from '../addon/addon.js';
-import { noteReleasedByScope } from '../errors/errors.js';
+import { noteReleasedByScope } from './released.js';
 import { Releaser, type Id } from '../addon/natives.js';
 import { observer } from './observer.js';
 

@@ -104,19 +104,19 @@ export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: 
   });
 }
 
-let hurried: { ticket: Ticket; until: number } | undefined;
+let polled: { ticket: Ticket; until: number } | undefined;
 
 function lookForHurried(): void {
-  const { ticket, until } = hurried as NonNullable<typeof hurried>;
+  const { ticket, until } = polled as NonNullable<typeof polled>;
   if (listeners.has(ticket) && native.checkOldestWatches()) deliver(false);
   if (listeners.has(ticket) && now() < until) setImmediate(lookForHurried);
-  else hurried = undefined;
+  else polled = undefined;
 }
 
 /** Looks for a ticket at each turn of the event loop for a moment, since news by way of another thread takes longer. */
-export function hurry(ticket: Ticket, longestMs = 1): void {
-  if (!hurried) setImmediate(lookForHurried);
-  hurried = { ticket, until: now() + longestMs };
+export function pollBriefly(ticket: Ticket, longestMs = 1): void {
+  if (!polled) setImmediate(lookForHurried);
+  polled = { ticket, until: now() + longestMs };
 }
 
 export function forgetPending(): void {

@@ -1,7 +1,8 @@
 import { native } from '../addon/addon.js';
 import { describe, text, withArticle } from '../errors/check.js';
 import { Claim, scopes } from './claims.js';
-import { begin, failure, whereReleased, type OpenCLError } from '../errors/errors.js';
+import { begin, failure, type OpenCLError } from '../errors/errors.js';
+import { whereReleased } from './released.js';
 import { Found, KindCode, type Id } from '../addon/natives.js';
 import { observer } from './observer.js';
 import { releaseById, retainById } from '../addon/quick.js';

@@ -1,6 +1,6 @@
 // Runs a plan: launches its kernels, with the scratch memory and the flag for faults that they need.
 
-import { stageRange } from '../api/launch.js';
+import { putRange } from '../api/launch.js';
 import type { ValueType } from '../api/values.js';
 import { allocate, ArrayData, prepared, SCRATCH, withScratch } from '../compute/array-data.js';
 import { fill } from '../compute/copies.js';
@@ -13,7 +13,7 @@ import { FAULTS } from '../expressions/code.js';
 import { native } from '../addon/addon.js';
 import { idOf } from '../lifetime/handle.js';
 import { Tag } from '../addon/natives.js';
-import { ARGUMENT_VALUES_AT, stageArgument } from '../addon/exchange.js';
+import { ARGUMENT_VALUES_AT, putArgument } from '../addon/exchange.js';
 import mergeSource from './merge-flags.cl';
 import { planFor, programFor, type Built, type Plan } from './programs.js';
 
@@ -88,19 +88,19 @@ export class Job {
     const reads: ArrayData[] = [];
     const writes: ArrayData[] = [];
     let at: number = ARGUMENT_VALUES_AT;
-    stageRange(1, undefined, groups * program.group, program.group);
+    putRange(1, undefined, groups * program.group, program.group);
     for (let index = 0; index < args.length; index++) {
       const value = args[index];
       const parameter = parameters[index];
       if (value instanceof ArrayData) {
         (parameter.isConst ? reads : writes).push(value);
-        stageArgument(index, Tag.mem, value.storage.id);
+        putArgument(index, Tag.mem, value.storage.id);
       } else if (value === null) {
-        stageArgument(index, Tag.null, 0);
+        putArgument(index, Tag.null, 0);
       } else {
         const encoding = parameter.value as ValueType;
         encoding.write(value, at, 'an input');
-        stageArgument(index, Tag.value, encoding.size);
+        putArgument(index, Tag.value, encoding.size);
         at += encoding.size;
       }
     }

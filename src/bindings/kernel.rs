@@ -83,10 +83,10 @@ fn set(engine: &mut Engine, kernel: Id, index: u32, argument: Argument) -> Resul
     engine.set_argument(engine.require_live(kernel, Kind::Kernel)?, index, argument)
 }
 
-/// The value is in the scratch array.
+/// The value is in the exchange array.
 #[apply(quick)]
-fn set_value_argument(engine: &mut Engine, kernel: Id, index: u32, size: usize, scratch: Scratch) -> Result<()> {
-    set(engine, kernel, index, Argument::Value(scratch.value(size)?))
+fn set_value_argument(engine: &mut Engine, kernel: Id, index: u32, size: usize, exchange: Exchange) -> Result<()> {
+    set(engine, kernel, index, Argument::Value(exchange.value(size)?))
 }
 
 #[apply(native)]
@@ -132,8 +132,8 @@ fn argument<'a>(
 }
 
 #[apply(native)]
-fn set_argument(engine: &mut Engine, kernel: Id, index: u32, tag: Tag, number: u64, scratch: Scratch) -> Result<()> {
-    set(engine, kernel, index, argument(engine, tag, number, |size| scratch.value(size))?)
+fn set_argument(engine: &mut Engine, kernel: Id, index: u32, tag: Tag, number: u64, exchange: Exchange) -> Result<()> {
+    set(engine, kernel, index, argument(engine, tag, number, |size| exchange.value(size))?)
 }
 
 #[apply(native)]
@@ -162,10 +162,10 @@ fn set_system_svm(engine: &mut Engine, kernel: Id, used: bool) -> Result<()> {
     kernel::set_system_svm(engine.raw(capable(engine, kernel, Kind::Kernel, Features::SVM)?), used)
 }
 
-/// The range of a launch, from the scratch array.
+/// The range of a launch, from the exchange array.
 #[inline(always)]
-fn range(engine: &Engine, queue: Slot, scratch: Scratch) -> Result<Range> {
-    let [global, local, offset] = scratch.sizes()?;
+fn range(engine: &Engine, queue: Slot, exchange: Exchange) -> Result<Range> {
+    let [global, local, offset] = exchange.sizes()?;
     let global = global.ok_or(CL_INVALID_GLOBAL_WORK_SIZE)?;
     let items = global.iter().try_fold(1usize, |items, &size| items.checked_mul(size));
     ensure!(
@@ -184,13 +184,13 @@ fn range(engine: &Engine, queue: Slot, scratch: Scratch) -> Result<Range> {
             "this driver runs fewer than 2^32 work-groups in a launch"
         );
     }
-    Ok(Range { dimensions: scratch.dimensions()?, global, local, offset })
+    Ok(Range { dimensions: exchange.dimensions()?, global, local, offset })
 }
 
 #[apply(native)]
-fn launch(engine: &mut Engine, on: On, kernel: Id, scratch: Scratch) -> Result<Option<Id>> {
+fn launch(engine: &mut Engine, on: On, kernel: Id, exchange: Exchange) -> Result<Option<Id>> {
     let target = on.resolve(engine, ANY)?;
-    let range = range(engine, target.queue, scratch)?;
+    let range = range(engine, target.queue, exchange)?;
     let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
     engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| {
         command.launch(kernel, &range)
@@ -204,7 +204,7 @@ fn task(engine: &mut Engine, on: On, kernel: Id) -> Result<Option<Id>> {
     engine.launch(target, kernel, &engine.check_arguments(kernel, true)?, |command, kernel| command.task(kernel))
 }
 
-/// Sets every argument from the scratch array and launches, and leaves them all unset. `keepAlive` is not read: being
+/// Sets every argument from the exchange array and launches, and leaves them all unset. `keepAlive` is not read: being
 /// an argument keeps the handles in it from a collection during the call.
 #[apply(native)]
 fn invoke(
@@ -212,23 +212,23 @@ fn invoke(
     queue: Id,
     kernel: Id,
     _keep_alive: KeepAlive,
-    scratch: Scratch,
+    exchange: Exchange,
     may_wait: MayWait,
 ) -> Result<()> {
     engine.wait_if_many_commands_pend(may_wait);
     engine.settle_before_command(queue);
     let target = engine.target(queue, &[], None)?;
-    let range = range(engine, target.queue, scratch)?;
+    let range = range(engine, target.queue, exchange)?;
     let kernel = engine.require_live_beside(kernel, Kind::Kernel, target.queue)?;
     let (mut operands, mut offset) = (Operands::new(), 0);
     let result = (|| {
         for index in 0..engine[kernel].as_kernel().count() {
-            let [tag, number] = scratch.argument(index)?;
+            let [tag, number] = exchange.argument(index)?;
             let tag = *Tag::VARIANTS.get(tag as usize).ok_or(CL_INVALID_ARG_VALUE)?;
-            let given = argument(engine, tag, number, |size| scratch.argument_value(offset, size));
+            let given = argument(engine, tag, number, |size| exchange.argument_value(offset, size));
             offset += if tag == Tag::Value { number as usize } else { 0 };
             let passed = given.and_then(|it| engine.pass_argument_for_launch(kernel, index, it));
-            if let Some(operand) = passed.inspect_err(|_| scratch.report_refused(index))? {
+            if let Some(operand) = passed.inspect_err(|_| exchange.report_refused(index))? {
                 operands.push(operand);
             }
         }

@@ -29,7 +29,7 @@ use crate::engine::commands::{Needs, Operands, Role, Target};
 use crate::engine::objects::*;
 use crate::error::{Error, ErrorClass, Result, ensure, refused};
 use crate::js::typescript::{Parameter, Typed};
-use crate::js::{Args, ArrayBuffer, Blocking, Export, FromArgs, Host, Scope, Scratch, Value};
+use crate::js::{Args, ArrayBuffer, Blocking, Exchange, Export, FromArgs, Host, Scope, Value};
 use crate::js::{native, quick, record, shared_enum};
 use macro_rules_attribute::apply;
 use opencl_sys::*;

@@ -120,14 +120,14 @@ fn svm_fill(
     host: Host,
     pattern_size: usize,
     size: usize,
-    scratch: Scratch,
+    exchange: Exchange,
 ) -> Result<Option<Id>> {
     let (target, _) = resolve(engine, &on, &host)?;
     check_pattern(pattern_size, host.span.start() as usize, size)?;
     if size == 0 {
         return enqueue_empty(engine, target, Blocking::default());
     }
-    let pattern = scratch.value(pattern_size)?;
+    let pattern = exchange.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::default(), |command| command.svm_fill(host.span, pattern, size))?.id)
 }
 

@@ -160,7 +160,7 @@ pub fn check_pattern(pattern: usize, offset: usize, size: usize) -> Result<()> {
     Ok(())
 }
 
-/// The pattern is in the scratch array.
+/// The pattern is in the exchange array.
 #[apply(native)]
 fn fill_buffer(
     engine: &mut Engine,
@@ -169,7 +169,7 @@ fn fill_buffer(
     pattern_size: usize,
     offset: usize,
     size: usize,
-    scratch: Scratch,
+    exchange: Exchange,
 ) -> Result<Option<Id>> {
     let target = on.resolve(engine, Features::V1_2)?;
     let slot = buffer_allowing_empty(engine, id, target.queue, offset, size)?;
@@ -178,7 +178,7 @@ fn fill_buffer(
     if size == 0 {
         return enqueue_empty(engine, target, Blocking::default());
     }
-    let pattern = scratch.value(pattern_size)?;
+    let pattern = exchange.value(pattern_size)?;
     Ok(engine.enqueue(target, Needs::on(&[slot]), |command| command.fill_buffer(raw, pattern, offset, size))?.id)
 }
 

@@ -13,7 +13,7 @@ use std::ffi::CString;
 pub struct Args<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) values: std::slice::Iter<'a, Value<'a>>,
-    pub(super) scratch: Scratch<'a>,
+    pub(super) exchange: Exchange<'a>,
     /// In a quick function, the register that holds the next number.
     pub(super) register: Option<usize>,
 }
@@ -46,7 +46,7 @@ impl<'a, T: FromJs<'a>> FromArgs<'a> for T {
         match (T::FROM_NUMBER, args.register) {
             (Some(convert), Some(index)) => {
                 args.register = Some(index + 1);
-                convert(args.scratch.register(index)?)
+                convert(args.exchange.register(index)?)
             }
             _ => T::from_js(args.scope, args.values.next().copied().unwrap_or(Value::NONE)),
         }
@@ -80,7 +80,7 @@ macro_rules! implied {
 }
 implied! {
     Scope<'a> = |args| args.scope;
-    Scratch<'a> = |args| args.scratch;
+    Exchange<'a> = |args| args.exchange;
     MayWait = |_| may_wait();
 }
 

@@ -1,7 +1,7 @@
-//! The scratch array: memory that `lib/` writes and the addon reads, for values that would be slow to pass as
+//! The exchange array: memory that `lib/` writes and the addon reads, for values that would be slow to pass as
 //! arguments. It holds nothing from one call to the next.
 //!
-//! This file owns the layout, and `lib/lifetime/scratch.ts` makes its views from the generated copy of `REGIONS`.
+//! This file owns the layout, and `lib/addon/exchange.ts` makes its views from the generated copy of `REGIONS`.
 
 use super::*;
 
@@ -51,12 +51,12 @@ pub(super) const REGIONS: [(&str, Region); 9] = [
 ];
 
 /// Keeps the array. It never leaves `lib/`, so nothing can detach it.
-pub(super) struct ScratchArray {
+pub(super) struct ExchangeArray {
     start: *mut u8,
     _array: Strong,
 }
 
-impl ScratchArray {
+impl ExchangeArray {
     pub fn new<S>(realm: Realm<S>, array: Host) -> Result<Self> {
         if array.span.len() != BYTES {
             return Err(internal("the binary and the JavaScript are of different builds"));
@@ -66,16 +66,16 @@ impl ScratchArray {
 
     /// The array outlives every call, since it goes only when its environment does.
     #[inline(always)]
-    pub fn during<'a>(&self, _call: Scope<'a>) -> Scratch<'a> {
-        Scratch(self.start, PhantomData)
+    pub fn during<'a>(&self, _call: Scope<'a>) -> Exchange<'a> {
+        Exchange(self.start, PhantomData)
     }
 }
 
 /// The array, during one call.
 #[derive(Clone, Copy)]
-pub struct Scratch<'a>(*mut u8, PhantomData<&'a ()>);
+pub struct Exchange<'a>(*mut u8, PhantomData<&'a ()>);
 
-impl<'a> Scratch<'a> {
+impl<'a> Exchange<'a> {
     #[inline(always)]
     fn span(self, region: Region, offset: usize, len: usize) -> Result<Span<'a>> {
         if offset.checked_add(len).is_none_or(|end| end > region.bytes) {
@@ -154,5 +154,5 @@ impl<'a> Scratch<'a> {
 
 #[cold]
 fn out_of_bounds() -> crate::error::Error {
-    internal("a read ran past its part of the scratch array")
+    internal("a read ran past its part of the exchange array")
 }

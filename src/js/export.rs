@@ -1,7 +1,7 @@
 //! Every way from Node into Rust: exported functions, finalizers and the cleanup hook. None lets a panic through,
 //! and none lets JavaScript run while the state is borrowed.
 
-use super::exchange::ScratchArray;
+use super::exchange::ExchangeArray;
 use super::typescript::{Signature, c_name};
 use super::*;
 use crate::driver::wait::MayWait;
@@ -84,7 +84,7 @@ macro_rules! native {
 pub(crate) use native;
 
 /// Marks one that is so short that reading its arguments would be a large part of it. Its numbers and its answer go
-/// through the scratch array's registers instead.
+/// through the exchange array's registers instead.
 macro_rules! quick {
     ($($function:tt)*) => { $crate::js::define_native! { true $($function)* } };
 }
@@ -108,7 +108,7 @@ impl<S: State> Export<S> {
 
 struct Open<S> {
     state: S,
-    scratch: ScratchArray,
+    exchange: ExchangeArray,
     make_error: Strong,
     recover: Strong,
     waker: Waker,
@@ -177,7 +177,7 @@ impl<'a, S: State> Call<'a, S> {
     #[inline(always)]
     fn args<N: Native<'a, S>>(&self, open: &Open<S>) -> Args<'a> {
         let (scope, register) = (self.scope, N::IS_QUICK.then_some(0));
-        Args { scope, values: self.values.iter(), scratch: open.scratch.during(scope), register }
+        Args { scope, values: self.values.iter(), exchange: open.exchange.during(scope), register }
     }
 
     #[inline(always)]
@@ -187,7 +187,7 @@ impl<'a, S: State> Call<'a, S> {
             let result = N::run(&mut open.state, &mut args);
             open.state.after_call();
             if let (true, Ok(Some(number))) = (N::IS_QUICK, result.as_ref().map(ToJs::as_number)) {
-                args.scratch.answer(number);
+                args.exchange.answer(number);
             }
             result
         })?;
@@ -223,12 +223,12 @@ impl<'a, S: State> Call<'a, S> {
     fn ask_for_memory(&self, ids: &[u64], request: [f64; 4]) -> Result<bool> {
         let scope = self.scope;
         let arguments = request.iter().map(|number| number.to_js(scope)).collect::<Result<Vec<_>>>()?;
-        let (hook, scratch) = self.realm.with(|open| {
+        let (hook, exchange) = self.realm.with(|open| {
             let hook = open.recover.value(scope)?;
             open.state.suspend(ids);
-            Ok((hook, open.scratch.during(scope)))
+            Ok((hook, open.exchange.during(scope)))
         })?;
-        let retry = scratch.preserved(|| scope.call(hook, &arguments)).and_then(|answer| bool::from_js(scope, answer));
+        let retry = exchange.preserved(|| scope.call(hook, &arguments)).and_then(|answer| bool::from_js(scope, answer));
         self.realm.with(|open| {
             open.state.resume(ids, matches!(retry, Ok(true)));
             Ok(())
@@ -350,13 +350,13 @@ pub fn open<'a, S: State>(
 fn open_state<'a, S: State>(scope: Scope<'a>, hooks: Value<'a>, exports: &[Export<S>]) -> Result<Value<'a>> {
     let hook = |name| scope.property(hooks, name);
     let realm = Realm { env: scope.0, cell: Box::leak(Box::new(RefCell::new(None))) };
-    let scratch = ScratchArray::new(realm, Host::from_js(scope, hook(c"scratch")?)?)?;
+    let exchange = ExchangeArray::new(realm, Host::from_js(scope, hook(c"exchange")?)?)?;
     let (make_error, recover) = (Strong::new(realm, hook(c"makeError")?)?, Strong::new(realm, hook(c"recover")?)?);
     let waker = Waker::new(scope, hook(c"wake")?)?;
     // SAFETY: the module's rules; the hook is given the cell that it expects.
     check(unsafe { sys::napi_add_env_cleanup_hook(scope.0, Some(clean_up::<S>), realm.data()) })?;
     let state = S::new(realm, waker.duplicate());
-    realm.cell.replace(Some(Box::new(Open { state, scratch, make_error, recover, waker })));
+    realm.cell.replace(Some(Box::new(Open { state, exchange, make_error, recover, waker })));
     let names: Vec<_> = exports.iter().map(|export| c_name(export.name)).collect();
     let close = make!(scope, napi_create_function(c"close".as_ptr(), -1, Some(close::<S>), realm.data()))?;
     let mut functions = vec![(c"close", close)];

@@ -8,18 +8,18 @@
 //! `SAFETY` comment means these two.
 
 mod convert;
+mod exchange;
 mod export;
 mod reference;
-mod exchange;
 pub mod typescript;
 mod waker;
 
 pub use convert::{Args, ArrayBuffer, Blocking, Bytes, FromArgs, FromJs, Host, KeepAlive, ToJs, U64};
 pub(crate) use convert::{record, shared_enum};
+pub use exchange::Exchange;
 pub use export::{Export, Native, Realm, State, open};
 pub(crate) use export::{define_native, native, quick};
 pub use reference::{Strong, Weak};
-pub use exchange::Scratch;
 pub use waker::Waker;
 
 use crate::driver::{DriverMemory, Span};

@@ -114,7 +114,7 @@ pub fn files<S>(exports: &[Export<S>], shared_types: &[String]) -> Vec<(String, 
     }
     let region = |(name, Region { start, bytes })| format!("{name}: {{ start: {start}, bytes: {bytes} }},\n");
     let natives = format!(
-        "{HEADING}{}{}\n{}\nexport const SCRATCH_BYTES = {};\nexport const SCRATCH_REGIONS = {{\n{}}} as const;\n\n\
+        "{HEADING}{}{}\n{}\nexport const EXCHANGE_BYTES = {};\nexport const EXCHANGE_REGIONS = {{\n{}}} as const;\n\n\
          export interface Natives {{\n{methods}}}\n",
         branded("Id"),
         branded("Ticket"),

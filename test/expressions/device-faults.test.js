@@ -1,0 +1,201 @@
+// Faults on the device, such as a division by zero: who hears of them, and what they cost.
+
+const { assertNoLeaks } = require('opencl-napi/testing');
+const { assert, cl, device, driver, eventually, collect, inChild, opened } = require('../support');
+const { checked, assertSame } = require('../support/arrays');
+
+const FAULT = { name: 'RangeError', message: /^\w+: the expression "n \/ d" divided an integer by zero/ };
+const ADD =
+  'kernel void add(global const int* from, global int* to) { to[get_global_id(0)] += from[get_global_id(0)]; }';
+
+/** `bad` has divided by zero, and `good` has not. */
+function divisions(gpu, maker = gpu) {
+  const n = gpu.array(Int32Array.of(6, 8));
+  const [bad, good] = [0, 2].map((last) => maker.map('n / d', { n, d: gpu.array(Int32Array.of(3, last)) }));
+  return { n, bad, good };
+}
+
+describe('a division by zero', () => {
+  it(
+    'is thrown by every way to read its result, each time, and by no other array',
+    checked(async (gpu) => {
+      const { n, bad, good } = divisions(gpu);
+      for (const name of ['read', 'readSync', 'sum', 'max', 'argmin', 'read'])
+        await assert.rejects(async () => bad[name](), {
+          ...FAULT,
+          message: new RegExp(`^${name}: the expression "n / d" divided`),
+        });
+      await assert.rejects(bad.at(0), FAULT);
+      await assert.rejects(bad.subarray(1).view(Uint8Array).read(), FAULT);
+      assert.deepEqual([await good.read(), await n.sum()], [Int32Array.of(2, 4), 14]);
+    }),
+  );
+
+  it(
+    'follows all that is computed from it, on any stream, after the array has gone',
+    checked(async (gpu) => {
+      const { add } = gpu.compileSync(ADD).kernels;
+      const stream = gpu.stream();
+      const { n, bad, good } = divisions(gpu, stream);
+      const [byKernel, bySet, inPart, values] = [0, 1, 2, 3].map(() => good.slice());
+      add({ global: 2 }, bad, byKernel);
+      bySet.set(bad);
+      inPart.set(bad.subarray(1), 1);
+      bad.slice().sort({ values });
+      const results = [
+        byKernel,
+        bySet,
+        inPart,
+        values,
+        bad.slice(),
+        bad.scan(),
+        gpu.map('a + b', { a: good, b: bad }),
+        stream.map('a + b', { a: bad, b: good }),
+      ];
+      results.push(gpu.reduce('sum', 'x', { x: bad }, { out: gpu.empty(Int32Array, 1) }));
+      const promises = [n.filter('y', { y: bad }), n.dot(bad)].map((promise) => assert.rejects(promise, FAULT));
+      bad.release();
+      for (const result of results) await assert.rejects(result.read(), FAULT);
+      await Promise.all(promises);
+      assertSame(await good.read(), Int32Array.of(2, 4));
+    }),
+  );
+
+  it(
+    'is forgotten when the whole array is replaced, and not before',
+    checked(async (gpu) => {
+      const host = Int32Array.of(6, 8);
+      for (const replace of [
+        ({ bad }) => bad.fill(6).fill(8, 1),
+        ({ bad }) => bad.write(host),
+        ({ bad }) => bad.set(host),
+        ({ bad, n }) => bad.set(n),
+        ({ bad, n }) => gpu.map('n / d', { n, d: gpu.array(Int32Array.of(1, 1)) }, { out: bad }),
+      ]) {
+        const arrays = divisions(gpu);
+        await assert.rejects(arrays.bad.fill(0, 1).read(), FAULT);
+        await replace(arrays);
+        assertSame(await arrays.bad.read(), host);
+      }
+    }),
+  );
+
+  it(
+    'is found in a reduce, a filter and an operator, and named',
+    checked(async (gpu) => {
+      const n = gpu.array(new Int32Array(40_000).fill(2).fill(0, -1));
+      await assert.rejects(gpu.reduce('sum', '4 % n', { n }), /^RangeError: reduce: the expression "4 % n" divided/);
+      await assert.rejects(n.filter('4 / x'), /^RangeError: filter: the expression "4 \/ x" divided/);
+      const op = { combine: 'a * b * b / b', identity: '1' };
+      await assert.rejects(gpu.reduce(op, 'n / 2', { n }), /the combine "a \* b \* b \/ b" divided/);
+      await assert.rejects(n.subarray(-3).scan({ op }).read(), /the combine/);
+      await assert.rejects(gpu.map('n / 0', { n }).read(), /"n \/ 0" divided/);
+      await assert.rejects(gpu.map('pow(n, n - 1)', { n }).read(), /raised an integer to a negative power/);
+    }),
+  );
+
+  it(
+    'does not happen in a branch that is not taken',
+    checked(async (gpu) => {
+      const d = gpu.array(Int32Array.of(0, 2));
+      const text = '(d ? 8 / d : -1) + (d && 8 % d == 0) + (!d || 8 / d > 9) + (d < 0 ? 1 / 0 : 0)';
+      assertSame(await gpu.map(text, { d }).read(), Int32Array.of(0, 5));
+    }),
+  );
+
+  it(
+    'is still named after thousands of steps that could have faulted too',
+    opened(async (gpu) => {
+      let { bad: x, n } = divisions(gpu);
+      const { buffers } = cl.memoryInfo().inUse;
+      for (let step = 0; step < 2000; step++) {
+        const next = gpu.map('x % n', { x, n });
+        x.release();
+        x = next;
+      }
+      assert.ok(cl.memoryInfo().inUse.buffers <= buffers);
+      await assert.rejects(x.read(), FAULT);
+    }),
+  );
+});
+
+describe('the flag for faults', () => {
+  it(
+    'is no leak',
+    opened((gpu) =>
+      assertNoLeaks(() =>
+        cl.scope(async () => {
+          const { bad, good } = divisions(gpu);
+          await assert.rejects(gpu.map('a + b', { a: good, b: bad }).read(), FAULT);
+        }),
+      ),
+    ),
+  );
+
+  it('goes back to the driver with the last array that it covers, released or dropped', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      cl.setCacheLimits({ poolBytes: 0 });
+      const n = gpu.zeros(Int32Array, 4);
+      const first = gpu.map('n / n', { n });
+      const second = first.slice();
+      (() => void first.slice())();
+      first.release();
+      assert.throws(() => second.readSync(), RangeError);
+      second.release();
+      await eventually(() => driver.live('mem') === 1, collect);
+      n.release();
+    });
+  });
+
+  it('costs an expression that cannot fault no buffer and no command, and none once it has been read as clear', () => {
+    const body = async () => {
+      const gpu = cl.open({ device: device() });
+      const n = gpu.array(Int32Array.of(7));
+      const commands = (text, inputs) => {
+        gpu.map(text, inputs).release();
+        const start = driver.lines.length;
+        const result = gpu.map(text, inputs);
+        result.readSync();
+        const seen = driver.lines.slice(start).map(({ kind }) => kind);
+        return [result, seen.filter((kind) => kind.startsWith('clEnqueue')).length];
+      };
+      const [quotient, risky] = commands('n / n', { n });
+      assert.deepEqual(
+        [risky, commands('n / k + n % 3', { n, k: 2 })[1], commands('n + 1', { n: quotient })[1]],
+        [4, 2, 2],
+      );
+    };
+    inChild(body, { env: { LAYER_CALLS: '1' } });
+  });
+});
+
+describe("another array's old contents", () => {
+  it(
+    'show in no result, even of code that C leaves undefined',
+    opened(async (gpu) => {
+      const preamble = `int too_large(void) { return (int)INFINITY; } int by_zero(int v) { return v / 0; }`;
+      for (const length of [5, 70_000]) {
+        const n = gpu.zeros(Int32Array, length);
+        const poison = () =>
+          [4 * length, 4, 8, 48].map((bytes) => gpu.empty(Uint8Array, bytes).fill(0xa5)).forEach((it) => it.release());
+        const isPoison = (value) => value === (0xa5a5a5a5 | 0);
+        poison();
+        assert.ok(cl.scope(() => gpu.empty(Int32Array, length).readSync().every(isPoison)));
+        for (const text of ['too_large()', 'by_zero(n)', 'convert_int2((float2)(NAN)).x', 'INFINITY', 'NAN']) {
+          poison();
+          assert.ok(
+            !cl.scope(() => gpu.map(text, { n }, { preamble, type: Int32Array }).readSync().some(isPoison)),
+            text,
+          );
+        }
+        poison();
+        assert.ok(!isPoison(await gpu.reduce('max', 'too_large()', { n }, { preamble })));
+        poison();
+        const into = new Int32Array(length);
+        assert.throws(() => gpu.map('n / 0', { n }).readSync(into), RangeError);
+        assert.ok(!into.some(isPoison));
+      }
+    }),
+  );
+});

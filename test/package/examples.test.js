@@ -1,0 +1,87 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { spawnSync } = require('node:child_process');
+const { assert, cl, info, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('../support');
+
+function run(args, options) {
+  const result = node(args, options);
+  assert.equal(result.status, 0, result.stdout + result.stderr);
+  assert.deepEqual(result.driver.balance, {});
+  return result;
+}
+
+const FAST = 'commands that run in the background';
+
+describe('the examples', () => {
+  itWith(FAST, 'demo.js checks every round, and ends on the balance', () => {
+    assert.match(run(['examples/demo.js', '2']).stdout, /round 2\/2[^]*matches the CPU[^]*live/);
+  });
+
+  itWith('images', 'blur.js spreads one bright pixel over its neighbours', () => {
+    const { PNG } = require('pngjs');
+    const [input, output] = ['in.png', 'out.png'].map((name) => path.join(tempFolder(), name));
+    const png = new PNG({ width: 5, height: 3 });
+    png.data.set([90, 180, 0, 225], 4 * 7);
+    fs.writeFileSync(input, PNG.sync.write(png));
+    run(['examples/blur.js', input, output, '1']);
+    const row = [0, 1, 1, 1, 0].flatMap((lit) => [10 * lit, 20 * lit, 0, 25 * lit]);
+    assert.deepEqual([...PNG.sync.read(fs.readFileSync(output)).data], [...row, ...row, ...row]);
+  });
+
+  it('fft.js is right at each size, and holds nothing afterwards', () => {
+    assert.match(run(['examples/fft.js', '6']).stdout, /64 points: right.*\nAfter reclaim\(\): 0 programs and 0 bytes/);
+  });
+
+  itWith(FAST, 'split.js counts primes in parts', () => {
+    assert.match(run(['examples/split.js', '300000']).stdout, /25997 primes below 300000, from \d (workers|devices)/);
+  });
+
+  it('conjugate-gradient.js finds the known solution', () => {
+    assert.match(run(['examples/conjugate-gradient.js', '8']).stdout, /^64 unknowns in \d+ steps: right to /);
+  });
+
+  it('monte-carlo.js agrees with the Black-Scholes formula', () => {
+    assert.match(run(['examples/monte-carlo.js', '20000']).stdout, /Black-Scholes gives 10\.4506/);
+  });
+
+  const clblast = {
+    name: 'CLBlast',
+    missing: spawnSync('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']).status !== 0 && !process.env.TEST_CLBLAST,
+  };
+  itWith([clblast, FAST], "clblast.js computes on our buffers, and CLBlast's cache keeps no context", () => {
+    const body = () => {
+      const { covariance } = require('../../examples/clblast');
+      const { randomMatrix, onCpu, check } = require('../../examples/covariance');
+      const data = randomMatrix(256, 16);
+      for (let round = 0; round < 3; round++) check(covariance(data, 256, 16), onCpu(data, 256, 16));
+      assert.ok(driver.live('program') >= 3);
+      cl.reclaim();
+      assert.deepEqual([driver.balance, driver.count('create', 'context')], [{}, 3]);
+    };
+    inChild(body, { timeout: 170_000 });
+  });
+});
+
+describe('the command line', () => {
+  const cli = (args, env) => node(['dist/cli.js', ...args], { env });
+
+  it('lists each device with a result', () => {
+    assert.match(
+      run(['dist/cli.js']).stdout,
+      /\(default\)\n {2}(cpu|gpu), [\d.]+ [GM]iB, OpenCL \d\.\d.*\n {2}test kernel: ok/,
+    );
+    const listed = JSON.parse(run(['dist/cli.js', '--json']).stdout).devices.find(
+      ({ name }) => name === info(cl.DEVICE_NAME).trim(),
+    );
+    assert.deepEqual([listed.ok, listed.version], [true, /^OpenCL \S+/.exec(info(cl.DEVICE_VERSION))[0]]);
+  });
+
+  it('has an exit code for each outcome', () => {
+    const failed = cli(['--json'], { LAYER_FAIL: 'clBuildProgram 0 9 -11' });
+    assert.deepEqual([failed.status, JSON.parse(failed.stdout).devices[0].ok], [1, false]);
+    assert.deepEqual([cli(['--help']).status, cli(['--jsno']).status], [0, 2]);
+    const none = cli([], onlyDriver());
+    assert.deepEqual([none.status, /apt install pocl-opencl-icd/.test(none.stderr)], [3, true]);
+    assert.deepEqual(JSON.parse(cli(['--json'], onlyDriver()).stdout).devices, []);
+  });
+});
