@@ -1174,7 +1174,7 @@ interface ExternalCache {
 }
 /** The bounds on the caches of each `open()`. */
 interface CacheLimits {
-    /** The compiled programs to keep. The default is 64. */
+    /** The programs to keep of your own, and again of the array operations'. The defaults are 64 and 512. */
     programs?: number;
     /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
     poolBytes?: number | string;

@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { createInterface } = require('node:readline');
 const { setTimeout } = require('node:timers/promises');
-const cl = require(process.env.BENCH_PACKAGE ?? 'opencl-napi');
+const cl = require('opencl-napi');
 
 const [ITEMS, ROWS, COLUMNS, MEDIUM, LARGE] = [1024, 8192, 256, 2 ** 24, 2 ** 28];
 const RW = cl.MEM_READ_WRITE;
@@ -139,7 +139,6 @@ const OPERATIONS = {
   readMedium: (count) => transfers(count, 0, 'read', MEDIUM),
   writeMediumSync: (count) => transfers(count, 0, 'writeSync', MEDIUM),
   readMediumSync: (count) => transfers(count, 0, 'readSync', MEDIUM),
-  transfer: (count, way, bytes) => transfers(count, 0, way, Number(bytes)),
   newArray(count) {
     for (let i = 0; i < count; i++) assert.equal(largeArrays().array.readSync()[LARGE - 1], 7);
   },

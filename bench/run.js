@@ -104,35 +104,6 @@ const SUITES = {
       );
     }),
 
-  /** BENCH_BASELINE names the folder of another build, such as the last release. */
-  baseline() {
-    if (!process.env.BENCH_BASELINE) throw new Error('set BENCH_BASELINE to the folder of the build to compare with');
-    return using(
-      [peers.node({ BENCH_PACKAGE: path.resolve(process.env.BENCH_BASELINE) }), peers.node()],
-      async (running) => {
-        const against = async (name, count, ...details) => {
-          const [theirs, ours] = await compare(running, name, count, ROUNDS, details);
-          return ratio(ours, theirs);
-        };
-        const ways = ['writeSync', 'readSync', 'write', 'read'];
-        const rows = [];
-        // Enough transfers for V8 to have optimized them.
-        for (const way of ways) for (const peer of running) await peer.time('transfer', 10_000, way, 4);
-        for (const bytes of [4, 2 ** 10, 2 ** 16, 2 ** 20, 2 ** 22, 2 ** 23, 3 * 2 ** 22, 2 ** 24, 2 ** 26]) {
-          const row = [bytes];
-          for (const way of ways)
-            row.push(await against('transfer', bytes > 2 ** 20 ? 4 : bytes > 2 ** 16 ? 20 : 100, way, bytes));
-          rows.push(row);
-        }
-        table("Transfers, as a multiple of the baseline's time", ['Bytes', ...ways], rows);
-        for (const peer of running) await peer.time('launch', 10_000);
-        console.log(
-          `\nA kernel call takes ${await against('launch', 500)}, and a read into a new array ${await against('newArray', 1)}.`,
-        );
-      },
-    );
-  },
-
   tracing: () =>
     using(
       [peers.node(), peers.node({ OPENCL_NAPI_TRACE: path.join(ROOT, 'build', 'bench-trace.json') })],

@@ -77,7 +77,8 @@ function examine(
 }
 
 function survey(): { devices: Finding[]; error: string | null } {
-  let [chosen, error] = [undefined as api.Device | undefined, null as string | null];
+  let chosen = undefined as api.Device | undefined;
+  let error = null as string | null;
   try {
     begin('open');
     chosen = chooseDevice(undefined);

@@ -1,6 +1,6 @@
 // The one place where the lower folders are given their ways up.
 
-import { countCachedPrograms, trimProgramCaches } from './compute/programs.js';
+import { countCachedPrograms, trimProgramCaches } from './compute/open-device.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
 import { whereReleased } from './lifetime/released.js';

@@ -7,11 +7,12 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { TARGETS } from './release/targets.mjs';
 import { root, run, succeeds } from './run.mjs';
 
-const flags = process.argv.slice(2);
+const FLAG = { type: 'boolean' };
+const { values: flags } = parseArgs({ options: { js: FLAG, addon: FLAG, check: FLAG } });
 const at = (...parts) => join(root, ...parts);
 const isMusl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
 const ADDON = at('prebuilds', `${process.platform}${isMusl ? 'musl' : ''}-${process.arch}`, 'opencl-napi.node');
@@ -27,7 +28,7 @@ function write(path, content, mode) {
 
 /** Writes a generated file that is committed, or checks that it is up to date. */
 function writeCommitted(name, content) {
-  if (!flags.includes('--check')) write(at(name), content);
+  if (!flags.check) write(at(name), content);
   if (fs.readFileSync(at(name), 'utf8') !== content) {
     console.error(`${name} is stale: run \`npm run build\` and commit it`);
     process.exit(1);
@@ -119,10 +120,27 @@ const functionText = {
   },
 };
 
-/** Inlines the libraries that the source imports, so that the package has no dependency. */
-const libraries = {
-  name: 'libraries',
-  resolveId: (id) => (/^[@a-z][^:]*$/.test(id) ? fileURLToPath(import.meta.resolve(id)) : null),
+/** Has the import of `file.js?lazy` give a function that runs the file, with the packages that it uses, at its first call. */
+const lazyLibraries = {
+  name: 'lazy-libraries',
+  resolveId: (id, importer) => (id.endsWith('?lazy') ? resolve(importer, '..', id) : null),
+  async load(id) {
+    if (!id.endsWith('?lazy')) return null;
+    const options = { bundle: true, minify: true, lineLimit: 200, format: 'cjs', write: false, metafile: true };
+    const { outputFiles, metafile } = await require('esbuild').build({
+      ...options,
+      entryPoints: [id.slice(0, -'?lazy'.length)],
+    });
+    const names = new Set(
+      Object.keys(metafile.inputs).flatMap((path) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []),
+    );
+    const licences = [...names].map(
+      (name) => `${name}\n\n${fs.readFileSync(at('node_modules', name, 'LICENSE'), 'utf8')}`,
+    );
+    write(at('dist/LICENSES.txt'), `core.js contains parts of these packages.\n\n${licences.join('\n')}`);
+    const run = `function run(loading) {\n${outputFiles[0].text.replace('module.exports', 'loading.exports')}\nreturn loading.exports;\n}`;
+    return `${run}\nlet loaded;\nexport default () => (loaded ??= run({}));`;
+  },
 };
 
 /** Vitest is an ES module only. It runs this file anew for each test file, even where it keeps the library loaded. */
@@ -154,12 +172,15 @@ async function buildJavaScript(names) {
     {
       input,
       external: [],
-      plugins: [openClC, nodeModules, functionText, libraries],
+      plugins: [openClC, nodeModules, functionText, lazyLibraries],
       preserveEntrySignatures: 'allow-extension',
     },
     output,
   )) {
-    write(at('dist', fileName), code, fileName === 'cli.js' ? 0o755 : 0o644);
+    // Most of an import's time goes in reading this file. Names are kept, so that stacks can be read.
+    const dense =
+      fileName === 'core.js' && require('esbuild').transformSync(code, { minifyWhitespace: true, lineLimit: 120 });
+    write(at('dist', fileName), dense ? dense.code : code, fileName === 'cli.js' ? 0o755 : 0o644);
   }
   write(at('dist/vitest.mjs'), VITEST_ENTRY);
   // V8 gives so large an object a fixed shape, and with it quick calls, only once it has been used as a prototype.
@@ -199,8 +220,8 @@ async function buildTypings() {
   return /^export \{([^}]*)\}/m.exec(index)[1].match(/\w+/g);
 }
 
-if (!flags.includes('--js')) buildAddon();
-if (!flags.includes('--addon')) {
+if (!flags.js) buildAddon();
+if (!flags.addon) {
   await declareNatives();
   compile();
   await buildJavaScript(await buildTypings());

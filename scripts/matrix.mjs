@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { windows } from './matrix/windows.mjs';
 import { arm64 } from './matrix/arm64.mjs';
 import { musl } from './matrix/musl.mjs';
@@ -104,10 +105,10 @@ const TARGETS = {
     }),
 };
 
-const words = process.argv.slice(2);
-const split = words.includes('--') ? words.indexOf('--') : words.length;
-const names = split > 0 ? words.slice(0, split) : Object.keys(TARGETS);
-const flags = words.slice(split + 1);
+const { tokens } = parseArgs({ allowPositionals: true, tokens: true });
+const split = tokens.find(({ kind }) => kind === 'option-terminator')?.index ?? tokens.length;
+const names = split > 0 ? tokens.slice(0, split).map(({ value }) => value) : Object.keys(TARGETS);
+const flags = tokens.slice(split + 1).map(({ value }) => value);
 const unknown = names.find((name) => !Object.hasOwn(TARGETS, name));
 if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.keys(TARGETS).join(', ')}`);
 

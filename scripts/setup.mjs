@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { root, run, succeeds } from './run.mjs';
 
 const at = (...parts) => join(root, ...parts);
@@ -66,4 +67,4 @@ if (age(at('node_modules/.package-lock.json')) < age(at('package-lock.json'))) {
 }
 run(process.execPath, ['scripts/build.mjs', ...(process.env.CI ? ['--check'] : [])]);
 ensurePlatform();
-if (process.argv.includes('--tests')) prepareTests();
+if (parseArgs({ options: { tests: { type: 'boolean' } } }).values.tests) prepareTests();

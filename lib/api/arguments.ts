@@ -15,6 +15,7 @@ import { Tag, type Id } from '../addon/natives.js';
 import { setMemArgument, setValueArgument } from '../addon/quick.js';
 import { VALUE_AT } from '../addon/exchange.js';
 import * as status from '../errors/status.js';
+import { newCache, type Cache } from '../runtime/cache.js';
 import type { Flag } from './command.js';
 import * as cl from './constants.js';
 import type { HostData } from './host.js';
@@ -33,8 +34,7 @@ import type { ValueType } from './values.js';
 export type KernelArgument =
   number | bigint | readonly (number | bigint)[] | HostData | Mem | Sampler | Queue | Svm | null;
 
-const MOST_TYPES = 1024;
-const types = new Map<unknown, ParameterType>();
+let types: Cache<ParameterType> | undefined;
 
 /** A loop names the same type at the same index again and again, and comparing is quicker than looking up. */
 const recentNames: string[] = new Array<string>(16).fill('cl_mem');
@@ -43,11 +43,8 @@ const recentTypes = recentNames.map((): ParameterType => ({ form: 'pointer', val
 function lookUpType(kernel: Kernel, index: number, given: unknown): ParameterType {
   const name = given == null ? declaredType(kernel, index) : (given as string);
   begin('setKernelArg');
-  let type = types.get(name);
-  if (!type) {
-    if (types.size >= MOST_TYPES) types.clear();
-    types.set(name, (type = parseType(text(name, 'type', 1024))));
-  }
+  let type = (types ??= newCache(1024)).get(name);
+  if (!type) types.set(name, (type = parseType(text(name, 'type', 1024))));
   recentNames[index & 15] = name;
   return (recentTypes[index & 15] = type);
 }

@@ -57,7 +57,8 @@ export function createBufferWithProperties(
 /** `clCreateSubBuffer`, of `size` bytes from `origin`. It keeps its parent alive. */
 export function createSubBuffer(buffer: Mem, flags: number, origin: number, size: number): Mem {
   begin('createSubBuffer');
-  const [part, parent] = [blankHandle('mem'), idOf(buffer, 'mem', 'buffer')];
+  const part = blankHandle('mem');
+  const parent = idOf(buffer, 'mem', 'buffer');
   return created(
     part,
     native.createSubBuffer(
@@ -79,7 +80,8 @@ function transfer<W extends boolean>(
   size: number,
   host: HostData,
 ): EventIf<W> {
-  const [id, blocks] = [idOf(buffer, 'mem', 'buffer'), boolean(blocking, 'blocking')];
+  const id = idOf(buffer, 'mem', 'buffer');
+  const blocks = boolean(blocking, 'blocking');
   const bytes = lentBytesOf(host, 'host', !blocks);
   if (checkSize(size, 'size') > bytes.length)
     throw outOfRange('size', `at most the ${bytes.length} bytes of host`, size);
@@ -126,7 +128,9 @@ function transferRect<W extends boolean>(
   region: Coordinates,
   host: HostData,
 ): EventIf<W> {
-  const [id, blocks, sides] = [idOf(buffer, 'mem', 'buffer'), boolean(blocking, 'blocking'), regionOf(region)];
+  const id = idOf(buffer, 'mem', 'buffer');
+  const blocks = boolean(blocking, 'blocking');
+  const sides = regionOf(region);
   return issued(
     event,
     native.transferRect(q, waits, event, way, id, blocks, inside, outside, sides, lentBytesOf(host, 'host', !blocks)),
@@ -223,7 +227,8 @@ export function enqueueCopyBuffer<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueCopyBuffer', queue, waitList, wantEvent);
-  const [from, to] = [checkSize(srcOffset, 'srcOffset'), checkSize(dstOffset, 'dstOffset')];
+  const from = checkSize(srcOffset, 'srcOffset');
+  const to = checkSize(dstOffset, 'dstOffset');
   return issued(
     event,
     native.copyBuffer(
@@ -275,7 +280,8 @@ export function enqueueMapBuffer<W extends boolean = false>(
   wantEvent?: W,
 ): Mapping<W> {
   const [q, waits, event] = on('enqueueMapBuffer', queue, waitList, wantEvent);
-  const [id, blocks] = [idOf(buffer, 'mem', 'buffer'), boolean(blocking, 'blocking')];
+  const id = idOf(buffer, 'mem', 'buffer');
+  const blocks = boolean(blocking, 'blocking');
   return mapped(
     event,
     native.mapBuffer(

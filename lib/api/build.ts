@@ -71,7 +71,8 @@ function compileRequest(
 }
 
 function linkRequest(context: Context, devices: BuildDevices, options: string | null, programs: unknown): BuildRequest {
-  const [id, deviceIds] = [idOf(context, 'context'), optionalIds(devices, 'device', 'devices')];
+  const id = idOf(context, 'context');
+  const deviceIds = optionalIds(devices, 'device', 'devices');
   return [
     BuildKind.link,
     id,

@@ -87,7 +87,8 @@ function newImage(
   host: unknown,
   withProperties = false,
 ): Mem {
-  const [image, id] = [blankHandle('mem'), idOf(context, 'context')];
+  const image = blankHandle('mem');
+  const id = idOf(context, 'context');
   const { channel_order: order, channel_data_type: dataType } = options(format, 'format');
   const { type, buffer } = options(description, 'description');
   const side = (name: keyof ImageDescription): number => size(description[name] ?? 0, `description.${name}`);
@@ -189,7 +190,9 @@ function transfer<W extends boolean>(
   region: Coordinates,
   host: HostData,
 ): EventIf<W> {
-  const [id, blocks, sides] = [idOf(image, 'mem', 'image'), boolean(blocking, 'blocking'), regionOf(region)];
+  const id = idOf(image, 'mem', 'image');
+  const blocks = boolean(blocking, 'blocking');
+  const sides = regionOf(region);
   return issued(
     event,
     native.transferImage(q, waits, event, way, id, blocks, place, sides, lentBytesOf(host, 'host', !blocks)),
@@ -241,7 +244,9 @@ export function enqueueFillImage<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueFillImage', queue, waitList, wantEvent);
-  const [id, at, sides] = [idOf(image, 'mem', 'image'), originOf(origin, 'origin'), regionOf(region)];
+  const id = idOf(image, 'mem', 'image');
+  const at = originOf(origin, 'origin');
+  const sides = regionOf(region);
   return issued(event, native.fillImage(q, waits, event, id, bytesOf(color, 'color'), at, sides));
 }
 
@@ -257,7 +262,8 @@ export function enqueueCopyImage<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueCopyImage', queue, waitList, wantEvent);
-  const [from, to] = [originOf(srcOrigin, 'srcOrigin'), originOf(dstOrigin, 'dstOrigin')];
+  const from = originOf(srcOrigin, 'srcOrigin');
+  const to = originOf(dstOrigin, 'dstOrigin');
   return issued(
     event,
     native.copyImage(q, waits, event, idOf(src, 'mem', 'src'), idOf(dst, 'mem', 'dst'), from, to, regionOf(region)),
@@ -276,7 +282,9 @@ export function enqueueCopyImageToBuffer<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueCopyImageToBuffer', queue, waitList, wantEvent);
-  const [from, to, at] = [idOf(image, 'mem', 'image'), idOf(buffer, 'mem', 'buffer'), originOf(origin, 'origin')];
+  const from = idOf(image, 'mem', 'image');
+  const to = idOf(buffer, 'mem', 'buffer');
+  const at = originOf(origin, 'origin');
   return issued(
     event,
     native.copyImageBuffer(q, waits, event, Direction.read, from, to, at, regionOf(region), size(offset, 'offset')),
@@ -295,7 +303,9 @@ export function enqueueCopyBufferToImage<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueCopyBufferToImage', queue, waitList, wantEvent);
-  const [from, to, at] = [idOf(buffer, 'mem', 'buffer'), idOf(image, 'mem', 'image'), originOf(origin, 'origin')];
+  const from = idOf(buffer, 'mem', 'buffer');
+  const to = idOf(image, 'mem', 'image');
+  const at = originOf(origin, 'origin');
   return issued(
     event,
     native.copyImageBuffer(q, waits, event, Direction.write, to, from, at, regionOf(region), size(offset, 'offset')),
@@ -314,7 +324,9 @@ export function enqueueMapImage<W extends boolean = false>(
   wantEvent?: W,
 ): ImageMapping<W> {
   const [q, waits, event] = on('enqueueMapImage', queue, waitList, wantEvent);
-  const [id, blocks, at] = [idOf(image, 'mem', 'image'), boolean(blocking, 'blocking'), originOf(origin, 'origin')];
+  const id = idOf(image, 'mem', 'image');
+  const blocks = boolean(blocking, 'blocking');
+  const at = originOf(origin, 'origin');
   const mapping = native.mapImage(q, waits, event, id, blocks, size(flags, 'flags'), at, regionOf(region));
   return { ...mapped<W>(event, mapping), rowPitch: mapping[2], slicePitch: mapping[3] };
 }

@@ -99,7 +99,8 @@ export function getKernelSubGroupInfo<Name extends keyof KernelSubGroupInfo>(
   input?: readonly number[] | number | null,
 ): KernelSubGroupInfo[Name] {
   begin('getKernelSubGroupInfo');
-  const [id, deviceId] = [idOf(kernel, 'kernel'), device == null ? NO_ID : idOf(device, 'device')];
+  const id = idOf(kernel, 'kernel');
+  const deviceId = device == null ? NO_ID : idOf(device, 'device');
   const ask = (takesInput: boolean, count: number): number[] => {
     const sizes = takesInput
       ? list(typeof input === 'number' ? [input] : input, 'input', (n) => integer(n, 'input', 1, 2 ** 20), 3)

@@ -4,6 +4,7 @@ import { native } from '../addon/addon.js';
 import { outOfRange } from '../errors/check.js';
 import { keepingCall } from '../errors/errors.js';
 import { borrowed, extrasOf, idOf, type Kernel } from '../lifetime/handle.js';
+import { newCache, type Cache } from '../runtime/cache.js';
 import { buildHere, buildsSoFar, type Builds } from './build.js';
 import * as cl from './constants.js';
 import { bytesOf, isHostData } from './host.js';
@@ -105,20 +106,19 @@ export function* resolveTypes(
 }
 
 /** The kernels that the flat API last asked about, so that making a kernel for each launch costs no build. */
-const recentKernels = new Map<string, ParameterType[]>();
-const MOST_RECENT_KERNELS = 32;
+let recentKernels: Cache<ParameterType[]> | undefined;
 
 function askAbout(kernel: Kernel): ParameterType[] {
-  const [near, declarations] = [idOf(kernel, 'kernel'), declarationsOf(kernel)];
+  const near = idOf(kernel, 'kernel');
+  const declarations = declarationsOf(kernel);
   const { program, source, options, device } = native.buildOf(near);
   // A program from a binary or a link has no source to ask about.
   if (!source) return declarations.map(({ type }) => parseType(type));
   const key = JSON.stringify([program, buildsSoFar, declarations]);
-  let types = recentKernels.get(key);
+  let types = (recentKernels ??= newCache(32)).get(key);
   if (!types) {
     const original = { near, device: borrowed('device', device), source, options };
     types = declarations.map(buildHere(resolveTypes(original, declarations)));
-    if (recentKernels.size >= MOST_RECENT_KERNELS) recentKernels.clear();
     recentKernels.set(key, types);
   }
   return types;

@@ -76,7 +76,8 @@ function probeSource(questions: readonly Question[]): string {
   ];
   questions.forEach(({ name, use, definition }, index) => {
     if (definition) lines.push(`typedef ${definition} ${name};`);
-    const [answer, type] = [`${PREFIX}${index}`, use === 'pointer' ? `__typeof__(*(${name})0)` : name];
+    const answer = `${PREFIX}${index}`;
+    const type = use === 'pointer' ? `__typeof__(*(${name})0)` : name;
     const size = use === 'value' ? ` + 256 * (sizeof(${type}) < 65536 ? sizeof(${type}) : 0)` : '';
     lines.push(`enum { ${answer} = ${PREFIX}type(${type})${size} };`);
     for (let part = 0; part < KERNELS_EACH; part++) {

@@ -91,7 +91,8 @@ export function createProgramWithBinary(
   binaries: readonly HostData[],
 ): Program {
   begin('createProgramWithBinary');
-  const [program, id] = [blankHandle('program'), idOf(context, 'context')];
+  const program = blankHandle('program');
+  const id = idOf(context, 'context');
   return created(
     program,
     native.programFromBinaries(program, id, idsOf(devices, 'device', 'devices'), list(binaries, 'binaries', bytesOf)),
@@ -105,7 +106,8 @@ export function createProgramWithBuiltInKernels(
   names: string | readonly string[],
 ): Program {
   begin('createProgramWithBuiltInKernels');
-  const [program, id] = [blankHandle('program'), idOf(context, 'context')];
+  const program = blankHandle('program');
+  const id = idOf(context, 'context');
   const joined = Array.isArray(names)
     ? list(names, 'names', (name) => text(name, 'names', 1024), 1024).join(';')
     : text(names, 'names');

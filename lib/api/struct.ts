@@ -90,7 +90,8 @@ export function identifier(name: unknown, what: string): string {
 }
 
 function layoutOf(field: unknown, name: string): Layout {
-  const [nested, type] = [layouts.get(field as object), typeof field === 'string' ? valueType(field) : undefined];
+  const nested = layouts.get(field as object);
+  const type = typeof field === 'string' ? valueType(field) : undefined;
   if (nested) return nested;
   if (!type) throw wrongType(name, "a built-in type such as 'float3', or the result of struct()", field);
   const { element, lanes, size } = type;
@@ -121,7 +122,8 @@ function typedefOf(name: string, members: readonly { name: string; layout: Layou
 export function struct<const Fields extends StructFields>(name: string, fields: Fields): Struct<Fields> {
   begin('struct');
   identifier(name, 'name');
-  let [end, alignment] = [0, 1];
+  let end = 0;
+  let alignment = 1;
   const entries = Object.entries(options(fields, 'fields'));
   const members = entries.map(([key, field]) => {
     const layout = layoutOf(field, `fields.${identifier(key, 'the name of each field')}`);

@@ -39,7 +39,8 @@ export function pointerOf(value: unknown, name: string, keeps = false): Uint8Arr
 /** `clSVMAlloc`. The allocation lives for as long as the handle or any view of its `arrayBuffer` does. */
 export function SVMAlloc(context: Context, flags: number, size: number, alignment?: number | null): Svm {
   begin('SVMAlloc');
-  const [svm, owner] = [blankHandle('svm'), idOf(context, 'context')];
+  const svm = blankHandle('svm');
+  const owner = idOf(context, 'context');
   const [id, buffer] = native.svmAlloc(
     svm,
     owner,
@@ -95,7 +96,8 @@ export function enqueueSVMMemcpy<W extends boolean = false>(
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueSVMMemcpy', queue, waitList, wantEvent);
   const blocks = boolean(blocking, 'blocking');
-  const [to, from] = [pointerOf(dst, 'dst', !blocks), pointerOf(src, 'src', !blocks)];
+  const to = pointerOf(dst, 'dst', !blocks);
+  const from = pointerOf(src, 'src', !blocks);
   return issued(event, native.svmCopy(q, waits, event, blocks, to, from, checkSize(size, 'size')));
 }
 
@@ -126,7 +128,8 @@ export function enqueueSVMMap<W extends boolean = false>(
   wantEvent?: W,
 ): EventIf<W> {
   const [q, waits, event] = on('enqueueSVMMap', queue, waitList, wantEvent);
-  const [blocks, bits] = [boolean(blocking, 'blocking'), checkSize(flags, 'flags')];
+  const blocks = boolean(blocking, 'blocking');
+  const bits = checkSize(flags, 'flags');
   return issued(
     event,
     native.svmMap(q, waits, event, blocks, bits, pointerOf(pointer, 'pointer'), checkSize(size, 'size')),

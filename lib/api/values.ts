@@ -1,4 +1,6 @@
 import { exchangeView } from '../addon/exchange.js';
+import { shortSpelling } from '../expressions/element-types.js';
+import libraries from '../runtime/libraries.js?lazy';
 import { asIs, integer, list, outOfRange, uint, wrongType } from '../errors/check.js';
 
 const LITTLE_ENDIAN = true;
@@ -41,20 +43,6 @@ function writeWide(value: unknown, at: number, name: string, signed: boolean): v
   }
 }
 
-/** The bits of the nearest half-precision number, with ties to even. */
-function halfBits(value: number): number {
-  if (Number.isNaN(value)) return 0x7e00;
-  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
-  const magnitude = Math.abs(value);
-  if (magnitude === Infinity) return sign | 0x7c00;
-  let exponent = -14;
-  while (magnitude >= 2 ** (exponent + 1)) exponent++;
-  const steps = magnitude * 2 ** (10 - exponent);
-  const rounded = Math.round(steps) - (steps % 2 === 0.5 ? 1 : 0);
-  // The leading bit, and any carry out of the fraction, add themselves to the exponent.
-  return sign | (((exponent + 14) << 10) + rounded);
-}
-
 /** The least magnitudes that round to infinity. */
 const HALF_LIMIT = 65520;
 const FLOAT_LIMIT = 2 ** 128 - 2 ** 103;
@@ -75,7 +63,8 @@ const SCALARS = new Map<string, [size: number, write: Write]>([
     'half',
     [
       2,
-      (value, at, name) => exchangeView.setUint16(at, halfBits(float(value, name, HALF_LIMIT, 'half')), LITTLE_ENDIAN),
+      (value, at, name) =>
+        libraries().setFloat16(exchangeView, at, float(value, name, HALF_LIMIT, 'half'), LITTLE_ENDIAN),
     ],
   ],
   [
@@ -90,12 +79,6 @@ const SCALARS = new Map<string, [size: number, write: Write]>([
 
 export const SCALAR_NAMES: readonly string[] = [...SCALARS.keys()];
 
-function halfValue(bits: number): number {
-  const [sign, exponent, fraction] = [bits & 0x8000 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? 1024 + fraction : fraction) * 2 ** (Math.max(exponent, 1) - 25);
-}
-
 const READERS: Readonly<Record<string, (view: DataView, at: number) => number | bigint>> = {
   char: (view, at) => view.getInt8(at),
   uchar: (view, at) => view.getUint8(at),
@@ -105,29 +88,27 @@ const READERS: Readonly<Record<string, (view: DataView, at: number) => number | 
   uint: (view, at) => view.getUint32(at, LITTLE_ENDIAN),
   long: (view, at) => view.getBigInt64(at, LITTLE_ENDIAN),
   ulong: (view, at) => view.getBigUint64(at, LITTLE_ENDIAN),
-  half: (view, at) => halfValue(view.getUint16(at, LITTLE_ENDIAN)),
+  half: (view, at) => libraries().getFloat16(view, at, LITTLE_ENDIAN),
   float: (view, at) => view.getFloat32(at, LITTLE_ENDIAN),
   double: (view, at) => view.getFloat64(at, LITTLE_ENDIAN),
 };
 
 /** A scalar, or the list of a vector's lanes. */
 export function readValue({ element, lanes, size }: ValueType, view: DataView, at: number): unknown {
-  const [read, stride] = [READERS[element], size / (lanes === 3 ? 4 : lanes)];
+  const read = READERS[element];
+  const stride = size / (lanes === 3 ? 4 : lanes);
   return lanes === 1 ? read(view, at) : Array.from({ length: lanes }, (_, lane) => read(view, at + lane * stride));
 }
 
 /** The type with this name, in any of C's spellings, or undefined if it is not a built-in scalar or vector. */
 export function valueType(spelling: string): ValueType | undefined {
-  const canonical = spelling
-    .replace(/\b(short|long) int$/, '$1')
-    .replace(/^(un)?signed$/, '$& int')
-    .replace(/^unsigned /, 'u')
-    .replace(/^signed /, '');
+  const canonical = shortSpelling(spelling);
   const [, word, count = '1'] = /^([a-z]+)(2|3|4|8|16)?$/.exec(canonical) ?? [];
   // The table's own string, which V8 compares by address at each launch.
   const [element, scalar] = [...SCALARS].find(([name]) => name === word) ?? [];
   if (!element || !scalar) return undefined;
-  const [[stride, writeLane], lanes] = [scalar, Number(count)];
+  const [stride, writeLane] = scalar;
+  const lanes = Number(count);
   if (lanes === 1) return { element, lanes, size: stride, write: writeLane };
   // A vector of three takes the room of four.
   const room = lanes === 3 ? 4 : lanes;

@@ -87,13 +87,14 @@ export const callback = optional((value, position) => {
   throw new TypeError(`Argument ${position} must be a function`);
 });
 
-export const [platform, device, context, queue] = [
-  handle('platform'),
-  handle('device'),
-  handle('context'),
-  handle('queue'),
-];
-export const [mem, program, kernel, event] = [handle('mem'), handle('program'), handle('kernel'), handle('event')];
+export const platform = handle('platform');
+export const device = handle('device');
+export const context = handle('context');
+export const queue = handle('queue');
+export const mem = handle('mem');
+export const program = handle('program');
+export const kernel = handle('kernel');
+export const event = handle('event');
 
 const waitList = optional(arrayOf(event));
 /** The wait list and the flag that end a command. */

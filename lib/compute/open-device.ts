@@ -5,13 +5,39 @@ import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import { failure, keepingCall } from '../errors/errors.js';
 import { whereReleased } from '../lifetime/released.js';
 import { releaseAtExit } from '../lifetime/exit.js';
-import { blankHandle, claimed, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
+import { blankHandle, claimed, extrasOf, idOf, own, type Device, type Handle } from '../lifetime/handle.js';
 import { Releaser, type Id } from '../addon/natives.js';
 import * as status from '../errors/status.js';
+import { cacheLimits } from '../memory/caches.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
 import { ProgramCache } from './programs.js';
 import { SmallReads } from './small-reads.js';
+
+/** Each open device hangs on its context's handle, so this list keeps neither alive. */
+const contexts = new Set<Id>();
+let pruneAt = 64;
+
+function openDevices(): OpenDevice[] {
+  return [...contexts].flatMap((id) => {
+    const context = native.existingHandle(id) as Handle | undefined;
+    if (!context) contexts.delete(id);
+    const owner = context && (extrasOf(context).owner as OpenDevice | undefined);
+    return owner?.claim.open ? owner : [];
+  });
+}
+
+export function countCachedPrograms(): number {
+  return openDevices().reduce((count, it) => count + it.programs.size + it.operationPrograms.size, 0);
+}
+
+export function trimProgramCaches(limit: number): void {
+  for (const { programs, operationPrograms, smallReads } of openDevices()) {
+    programs.trim(limit);
+    operationPrograms.trim(limit);
+    if (limit === 0) smallReads.close();
+  }
+}
 
 /** What all the objects of one `open()` share. */
 export class OpenDevice {
@@ -21,7 +47,9 @@ export class OpenDevice {
   readonly parts = new Claims();
   /** The device's own queue. */
   readonly defaultStream: OpenStream;
-  readonly programs: ProgramCache;
+  /** The program's own and the operations' are kept apart, so that neither evicts the other. */
+  readonly programs = new ProgramCache(this, () => cacheLimits.programs);
+  readonly operationPrograms = new ProgramCache(this, () => cacheLimits.operations);
   readonly smallReads = new SmallReads();
   /** Undefined until the program has made a stream. */
   order: Order | undefined;
@@ -44,7 +72,8 @@ export class OpenDevice {
       releaseClaims([this.claim], Releaser.library);
       throw error;
     }
-    this.programs = new ProgramCache(this);
+    extrasOf(this.context).owner = this;
+    if (contexts.add(id).size >= pruneAt) pruneAt = 2 * openDevices().length + 64;
   }
 
   checkOpen(): void {

@@ -80,7 +80,9 @@ export function takeProfile(id: number, wantsCommands: boolean): Omit<Profile<un
   });
   for (const [total, track, [start, length], bytes] of [...spans].sort((a, b) => a[2][0] - b[2][0])) {
     const { pid, tid } = places.get(track)!;
-    const [name, ts, dur] = [names[total]!, start / 1e3, length / 1e3];
+    const name = names[total]!;
+    const ts = start / 1e3;
+    const dur = length / 1e3;
     if (totals[total]!.isKernel) traceEvents.push({ name, ph: 'X', pid, tid, cat: 'kernel', ts, dur });
     else traceEvents.push({ name, ph: 'X', pid, tid, cat: 'transfer', ts, dur, args: { bytes } });
   }

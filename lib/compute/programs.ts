@@ -5,19 +5,11 @@ import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
 import { buildWithCopies } from '../api/header-copies.js';
 import { native } from '../addon/addon.js';
-import { begin, current, OpenCLError } from '../errors/errors.js';
-import {
-  blankHandle,
-  extrasOf,
-  idOf,
-  type Device,
-  type Handle,
-  type Kernel,
-  type Program,
-} from '../lifetime/handle.js';
-import { Releaser, type Id } from '../addon/natives.js';
+import { begin, current, keepingCall, OpenCLError } from '../errors/errors.js';
+import { blankHandle, idOf, type Device, type Kernel, type Program } from '../lifetime/handle.js';
+import { Releaser } from '../addon/natives.js';
 import * as status from '../errors/status.js';
-import { cacheLimits } from '../memory/caches.js';
+import { newCache } from '../runtime/cache.js';
 import { explainMissingHeader, userLog } from '../source/log.js';
 import type { Recipe } from '../source/recipe.js';
 import type { KernelFunction } from './kernel-function.js';
@@ -45,30 +37,6 @@ interface Entry {
   program: Program;
   compiled: CompiledProgram;
   kernels: Kernel[];
-  lastUse: number;
-}
-
-/** The contexts that have a cache. Each cache hangs on its context's handle, so this list keeps neither alive. */
-const contexts = new Set<Id>();
-let pruneAt = 64;
-
-function allCaches(): ProgramCache[] {
-  return [...contexts].flatMap((id) => {
-    const context = native.existingHandle(id) as Handle | undefined;
-    if (!context) contexts.delete(id);
-    return (context && (extrasOf(context).cache as ProgramCache | undefined)) ?? [];
-  });
-}
-
-export function countCachedPrograms(): number {
-  return allCaches().reduce((count, cache) => count + cache.size, 0);
-}
-
-export function trimProgramCaches(limit: number): void {
-  for (const cache of allCaches()) {
-    cache.trim(limit);
-    if (limit === 0) cache.closeSmallReads();
-  }
 }
 
 /** A program's kernels keep it in the driver, so those that are still in use go on working. */
@@ -80,36 +48,27 @@ function drop(program: Program): void {
 function withExactDivision(options: string, device: Device): string {
   if (/(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/.test(options))
     return options;
-  const { call } = current;
-  const isOffered = (getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0;
-  begin(call);
+  const isOffered =
+    keepingCall(() => getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG)) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   return isOffered ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
 }
 
 export class ProgramCache {
-  #uses = 0;
-  readonly #entries = new Map<string, Entry>();
+  // The limit can change, so `trim` keeps to it.
+  readonly #entries = newCache<Entry>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
   readonly #building = new Map<string, Promise<CompiledProgram>>();
-  readonly #home: OpenDevice;
 
-  constructor(home: OpenDevice) {
-    this.#home = home;
-    extrasOf(home.context).cache = this;
-    if (contexts.add(home.claim.id).size >= pruneAt) pruneAt = 2 * allCaches().length + 64;
-  }
+  constructor(
+    private readonly owner: OpenDevice,
+    private readonly limit: () => number,
+  ) {}
 
   get size(): number {
-    return this.#home.claim.open ? this.#entries.size : 0;
+    return this.#entries.size;
   }
 
-  closeSmallReads(): void {
-    this.#home.smallReads.close();
-  }
-
-  trim(limit: number): void {
-    if (this.#entries.size <= limit) return;
-    const byUse = [...this.#entries].sort(([, a], [, b]) => b.lastUse - a.lastUse);
-    for (const [key] of byUse.slice(limit)) this.forget(key);
+  trim(limit = this.limit()): void {
+    while (this.#entries.size > limit) this.#entries.pop();
   }
 
   compileSync(recipe: Recipe): CompiledProgram {
@@ -127,13 +86,15 @@ export class ProgramCache {
   }
 
   *#build(given: Recipe): Builds<CompiledProgram> {
-    const [home, { call }, program] = [this.#home, current, blankHandle('program')];
-    const recipe = { ...given, options: withExactDivision(given.options, home.device) };
+    const { owner } = this;
+    const { call } = current;
+    const program = blankHandle('program');
+    const recipe = { ...given, options: withExactDivision(given.options, owner.device) };
     let isMade = false;
     let isCached = false;
     try {
       const outcome = yield* buildWithCopies(recipe, ({ source, options }) => {
-        home.adopt(program, native.programFromSource(program, home.claim.id, source));
+        owner.adopt(program, native.programFromSource(program, owner.claim.id, source));
         isMade = true;
         native.makeCancellable(idOf(program, 'program'));
         return buildRequest(program, null, options);
@@ -141,16 +102,16 @@ export class ProgramCache {
       const log = userLog(logOf(program), recipe);
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);
-      const compiled = Object.freeze({ kernels: yield* kernelsOf(home, program, recipe), log });
+      const compiled = Object.freeze({ kernels: yield* kernelsOf(owner, program, recipe), log });
       const kernels = Object.values(compiled.kernels).map(({ kernel }) => kernel);
       isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
-      if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels, lastUse: ++this.#uses });
-      this.trim(cacheLimits.programs);
+      if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels });
+      this.trim();
       return compiled;
     } catch (error) {
       // A build that the device's release cancelled says so.
       begin(call);
-      home.checkOpen();
+      owner.checkOpen();
       throw error;
     } finally {
       if (isMade && !isCached) drop(program);
@@ -158,17 +119,13 @@ export class ProgramCache {
   }
 
   forget(key: string): void {
-    const entry = this.#entries.get(key);
     this.#entries.delete(key);
-    if (entry) drop(entry.program);
   }
 
   find(key: string | undefined): CompiledProgram | undefined {
-    this.#home.checkOpen();
+    this.owner.checkOpen();
     const entry = key === undefined ? undefined : this.#entries.get(key);
-    if (key === undefined || !entry) return undefined;
-    if (entry.program.released || entry.kernels.some((kernel) => kernel.released)) return void this.forget(key);
-    entry.lastUse = ++this.#uses;
-    return entry.compiled;
+    const isDead = entry && (entry.program.released || entry.kernels.some((kernel) => kernel.released));
+    return isDead ? void this.forget(key as string) : entry?.compiled;
   }
 }

@@ -3,6 +3,7 @@ import { begin } from '../errors/errors.js';
 import { applySettings, settings, type Settings } from '../lifetime/settings.js';
 import { reconsider } from '../memory/pressure.js';
 import { profileFromEnvironment } from './profile.js';
+import { readSwitch } from './text.js';
 import { checkTrace, setTrace } from './trace.js';
 
 /** Changes this thread's settings, and returns them all. Those left out stay as they are. */
@@ -26,11 +27,11 @@ export function configure(changes: Partial<Settings> = {}): Settings {
 /** Applies `OPENCL_NAPI_PROFILE` and `OPENCL_NAPI_TRACE`. A wrong value is a warning, since a switch for debugging must not stop a program. */
 export function configureFromEnvironment(): void {
   profileFromEnvironment();
-  const value = process.env.OPENCL_NAPI_TRACE?.trim() ?? '';
-  if (/^(0|false|off|no|)$/i.test(value)) return;
+  const value = readSwitch('OPENCL_NAPI_TRACE');
+  if (!value) return;
   try {
     begin('opencl-napi');
-    configure({ trace: /^(1|true|on|yes)$/i.test(value) || checkTrace(value, 'OPENCL_NAPI_TRACE') });
+    configure({ trace: checkTrace(value, 'OPENCL_NAPI_TRACE') });
   } catch (error) {
     process.emitWarning((error as Error).message);
   }

@@ -97,7 +97,8 @@ function patch({ Runner: { prototype }, Hook }: Mocha): void {
   }
 
   prototype.emit = function (event, ...details) {
-    const [subject, frame] = [details[0] as Runnable, runningTest()];
+    const subject = details[0] as Runnable;
+    const frame = runningTest();
     if (frame && frame.owner === subject && (event === 'pass' || (event === 'test end' && frame.passed))) {
       return (frame.passed = true);
     }

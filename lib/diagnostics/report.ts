@@ -6,6 +6,7 @@ import { Releaser } from '../addon/natives.js';
 import { byKind } from '../lifetime/registry.js';
 import { formatBytes } from '../memory/amounts.js';
 import { countOf, describeLeaks, type Leak } from './leaks.js';
+import { tableLines } from './text.js';
 import { total, type TimelineData } from './timeline.js';
 
 type ReleaserName = keyof typeof Releaser;
@@ -56,14 +57,9 @@ export function verdictOf({ leaks }: Report): string {
 }
 
 export function asText(report: Report): string {
-  const rows = balanceRows(report).map((row) => row.map(String));
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const table = rows.map((row) =>
-    row.map((cell, column) => cell[column ? 'padStart' : 'padEnd'](widths[column])).join('  '),
-  );
   const lines = [
     `opencl-napi: references created, retained and released; device memory peaked at ${formatBytes(report.peakBytes)}`,
-    ...table.map((row) => `  ${row}`),
+    ...tableLines(balanceRows(report)),
     `opencl-napi: ${verdictOf(report)}`,
     describeLeaks(report.leaks),
   ];

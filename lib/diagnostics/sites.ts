@@ -1,7 +1,7 @@
 // Where in the user's code something happened.
 
 import { builtin } from '../runtime/builtin.js';
-import { isOwnFrame } from '../runtime/own-code.js';
+import { isOwnFrame, locationOf } from '../runtime/own-code.js';
 
 const FRAMES = 24;
 
@@ -21,9 +21,7 @@ export function userStack(): string {
 
 /** The `file:line:column` of a stack's first frame. */
 export function siteOf(stack: string): string {
-  const frame = stack.split('\n', 1)[0].trim();
-  const location =
-    (frame.endsWith(')') ? frame.slice(frame.indexOf('(') + 1, -1) : frame.replace(/^at (async )?/, '')) || '(unknown)';
+  const location = locationOf(stack.split('\n', 1)[0].trim()) || '(unknown)';
   // A module's URL may have a query, and the line and column come after that.
   const [, url, rest] = /^(file:\/\/.*?)([?#].*|:\d+:\d+|)$/.exec(location) ?? [];
   try {

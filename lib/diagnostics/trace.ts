@@ -63,7 +63,8 @@ function publish(report: Report): void {
 
 /** The leaks are read before the release at exit, and the balance after it. */
 function report(): () => void {
-  const [leaks, timeline] = [watch?.leaks(), recording.timeline?.data()];
+  const leaks = watch?.leaks();
+  const timeline = recording.timeline?.data();
   return () =>
     leaks && timeline && publish({ version: 1, balance: balance(), leaks, peakBytes: usageOf().peakBytes, timeline });
 }

@@ -2,7 +2,7 @@
 
 import { cast, floatText, integerText, variable, type Code } from './code.js';
 import type { Context } from './context.js';
-import { isFloatScalar, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
+import { isFloatScalar, shortSpelling, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
 import { knownAs, roundToHalf, toFloat } from './floats.js';
 import { extremeInteger, integerConstant } from './integers.js';
 import { RANGES, typeHolding, wrapped } from './ranges.js';
@@ -102,13 +102,7 @@ const OTHER_NAMES: Readonly<Record<string, Scalar>> = {
 
 /** The scalar with this name in any of C's spellings. Halves need an extension, and so are left to the compiler. */
 export function scalarNamed(spelling: string): IntegerScalar | Precision | undefined {
-  const name = spelling
-    .replace(/\b(const|volatile)\b/g, '')
-    .trim()
-    .replace(/\b(short|long) int$/, '$1')
-    .replace(/^(un)?signed$/, '$& int')
-    .replace(/^unsigned /, 'u')
-    .replace(/^signed /, '');
+  const name = shortSpelling(spelling.replace(/\b(const|volatile)\b/g, '').trim());
   const scalar = Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : name;
   return Object.hasOwn(RANGES, scalar) || scalar === 'float' || scalar === 'double'
     ? (scalar as IntegerScalar | Precision)

@@ -37,3 +37,12 @@ export function isFloatScalar(scalar: string): scalar is FloatScalar {
 export function heldAs<S extends Scalar>(scalar: S): Exclude<S, 'half'> | 'float' {
   return scalar === 'half' ? 'float' : (scalar as Exclude<S, 'half'>);
 }
+
+/** OpenCL C's own name for a type that is spelt as in C, such as `unsigned short int`. */
+export function shortSpelling(spelling: string): string {
+  return spelling
+    .replace(/\b(short|long) int$/, '$1')
+    .replace(/^(un)?signed$/, '$& int')
+    .replace(/^unsigned /, 'u')
+    .replace(/^signed /, '');
+}

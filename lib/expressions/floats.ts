@@ -35,7 +35,7 @@ const overflowsFloat = (value: number): boolean => Number.isFinite(value) && !Nu
 export const roundToHalf = (value: number): number =>
   (Math as unknown as { f16round(it: number): number }).f16round(value);
 
-/** A literal if it is constant, and otherwise an argument of the kernel. `adjust` may round it first. */
+/** A literal if it is constant, and otherwise an argument of the kernel. `adjust` may round it to a half first. */
 export function knownAs(known: Known, type: Precision, adjust?: (value: number) => number): Code {
   const adjusted = (given: Given): number => (adjust ? adjust(known.compute(given)) : known.compute(given));
   if (known.isConstant) return inPlace(type, floatText(adjusted([]), type));
@@ -46,7 +46,7 @@ export function knownAs(known: Known, type: Precision, adjust?: (value: number) 
       `${current.call}: ${known.key} is ${value}, which is too large for the floats that it meets; give it as in Float64Array.of(${value})`,
     );
   };
-  return parameter(type, { key: `${adjust?.name ?? ''} ${known.key}`, compute });
+  return parameter(type, { key: `${adjust ? 'half of ' : ''}${known.key}`, compute });
 }
 
 export function widthlessFloat(context: Context, known: Known, flow: Flow): FloatValue {

@@ -90,8 +90,8 @@ export interface Extras {
   claim?: Claim;
   /** On an unset user event that has callbacks. */
   keptEvent?: KeptEvent;
-  /** The compute layer's program cache, on a context. */
-  cache?: unknown;
+  /** On a context, the compute layer's open device. */
+  owner?: unknown;
   /** On a kernel, the types that the compiler gave its parameters. */
   parameters?: unknown;
 }

@@ -15,13 +15,13 @@ export interface ExternalCache {
 
 /** The bounds on the caches of each `open()`. */
 export interface CacheLimits {
-  /** The compiled programs to keep. The default is 64. */
+  /** The programs to keep of your own, and again of the array operations'. The defaults are 64 and 512. */
   programs?: number;
   /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
   poolBytes?: number | string;
 }
 
-export const cacheLimits = { programs: 64, poolBytes: 256 * 2 ** 20 };
+export const cacheLimits = { programs: 64, operations: 512, poolBytes: 256 * 2 ** 20 };
 let isPoolLimitChosen = false;
 let limitOnCards = cacheLimits.poolBytes;
 native.setPoolLimits(cacheLimits.poolBytes, limitOnCards);

@@ -58,7 +58,7 @@ export function memoryInfo(device?: Device): MemoryInfo {
       programs: hooks.countCachedPrograms(),
       poolBytes: usage.cached.bytes,
       registered: [...externalCaches].map(({ name }) => name),
-      limits: { ...cacheLimits },
+      limits: { programs: cacheLimits.programs, poolBytes: cacheLimits.poolBytes },
     },
     limits: { trigger: lowest('trigger'), high: lowest('high'), max: lowest('max') },
   };
@@ -80,15 +80,16 @@ export function reclaim(): MemoryAmount {
 /** Bounds the program cache and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
 export function setCacheLimits(limits: CacheLimits): void {
   begin('setCacheLimits');
-  const { programs = cacheLimits.programs, poolBytes } = options(limits, 'limits', ['programs', 'poolBytes']);
+  const { programs, poolBytes } = options(limits, 'limits', ['programs', 'poolBytes']);
   const bytes =
     typeof poolBytes === 'string'
       ? parseAmount(poolBytes, 'poolBytes')(NaN)
       : size(poolBytes === undefined ? 0 : poolBytes, 'poolBytes');
   if (!Number.isSafeInteger(bytes))
     throw outOfRange('poolBytes', "a number of bytes or a size such as '512m'", poolBytes);
-  cacheLimits.programs = size(programs, 'programs');
+  if (programs !== undefined) cacheLimits.programs = cacheLimits.operations = size(programs, 'programs');
   if (poolBytes !== undefined) choosePoolLimit(bytes);
+  if (programs === undefined) return;
   const cached = hooks.countCachedPrograms();
   hooks.trimProgramCaches(programs);
   // An evicted program's kernels go on working for whoever has them, so only a collection finds those that nobody has.

@@ -51,7 +51,8 @@ function maxFromEnvironment(): Amount | undefined {
 
 function resolveLimits(device: Id): DeviceLimits {
   const info = (name: number, size: number): number => infoNumber(Family.device, device, 0, name, size);
-  const [host, ownBytes] = [hostMemory(), device === 0 ? 0 : info(DEVICE_GLOBAL_MEM_SIZE, 8)];
+  const host = hostMemory();
+  const ownBytes = device === 0 ? 0 : info(DEVICE_GLOBAL_MEM_SIZE, 8);
   const isUnified = device === 0 || info(DEVICE_HOST_UNIFIED_MEMORY, 4) !== 0;
   // A device with more memory than the system has was given it by the firmware, though it calls it the host's.
   const isInHost = isUnified && ownBytes <= host.installed;

@@ -123,7 +123,8 @@ export class Pacer {
   /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
   onStep(cardRoom: number): void {
     const { old, young, freed } = this.collectYoung(cardRoom);
-    const [growth, hasYielded] = [old - this.#base, this.world.hasYielded()];
+    const growth = old - this.#base;
+    const hasYielded = this.world.hasYielded();
     // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
     if (this.#lastMetFull || growth < Math.max(OLD_STEP, this.#base, freed)) return;
     const { fullMs } = this;
@@ -139,9 +140,11 @@ export class Pacer {
   /** Returns the weight that it freed, that of the handles that may be old, and that of the rest. */
   collectYoung(cardRoom = 0): { old: number; young: number; freed: number } {
     const { world } = this;
-    const [before, interval] = [world.weight(), world.now() - this.#lastYoung];
+    const before = world.weight();
+    const interval = world.now() - this.#lastYoung;
     const { survivors, pauseMs, hasMetFull } = world.collect(false);
-    const [{ all, promoted, largest }, weight] = [survivors, world.weight()];
+    const { all, promoted, largest } = survivors;
+    const weight = world.weight();
     // Marking keeps what is made while it runs, so its survivors say nothing of how long objects live, nor its pause of
     // what a young collection costs. Where every collection meets a full one, there is nothing better to go by.
     if (!hasMetFull || this.#lastMetFull) {

@@ -84,7 +84,8 @@ function admit(context: Id, bytes: number): void {
   answerOtherThreads();
   if (mayCollect()) {
     collectAfterEarlierFiles();
-    const [{ rise }, { step }] = [native.gauge(), pacer()];
+    const { rise } = native.gauge();
+    const { step } = pacer();
     const cardRoom = limits.length > 0 ? Math.min(...limits.map((limit) => limit.cardRoom)) : 0;
     // Before the collection, so that the pool can hold what that frees.
     if (cardRoom > 0) fitPoolsToStep(Math.min(Math.max(step.bytes, rise.bytes), 2 * cardRoom));

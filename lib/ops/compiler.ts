@@ -72,7 +72,7 @@ export class Compiler implements Surroundings {
     const tail = `); }\nkernel void ${PREFIX}nothing(int ${PREFIX}unused) {}`;
     const sections = [generated(EXTENSIONS), this.section, generated(head), written, generated(tail)];
     try {
-      keepingCall(() => this.owner.programs.compileSync(recipeOf(undefined, sections)));
+      keepingCall(() => this.owner.operationPrograms.compileSync(recipeOf(undefined, sections)));
     } catch (error) {
       throw this.blame(error, [written]);
     }

@@ -1,7 +1,6 @@
 // Each operation has a *plan*: all that follows from the types of a call, and not from its sizes or values. Plans are
 // cached, and their programs are built in the form that suits the device.
 
-import { LRUCache } from 'lru-cache';
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
 import { getKernelWorkGroupInfo } from '../api/kernel.js';
@@ -9,6 +8,7 @@ import type { OpenDevice } from '../compute/open-device.js';
 import type { CompiledProgram } from '../compute/programs.js';
 import { failure, keepingCall } from '../errors/errors.js';
 import * as status from '../errors/status.js';
+import { newCache, type Cache } from '../runtime/cache.js';
 import type { Recipe } from '../source/recipe.js';
 import { EXTENSIONS, generated, recipeOf } from './compiler.js';
 import type { Functions } from './functions.js';
@@ -48,16 +48,16 @@ export interface Built extends Form {
 const PROLOGUE = `#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLLED _Pragma("unroll")`;
 const LARGEST_GROUP = 256;
-/** A plan is a little text, and holds nothing of the device's. */
-const MOST_PLANS = { max: 1024, maxSize: 2 ** 26 };
+/** A plan is text, and holds nothing of the device's. One counts once for each so many characters. */
+const PLANS = { most: 2048, characters: 2 ** 15 };
 
-const plans = new WeakMap<OpenDevice, LRUCache<string, Plan>>();
+const plans = new WeakMap<OpenDevice, Cache<Plan>>();
 const builds = new WeakMap<CompiledProgram, Built>();
 
 /** Finds the plan that `key` stands for, or makes it. */
 export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, design: () => B): Plan<B> {
   let cache = plans.get(owner);
-  if (!cache) plans.set(owner, (cache = new LRUCache(MOST_PLANS)));
+  if (!cache) plans.set(owner, (cache = newCache(PLANS.most)));
   const found = cache.get(key);
   if (found) return found as Plan<B>;
   const blueprint = design();
@@ -70,7 +70,7 @@ export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, des
     functions?.definitions,
   ]);
   const plan = { ...blueprint, programKey };
-  cache.set(key, plan, { size: key.length + programKey.length });
+  cache.set(key, plan, { size: Math.ceil((key.length + programKey.length) / PLANS.characters) });
   return plan;
 }
 
@@ -112,7 +112,7 @@ function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: F
 
 function compile(owner: OpenDevice, plan: Plan, form: Form): CompiledProgram {
   try {
-    return keepingCall(() => owner.programs.compileSync(recipeFor(plan, form)));
+    return keepingCall(() => owner.operationPrograms.compileSync(recipeFor(plan, form)));
   } catch (error) {
     if (!plan.functions) throw error;
     const { compiler, foreign } = plan.functions;
@@ -128,7 +128,7 @@ function compile(owner: OpenDevice, plan: Plan, form: Form): CompiledProgram {
 
 /** Finds a plan's program, or builds it: in smaller groups if the device cannot run it otherwise. */
 export function programFor(owner: OpenDevice, plan: Plan): Built {
-  const found = owner.programs.find(plan.programKey);
+  const found = owner.operationPrograms.find(plan.programKey);
   const cached = found && builds.get(found);
   if (cached) return cached;
   for (let form = keepingCall(() => formOf(owner)); ; form = { ...form, group: form.group / 2 }) {
@@ -145,7 +145,7 @@ export function programFor(owner: OpenDevice, plan: Plan): Built {
       builds.set(compiled, built);
       return built;
     }
-    owner.programs.forget(plan.programKey);
+    owner.operationPrograms.forget(plan.programKey);
     if (form.group === 1) throw failure(status.OUT_OF_RESOURCES, 'the kernel needs more than the device has');
   }
 }

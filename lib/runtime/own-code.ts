@@ -42,8 +42,13 @@ export function markOwnCode(first: Mark, last: Mark): void {
   marks.push([first, last]);
 }
 
+/** The `file:line:column` in a line of a formatted stack. */
+export function locationOf(frame: string): string {
+  return frame.endsWith(')') ? frame.slice(frame.indexOf('(') + 1, -1) : frame.replace(/^\s*at (async )?/, '');
+}
+
 function placeOf(frame = ''): Place | undefined {
-  const [, file, line, column] = /^\s*at (?:async )?(?:[^(]*\()?(.*):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+  const [, file, line, column] = /^(.*):(\d+):(\d+)$/.exec(locationOf(frame)) ?? [];
   return file === undefined ? undefined : { file, position: Number(line) * 2 ** 27 + Number(column) };
 }
 

@@ -3,3 +3,8 @@ declare module '*?text' {
   const text: string;
   export default text;
 }
+
+/** The build makes this a function that loads the module at its first call, since that would slow every import. */
+declare module '*/libraries.js?lazy' {
+  export default function libraries(): typeof import('./libraries.js');
+}

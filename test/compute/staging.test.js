@@ -121,14 +121,19 @@ describe('staged transfers', () => {
       const gpu = cl.open({ device: device() });
       const x = gpu.empty(Uint8Array, 4 * MIB);
       const isGone = () => cl.memoryInfo().cached.bytes === 0 && driver.live('mapping') === 0;
-      for (const free of [() => cl.reclaim(), () => {}, () => gpu.release()]) {
+      // Waiting frees it too, but only after 4 s.
+      for (const [free, isAtOnce] of [
+        [cl.reclaim, true],
+        [() => {}, false],
+        [() => gpu.release(), true],
+      ]) {
         await x.read();
         const { bytes } = cl.memoryInfo().cached;
         assert.ok(bytes >= driver.live('mapping') * 2 * MIB && bytes > 0 && bytes <= 64 * MIB);
         const started = Date.now();
         free();
         await eventually(isGone);
-        assert.ok(String(free).endsWith('{}') || Date.now() - started < 3000);
+        assert.equal(Date.now() - started < 3000, isAtOnce);
       }
     }),
   );
