@@ -1139,7 +1139,7 @@ declare function releaseAll(): Record<CountedKind, number>;
 
 /**
  * Runs `fn`, sync or async, and then releases the creation reference of each handle and compute object made inside,
- * also if it throws. What `fn` returns, alone or in arrays and plain objects, passes to the enclosing scope.
+ * also if it throws. What `fn` returns, alone or in arrays, maps, sets and objects' fields, passes to the enclosing scope.
  */
 declare function scope<T>(fn: () => T): T;
 /**
@@ -1202,7 +1202,7 @@ interface MemoryUsage {
 /** What `memoryInfo` returns. */
 interface MemoryInfo extends MemoryUsage {
     /**
-     * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they hold,
+     * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they or their promises hold,
      * and the commands themselves. The device memory among it counts against the limits, and is not in `allocated`.
      */
     pending: {

@@ -17,6 +17,8 @@ import { begin, current, failure } from '../errors/errors.js';
 import { DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import * as status from '../errors/status.js';
+import { rootOf } from '../memory/limits.js';
+import { holdWhile } from '../memory/unsettled-reads.js';
 import { ArrayData } from './array-data.js';
 import { copy, copyOf, fill } from './copies.js';
 import { elementNamed, elementOf, type AnyClass, type TypedArray } from './elements.js';
@@ -27,6 +29,9 @@ import { read, readElement, write, writeNow } from './transfers.js';
 
 /** The allocator gives an array of this size pages of its own, so advice about them touches nothing else. */
 const LEAST_HUGE = 32 * 2 ** 20;
+
+/** A smaller array is not worth a place in the accounts. */
+const LEAST_COUNTED = 2 ** 16;
 
 const MISSING_AWAIT = {
   get(): never {
@@ -117,7 +122,11 @@ export class PublicArray {
   async #read(given: TypedArray | undefined, offset: number | undefined, surplus: unknown[]): Promise<TypedArray> {
     this.#begin('read', surplus);
     const into = given === undefined ? this.#newHost() : given;
-    await read(...this.#match(into, 'into', offset, true), 'promised');
+    const [part, bytes] = this.#match(into, 'into', offset, true);
+    const reading = read(part, bytes, 'promised');
+    await (bytes.length < LEAST_COUNTED
+      ? reading
+      : holdWhile(into, bytes.length, rootOf(part.storage.owner.device), reading));
     return into;
   }
 
@@ -177,7 +186,7 @@ export class PublicArray {
   async at(given: number, ...surplus: unknown[]): Promise<number | bigint | undefined> {
     const data = this.#begin('at', surplus);
     const at = index(given, 'index') + (given < 0 ? data.length : 0);
-    return at >= 0 && at < data.length ? readElement(data.part(at, at + 1), 'promised') : undefined;
+    return at >= 0 && at < data.length ? readElement(data.part(at, at + 1)) : undefined;
   }
 
   async sum(...surplus: unknown[]): Promise<number | bigint> {

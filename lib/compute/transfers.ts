@@ -105,8 +105,14 @@ export function write(array: ArrayData, source: Uint8Array, manner: 'blocking' |
   if (source.length > 0) return transfer(array, Direction.write, source, manner);
 }
 
+/** The count only grows, so when it is full the engine is asked what its commands still hold. */
 function hasRoomAside(stream: OpenStream, bytes: number): boolean {
-  return stream.bytesAside + Math.max(bytes, ASIDE.leastEach) <= ASIDE.mostInAll;
+  const most = ASIDE.mostInAll - Math.max(bytes, ASIDE.leastEach);
+  if (stream.bytesAside <= most) return true;
+  native.settle();
+  const held = native.pending(undefined);
+  stream.bytesAside = Math.min(stream.bytesAside, Math.max(held.bytes, held.buffers * ASIDE.leastEach));
+  return stream.bytesAside <= most;
 }
 
 /** A write whose source is free as soon as it returns. It waits for earlier commands only if a copy cannot avoid that. */
@@ -136,9 +142,15 @@ export function upload(stream: OpenStream, element: Element, source: Uint8Array)
 }
 
 /** One element, through pinned memory where that is quicker. */
-export async function readElement(array: ArrayData, manner: 'blocking' | 'promised'): Promise<number | bigint> {
+export async function readElement(array: ArrayData): Promise<number | bigint> {
   array.stream.owner.smallReads.open(array.stream);
   const host = new array.element.type(1);
-  await read(array, new Uint8Array(host.buffer), manner);
+  await read(array, new Uint8Array(host.buffer), 'promised');
+  return host[0];
+}
+
+export function readElementSync(array: ArrayData): number | bigint {
+  const host = new array.element.type(1);
+  void read(array, new Uint8Array(host.buffer), 'blocking');
   return host[0];
 }

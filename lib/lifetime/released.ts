@@ -15,7 +15,8 @@ export function whereReleased(subject: Id | { id: Id; endedWithScope: boolean })
     typeof subject === 'object' ? subject : { id: subject, endedWithScope: lastOfScopes.includes(subject) };
   const site = observer?.releaseSiteOf(id);
   const advice = endedWithScope
-    ? '; the scope() that it was made in has ended, so return it from there or keep() it, with any open() made there'
+    ? '; the scope() that it was made in has ended, so return it from there or keep() it, with any open() made there. ' +
+      'A result is not searched through closures, getters, private fields or event emitters'
     : '';
   return site ? ` at ${site}${advice}` : `${advice}; run with OPENCL_NAPI_TRACE=1 to see where`;
 }

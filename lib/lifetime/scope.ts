@@ -6,6 +6,7 @@ import { begin } from '../errors/errors.js';
 import { andFinally } from '../runtime/finally.js';
 import { extrasOf, isHandle } from './handle.js';
 import { Releaser } from '../addon/natives.js';
+import { walk } from './walk.js';
 import { observer } from './observer.js';
 
 class Scope {
@@ -36,31 +37,22 @@ function place(claim: Claim, scope: Scope | undefined): void {
   claim.scope?.add(claim);
 }
 
-/** Finds the claims in a result, through arrays and plain objects. It calls no getter. */
-function spared(result: unknown): Set<Claim> {
-  const found = new Set<Claim>();
-  const seen = new Set([result]);
-  for (const value of seen) {
-    const claims = claimsOf(value);
-    claims?.forEach((claim) => found.add(claim));
-    if (claims || typeof value !== 'object' || value === null) continue;
-    const prototype: unknown = Object.getPrototypeOf(value);
-    if (!Array.isArray(value) && prototype !== null && Object.getPrototypeOf(prototype) !== null) continue;
-    for (const key of Reflect.ownKeys(value)) {
-      const item: unknown = Object.getOwnPropertyDescriptor(value, key)?.value;
-      if (Object(item) === item) seen.add(item);
-    }
-  }
-  return found;
-}
-
 function close(scope: Scope, result?: unknown): void {
   scope.open = false;
   if (--openScopes === 0) scopes.enter = undefined;
   const claims = scope.claims.take().filter((claim) => claim.open && claim.scope === scope.claims);
   try {
-    if (claims.length > 0)
-      for (const claim of spared(result)) if (claim.scope === scope.claims) place(claim, scope.parent);
+    let left = claims.length;
+    const spare = (claim: Claim): void => {
+      if (claim.scope !== scope.claims) return;
+      place(claim, scope.parent);
+      if (claim.open) left--;
+    };
+    walk(left > 0 ? result : undefined, (value) => {
+      const own = claimsOf(value);
+      own?.forEach(spare);
+      return left === 0 ? 'stop' : own ? 'skip' : 'enter';
+    });
   } finally {
     releaseClaims(
       claims.filter((claim) => claim.scope === scope.claims),
@@ -72,7 +64,7 @@ function close(scope: Scope, result?: unknown): void {
 
 /**
  * Runs `fn`, sync or async, and then releases the creation reference of each handle and compute object made inside,
- * also if it throws. What `fn` returns, alone or in arrays and plain objects, passes to the enclosing scope.
+ * also if it throws. What `fn` returns, alone or in arrays, maps, sets and objects' fields, passes to the enclosing scope.
  */
 export function scope<T>(fn: () => T): T {
   begin('scope');

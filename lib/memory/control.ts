@@ -7,13 +7,14 @@ import { parseAmount } from './amounts.js';
 import { cacheLimits, choosePoolLimit, clearOtherCaches, externalCaches, type CacheLimits } from './caches.js';
 import { limitsOf, rootOf } from './limits.js';
 import { collectFully } from './pressure.js';
+import { unsettledReads } from './unsettled-reads.js';
 import { usageOf, type MemoryAmount, type MemoryUsage } from './usage.js';
 import { tally } from './world.js';
 
 /** What `memoryInfo` returns. */
 export interface MemoryInfo extends MemoryUsage {
   /**
-   * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they hold,
+   * What only unfinished commands still keep: released buffers and SVM that they use, the host arrays that they or their promises hold,
    * and the commands themselves. The device memory among it counts against the limits, and is not in `allocated`.
    */
   pending: { bytes: number; buffers: number; commands: number };
@@ -48,6 +49,11 @@ export function memoryInfo(device?: Device): MemoryInfo {
     return limit === Infinity ? null : limit;
   };
   const pending = { ...native.pending(root) };
+  // The array of a read whose command still runs is counted already.
+  const reads = unsettledReads(root);
+  const onDevice = native.usage(root).pending;
+  pending.bytes = Math.max(pending.bytes, onDevice.bytes + reads.bytes);
+  pending.buffers = Math.max(pending.buffers, onDevice.buffers + reads.buffers);
   const usage = usageOf(root);
   return {
     ...usage,

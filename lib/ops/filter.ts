@@ -1,16 +1,14 @@
 import type { ArrayData } from '../compute/array-data.js';
 import { dataOf, PublicArray } from '../compute/array.js';
-import { copyOf } from '../compute/copies.js';
 import { elementNamed, type Element } from '../compute/elements.js';
-import { readElement } from '../compute/transfers.js';
 import { truthOf } from '../expressions/convert.js';
 import { outOfRange } from '../errors/check.js';
-import { begin } from '../errors/errors.js';
 import { Compiler } from './compiler.js';
 import source from './filter.cl';
 import { BITS, writeFunctions } from './functions.js';
 import groupScan from './group-scan.cl';
 import { named, Request } from './inputs.js';
+import { makeRoomForFilter, PendingFilter } from './pending-filters.js';
 import { planFor, type Plan } from './programs.js';
 import { inputArguments, place, run } from './run.js';
 import { scanInPlace, tileFor } from './scan.js';
@@ -36,33 +34,24 @@ export async function filter(x: ArrayData, text: unknown, inputs: unknown): Prom
   request.length(length, "the array's length");
   const plan = planFilter(x, request);
   const args = inputArguments(plan, request.given);
-  let counted: Promise<number | bigint> | undefined;
-  // The elements are moved before their number is known here, since the inputs may change once this has returned.
-  const kept = run(stream, plan, (job) =>
-    job.newArray(element, length, (out) => {
-      const tiles = job.tiles(length);
-      if (tiles === 0) return;
-      job.withScratch(COUNT, tiles, (counts) => {
+  makeRoomForFilter(stream.owner, x.layout.byteLength);
+  let pending: PendingFilter | undefined;
+  try {
+    // The elements are moved before their number is known here, since the inputs may change once this has returned.
+    const kept = run(stream, plan, (job) =>
+      job.newArray(element, length, (out) => {
+        const tiles = job.tiles(length);
+        if (tiles === 0) return;
+        const counts = job.newScratch(COUNT, tiles);
+        pending = new PendingFilter(out, counts);
         job.launch('count', tiles, [length, counts, ...args]);
         scanInPlace(counts, 'sum', false);
-        counted = readElement(counts.part(-1, tiles), 'promised');
-        // If the next launch throws, nobody awaits this.
-        counted.catch(() => undefined);
+        pending.readCount();
         job.launch('keep', tiles, [length, counts, ...place(x), out, ...args]);
-      });
-    }),
-  );
-  let isKept = false;
-  try {
-    const part = kept.part(0, Number((await counted) ?? 0));
-    begin('filter');
-    kept.storage.checkLive('the array');
-    // A copy takes half as long again, so it is made only when it frees most of the memory.
-    if (3 * part.length < length) return copyOf(stream, part);
-    isKept = true;
-    kept.storage.byteLength = part.layout.byteLength;
-    return part;
+      }),
+    );
+    return pending ? await pending.result() : kept;
   } finally {
-    if (!isKept) kept.storage.release();
+    pending?.end();
   }
 }

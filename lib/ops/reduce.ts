@@ -4,14 +4,12 @@ import { elementNamed, elementOf, type Element } from '../compute/elements.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import type { ReduceOptions } from '../compute/operation-types.js';
-import { readElement } from '../compute/transfers.js';
 import { ELEMENT_TYPES, isFloatScalar } from '../expressions/element-types.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { typeReduction } from '../expressions/totals.js';
-import { native } from '../addon/addon.js';
 import { options, outOfRange, wrongType } from '../errors/check.js';
-import { now } from '../runtime/copy.js';
 import { current } from '../errors/errors.js';
+import { awaitResult } from './await-result.js';
 import { Compiler } from './compiler.js';
 import extremeSource from './extreme.cl';
 import { storeMacro, writeFunctions } from './functions.js';
@@ -87,15 +85,6 @@ function launchReduction(job: Job, plan: Plan, request: Request, length: number,
   });
 }
 
-/** One of our own reductions that should end within this is waited for on the spot, which is quicker than being woken. */
-const BRIEF_MS = 0.25;
-/** After this much of such waiting, one lets the event loop turn. */
-const MOST_BLOCKED_MS = 2;
-let blockedMs = 0;
-/** The most bytes a millisecond that each device has been seen to reduce. */
-const rates = new WeakMap<object, number>();
-const LEAST_RATE = 2 ** 20;
-
 /** `bytes` is what the reduction reads, or undefined if the user's code could make it take any time. */
 async function toHost(
   stream: OpenStream,
@@ -104,22 +93,14 @@ async function toHost(
   length: number,
   bytes?: number,
 ): Promise<Total> {
-  const { device } = stream.owner;
-  const rate = rates.get(device) ?? LEAST_RATE;
-  const started = now();
-  const mayBlock =
-    bytes !== undefined && bytes <= rate * BRIEF_MS && blockedMs < MOST_BLOCKED_MS && native.isIdle(stream.queueId);
-  stream.owner.smallReads.open(stream);
-  const pending = run(stream, plan, (job) =>
-    job.withScratch(plan.result, 1, (out) => {
-      launchReduction(job, plan, request, length, out);
-      return readElement(out, mayBlock ? 'blocking' : 'promised');
-    }),
+  const value = await awaitResult(stream, bytes, (read) =>
+    run(stream, plan, (job) =>
+      job.withScratch(plan.result, 1, (out) => {
+        launchReduction(job, plan, request, length, out);
+        return read(out);
+      }),
+    ),
   );
-  if (mayBlock) blockedMs += now() - started;
-  const value = await pending;
-  if (!mayBlock) blockedMs = 0;
-  if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
   return plan.isBig ? BigInt(value) : Number(value);
 }
 

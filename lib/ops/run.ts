@@ -74,6 +74,11 @@ export class Job {
     return prepared(allocate(this.stream, element, length), (array) => work(this.#clear(array)));
   }
 
+  /** Scratch memory that outlives the run, and so is the caller's to release. */
+  newScratch(element: Element, length: number): ArrayData {
+    return prepared(allocate(this.stream, element, length, SCRATCH), (array) => this.#clear(array));
+  }
+
   withScratch<T>(element: Element, length: number, work: (scratch: ArrayData) => T): T {
     return withScratch(this.stream, element, length, (scratch) => work(this.#clear(scratch)));
   }

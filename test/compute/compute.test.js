@@ -87,16 +87,14 @@ describe('open', () => {
   it(
     'works with scopes: a returned array keeps its device, and cached kernels stay',
     opened(async (gpu) => {
-      const [kernels, dropped] = cl.scope(() => [
-        gpu.compileSync(SAXPY).kernels,
-        new Set([gpu.zeros(Float32Array, 1)]),
-      ]);
-      const kept = cl
-        .scope(() => new Set([cl.keep(gpu.zeros(Float32Array, 1))]))
-        .values()
-        .next().value;
+      let dropped, kept;
+      const kernels = cl.scope(() => {
+        dropped = gpu.zeros(Float32Array, 1);
+        kept = cl.keep(gpu.zeros(Float32Array, 1));
+        return gpu.compileSync(SAXPY).kernels;
+      });
       kernels.saxpy({ global: 1 }, 1, kept, kept);
-      assert.deepEqual([[...dropped][0].released, kept.released], [true, false]);
+      assert.deepEqual([dropped.released, kept.released], [true, false]);
       const x = await cl.scope(async () => cl.open({ device: device() }).array(Int8Array.of(3)));
       assert.deepEqual(await x.read(), Int8Array.of(3));
     }),

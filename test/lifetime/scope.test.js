@@ -32,16 +32,42 @@ describe('scope', () => {
     assert.equal(inside.released, true);
   });
 
-  it('passes what it returns to the enclosing scope, through arrays and plain objects', () => {
+  it('passes what it returns to the enclosing scope, through arrays, maps, sets and fields', () => {
+    class Holder {
+      #secret;
+      constructor(field, secret) {
+        this.field = field;
+        this.#secret = secret;
+      }
+      get secret() {
+        return assert.fail(`a getter was called for ${this.#secret}`);
+      }
+    }
     let [returned, hidden] = [];
     cl.scope(() => {
       returned = cl.scope(() => {
-        const result = { list: [make(), { deep: make() }], map: new Map([[1, (hidden = make())]]) };
+        const result = {
+          list: [make(), { deep: make() }],
+          holder: new Holder(new Map([[1, new Set([make()])]]), (hidden = make())),
+        };
         return Object.assign(result, { cycle: result });
       });
-      assert.deepEqual(states(returned.list[0], returned.list[1].deep, hidden), [false, false, true]);
+      const [inSet] = returned.holder.field.get(1);
+      assert.deepEqual(states(returned.list[0], returned.list[1].deep, inSet, hidden), [false, false, false, true]);
+      assert.throws(() => hidden.retain(), /not searched through closures, getters, private fields/);
     });
     assert.deepEqual(states(returned.list[0], returned.list[1].deep), [true, true]);
+  });
+
+  it('finds what it returns among millions of numbers, and in an array with holes', () => {
+    for (const list of [new Array(20_000_000).fill(0.5), []]) {
+      const last = list.length || 2 ** 32 - 2;
+      cl.scope(() => {
+        let other;
+        cl.scope(() => ((other = make()), (list[last] = make()), list));
+        assert.deepEqual(states(list[last], other), [false, true]);
+      });
+    }
   });
 
   it('spares what is kept, retained, or was made outside', () => {
