@@ -202,8 +202,8 @@ describe('the doubles of a device', () => {
     const addon = require(process.report.getReport().sharedObjects.find((name) => name.endsWith('opencl-napi.node')));
     const nothing = () => {};
     const natives = addon.declarations()[0][1];
-    const scratch = new Uint8Array(Number(/SCRATCH_BYTES = (\d+)/.exec(natives)[1]));
-    const native = addon.open({ scratch, makeError: (_, why) => new Error(why), recover: nothing, wake: nothing });
+    const exchange = new Uint8Array(Number(/EXCHANGE_BYTES = (\d+)/.exec(natives)[1]));
+    const native = addon.open({ exchange, makeError: (_, why) => new Error(why), recover: nothing, wake: nothing });
     const [id] = native.devices(native.platforms()[0], cl.DEVICE_TYPE_ALL);
     const source = 'kernel void k(global double* x) { *x += 1; }';
     const use = () => cl.createKernel(build(rig().context, source), 'k');
