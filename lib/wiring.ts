@@ -1,6 +1,7 @@
 // The one place where the lower folders are given their ways up.
 
 import { countCachedPrograms, trimProgramCaches } from './compute/open-device.js';
+import { discardProfiles } from './compute/profile.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
 import { whereReleased } from './lifetime/released.js';
@@ -16,4 +17,5 @@ Object.assign(hooks, {
   whereReleased,
   countCachedPrograms,
   trimProgramCaches,
+  discardProfiles,
 } satisfies Hooks);

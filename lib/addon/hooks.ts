@@ -16,6 +16,7 @@ export interface Hooks {
   whereReleased(id: Id): string;
   countCachedPrograms(): number;
   trimProgramCaches(limit: number): void;
+  discardProfiles(): void;
 }
 
 export const hooks = {} as Hooks;

@@ -256,8 +256,8 @@ export interface Natives {
   ): Id;
   createSubBuffer(handle: object, id: Id, flags: number, origin: number, size: number): Id;
   createPipe(handle: object, context: Id, flags: number, packetSize: number, packets: number): Id;
-  /** With `must_be_idle`, not even the queue's own commands are still using the block. */
-  lease(handle: object, queue: Id, size: number, mustBeIdle: boolean): Id;
+  /** Memory from the pool of `queue`. Only commands of the queue `borrower`, if there is one, may still be using it. */
+  lease(handle: object, queue: Id, size: number, borrower: Id | undefined): Id;
   migrate(
     queue: Id,
     waits: ReadonlyArray<Id> | undefined,
@@ -323,17 +323,20 @@ export interface Natives {
   openProfile(queue: Id | undefined): number;
   /** Makes a profile take no more commands, and returns whether one that it has is still running. */
   closeProfile(profile: number): boolean;
-  /** Ends a profile. A span has the index of its total, its track's serial, its start and length in nanoseconds, and its
-   * bytes. Each device's first span starts at 0. */
+  /** Ends a profile. Profiles that overlap share pages of spans, so each page comes with its id and with only the spans
+   * that no earlier call gave. The caller keeps a page until it is among the `droppedPages`. */
   takeProfile(
     profile: number,
-    wantsSpans: boolean,
+    wantsResult: boolean,
   ): {
+    first: number;
+    endOfSpans: number;
     totals: ReadonlyArray<{ name: string; isKernel: boolean; calls: number; nanoseconds: number; bytes: number }>;
     devices: ReadonlyArray<string>;
-    tracks: ReadonlyArray<{ serial: number; label: string | undefined; device: number }>;
-    spans: ReadonlyArray<[number, number, [number, number], number]>;
-    dropped: number;
+    pages: ReadonlyArray<
+      [number, ReadonlyArray<[number, [number, number], [number, string | undefined, number], [number, number]]>]
+    >;
+    droppedPages: ReadonlyArray<number>;
     failed: number;
     unfinished: number;
     untimed: number;
@@ -370,6 +373,9 @@ export interface Natives {
   beginStreams(queue: Id): void;
   /** A marker whose end the engine sees too, so that the pool knows when the commands before it have ended. */
   markStream(queue: Id, handle: object): Id | undefined;
+  /** Maps all of a buffer that no command has used. The memory is ready on return. A map needs one of a CPU device's
+   * cores, which kernels may be filling, so it is not waited for where that is known to be safe. */
+  mapNewBuffer(queue: Id, id: Id): ArrayBuffer;
   /** Whether JavaScript can see the driver's memory, as a mapping and SVM need. */
   allowsExternalBuffers(): boolean;
   svmAlloc(handle: object, context: Id, flags: number, size: number, alignment: number): [Id, ArrayBuffer];

@@ -40,7 +40,7 @@ export const SCRATCH: Lease = { isScratch: true };
 /** A new array, with whatever the memory held. */
 export function allocate(stream: OpenStream, element: Element, length: number, lease: Lease = {}): ArrayData {
   const bytes = size(size(length, 'length') * element.bytes, 'the length in bytes');
-  return new ArrayData(stream, Storage.lease(stream.owner, bytes, lease), element, new Layout(length, element.bytes));
+  return new ArrayData(stream, Storage.lease(stream, bytes, lease), element, new Layout(length, element.bytes));
 }
 
 /** Gives a new array its first contents. The caller never sees one whose contents failed, so that is released here. */

@@ -35,9 +35,7 @@ export function pin(near: OpenStream, bytes: number, isOwed: boolean): PinnedMem
   if (isOwed) claimed(buffer, claim);
   else own(buffer, id);
   try {
-    const [mapping] = submit(stream, [], [], (queue) =>
-      native.mapBuffer(queue, undefined, undefined, id, true, cl.MAP_READ | cl.MAP_WRITE, 0, bytes),
-    );
+    const mapping = submit(stream, [], [], (queue) => native.mapNewBuffer(queue, id));
     return { memory: pinDown(mapping), claim };
   } catch (error) {
     releaseClaims([claim], Releaser.library);

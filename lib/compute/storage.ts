@@ -1,3 +1,4 @@
+import * as cl from '../api/constants.js';
 import { native } from '../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../lifetime/claims.js';
 import { failure } from '../errors/errors.js';
@@ -9,16 +10,17 @@ import * as status from '../errors/status.js';
 import { makeRoom } from '../memory/pressure.js';
 import type { Suspicion } from './faults.js';
 import type { OpenDevice } from './open-device.js';
+import type { OpenStream } from './open-stream.js';
 import { LastUses } from './order.js';
 
 export interface Lease {
   /** It is for the library's own use, and so is in no scope and is never a leak. */
   isScratch?: boolean;
-  /** Not even commands of the device's own queue may still be using the memory. */
+  /** Not even commands of the stream that asks may still be using the memory. */
   mustBeIdle?: boolean;
 }
 
-/** One reference to a buffer of the pool. An array and its views share it. */
+/** One reference to a buffer, which as a rule is the pool's. An array and its views share it. */
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
   suspicion: Suspicion | undefined;
@@ -35,12 +37,27 @@ export class Storage {
     this.#lastUses = lastUses;
   }
 
-  static lease(owner: OpenDevice, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
+  static lease(stream: OpenStream, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
+    const { owner } = stream;
     const { queueId } = owner.defaultStream;
     makeRoom(queueId, bytes);
     const buffer = blankHandle('mem');
     // OpenCL has no empty buffer.
-    const claim = new Claim(native.lease(buffer, queueId, bytes || 1, mustBeIdle), !isScratch).partOf(owner.parts);
+    const id = native.lease(buffer, queueId, bytes || 1, mustBeIdle ? undefined : stream.queueId);
+    return Storage.#of(owner, buffer, id, bytes, isScratch);
+  }
+
+  /** A buffer outside the pool, which is made with its contents and so needs no command. `source` is not empty. */
+  static copyOf(owner: OpenDevice, source: Uint8Array): Storage {
+    makeRoom(owner.claim.id, source.length);
+    const buffer = blankHandle('mem');
+    const flags = cl.MEM_READ_WRITE | cl.MEM_COPY_HOST_PTR;
+    const id = native.createBufferFrom(buffer, owner.claim.id, flags, source.length, source, false);
+    return Storage.#of(owner, buffer, id, source.length, false);
+  }
+
+  static #of(owner: OpenDevice, buffer: Mem, id: Id, bytes: number, isScratch: boolean): Storage {
+    const claim = new Claim(id, !isScratch).partOf(owner.parts);
     if (isScratch) own(buffer, claim.id);
     else claimed(buffer, claim);
     return new Storage(owner, buffer, claim, bytes, owner.order && new LastUses());

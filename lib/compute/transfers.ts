@@ -8,10 +8,12 @@ import { idOf } from '../lifetime/handle.js';
 import { Direction, type Id } from '../addon/natives.js';
 import * as status from '../errors/status.js';
 import { limitsOf } from '../memory/limits.js';
-import { allocate, prepared, type ArrayData } from './array-data.js';
+import { allocate, ArrayData, prepared } from './array-data.js';
 import type { Element } from './elements.js';
 import { suspicionOf } from './faults.js';
+import { Layout } from './layout.js';
 import type { OpenStream } from './open-stream.js';
+import { Storage } from './storage.js';
 import { submit } from './submit.js';
 
 const STAGING = process.env.OPENCL_NAPI_STAGING?.trim();
@@ -125,11 +127,19 @@ export function writeNow(array: ArrayData, source: Uint8Array): void {
   stream.bytesAside += Math.max(source.length, ASIDE.leastEach);
 }
 
-/** A new array. What is too much to copy aside goes round a busy queue, into memory that the queue is not using. */
+/**
+ * A new array. What is too much to copy aside goes round a busy queue, into memory that the queue is not using. A device
+ * that shares the host's memory would copy with the cores that its kernels fill, so there this thread does.
+ */
 export function upload(stream: OpenStream, element: Element, source: Uint8Array): ArrayData {
   const isLittle = source.length <= ASIDE.mostForNewArray && hasRoomAside(stream, source.length);
-  const route = isLittle ? stream : stream.idleOrSide();
-  const array = allocate(stream, element, source.length / element.bytes, { mustBeIdle: route !== stream });
+  const goesRound = !isLittle && source.length > 0 && !native.isIdle(stream.queueId);
+  if (goesRound && stream.sharesHostMemory) {
+    const layout = new Layout(source.length / element.bytes, element.bytes);
+    return new ArrayData(stream, Storage.copyOf(stream.owner, source), element, layout);
+  }
+  const route = goesRound ? stream.owner.sideStream : stream;
+  const array = allocate(stream, element, source.length / element.bytes, { mustBeIdle: goesRound });
   return prepared(array, () =>
     route === stream ? writeNow(array, source) : write(array.on(route), source, 'blocking'),
   );

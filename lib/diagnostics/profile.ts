@@ -21,7 +21,8 @@ function asText(rows: ProfileRow[], { failed, unfinished, untimed }: ProfileTrac
 }
 
 function publish(id: number, file: string | undefined): void {
-  const { rows, trace } = takeProfile(id, file !== undefined);
+  const { rows, makeTrace } = takeProfile(id);
+  const trace = makeTrace();
   if (file === undefined) return print(heading() + asText(rows, trace.metadata));
   const fs = builtin('node:fs');
   try {

@@ -1,6 +1,7 @@
 // What the program can ask of everything it holds, and the release of all of it.
 
 import { native } from '../addon/addon.js';
+import { hooks } from '../addon/hooks.js';
 import { rejectPending } from './deliveries.js';
 import { begin } from '../errors/errors.js';
 import { KINDS, type CountedKind } from './handle.js';
@@ -74,6 +75,7 @@ export function releaseAll(): Record<CountedKind, number> {
   begin('releaseAll');
   const [released] = releaseEverything(Releaser.program);
   rejectPending();
+  hooks.discardProfiles();
   observer?.releasedAll();
   return byKind(released, (count) => count);
 }

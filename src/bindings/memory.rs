@@ -175,21 +175,22 @@ fn create_pipe(
     })
 }
 
-/// With `must_be_idle`, not even the queue's own commands are still using the block.
+/// Memory from the pool of `queue`. Only commands of the queue `borrower`, if there is one, may still be using it.
 #[apply(native)]
 fn lease(
     engine: &mut Engine,
     handle: Value,
     queue: Id,
     size: usize,
-    must_be_idle: bool,
+    borrower: Option<Id>,
     may_wait: MayWait,
 ) -> Result<Id> {
     engine.wait_if_many_bytes_pend(may_wait);
     let queue = engine.require_live(queue, Kind::Queue)?;
     engine.require_live(engine.id(engine[queue].context_slot()), Kind::Context)?;
     check_size(engine, queue, size, CL_INVALID_BUFFER_SIZE)?;
-    engine.lease(handle, queue, size, must_be_idle)
+    let borrower = borrower.map(|id| engine.require_live(id, Kind::Queue)).transpose()?;
+    engine.lease(handle, queue, size, borrower)
 }
 
 #[apply(native)]

@@ -1,6 +1,7 @@
 //! Profiles.
 
 use super::*;
+use crate::engine::commands::{MOST_SPANS, Taken, TimeSpan};
 
 list_exports!(open_profile, close_profile, take_profile, time_on_demand);
 
@@ -33,54 +34,50 @@ struct Total {
     bytes: u64,
 }
 
-#[apply(record)]
-struct Track {
-    serial: u64,
-    label: Option<String>,
-    device: usize,
-}
+/// A command's number; the index of its total, and its bytes; its queue's serial, label and device; and its start and
+/// length in nanoseconds.
+type Span = (u64, (usize, u64), (u64, Option<String>, usize), (f64, u64));
 
 #[apply(record)]
 struct Recording {
+    first: u64,
+    /// The end of the numbers whose spans are kept.
+    end_of_spans: u64,
     totals: Vec<Total>,
     devices: Vec<String>,
-    tracks: Vec<Track>,
-    spans: Vec<(usize, u64, (u64, u64), u64)>,
-    dropped: u64,
+    pages: Vec<(u64, Vec<Span>)>,
+    dropped_pages: Vec<u64>,
     failed: u64,
     unfinished: u64,
     untimed: u64,
 }
 
-/// Ends a profile. A span has the index of its total, its track's serial, its start and length in nanoseconds, and its
-/// bytes. Each device's first span starts at 0.
+/// Ends a profile. Profiles that overlap share pages of spans, so each page comes with its id and with only the spans
+/// that no earlier call gave. The caller keeps a page until it is among the `droppedPages`.
 #[apply(native)]
-fn take_profile(engine: &mut Engine, profile: u64, wants_spans: bool) -> Result<Recording> {
-    let profile = engine.take_profile(profile).unwrap_or_default();
-    let totals = profile.totals.iter().map(|it| Total {
-        name: it.name.to_string(),
-        is_kernel: it.is_kernel,
+fn take_profile(engine: &mut Engine, profile: u64, wants_result: bool) -> Result<Recording> {
+    let Taken { numbers, sums, names, devices, pages, dropped_pages } =
+        engine.take_profile(profile, wants_result).unwrap_or_default();
+    let totals = names.iter().zip(&sums.totals).map(|((name, is_kernel), it)| Total {
+        name: name.to_string(),
+        is_kernel: *is_kernel,
         calls: it.calls,
         nanoseconds: it.nanoseconds,
         bytes: it.bytes,
     });
-    let tracks = profile.tracks.iter().map(|(&serial, it)| Track {
-        serial,
-        label: it.label.as_deref().map(String::from),
-        device: it.device,
-    });
-    let spans = profile.spans.iter().filter(|_| wants_spans).filter_map(|it| {
-        let origin = profile.clocks[profile.tracks.get(&it.track)?.device].origin;
-        Some((it.total, it.track, (it.start - origin, it.nanoseconds), it.bytes))
-    });
+    let span = |it: TimeSpan| {
+        let track = (it.queue_serial, it.label.map(String::from), it.clock);
+        (it.number, (it.name, it.bytes), track, (it.start as f64, it.nanoseconds))
+    };
     Ok(Recording {
+        first: numbers.start,
+        end_of_spans: numbers.end.min(numbers.start + MOST_SPANS),
         totals: totals.collect(),
-        devices: profile.clocks.iter().map(|clock| clock.device_name.trim().to_owned()).collect(),
-        tracks: tracks.collect(),
-        spans: spans.collect(),
-        dropped: profile.dropped,
-        failed: profile.failed,
-        unfinished: profile.unfinished,
-        untimed: profile.untimed,
+        devices,
+        pages: pages.into_iter().map(|page| (page.id, page.new_spans.into_iter().map(span).collect())).collect(),
+        dropped_pages,
+        failed: sums.failed,
+        unfinished: numbers.end - numbers.start - sums.commands(),
+        untimed: sums.untimed,
     })
 }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::driver::context;
 
-list_exports!(create_queue_beside, begin_streams, mark_stream);
+list_exports!(create_queue_beside, begin_streams, mark_stream, map_new_buffer);
 
 /// A queue that, unlike one of the flat API, does not start behind the work that the pool has relied on.
 #[apply(native)]
@@ -28,4 +28,30 @@ fn mark_stream(engine: &mut Engine, queue: Id, handle: Value) -> Result<Option<I
     let marker = engine.enqueue(target, needs, |command| command.marker())?.id;
     let _ = engine.flush(queue);
     Ok(marker)
+}
+
+/// Maps all of a buffer that no command has used. The memory is ready on return. A map needs one of a CPU device's
+/// cores, which kernels may be filling, so it is not waited for where that is known to be safe.
+#[apply(native)]
+fn map_new_buffer<'a>(
+    engine: &mut Engine,
+    queue: Id,
+    id: Id,
+    may_wait: MayWait,
+    scope: Scope<'a>,
+) -> Result<ArrayBuffer<'a>> {
+    let is_idle = engine.is_idle(engine.require_live(queue, Kind::Queue)?);
+    let target = engine.target(queue, &[], None)?;
+    let slot = engine.require_live_beside(id, Kind::Mem, target.queue)?;
+    let (raw, size, queue) = (engine.raw(slot), engine[slot].as_mem().size, target.queue);
+    let need_not_wait = engine[queue].features.contains(Features::SHARES_HOST | Features::V1_2)
+        && engine[queue].quirks.contains(Quirks::INVALIDATING_MAP_DOES_NOTHING);
+    let (blocking, flags) = if need_not_wait && !is_idle {
+        (Blocking(None), CL_MAP_WRITE_INVALIDATE_REGION)
+    } else {
+        (Blocking(Some(may_wait)), CL_MAP_READ | CL_MAP_WRITE)
+    };
+    let (memory, ..) = engine.map(target, slot, blocking, scope, |command| command.map_buffer(raw, flags, 0, size))?;
+    let _ = engine.flush(queue);
+    Ok(memory)
 }

@@ -117,6 +117,9 @@ bitflags::bitflags! {
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
         /// tried: most embed LLVM, and a lost handler costs more than the looks do.
         const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
+        /// No fault: a map that invalidates its region leaves the memory alone, so that is usable before the map has run.
+        /// PoCL.
+        const INVALIDATING_MAP_DOES_NOTHING = 1 << 37;
     }
 }
 
@@ -198,6 +201,7 @@ impl Quirks {
             | Self::COUNTS_GROUPS_IN_32_BITS
             | Self::CRASHES_ON_UNCOMPILED_LINK
             | Self::TAKES_LAYERS_FOR_ROWS
+            | Self::INVALIDATING_MAP_DOES_NOTHING
             | Self::TAKES_SIGNALS_IN_BUILDS;
         let before_6 = Self::BUILDS_BINARY_ONCE
             | Self::LINKS_ONLY_LEADING_DEVICES

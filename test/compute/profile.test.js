@@ -1,9 +1,10 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const support = require('../support');
+const { seeded } = require('../support/random');
 
 const { assert, cl, RW, SOURCE, device, rig, build, upload, spinFor, stall, sleep, platformName, throwsCode } = support;
-const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually, has } = support;
+const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually, has, collect, MIB } = support;
 
 const BACKGROUND = 'commands that run in the background';
 const QUICK = { name: 'launches by the hundred thousand', missing: platformName() === 'rusticl' };
@@ -264,6 +265,107 @@ describe('gpu.profile', () => {
       assert.ok(driver.peak('event') < 20_000, `${driver.peak('event')} events at once`);
     },
   );
+});
+
+describe('many profiles', () => {
+  it(
+    'each have the commands of their own time, however they overlap and their streams interleave',
+    opened(async (gpu) => {
+      const random = seeded(5);
+      const arrays = [gpu, gpu.stream(), gpu.stream()].map((stream) => stream.empty(Uint8Array, 4096));
+      const sizes = [];
+      const open = [];
+      const ended = [];
+      const endOne = async () => {
+        const [{ first, end, profile }] = open.splice(random.below(open.length), 1);
+        end();
+        ended.push({ profile, expected: sizes.slice(first) });
+        await new Promise(setImmediate);
+      };
+      for (let round = 0; round < 400; round++) {
+        if (open.length > 0 && random.below(open.length + 6) > 4) await endOne();
+        else {
+          let end;
+          const profile = gpu.profile(() => new Promise((resolve) => (end = resolve)));
+          open.push({ first: sizes.length, end, profile });
+        }
+        for (let count = random.pick([0, 1, 30]); count > 0; count--) {
+          sizes.push(1 + (sizes.length % 4096));
+          random.pick(arrays).fill(1, 0, sizes.at(-1));
+        }
+      }
+      while (open.length > 0) await endOne();
+      for (const { profile, expected } of ended) {
+        const { rows, trace } = await profile;
+        const bytes = expected.reduce((a, b) => a + b, 0);
+        assert.deepEqual(counts(rows), bytes > 0 ? { 'fill buffer': [expected.length, bytes] } : {});
+        const traced = commands(trace).map(({ args }) => args.bytes);
+        assert.deepEqual([traced.sort(), trace.metadata], [expected.sort(), WHOLE]);
+      }
+    }),
+  );
+
+  itWith(BACKGROUND, 'take memory and calls to the driver in proportion to their number', () => {
+    const body = async () => {
+      const gpu = cl.open({ device: device() });
+      const x = gpu.empty(Int32Array, 1);
+      const run = async (length) => {
+        await collect();
+        const heap = process.memoryUsage().heapUsed;
+        const before = driver.count('call', 'clGetEventInfo') + driver.count('call', 'clGetCommandQueueInfo');
+        const all = Array.from({ length }, () => gpu.profile(() => void x.fill(1)));
+        cl.finish(gpu.queue);
+        const profiles = await Promise.all(all);
+        await collect();
+        const bytes = process.memoryUsage().heapUsed - heap;
+        const calls = driver.count('call', 'clGetEventInfo') + driver.count('call', 'clGetCommandQueueInfo') - before;
+        assert.ok(profiles.every(({ rows }, index) => rows[0].calls === length - index));
+        assert.equal(profiles[1].trace.traceEvents.filter(({ ph }) => ph === 'X').length, length - 1);
+        assert.ok(bytes < 8192 * length && calls < 10 * length, `${bytes} bytes and ${calls} calls`);
+      };
+      await run(1500);
+    };
+    inChild(body, { env: { LAYER_CALLS: '1' } });
+  });
+
+  itWith([BACKGROUND, QUICK], 'that never settle share one record, and end when they are collected', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const x = gpu.empty(Int32Array, 1);
+      const fill = (times) => {
+        for (let i = 0; i < times; i++) x.fill(1);
+        cl.finish(gpu.queue);
+      };
+      const resolvers = [];
+      for (let i = 0; i < 200; i++) gpu.profile(() => new Promise((resolve) => resolvers.push(resolve)));
+      const before = process.memoryUsage.rss();
+      fill(101_000);
+      const growth = process.memoryUsage.rss() - before;
+      assert.ok(growth < 200 * MIB, `${growth} bytes`);
+      // The oldest profiles are full by now, and a later one still gets its own commands.
+      const { trace } = await gpu.profile(() => fill(3));
+      assert.equal(trace.traceEvents.filter(({ ph }) => ph === 'X').length, 3);
+      resolvers.length = 0;
+      const isProfiling = () => {
+        const events = driver.count('create', 'event');
+        fill(1);
+        return driver.count('create', 'event') > events;
+      };
+      assert.ok(isProfiling());
+      await eventually(() => !isProfiling(), collect);
+    });
+  });
+
+  it('are ended by releaseAll, and reject once their callbacks settle', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      let end;
+      const profile = gpu.profile(() => (gpu.zeros(Int32Array, 1), new Promise((resolve) => (end = resolve))));
+      cl.releaseAll();
+      end();
+      await assert.rejects(profile, { code: 'CL_INVALID_OPERATION', message: /^profile: .*releaseAll/ });
+    });
+  });
 });
 
 describe('OPENCL_NAPI_PROFILE', () => {

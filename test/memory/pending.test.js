@@ -233,10 +233,14 @@ describe('at scale', () => {
 
   it("starts a queue's commands before a scope waits for them, beside an unset user event", () => {
     const body = async () => {
-      const { context } = rig();
-      const [gate, cell] = [cl.createUserEvent(context), cl.createBuffer(context, RW, 4)];
-      const start = driver.lines.length;
-      cl.scope(() => cl.enqueueFillBuffer(cl.createCommandQueue(context, device()), cell, 1, 0, 4));
+      let start;
+      const gate = cl.scope(() => {
+        const context = cl.createContext(null, [device()]);
+        const [gate, cell] = [cl.createUserEvent(context), cl.createBuffer(context, RW, 4)];
+        start = driver.lines.length;
+        cl.enqueueFillBuffer(cl.createCommandQueue(context, device()), cell, 1, 0, 4);
+        return gate;
+      });
       const calls = driver.lines.slice(start).map(({ kind }) => kind);
       assert.ok(calls.includes('clFlush') && calls.indexOf('clFlush') < calls.indexOf('clGetEventInfo'));
       cl.setUserEventStatus(gate, cl.COMPLETE);

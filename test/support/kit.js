@@ -67,6 +67,7 @@ const FEATURES = {
   'long loops': () => platformName() !== 'rusticl',
   // Rusticl 22.3 takes their origins and regions for bytes, so they are refused.
   'commands on 1D buffer images': () => platformName() !== 'rusticl' || parseInt(info(cl.DRIVER_VERSION)) >= 25,
+  'maps that need no wait': () => /Portable/.test(platformName()),
   'unmaps ahead of their maps': () => platformName() !== 'rusticl',
   // llvmpipe takes about 90 ms to make a buffer of 64 MiB.
   'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',

@@ -9,7 +9,10 @@
 //   LAYER_CARD=bytes        the device has this much memory of its own; adds "busy release" for each release of a buffer
 //                           while a launch is held
 //   LAYER_DEVICE_BYTES=n    the device reports this size, and otherwise stays as it is
-//   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end
+//   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end.
+//                           With "no more launches", those that are held stay so, and later ones are not
+//   LAYER_FULL=1            adds "busy wait" for each blocking write or map while a launch is held, which a CPU device
+//                           whose cores are full would hold up on any queue
 //   LAYER_PLATFORM_NAME=text, LAYER_PLATFORM_VERSION=text
 //                           the platform reports these
 //   LAYER_FRAGILE_QUEUES=1  once a user event has been failed, finishes and blocking reads return its status, as Rusticl's do
@@ -344,7 +347,7 @@ static word on_clEnqueueReadBuffer_strict(PARAMETERS) {
 }
 
 static void *open_when_let_go(void *gate) {
-  while (is_held("clEnqueueNDRangeKernel")) usleep(1000);
+  while (is_held("clEnqueueNDRangeKernel") || is_held("no more launches")) usleep(1000);
   driver->clSetUserEventStatus(gate, CL_COMPLETE);
   driver->clReleaseEvent(gate);
   return NULL;
@@ -444,6 +447,13 @@ static word on_clReleaseMemObject_like_a_card(PARAMETERS) {
   return on_clReleaseMemObject(ARGUMENTS);
 }
 
+#define NEEDS_A_CORE(name) \
+  static word on_##name##_on_full_cores(PARAMETERS) { \
+    if ((cl_bool)a2 && is_held("clEnqueueNDRangeKernel")) note("busy", "wait", a1, 0); \
+    return on_##name(ARGUMENTS); \
+  }
+NEEDS_A_CORE(clEnqueueWriteBuffer) NEEDS_A_CORE(clEnqueueMapBuffer)
+
 // No driver at hand reports a context error on demand, so one is made up for each context that asks for them.
 static word on_clCreateContext_and_complain(PARAMETERS) {
   word context = on_clCreateContext(ARGUMENTS);
@@ -495,6 +505,10 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
   layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
   if (getenv("LAYER_PLATFORM_NAME")) layer.clSetCommandQueueProperty = (void *)on_clSetCommandQueueProperty_refused;
+  if (getenv("LAYER_FULL")) {
+    layer.clEnqueueMapBuffer = (void *)on_clEnqueueMapBuffer_on_full_cores;
+    layer.clEnqueueWriteBuffer = (void *)on_clEnqueueWriteBuffer_on_full_cores;
+  }
   if (getenv("LAYER_STRICT")) {
     layer.clCreateUserEvent = (void *)on_clCreateUserEvent_strict;
     layer.clEnqueueBarrierWithWaitList = (void *)on_clEnqueueBarrierWithWaitList_strict;

@@ -98,10 +98,13 @@ impl Engine {
     #[inline(always)]
     pub fn enqueue<T>(
         &mut self,
-        target: Target,
+        mut target: Target,
         needs: Needs,
         call: impl FnOnce(&mut Command) -> Result<T>,
     ) -> Result<Enqueued<T>> {
+        if self.context_of(target.queue).has_streams {
+            target.waits.extend(self.events_of_earlier_users(target.queue, needs.operands)?);
+        }
         let Target { queue, ref waits, handle } = target;
         let gated = self.context_of(queue).unset_user_events > 0;
         let blockers = if gated { self.blockers(&target, &needs)? } else { Vec::new() };

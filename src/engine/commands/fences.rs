@@ -165,6 +165,26 @@ impl Engine {
         fence.0.iter().all(|point| self.has_reached(point))
     }
 
+    #[inline(always)]
+    pub(in crate::engine) fn has_passed_except_on(&self, fence: &Fence, queue: Option<Slot>) -> bool {
+        fence.0.iter().all(|point| Some(point.queue) == queue || self.has_reached(point))
+    }
+
+    /// The events that a command on `queue` must wait for, because other queues are still using its operands' memory
+    /// for arrays that have been released.
+    #[inline(never)]
+    pub(super) fn events_of_earlier_users(&mut self, queue: Slot, operands: &[Slot]) -> Result<Vec<Slot>> {
+        let objects = operands.iter().flat_map(|&operand| self.lineage(operand)).map(|slot| &self[slot]);
+        let fences = objects.filter(|entry| entry.kind() == Kind::Mem).map(|entry| &entry.as_mem().earlier_users);
+        let points = fences.flat_map(|fence| &fence.0).filter(|point| point.queue != queue && !self.has_reached(point));
+        let points: Vec<Point> = points.copied().collect();
+        let event_after = |point: Point| match self.timeline(point.queue).first_tracked_from(point.number) {
+            Some(tracked) => Ok(tracked.event),
+            None => self.mark(point.queue),
+        };
+        points.into_iter().map(event_after).collect()
+    }
+
     /// Holds an entry until all the work now enqueued in its context has ended.
     pub(in crate::engine) fn hold_until_work_ends(&mut self, slot: Slot) {
         let fence = self.fence(self[slot].context_slot());
@@ -223,6 +243,28 @@ impl Engine {
     pub fn is_idle(&mut self, queue: Slot) -> bool {
         let context = self[queue].context_slot();
         self.settle_context(context);
-        self.timeline(queue).is_idle() && self.commands.contexts.get(&context).is_none_or(|work| work.queues.is_empty())
+        self.timeline(queue).is_idle()
+            && self.commands.contexts.get(&context).is_none_or(|work| work.queues.is_empty())
+            && !(self[queue].features.contains(Features::SHARES_HOST) && self.is_device_working(queue))
+    }
+
+    /// Whether any queue of the same device has work, in whichever context. A device that works in the host's memory
+    /// copies with the cores that run its kernels. Such a queue is followed, so that a later look sees its work end.
+    fn is_device_working(&mut self, near: Slot) -> bool {
+        let accounts = self.context_of(near).accounts.clone();
+        let has_work = |engine: &Self, queue: Slot| {
+            !engine.timeline(queue).is_idle()
+                && engine.context_of(queue).accounts.iter().any(|it| accounts.contains(it))
+        };
+        let busy = self.all(Kind::Queue).filter(|&queue| has_work(self, queue));
+        busy.map(|queue| self.last_command_of(queue)).collect::<Vec<_>>().iter().any(|last| {
+            if !self.has_reached(last) {
+                if self[last.queue].has_any_reference() && !self.timeline(last.queue).is_followed() {
+                    let _ = self.mark(last.queue);
+                }
+                self.settle_context(self[last.queue].context_slot());
+            }
+            !self.has_reached(last)
+        })
     }
 }

@@ -7,6 +7,7 @@ mod gates;
 mod pressure;
 mod profile;
 mod put_off;
+mod recording;
 mod staging;
 mod timeline;
 mod tracking;
@@ -15,7 +16,9 @@ mod waits;
 
 pub use enqueue::{Enqueued, Needs, Operands, Role, Target};
 pub use fences::Fence;
+pub use profile::{Taken, TimeSpan};
 pub use put_off::PutOff;
+pub use recording::MOST_SPANS;
 pub use staging::Staged;
 pub use timeline::Position;
 pub use tracking::CommandHolds;
@@ -60,6 +63,8 @@ pub struct QueueCommands {
     slow_command: Option<u64>,
     /// The statuses that user events ahead of its commands were failed with.
     failures: Vec<i32>,
+    /// Its device's place among the profiler's clocks, once it has had a command in a profile.
+    clock: Option<usize>,
 }
 
 impl Engine {

@@ -104,7 +104,8 @@ impl Engine {
             })?;
         }
         let needs = Needs { role: Role::Marker, tracked: true, ..Default::default() };
-        let start = self.enqueue(Target::on(queue), needs, |command| command.marker())?.event;
+        let waits = self.events_of_earlier_users(queue, &[buffer])?;
+        let start = self.enqueue(Target { queue, waits, handle: None }, needs, |command| command.marker())?.event;
         self.flush(queue)?;
         let start = start.ok_or_else(|| internal("the driver gave no event for a marker"))?;
         Ok((start, Transfer { way, buffer: raw, offset, host: host.span }))

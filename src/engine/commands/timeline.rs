@@ -96,6 +96,11 @@ impl<T> Timeline<T> {
         self.tracked.iter().map(|(&number, (_, command))| (number, command))
     }
 
+    /// The oldest tracked command that is not before this number.
+    pub fn first_tracked_from(&self, number: u64) -> Option<&T> {
+        self.tracked.range(number..).next().map(|(_, (_, command))| command)
+    }
+
     pub fn get_mut(&mut self, number: u64) -> Option<&mut T> {
         self.tracked.get_mut(&number).map(|(_, command)| command)
     }

@@ -54,13 +54,17 @@ fn size_class(size: usize) -> usize {
 }
 
 impl Engine {
-    pub fn lease(&mut self, handle: Value, queue: Slot, size: usize, must_be_idle: bool) -> Result<Id> {
+    /// Lends a block of the pool of `queue`. Only commands of `borrower` may still be using it.
+    pub fn lease(&mut self, handle: Value, queue: Slot, size: usize, borrower: Option<Slot>) -> Result<Id> {
         let context = self[queue].context_slot();
         let pooled = size_class(size) as u64 <= self.pool_limit(queue);
         let bytes = if pooled { size_class(size) } else { size };
         let pool = pooled.then(|| self.id(queue));
-        let new = |users| {
-            New::child_of(context, Data::Mem(MemData { size, pool, users, ..Default::default() })).owning(bytes)
+        let has_streams = self[context].as_context().has_streams;
+        let new = |users: Fence| {
+            let earlier_users = if has_streams { users.clone() } else { Fence::default() };
+            let data = MemData { size, pool, users, earlier_users, ..Default::default() };
+            New::child_of(context, Data::Mem(data)).owning(bytes)
         };
         let raw_context = self.raw(context);
         let make = || memory::create_buffer(raw_context, opencl_sys::CL_MEM_READ_WRITE, bytes, None, false);
@@ -68,7 +72,7 @@ impl Engine {
             return self.create(handle, new(Fence::default()), make);
         }
         self.admit(Some(queue), 0)?;
-        let (buffer, users) = match self.take_block(queue, bytes as u64, must_be_idle) {
+        let (buffer, users) = match self.take_block(queue, bytes as u64, borrower) {
             Some(block) => (block.buffer, block.users),
             None => (
                 self.allocate(Some(queue), bytes as u64, make).inspect(|_| self.count_created(Kind::Mem))?,
@@ -85,11 +89,11 @@ impl Engine {
         if self[near].features.contains(Features::SHARES_HOST) { in_host_memory } else { on_card }
     }
 
-    fn take_block(&mut self, queue: Slot, bytes: u64, must_be_idle: bool) -> Option<Block> {
+    fn take_block(&mut self, queue: Slot, bytes: u64, borrower: Option<Slot>) -> Option<Block> {
         let find = |engine: &Self| {
             let blocks = &engine[queue].as_queue().pool.blocks;
             let is_free = |block: &Block| {
-                engine.has_passed(&block.busy_until) && (!must_be_idle || engine.has_passed(&block.users))
+                engine.has_passed(&block.busy_until) && engine.has_passed_except_on(&block.users, borrower)
             };
             blocks.iter().rposition(|block| block.bytes == bytes && is_free(block))
         };
@@ -121,15 +125,12 @@ impl Engine {
         let Some(queue) = home.filter(|_| block.bytes <= self.pool_limit(lease)) else {
             return self.free_block(lease, block, Category::InUse);
         };
-        // A lone in-order queue finishes with the block before it starts on the next lease. With other queues about,
-        // or commands that may be held up, the block waits for all work so far.
+        // An in-order queue finishes with the block before it starts on the next lease, and streams wait for its users.
+        // With other queues about, or commands that may be held up or are not known here, it waits for all work so far.
         let context = self.context_of(queue);
         let is_ours = !context.has_had_second_queue && context.unset_user_events == 0;
         let relies_on_order = is_ours && !context.has_streams;
-        if is_ours && !relies_on_order && !self[lease].shared {
-            // A long kernel on one stream must not keep the others from the pool.
-            block.busy_until = block.users.clone();
-        } else if !relies_on_order {
+        if !is_ours || (context.has_streams && self[lease].shared) {
             block.busy_until = self.fence(self[queue].context_slot());
         }
         self.book(lease, block.bytes, Some(Category::InUse), Some(Category::Cached));
@@ -141,14 +142,9 @@ impl Engine {
         self.notices.keep_polling();
     }
 
-    /// From now on a block is lent only when the commands that used it have ended, since any stream may take it.
+    /// From now on a block that is lent may be used on another queue than its borrower's.
     pub fn share_pool(&mut self, queue: Slot) {
         self.context_of_mut(queue).has_streams = true;
-        for block in &mut self.objects[queue].as_queue_mut().pool.blocks {
-            if block.busy_until.is_empty() {
-                block.busy_until = block.users.clone();
-            }
-        }
     }
 
     /// Blocks have been reused on the strength of their queue's order. Before another queue joins the context, that

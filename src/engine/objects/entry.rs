@@ -88,6 +88,8 @@ pub struct MemData {
     pub lent_at: usize,
     /// Behind the last command of each queue that has used it.
     pub users: Fence,
+    /// The users that the block had when it was lent, if there are streams. A command on another queue waits for them.
+    pub earlier_users: Fence,
 }
 
 #[derive(Default)]

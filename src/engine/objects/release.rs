@@ -56,11 +56,14 @@ impl Engine {
         }
     }
 
-    /// Like `release_each`, after a moment for the commands of the queues among them, which then leave nothing behind.
+    /// Like `release_each`, after a moment for the commands of the queues that go with their context. Those would keep
+    /// the context at the driver, which is heavy, whereas a queue alone costs little until its commands are seen to end.
     pub fn wait_briefly_and_release_each(&mut self, ids: Vec<Id>, by: Releaser, may_wait: MayWait) {
         let slots: Vec<Slot> = ids.iter().filter_map(|&id| self.find_live(id)).collect();
         let has_user_event = slots.iter().any(|&slot| self[slot].is_unset_user_event());
-        let queues: BTreeSet<Slot> = slots.into_iter().filter(|&slot| self[slot].kind() == Kind::Queue).collect();
+        let of_kind = |kind| slots.iter().copied().filter(|&slot| self[slot].kind() == kind).collect::<BTreeSet<_>>();
+        let (contexts, mut queues) = (of_kind(Kind::Context), of_kind(Kind::Queue));
+        queues.retain(|&queue| contexts.contains(&self[queue].context_slot()));
         if !queues.is_empty() {
             queues.iter().for_each(|&queue| self.follow_or_wait(queue, may_wait));
             self.wait_briefly(may_wait, |queue, _| queues.contains(&queue));
