@@ -124,6 +124,7 @@ const SUITES = {
   ...require('./memory-suites'),
   ...require('./array-suite'),
   ...require('./stream-suite'),
+  ...require('./pause-suite'),
 
   async scale() {
     const [few, many] = await interleave(

@@ -112,6 +112,7 @@ module.exports = {
   using,
   warmed,
   ROOT,
+  env,
   device,
   platform,
   peers,

@@ -4,10 +4,11 @@
 //   curl --data-binary @in.png 'http://127.0.0.1:8080/blur?passes=8' > out.png
 //   curl http://127.0.0.1:8080/metrics
 
+const { once } = require('node:events');
 const http = require('node:http');
-const { promisify } = require('node:util');
+const path = require('node:path');
+const { Worker } = require('node:worker_threads');
 const cl = require('opencl-napi');
-const { PNG } = require('pngjs');
 
 const SOURCE = `
 kernel void blur(global const uchar4* from, global uchar4* to) {
@@ -19,7 +20,7 @@ kernel void blur(global const uchar4* from, global uchar4* to) {
   to[y * width + x] = convert_uchar4(sum / 9);
 }`;
 
-const STREAMS = 4;
+const LANES = 4;
 const MOST_WAITING = 64;
 const MOST_BYTES = 2 ** 24;
 const MOST_PIXELS = 2 ** 24;
@@ -30,40 +31,51 @@ const gpu = cl.open();
 const { blur } = gpu.compileSync(SOURCE).kernels;
 const counts = { served: 0, cancelled: 0 };
 
-// A request needs a stream, so the number of streams limits the work in flight.
-const idle = Array.from({ length: STREAMS }, () => gpu.stream());
+// A request needs a lane, which is a stream and a thread for PNGs, so the number of lanes limits the work in flight.
+const idle = Array.from({ length: LANES }, () => ({
+  stream: gpu.stream(),
+  worker: new Worker(path.join(__dirname, 'server-png.js')),
+}));
+for (const { worker } of idle) worker.unref();
 const waiting = [];
 
-async function withStream(work) {
+async function withLane(work) {
   if (waiting.length >= MOST_WAITING) throw refusal(503, 'too many requests are waiting');
-  const stream = idle.pop() ?? (await new Promise((resolve) => waiting.push(resolve)));
+  const lane = idle.pop() ?? (await new Promise((resolve) => waiting.push(resolve)));
   try {
     // The scope releases the request's arrays, however it ends.
-    return await cl.scope(() => work(stream));
+    return await cl.scope(() => work(lane));
   } finally {
-    if (waiting.length > 0) waiting.shift()(stream);
-    else idle.push(stream);
+    if (waiting.length > 0) waiting.shift()(lane);
+    else idle.push(lane);
   }
 }
 
-async function readImage(request) {
+async function ask(worker, job, bytes) {
+  worker.postMessage(job, [bytes.buffer]);
+  const [answer] = await once(worker, 'message');
+  if (!answer) throw refusal(400, 'the body is not a PNG');
+  return answer;
+}
+
+async function readImage(worker, request) {
   const chunks = [];
   let bytes = 0;
   for await (const chunk of request) if ((bytes += chunk.length) <= MOST_BYTES) chunks.push(chunk);
-  const file = Buffer.concat(chunks);
+  // Its memory is its own, so it can be transferred.
+  const file = Buffer.allocUnsafeSlow(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  chunks.reduce((offset, chunk) => offset + chunk.copy(file, offset), 0);
   // A PNG gives its width and height at these offsets, so a huge one is refused before it is unpacked.
   const pixels =
     file.length >= 24 && file.toString('latin1', 1, 4) === 'PNG' && file.readUInt32BE(16) * file.readUInt32BE(20);
   if (bytes > MOST_BYTES || pixels > MOST_PIXELS) throw refusal(413, 'the image is too large');
-  const png = new PNG();
-  await promisify(png.parse)
-    .call(png, file)
-    .catch(() => Promise.reject(refusal(400, 'the body is not a PNG')));
-  return png;
+  return ask(worker, { file }, file);
 }
 
-async function blurImage(stream, png, passes, signal) {
-  let [from, to] = [stream.array(png.data), stream.empty(Uint8Array, png.data.length)];
+async function blurImage({ stream, worker }, png, passes, signal) {
+  let [from, to] = [stream.empty(Uint8Array, png.data.length), stream.empty(Uint8Array, png.data.length)];
+  // `stream.array` would copy on this thread.
+  await from.write(png.data);
   for (let pass = 1; pass <= passes; pass++) {
     // A launch cannot be stopped, so only a few are given at a time.
     signal.throwIfAborted();
@@ -72,7 +84,7 @@ async function blurImage(stream, png, passes, signal) {
     if (pass % 8 === 0) await stream.finish();
   }
   await from.read(png.data);
-  return PNG.sync.write(png);
+  return (await ask(worker, { image: png }, png.data)).data;
 }
 
 async function answer(request, signal) {
@@ -81,7 +93,7 @@ async function answer(request, signal) {
     const { allocated, cached, peakBytes } = cl.memoryInfo();
     const metrics = {
       ...counts,
-      working: STREAMS - idle.length,
+      working: LANES - idle.length,
       waiting: waiting.length,
       allocated,
       cached,
@@ -92,7 +104,7 @@ async function answer(request, signal) {
   if (pathname !== '/blur' || request.method !== 'POST') throw refusal(404, 'POST a PNG to /blur, or GET /metrics');
   const passes = Number(searchParams.get('passes') ?? 1);
   if (!Number.isInteger(passes) || passes < 1 || passes > 1e6) throw refusal(400, 'passes must be from 1 to 1000000');
-  const image = await withStream(async (stream) => blurImage(stream, await readImage(request), passes, signal));
+  const image = await withLane(async (lane) => blurImage(lane, await readImage(lane.worker, request), passes, signal));
   counts.served++;
   return ['image/png', image];
 }
