@@ -373,6 +373,8 @@ export interface Natives {
   beginStreams(queue: Id): void;
   /** A marker whose end the engine sees too, so that the pool knows when the commands before it have ended. */
   markStream(queue: Id, handle: object): Id | undefined;
+  /** Like `isIdle`, but gives the queue's commands some time to end. */
+  becomesIdle(queue: Id, withinMs: number): boolean;
   /** Maps all of a buffer that no command has used. The memory is ready on return. A map needs one of a CPU device's
    * cores, which kernels may be filling, so it is not waited for where that is known to be safe. */
   mapNewBuffer(queue: Id, id: Id): ArrayBuffer;

@@ -133,8 +133,10 @@ export function writeNow(array: ArrayData, source: Uint8Array): void {
  */
 export function upload(stream: OpenStream, element: Element, source: Uint8Array): ArrayData {
   const isLittle = source.length <= ASIDE.mostForNewArray && hasRoomAside(stream, source.length);
-  const goesRound = !isLittle && source.length > 0 && !native.isIdle(stream.queueId);
-  if (goesRound && stream.sharesHostMemory) {
+  const isBusy = !isLittle && source.length > 0 && !native.isIdle(stream.queueId);
+  const goesRound = isBusy && !stream.sharesHostMemory;
+  // New memory takes several times as long to fill as the pool's, so a small part of that time is worth waiting.
+  if (isBusy && !goesRound && !native.becomesIdle(stream.queueId, source.length / 2 ** 25)) {
     const layout = new Layout(source.length / element.bytes, element.bytes);
     return new ArrayData(stream, Storage.copyOf(stream.owner, source), element, layout);
   }

@@ -1,9 +1,10 @@
 //! The further queues of the compute layer, which orders their commands by itself.
 
+use super::engine::milliseconds;
 use super::*;
 use crate::driver::context;
 
-list_exports!(create_queue_beside, begin_streams, mark_stream, map_new_buffer);
+list_exports!(create_queue_beside, begin_streams, mark_stream, becomes_idle, map_new_buffer);
 
 /// A queue that, unlike one of the flat API, does not start behind the work that the pool has relied on.
 #[apply(native)]
@@ -28,6 +29,12 @@ fn mark_stream(engine: &mut Engine, queue: Id, handle: Value) -> Result<Option<I
     let marker = engine.enqueue(target, needs, |command| command.marker())?.id;
     let _ = engine.flush(queue);
     Ok(marker)
+}
+
+/// Like `isIdle`, but gives the queue's commands some time to end.
+#[apply(native)]
+fn becomes_idle(engine: &mut Engine, queue: Id, within_ms: f64, may_wait: MayWait) -> Result<bool> {
+    Ok(engine.wait_a_moment_for_idle(may_wait, engine.require_live(queue, Kind::Queue)?, milliseconds(within_ms)))
 }
 
 /// Maps all of a buffer that no command has used. The memory is ready on return. A map needs one of a CPU device's

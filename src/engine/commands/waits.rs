@@ -66,6 +66,15 @@ impl Engine {
         }
     }
 
+    /// Like `is_idle`, after a moment for the queue's own commands, which may be short or may have ended unseen.
+    pub fn wait_a_moment_for_idle(&mut self, may_wait: MayWait, queue: Slot, longest: Duration) -> bool {
+        if self.follow(queue) {
+            self.flush_if_held(queue);
+            self.wait_while(may_wait, Instant::now().checked_add(longest), |engine| !engine.timeline(queue).is_idle());
+        }
+        self.is_idle(queue)
+    }
+
     /// Follows and starts every queue. The work so far is then that of the tracked commands up to the result.
     pub fn follow_all(&mut self, may_wait: MayWait) -> u64 {
         let needs_following = |&queue: &Slot| self[queue].is_live() || !self.timeline(queue).is_followed();
