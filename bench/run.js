@@ -159,8 +159,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'streams', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'scale', 'arrays'];
+    ? ['jobs', 'arrays', 'streams', 'pauses', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 
