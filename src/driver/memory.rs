@@ -120,13 +120,14 @@ pub fn create_image(
         if quirks.contains(Quirks::TAKES_LAYERS_FOR_ROWS) {
             row_pitch = shape.row_pitch_as_layers(row_pitch, slice_pitch);
         }
-        if quirks.contains(Quirks::IGNORES_PITCHES_AT_CREATION)
-            && !shape.rows(row_pitch, slice_pitch).eq(shape.rows(0, 0))
+        let heeded_row = if quirks.contains(Quirks::IGNORES_PITCHES_AT_CREATION) { 0 } else { row_pitch };
+        if quirks.intersects(Quirks::IGNORES_PITCHES_AT_CREATION | Quirks::IGNORES_SLICE_PITCH_AT_CREATION)
+            && !shape.rows(row_pitch, slice_pitch).eq(shape.rows(heeded_row, 0))
         {
             ensure!(
                 flags & CL_MEM_USE_HOST_PTR == 0,
                 CL_INVALID_OPERATION,
-                "this driver cannot use host memory with gaps between its rows; copy it with MEM_COPY_HOST_PTR"
+                "this driver cannot use host memory with these gaps; copy it with MEM_COPY_HOST_PTR"
             );
             // SAFETY: the span's bytes can be read during the call.
             let bytes = unsafe { std::slice::from_raw_parts(start.cast::<u8>(), span.len()) };

@@ -114,6 +114,8 @@ bitflags::bitflags! {
         const IGNORES_PITCHES_AT_CREATION = 1 << 34;
         /// Makes a 1D image array from host data as if its layers lay a row pitch apart. PoCL.
         const TAKES_LAYERS_FOR_ROWS = 1 << 35;
+        /// Makes an image from host data as if there were no gaps between its slices. NVIDIA.
+        const IGNORES_SLICE_PITCH_AT_CREATION = 1 << 40;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
         /// tried: most embed LLVM, and a lost handler costs more than the looks do.
         const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
@@ -170,6 +172,7 @@ impl Quirks {
                     | Self::LATE_CALLBACKS
                     | Self::KEEPS_SVM_POINTERS
                     | Self::PROFILING_SLOWS_TRANSFERS
+                    | Self::IGNORES_SLICE_PITCH_AT_CREATION
                     | Self::ALLOWS_WRITES_FROM_MANY_QUEUES
             }
             "Intel(R) OpenCL" => {
@@ -275,6 +278,7 @@ mod tests {
             Quirks::LATE_CALLBACKS
                 | Quirks::KEEPS_SVM_POINTERS
                 | Quirks::PROFILING_SLOWS_TRANSFERS
+                | Quirks::IGNORES_SLICE_PITCH_AT_CREATION
                 | Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES
         );
         assert_eq!(

@@ -93,7 +93,7 @@ describe('images and samplers', () => {
     itWithImages(`makes an image from host data with ${title}`, ({ context, queue }) => {
       const make = (flag) => cl.createImage(context, RW | flag, FORMAT, description, pixels(12));
       assert.deepEqual(read(queue, make(cl.MEM_COPY_HOST_PTR), region), expected);
-      if (has('images over host memory with gaps'))
+      if (has(`images over host memory with gaps${description.slice_pitch ? ' between slices' : ''}`))
         assert.deepEqual(read(queue, make(cl.MEM_USE_HOST_PTR), region), expected);
       else throwsCode(() => make(cl.MEM_USE_HOST_PTR), 'INVALID_OPERATION', /MEM_COPY_HOST_PTR/);
     });

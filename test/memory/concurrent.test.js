@@ -27,6 +27,8 @@ describe('many operations at once', () => {
           await Promise.all(requests),
           requests.map((_, k) => [k + 1, 4 * MIB - 1]),
         );
+        // On a card this frees the pinned memory of small reads.
+        cl.setCacheLimits({ programs: 0 });
         assert.equal(cl.memoryInfo().inUse.buffers, arrays.length);
       };
       const peak = inChild(body, { data }).driver.peak('bytes') / MIB;

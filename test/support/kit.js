@@ -75,6 +75,7 @@ const FEATURES = {
   'buffers that are freed within their release': () =>
     !/PoCL ([7-9]|\d\d)\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
   'images over host memory with gaps': () => platformName() !== 'Oclgrind',
+  'images over host memory with gaps between slices': () => !/Oclgrind|NVIDIA/.test(platformName()),
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.
   'failures that spread along a queue': () => /Portable|NVIDIA/.test(platformName()),
   "the host's memory": () => info(cl.DEVICE_HOST_UNIFIED_MEMORY),
