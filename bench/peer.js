@@ -139,6 +139,11 @@ const OPERATIONS = {
   readMedium: (count) => transfers(count, 0, 'read', MEDIUM),
   writeMediumSync: (count) => transfers(count, 0, 'writeSync', MEDIUM),
   readMediumSync: (count) => transfers(count, 0, 'readSync', MEDIUM),
+  readIntoOld: (count) => transfers(count, 0, 'read', 2 ** 22),
+  async readIntoNew(count) {
+    const part = largeArrays().array.subarray(0, 2 ** 22);
+    for (let i = 0; i < count; i++) assert.equal((await part.read()).at(-1), 7);
+  },
   newArray(count) {
     for (let i = 0; i < count; i++) assert.equal(largeArrays().array.readSync()[LARGE - 1], 7);
   },

@@ -81,6 +81,7 @@ const SUITES = {
 
       const own = (name, count) => () => running[1].time(name, count);
       const [pooled, unpooled] = await interleave(ROUNDS, [own('pooled', 100), own('unpooled', 100)]);
+      const [reused, renewed] = await interleave(ROUNDS, [own('readIntoOld', 32), own('readIntoNew', 32)]);
       const stalls = [];
       for (const name of ['writeStall', 'firstStall', 'readStall', 'newStall', 'allocationStall'])
         stalls.push(...(await interleave(ROUNDS, [own(name, 1)])));
@@ -94,6 +95,10 @@ const SUITES = {
           [
             'Allocate, fill and release 16 MiB',
             `${summary(pooled, 1e3)} µs with the pool, ${summary(unpooled, 1e3)} without: ${ratio(unpooled, pooled)}`,
+          ],
+          [
+            'Read 4 MiB, awaited',
+            `${summary(reused, 1e3)} µs into an old array, ${summary(renewed, 1e3)} into a new one: ${ratio(renewed, reused)}`,
           ],
           ['Longest pause of the event loop in a 256 MiB write', write],
           ['The same when the write has to start the staging threads', first],

@@ -1,7 +1,6 @@
 // The device array that a program holds. It checks arguments, and leaves the work to the functions on `ArrayData`.
 
-import { bytesOf, lentBytesOf } from '../api/host.js';
-import { native } from '../addon/addon.js';
+import { lentBytesOf } from '../api/host.js';
 import {
   describe,
   integer,
@@ -25,10 +24,8 @@ import { elementNamed, elementOf, type AnyClass, type TypedArray } from './eleme
 import type { OpenDevice } from './open-device.js';
 import type { ScanOptions, SortOptions } from './operation-types.js';
 import { operations } from './operations.js';
+import { roomOnHost } from './host-room.js';
 import { read, readElement, write, writeNow } from './transfers.js';
-
-/** The allocator gives an array of this size pages of its own, so advice about them touches nothing else. */
-const LEAST_HUGE = 32 * 2 ** 20;
 
 /** A smaller array is not worth a place in the accounts. */
 const LEAST_COUNTED = 2 ** 16;
@@ -108,20 +105,13 @@ export class PublicArray {
     return [data.part(end - count, end), bytes];
   }
 
-  #newHost(): TypedArray {
-    const { element, layout } = this.#data;
-    const host = new element.type(layout.length);
-    if (layout.byteLength >= LEAST_HUGE) native.preferHugePages(bytesOf(host, 'type'));
-    return host;
-  }
-
   read(into?: TypedArray, offset?: number, ...surplus: unknown[]): Promise<TypedArray> {
     return Object.defineProperty(this.#read(into, offset, surplus), 0, MISSING_AWAIT);
   }
 
   async #read(given: TypedArray | undefined, offset: number | undefined, surplus: unknown[]): Promise<TypedArray> {
-    this.#begin('read', surplus);
-    const into = given === undefined ? this.#newHost() : given;
+    const data = this.#begin('read', surplus);
+    const into = given === undefined ? roomOnHost(data) : given;
     const [part, bytes] = this.#match(into, 'into', offset, true);
     const reading = read(part, bytes, 'promised');
     await (bytes.length < LEAST_COUNTED
@@ -131,8 +121,8 @@ export class PublicArray {
   }
 
   readSync(given?: TypedArray, offset?: number, ...surplus: unknown[]): TypedArray {
-    this.#begin('readSync', surplus);
-    const into = given === undefined ? this.#newHost() : given;
+    const data = this.#begin('readSync', surplus);
+    const into = given === undefined ? roomOnHost(data) : given;
     void read(...this.#match(into, 'into', offset, false), 'blocking');
     return into;
   }
