@@ -89,18 +89,8 @@ function survey(): { devices: Finding[]; error: string | null } {
   return { devices: api.devices().map((listed) => examine(listed, chosen)), error };
 }
 
-function inWords({
-  index,
-  uuid,
-  name,
-  platform,
-  type,
-  version,
-  driver,
-  memoryBytes,
-  default: chosen,
-  error,
-}: Finding): string {
+function inWords(finding: Finding): string {
+  const { index, uuid, name, platform, type, version, driver, memoryBytes, default: chosen, error } = finding;
   return [
     `${name}${chosen ? ' (default)' : ''}`,
     `  ${type}, ${formatBytes(memoryBytes)}, ${version}, ${platform}, driver ${driver}`,

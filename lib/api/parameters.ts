@@ -141,7 +141,7 @@ export function structBytes({ form, alias }: ParameterType, value: unknown, name
 /** Memory that is no whole number of what a pointer points to was laid out for something else. */
 export function checkWholeItems({ value, alias }: ParameterType, bytes: number, name: string): void {
   const size = value?.size ?? alias?.size;
-  if (!size || bytes % size === 0) return;
+  if (!size || Number.isInteger(bytes / size)) return;
   const hint = value?.lanes === 3 ? ' (a vector of three takes the room of four; read packed triples with vload3)' : '';
   throw outOfRange(`the size in bytes of ${name}`, `a multiple of its type's ${size}${hint}`, bytes);
 }

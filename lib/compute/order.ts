@@ -98,15 +98,9 @@ export class Order {
     for (const uses of reads) uses.wait(queue, false);
     for (const uses of writes) uses.wait(queue, true);
     const result = command(queue);
-    try {
-      const mark = this.mark(queue);
-      for (const uses of reads) uses.note(mark, false);
-      for (const uses of writes) uses.note(mark, true);
-    } catch (error) {
-      // The caller hears of this failure instead, and so never sees the command's own promise.
-      if (result instanceof Promise) result.catch(() => undefined);
-      throw error;
-    }
+    const mark = this.mark(queue);
+    for (const uses of reads) uses.note(mark, false);
+    for (const uses of writes) uses.note(mark, true);
     return result;
   }
 }

@@ -16,14 +16,11 @@ import { idOf } from '../lifetime/handle.js';
 import type { Origin } from '../source/includes.js';
 import type { Recipe } from '../source/recipe.js';
 
-/** Text with the name by which the compiler's log is to call it. */
-export type Section = Written;
-
-export const generated = (text: string): Section => ({ name: 'generated', text });
+export const generated = (text: string): Written => ({ name: 'generated', text });
 
 export const EXTENSIONS = '#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif';
 
-export function recipeOf(key: string | undefined, sections: readonly Section[]): Recipe {
+export function recipeOf(key: string | undefined, sections: readonly Written[]): Recipe {
   const parts = sections.map(({ name, text }) => ({ name, lines: `${text}\n`.split(/\r\n?|\n/) }));
   // Each ends in an empty line, which stops a backslash, and is where an error at its very end is found.
   const origins = parts.flatMap(({ name, lines }) =>
@@ -36,7 +33,7 @@ export function recipeOf(key: string | undefined, sections: readonly Section[]):
 export class Compiler implements Surroundings {
   readonly preamble: Preamble;
   readonly widest: Precision;
-  readonly section: Section;
+  readonly section: Written;
 
   constructor(
     private readonly owner: OpenDevice,

@@ -97,10 +97,6 @@ export class Request {
     this.key += `${name}\0${element?.name ?? form}${bracket}\0`;
   }
 
-  get arrays(): ArrayData[] {
-    return this.given.filter((_, at) => this.#inputs[at].form === 'array') as ArrayData[];
-  }
-
   /** The number of elements, which the arrays and any length that is given must agree on. */
   length(given?: unknown, source = 'length'): number {
     let length = given === undefined ? undefined : size(given, source);

@@ -14,10 +14,11 @@ import { Compiler } from './compiler.js';
 import { storeMacro, writeFunctions } from './functions.js';
 import { named, Request } from './inputs.js';
 import source from './map.cl';
-import { planFor, type Blueprint, type Plan } from './programs.js';
+import { planFor, type Blueprint, type Form, type Plan } from './programs.js';
 import { inputArguments, place, run } from './run.js';
 
 export const OPTIONS = ['out', 'type', 'length', 'preamble'];
+const tile = ({ group }: Form): number => (group === 1 ? 16384 : 4 * group);
 
 function inputType(expression: Expression): Element {
   const hasArray = expression.inputs.some(({ form }) => form === 'array');
@@ -31,11 +32,7 @@ function inputType(expression: Expression): Element {
   );
 }
 
-function planMap(
-  owner: OpenDevice,
-  request: Request,
-  chosen: Element | undefined,
-): Plan<Blueprint & { result: Element }> {
+function planMap(owner: OpenDevice, request: Request, chosen?: Element): Plan<Blueprint & { result: Element }> {
   return planFor(owner, `map ${chosen?.name} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
     const expression = request.parse(compiler);
@@ -44,14 +41,7 @@ function planMap(
       toElement(context, value, result),
     );
     const functions = writeFunctions(compiler, request.given, result.scalar, { VALUE_AT: values });
-    return {
-      name: 'map',
-      files: [source],
-      macros: storeMacro(result.scalar),
-      tile: ({ group }) => (group === 1 ? 16384 : 4 * group),
-      functions,
-      result,
-    };
+    return { name: 'map', files: [source], macros: storeMacro(result.scalar), tile, functions, result };
   });
 }
 

@@ -62,13 +62,8 @@ export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, des
   if (found) return found as Plan<B>;
   const blueprint = design();
   const { name, macros, functions } = blueprint;
-  const programKey = JSON.stringify([
-    name,
-    macros,
-    functions?.macros,
-    functions?.compiler.section.text,
-    functions?.definitions,
-  ]);
+  const theirs = functions && [functions.macros, functions.compiler.section.text, functions.definitions];
+  const programKey = JSON.stringify([name, macros, theirs]);
   const plan = { ...blueprint, programKey };
   cache.set(key, plan, { size: Math.ceil((key.length + programKey.length) / PLANS.characters) });
   return plan;
@@ -90,21 +85,10 @@ function formOf({ device }: OpenDevice): Form {
 /** The user's code comes last, after our macros have been undefined, so that neither side's names disturb the other. */
 function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: Form): Recipe {
   const exact = form.roundsCorrectly ? 'float' : functions?.compiler.widest === 'double' && 'double';
-  const all = {
-    ...functions?.macros,
-    ...macros,
-    ...(exact && { EXACT_FLOAT: exact }),
-    GROUP: form.group,
-    TILE: tile(form),
-  };
-  const defines = Object.entries(all).map((it) => `#define ${it.join(' ')}`);
-  const ours = [
-    EXTENSIONS,
-    ...defines,
-    PROLOGUE,
-    ...(functions ? [arithmeticSource, 'PROTOTYPES'] : []),
-    ...files,
-  ].join('\n');
+  const ofForm = { ...(exact && { EXACT_FLOAT: exact }), GROUP: form.group, TILE: tile(form) };
+  const defines = Object.entries({ ...functions?.macros, ...macros, ...ofForm }).map((it) => `#define ${it.join(' ')}`);
+  const forFunctions = functions ? [arithmeticSource, 'PROTOTYPES'] : [];
+  const ours = [EXTENSIONS, ...defines, PROLOGUE, ...forFunctions, ...files].join('\n');
   const undefines = [...ours.matchAll(/^#define (\w+)/gm)].map(([, name]) => `#undef ${name}`);
   const theirs = functions ? [functions.compiler.section, generated(functions.definitions)] : [];
   return recipeOf(programKey, [generated([ours, ...undefines].join('\n')), ...theirs]);
@@ -119,10 +103,8 @@ function compile(owner: OpenDevice, plan: Plan, form: Form): CompiledProgram {
     const blamed = compiler.blame(error, []);
     if (blamed !== error) throw blamed;
     for (const part of foreign) compiler.explain(part.written, part.foreign?.inputs ?? []);
-    throw compiler.blame(
-      error,
-      foreign.map(({ written }) => written),
-    );
+    const parts = foreign.map(({ written }) => written);
+    throw compiler.blame(error, parts);
   }
 }
 

@@ -21,7 +21,7 @@ import { inputArguments, place, run, type Job } from './run.js';
 
 type Total = number | bigint;
 /** `result` is the type that the last total is stored as. */
-type ReductionPlan = Plan<Blueprint & { result: Element; isBig: boolean }>;
+type Reducer = Plan<Blueprint & { result: Element; isBig: boolean }>;
 
 /** The most bytes that a total can have: those of an index with its value. */
 const TOTAL_BYTES = 16;
@@ -29,40 +29,22 @@ const BYTE = elementNamed('Uint8Array') as Element;
 const INDEX = elementNamed('BigInt64Array') as Element;
 const tile = ({ group }: Form): number => (group === 1 ? 32768 : 8 * group);
 
-function planReduction(
-  owner: OpenDevice,
-  op: Operator,
-  request: Request,
-  type?: Element,
-  out?: Element,
-): ReductionPlan {
+function planReduction(owner: OpenDevice, op: Operator, request: Request, type?: Element, out?: Element): Reducer {
   return planFor(owner, `reduce ${operatorKey(op)} ${type?.name} ${out?.name} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
-    const { total, values, combine, identity, finish, isBig } = typeReduction(
-      op,
-      request.parse(compiler),
-      type,
-      out,
-      compiler,
-    );
+    const expression = request.parse(compiler);
+    const { total, values, combine, identity, finish, isBig } = typeReduction(op, expression, type, out, compiler);
     const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity, FINISH: finish };
     const result = out ?? (elementNamed(ELEMENT_TYPES.find(({ scalar }) => scalar === total.scalar)?.name) as Element);
     const isInexact = isFloatScalar(total.scalar) && op !== 'min' && op !== 'max';
     const macros = { ...storeMacro(result.scalar), TOTAL_AT: 'VALUE_AT', IS_INEXACT: Number(isInexact) };
-    return {
-      name: 'reduce',
-      files: [source],
-      macros,
-      tile,
-      functions: writeFunctions(compiler, request.given, total.scalar, parts),
-      result,
-      isBig,
-    };
+    const functions = writeFunctions(compiler, request.given, total.scalar, parts);
+    return { name: 'reduce', files: [source], macros, tile, functions, result, isBig };
   });
 }
 
-function planIndex(owner: OpenDevice, op: 'min' | 'max', request: Request): ReductionPlan {
-  return planFor(owner, `index of ${op} ${request.key}`, () => {
+function planIndex(owner: OpenDevice, op: Operator, request: Request): Reducer {
+  return planFor(owner, `index of ${operatorKey(op)} ${request.key}`, () => {
     const compiler = new Compiler(owner);
     const { total, values, identity } = typeReduction(op, request.parse(compiler), undefined, undefined, compiler);
     const functions = writeFunctions(compiler, request.given, total.scalar, { VALUE_AT: values, IDENTITY: identity });
@@ -86,15 +68,9 @@ function launchReduction(job: Job, plan: Plan, request: Request, length: number,
 }
 
 /** `bytes` is what the reduction reads, or undefined if the user's code could make it take any time. */
-async function toHost(
-  stream: OpenStream,
-  plan: ReductionPlan,
-  request: Request,
-  length: number,
-  bytes?: number,
-): Promise<Total> {
-  const value = await awaitResult(stream, bytes, (read) =>
-    run(stream, plan, (job) =>
+async function toHost(on: OpenStream, plan: Reducer, request: Request, length: number, bytes?: number): Promise<Total> {
+  const value = await awaitResult(on, bytes, (read) =>
+    run(on, plan, (job) =>
       job.withScratch(plan.result, 1, (out) => {
         launchReduction(job, plan, request, length, out);
         return read(out);
@@ -129,15 +105,18 @@ export function reduce(
   return target as object;
 }
 
-export function reduceArray(x: ArrayData, op: Operator): Promise<Total> {
-  const request = Request.of('x', { x });
-  return toHost(
-    x.stream,
-    planReduction(x.storage.owner, op, request),
-    request,
-    checkLength(op, x.length),
-    x.layout.byteLength,
-  );
+/** A reduction of the library's own, over `x` and perhaps a `y` like it. */
+function own(op: Operator, text: string, arrays: Record<string, ArrayData>, plan = planReduction): Promise<Total> {
+  const { stream, length, layout } = arrays.x;
+  const request = Request.of(text, arrays);
+  const bytes = request.given.length * layout.byteLength;
+  return toHost(stream, plan(stream.owner, op, request), request, checkLength(op, length), bytes);
+}
+
+export const reduceArray = (x: ArrayData, op: Operator): Promise<Total> => own(op, 'x', { x });
+
+export function indexOfExtreme(x: ArrayData, op: 'min' | 'max'): Promise<number> {
+  return own(op, 'x', { x }, planIndex) as Promise<number>;
 }
 
 export function dot(x: ArrayData, y: ArrayData): Promise<Total> {
@@ -145,12 +124,5 @@ export function dot(x: ArrayData, y: ArrayData): Promise<Total> {
     throw wrongType('y', `a device array of ${x.element.name}`, y.element.type);
   if (y.length !== x.length) throw outOfRange('y.length', `this array's ${x.length}`, y.length);
   // A product of two uints would wrap.
-  const request = Request.of(x.element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
-  return toHost(x.stream, planReduction(x.storage.owner, 'sum', request), request, x.length, 2 * x.layout.byteLength);
-}
-
-export function indexOfExtreme(x: ArrayData, op: 'min' | 'max'): Promise<number> {
-  const request = Request.of('x', { x });
-  const plan = planIndex(x.storage.owner, op, request);
-  return toHost(x.stream, plan, request, checkLength(op, x.length), x.layout.byteLength) as Promise<number>;
+  return own('sum', x.element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
 }

@@ -30,19 +30,11 @@ function planScan(x: ArrayData, op: Operator, result: Element, isChosen: boolean
     const compiler = new Compiler(owner);
     const request = Request.of('x', { x });
     const { total, values, combine, identity } = typeScan(op, request.parse(compiler), result, isChosen, compiler);
-    const functions = writeFunctions(compiler, request.given, total.scalar, {
-      VALUE_AT: values,
-      COMBINE: combine,
-      IDENTITY: identity,
-    });
+    const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity };
+    const functions = writeFunctions(compiler, request.given, total.scalar, parts);
     const macros = { ...storeMacro(result.scalar), IS_INEXACT: Number(isFloatScalar(total.scalar)) };
-    return {
-      name: 'scan',
-      files: [groupScan, source],
-      macros,
-      tile: (form) => tileFor(form, totalsOf(result).bytes),
-      functions,
-    };
+    const tile = (form: Form): number => tileFor(form, totalsOf(result).bytes);
+    return { name: 'scan', files: [groupScan, source], macros, tile, functions };
   });
 }
 
