@@ -211,8 +211,6 @@ export function kernelFunction(
     begin(name);
     const reads: ArrayData[] = [];
     const writes: ArrayData[] = [];
-    // With one queue and no fault to follow, nothing looks at what a command uses.
-    const isFollowed = owner.order !== undefined || owner.hasHadRisk;
     let at: number = ARGUMENT_VALUES_AT;
     for (let index = 0; index < count; index++) {
       const parameter = parameters[index];
@@ -224,8 +222,8 @@ export function kernelFunction(
       checkArray(args[index], array, parameter, owner);
       const { coversStorage, storage } = array;
       putArgument(index, Tag.mem, coversStorage ? storage.claim.id : subBufferOf(array, reads, parameter.title));
-      if (isFollowed || !coversStorage) reads.push(array);
-      if (isFollowed && !parameter.isConst) writes.push(array);
+      reads.push(array);
+      if (!parameter.isConst) writes.push(array);
     }
     if (isEmpty()) return;
     submit(stream, reads, writes, (queue) => {
