@@ -255,11 +255,19 @@ const WORKLOADS = {
     const capacity = cl.getDeviceInfo(device, cl.DEVICE_GLOBAL_MEM_SIZE);
     const steps = { 'at the start': cardMib() };
     const gpu = open();
+    const pause = require('node:timers/promises').setTimeout;
     const dropTenCards = () => {
       for (let round = 0; round * 4 * GIB < 10 * capacity; round++) filled(gpu, 4 * GIB, round);
       return cardMib();
     };
     steps['with a context'] = (filled(gpu, 4).release(), cardMib());
+    const cache = Array.from({ length: 50 }, () => gpu.zeros(Uint8Array, 16 * MIB));
+    await gpu.finish();
+    await pause(5000);
+    steps['with 800 MiB of arrays that are 5 s old'] = cardMib();
+    cache.length = 0;
+    await pause(20_000);
+    steps['20 s after dropping them, with no other call'] = cardMib();
     steps['after dropping ten times its memory'] = dropTenCards();
     const held = Array.from({ length: Math.floor((0.9 * capacity) / GIB) }, () => filled(gpu, GIB));
     steps['after doing so again with 90% held'] = dropTenCards();

@@ -308,6 +308,9 @@ export interface Natives {
   allowPendingBytes(bytes: number): void;
   setPoolLimits(inHostMemory: number, onCard: number): void;
   emptyPools(): void;
+  /** Gives the system what the C library keeps of the buffers that a driver has freed. */
+  trimHeap(): void;
+  trimHeapInBackground(): void;
   waitForPendingMemory(): void;
   /** Waits for all the commands so far, but not for those that a user event blocks. */
   waitForWork(timeoutMs: number): void;

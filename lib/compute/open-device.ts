@@ -9,6 +9,7 @@ import { blankHandle, claimed, extrasOf, idOf, own, type Device, type Handle } f
 import { Releaser, type Id } from '../addon/natives.js';
 import * as status from '../errors/status.js';
 import { cacheLimits } from '../memory/caches.js';
+import { makeRoomForPool } from '../memory/pressure.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
 import { ProgramCache } from './programs.js';
@@ -62,6 +63,7 @@ export class OpenDevice {
   constructor(readonly device: Device) {
     const devices = [idOf(device, 'device')];
     releaseAtExit();
+    makeRoomForPool();
     const [id] = native.createContext(this.context, undefined, undefined, devices, undefined, false);
     this.claim = new Claim(id);
     this.claim.parts = this.parts;

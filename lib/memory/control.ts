@@ -73,6 +73,7 @@ export function reclaim(): MemoryAmount {
   native.emptyPools();
   native.waitBriefly();
   native.emptyPools();
+  native.trimHeap();
   const after = usageOf().allocated;
   return { bytes: Math.max(0, before.bytes - after.bytes), buffers: Math.max(0, before.buffers - after.buffers) };
 }

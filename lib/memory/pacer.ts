@@ -23,8 +23,6 @@ const GROWTH_PER_MS = 16 * MIB;
 const YOUNG_SHARE = 0.01;
 /** Marking that has not ended after this long never started. */
 const MARKING_TIMEOUT_MS = 10_000;
-/** The longest that a quiet program waits for its turn to be marked. */
-const LONGEST_REST_MS = 5000;
 
 /** The bytes of some handles, and a stand-in for what else the driver spends on them. */
 export interface Weight {
@@ -114,6 +112,11 @@ export class Pacer {
     return { bytes: Math.max(this.#steps.bytes.size, this.#cardStep), overhead: this.#steps.overhead.size };
   }
 
+  /** When the last full collection that was asked for ended. */
+  get lastFull(): number {
+    return this.#lastFull;
+  }
+
   /** What a full collection would take now. */
   get fullMs(): number {
     const heapBytes = this.world.heapBytes();
@@ -181,39 +184,30 @@ export class Pacer {
     this.world.arm(this.step);
   }
 
-  /** Starts marking, unless the last full collection ended within `restMs`. Returns whether it is under way. */
-  #mark(restMs: number): boolean {
+  /** Starts marking, unless that is under way or the last full collection ended within `restMs`. */
+  #mark(restMs: number): void {
     const now = this.world.now();
-    if (this.#markingSince !== undefined && now - this.#markingSince < MARKING_TIMEOUT_MS) return true;
-    if (now - this.#lastFull < restMs) return false;
+    if (this.#markingSince !== undefined && now - this.#markingSince < MARKING_TIMEOUT_MS) return;
+    if (now - this.#lastFull < restMs) return;
     this.#markingSince = now;
     this.world.mark(() => {
       this.#markingSince = undefined;
       this.#afterFull();
     });
-    return true;
   }
 
   hasBudget(): boolean {
     return (this.world.now() - this.#lastFull) * FORCED_SHARE >= this.fullMs;
   }
 
-  /** Finds all garbage soon, without stopping a slow heap. Returns false if that must be asked for again later. */
-  collectGently(): boolean {
-    const { fullMs } = this;
-    if (fullMs > CHEAP_MS) return this.#mark(Math.min(10 * fullMs, LONGEST_REST_MS));
-    this.collectFully();
-    return true;
+  /** Finds all garbage soon, without stopping a slow heap. */
+  collectGently(): void {
+    if (this.fullMs > CHEAP_MS) this.#mark(0);
+    else this.collectFully();
   }
 
-  /** The program has stopped making objects. Returns false if this must be called again later. */
-  onQuiet(): boolean {
-    if (total(this.world.weight()) === 0) return true;
-    if (this.fullMs > CHEAP_MS) {
-      const base = this.#base;
-      this.collectYoung(this.#cardStep);
-      if (total(this.world.weight()) - base < MIB) return true;
-    }
-    return this.collectGently();
+  /** A young collection between steps, which leaves a card's step as long as it was. */
+  collectRecent(): void {
+    this.collectYoung(this.#cardStep);
   }
 }

@@ -1,8 +1,7 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
 import { native } from '../addon/addon.js';
-import { every, keeper } from '../runtime/copy.js';
-import type { Ticker } from '../runtime/keeper.js';
+import { keeper } from '../runtime/copy.js';
 import type { Id } from '../addon/natives.js';
 import { vitestWorker } from '../runtime/runners.js';
 import { settings } from '../lifetime/settings.js';
@@ -12,15 +11,23 @@ import { climb, exhausted, FULL_COLLECTION, hasOtherCause, notForLackOfMemory } 
 import { Limiter } from './limiter.js';
 import { limitsOf } from './limits.js';
 import { LEAST_STEP, Pacer } from './pacer.js';
+import { usageOf } from './usage.js';
+import { Watch } from './watch.js';
 import { world } from './world.js';
 
-const QUIET_MS = 1000;
+/** What the pools may hold together as another is made. */
+const POOLED_AT_OPEN = 64 * 2 ** 20;
 
 let thePacer: Pacer | undefined;
+let theWatch: Watch | undefined;
 const limiters = new Map<Id, Limiter>();
 
 function pacer(): Pacer {
   return (thePacer ??= new Pacer(world));
+}
+
+function watch(): Watch {
+  return (theWatch ??= new Watch(pacer(), mayCollect, askAtNextCreate));
 }
 
 function mayCollect(): boolean {
@@ -39,29 +46,23 @@ export function makeRoom(near: Id, bytes: number): void {
   if (bytes >= LEAST_STEP / 32) native.admit(near);
 }
 
-/** Sends the next create to the policy, with whatever settings then hold. */
-export function reconsider(): void {
+/**
+ * Runs before an `open()`. The pools of earlier ones may have been dropped, which only a collection could tell, and
+ * released memory earns no collection.
+ */
+export function makeRoomForPool(): void {
+  if (usageOf().cached.bytes > POOLED_AT_OPEN) native.emptyPools();
+}
+
+function askAtNextCreate(): void {
   native.setStep(0, 0);
   for (const device of limiters.keys()) native.armAccount(device, 0, 0);
 }
 
-let quietTimer: Ticker | undefined;
-let lastSerial = -1;
-
-function lookForQuiet(): void {
-  const { serial } = native.gauge();
-  if (serial !== lastSerial) return void (lastSerial = serial);
-  if (mayCollect() && !pacer().onQuiet()) return;
-  quietTimer?.stop();
-  quietTimer = undefined;
-  reconsider();
-}
-
-/** Looks for the end of a burst. The next create after that starts the watch again. */
-function watchForQuiet(): void {
-  if (quietTimer) return;
-  lastSerial = -1;
-  (quietTimer = every(QUIET_MS, lookForQuiet)).unref();
+/** Has the policy act on settings that have changed. */
+export function reconsider(): void {
+  askAtNextCreate();
+  theWatch?.start();
 }
 
 let hasAsked = false;
@@ -91,7 +92,7 @@ function admit(context: Id, bytes: number): void {
     if (cardRoom > 0) fitPoolsToStep(Math.min(Math.max(step.bytes, rise.bytes), 2 * cardRoom));
     if (rise.bytes >= step.bytes || rise.overhead >= step.overhead) pacer().onStep(cardRoom);
     else native.setStep(step.bytes, step.overhead);
-    watchForQuiet();
+    watch().start();
   } else {
     native.armGauge(Infinity, Infinity);
   }
@@ -150,8 +151,8 @@ export function onLimitsChanged(device: Id): void {
 
 /**
  * A promise that waits for a user event whose handle was dropped ends only when that handle is collected, and an
- * idle process never collects. So look after 1.6 s, 3.2 s, 6.4 s and so on.
+ * idle process never collects. So hurry the next look after 1.6 s, 3.2 s, 6.4 s and so on.
  */
 export function onStalled(ticks: number): void {
-  if (ticks >= 16 && (ticks & (ticks - 1)) === 0 && mayCollect()) pacer().collectGently();
+  if (ticks >= 16 && (ticks & (ticks - 1)) === 0 && mayCollect()) watch().hurry();
 }

@@ -11,6 +11,7 @@ const MODULES = {
   'node:module': () => require('node:module') as typeof import('node:module'),
   'node:os': () => require('node:os') as typeof import('node:os'),
   'node:path': () => require('node:path') as typeof import('node:path'),
+  'node:perf_hooks': () => require('node:perf_hooks') as typeof import('node:perf_hooks'),
   'node:timers': () => require('node:timers') as typeof import('node:timers'),
   'node:url': () => require('node:url') as typeof import('node:url'),
   'node:util': () => require('node:util') as typeof import('node:util'),

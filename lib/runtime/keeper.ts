@@ -118,6 +118,7 @@ export function makeKeeper(copy: WeakRef<object>, timers: typeof Timers, outside
     return members;
   }
 
+  let ticks = 0;
   let member: Member | undefined;
   let closeEngine: (() => void) | undefined;
   // The addon keeps this scope, and so the registry, for as long as the engine is open.
@@ -151,9 +152,15 @@ export function makeKeeper(copy: WeakRef<object>, timers: typeof Timers, outside
     ) => { unref(): void },
     nextTick: (isFake(nextTick) ? standInImmediate : nextTick) as (callback: () => void) => void,
 
+    /** How many times the timers of `every` have fired. */
+    ticks: (): number => ticks,
+
     every(ms: number, callback: WeakRef<() => void>): Ticker {
       let held = callback.deref();
-      const tick = (): void => (held ?? callback.deref() ?? timer.stop)();
+      const tick = (): void => {
+        ticks++;
+        (held ?? callback.deref() ?? timer.stop)();
+      };
       const timer = outsideAnyContext(() => interval(tick, ms));
       return {
         ref() {

@@ -2,6 +2,7 @@
 
 use super::engine::milliseconds;
 use super::*;
+use crate::driver::pages;
 use crate::engine::memory::{Accounts, Category, PoolLimits, Tally, Weight};
 use std::time::Instant;
 
@@ -23,6 +24,8 @@ list_exports!(
     allow_pending_bytes,
     set_pool_limits,
     empty_pools,
+    trim_heap,
+    trim_heap_in_background,
     wait_for_pending_memory,
     wait_for_work,
     wait_for_other_threads,
@@ -181,6 +184,20 @@ fn set_pool_limits(engine: &mut Engine, in_host_memory: u64, on_card: u64) -> Re
 fn empty_pools(engine: &mut Engine, may_wait: MayWait) -> Result<()> {
     engine.empty_pools();
     engine.wait_briefly_for_closed_rings(may_wait);
+    Ok(())
+}
+
+/// Gives the system what the C library keeps of the buffers that a driver has freed.
+#[apply(native)]
+fn trim_heap(_: &mut Engine) -> Result<()> {
+    pages::trim_heap();
+    Ok(())
+}
+
+#[apply(native)]
+fn trim_heap_in_background(_: &mut Engine) -> Result<()> {
+    // If no thread can be had, the pages stay until the next time.
+    drop(std::thread::Builder::new().name("opencl-trim".into()).spawn(pages::trim_heap));
     Ok(())
 }
 

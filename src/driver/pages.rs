@@ -1,4 +1,4 @@
-//! Host memory that a transfer is about to fill.
+//! The pages of host memory: those that a transfer is about to fill, and those that a driver has freed.
 
 use super::Span;
 
@@ -15,3 +15,13 @@ pub fn prefer_huge(span: Span) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn prefer_huge(_: Span) {}
+
+/// Gives the system the pages that glibc keeps of freed memory. By itself it returns only the top of its heap.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn trim_heap() {
+    // SAFETY: it takes the allocator's own locks, and touches only free memory.
+    unsafe { libc::malloc_trim(0) };
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn trim_heap() {}

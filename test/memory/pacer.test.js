@@ -38,8 +38,10 @@ const workloads = fc
   });
 
 describe('the memory policy, in a simulator', () => {
-  let Pacer, Limiter;
-  before(async () => ([{ Pacer }, { Limiter }] = await Promise.all(['pacer', 'limiter'].map(loadPure))));
+  let Pacer, Limiter, patrol;
+  before(async () => {
+    [{ Pacer }, { Limiter }, patrol] = await Promise.all(['pacer', 'limiter', 'patrol'].map(loadPure));
+  });
 
   const loop = { count: 1000, size: always(64 * MIB), lifetime: always(1), msEach: 30 };
 
@@ -49,9 +51,8 @@ describe('the memory policy, in a simulator', () => {
       (workload) => {
         const world = new Simulator(Pacer, workload);
         const live = world.run(workload.start());
-        // Marking that ends just as the program has started up promotes a second live set.
         assert.ok(
-          world.peak <= (world.counts.marked > 0 ? 8 : 5) * live + 128 * MIB,
+          world.peak <= 5 * live + 128 * MIB,
           `${world.peakMib} MiB for ${live / MIB} live in ${JSON.stringify(workload)}`,
         );
         assert.ok(world.counts.forced <= 12, `${world.counts.forced} full collections`);
@@ -125,21 +126,117 @@ describe('the memory policy, in a simulator', () => {
     assert.ok(slow.peakMib <= 64, `${slow.peakMib} MiB`);
   });
 
-  it('finds old garbage once a program has gone quiet: at once on a small heap, and by marking on a slow one', () => {
-    for (const [fullMs, counts] of [
-      [4, { forced: 1, marked: 0 }],
-      [500, { forced: 0, marked: 1 }],
-    ]) {
-      const world = new Simulator(Pacer, { fullMs, scavengeEveryMs: 0 });
-      world.run({ count: 1, size: always(20 * MIB), lifetime: always(1) });
-      world.pass(1, true);
-      world.handles[0].isLive = false;
-      do world.pass(1000, true);
-      while (!world.pacer.onQuiet());
-      world.pass(1000, true);
-      assert.deepEqual([world.bytes, world.counts.forced, world.counts.marked], [0, counts.forced, counts.marked]);
-      assert.ok(world.time < 8000);
+  describe('on patrol', () => {
+    const [SECOND, HOUR] = [1000, 3_600_000];
+    const looks = ({ counts }) => counts.forced + counts.marked;
+
+    function patrolled(settings) {
+      const world = new Simulator(Pacer, settings);
+      world.startPatrol(patrol);
+      return world;
     }
+
+    /** What a program does now and then, beside holding what it will drop. */
+    const TRICKLES = {
+      'plain JavaScript': () => {},
+      'released results': (world) => world.release(world.create(4096)),
+      'dropped results': (world) => (world.create(4096).isLive = false),
+      'dropped arrays': (world) => (world.create(8 * MIB).isLive = false),
+      'a growing cache': (world) => world.create(MIB),
+    };
+
+    const lives = fc.record({
+      fullMs: fc.constantFrom(4, 15, 60, 526),
+      youngEndsMarking: fc.boolean(),
+      scavengeEveryMs: fc.constantFrom(100, 5000, Infinity),
+      trickle: fc.constantFrom(...Object.keys(TRICKLES)),
+      everyMs: fc.constantFrom(300, 1000, 2500, 7000, 60_000, Infinity),
+      held: fc.array(
+        fc.record({ mib: fc.integer({ min: 1, max: 800 }), madeAt: fc.nat(300 * SECOND), age: fc.nat(600 * SECOND) }),
+        { minLength: 1, maxLength: 6 },
+      ),
+    });
+
+    it('frees what is dropped in the stated time, at any age and beside any trickle, and never stops a slow heap', () => {
+      const property = fc.property(lives, (life) => {
+        const world = patrolled(life);
+        // The manual's bound, less the 4 s that a buffer may then stay in a pool.
+        const bound = 16 * SECOND + 400 * Math.max(0, ((life.fullMs - 2) * 1e6) / MIB - 25);
+        const held = life.held.map((it) => ({ ...it }));
+        const events = held.flatMap((it) => [
+          [it.madeAt, () => (it.handle = world.create(it.mib * MIB))],
+          [it.madeAt + it.age, () => ([it.handle.isLive, it.droppedAt] = [false, world.time])],
+        ]);
+        const end = Math.max(...events.map(([time]) => time)) + bound + SECOND;
+        for (let time = life.everyMs; time < end; time += life.everyMs) {
+          events.push([time, () => TRICKLES[life.trickle](world)]);
+        }
+        for (const [time, action] of events.sort(([a], [b]) => a - b)) {
+          world.idleUntil(time);
+          world.wake();
+          action();
+          // The manual's exception: a drop during a marking may go unseen until the program next runs.
+          if (!world.isLooking) continue;
+          while (world.isLooking) world.idleUntil(world.time + 100);
+          world.wake();
+        }
+        world.idleUntil(end);
+        for (const { handle, droppedAt } of held) {
+          assert.ok(handle.freedAt - droppedAt <= bound, `freed after ${handle.freedAt - droppedAt} ms`);
+        }
+        assert.ok(life.fullMs <= 20 || world.counts.forced === 0);
+      });
+      fc.assert(property, RUNS);
+    });
+
+    it('looks for at most 1% of the time, however often a program stops with more than it had', () => {
+      for (const fullMs of [4, 15, 60, 526]) {
+        const world = patrolled({ fullMs });
+        for (let time = 0; time < HOUR; time += 2500) {
+          world.idleUntil(time);
+          world.wake();
+          world.create(MIB);
+        }
+        // Marking takes three times as long as a pause would, on all threads together.
+        const spent = world.pausedMs + 3 * fullMs * world.counts.marked;
+        assert.ok(looks(world) >= 10 && spent <= 0.01 * world.time, `${spent} ms in ${looks(world)} looks`);
+      }
+    });
+
+    it('finds old garbage soon after a burst: at once on a small heap, and by marking on a slow one', () => {
+      for (const [fullMs, forced, marked] of [
+        [4, 1, 0],
+        [500, 0, 1],
+      ]) {
+        const world = patrolled({ fullMs, scavengeEveryMs: 0 });
+        const handle = world.create(20 * MIB);
+        world.pass(1, true);
+        world.pass(1, true);
+        handle.isLive = false;
+        world.idleUntil(3 * SECOND);
+        assert.deepEqual([world.bytes, world.counts.forced, world.counts.marked], [0, forced, marked]);
+      }
+    });
+
+    it('looks five times at most in a day in which the program does not run', () => {
+      for (const fullMs of [4, 526]) {
+        const world = patrolled({ fullMs });
+        world.create(800 * MIB);
+        world.idleUntil(24 * HOUR);
+        assert.ok(looks(world) <= 5, `${looks(world)} looks`);
+      }
+    });
+
+    it('never looks at a program that holds next to nothing', () => {
+      const world = patrolled();
+      world.create(MIB / 2);
+      for (let time = 0; time < HOUR; time += 2500) {
+        world.idleUntil(time);
+        world.wake();
+        TRICKLES['released results'](world);
+      }
+      assert.deepEqual(world.counts, { young: 0, forced: 0, marked: 0 });
+    });
   });
 
   describe('at its limits', () => {

@@ -3,12 +3,15 @@
 const { assert, cl, MIB, RW, device, sleep, fillHeap, eventually, inChild, itWith, driver } = require('../support');
 
 const LARGE = ['a GiB of memory', "the host's memory"];
+/** A marking can last for the whole of a test on a busy machine, so a child makes no more than this meanwhile. */
+const MOST_MARKED_MIB = 512;
 
 /** Checks a child's peak at the driver. The child prints its full collections, and any MiB that it made while V8 marked. */
 function assertBounded(body, data, liveMib) {
   const { driver, stdout } = inChild(body, { data });
   const peak = driver.peak('bytes') / MIB;
   const [fullCollections, markedMib = 0] = stdout.split(' ').map(Number);
+  assert.ok(markedMib <= MOST_MARKED_MIB, `${markedMib} MiB were made during the marking`);
   assert.ok(peak <= 5 * liveMib + 128 + markedMib, `peaked at ${peak} MiB for ${liveMib} live and ${markedMib} marked`);
   assert.ok(fullCollections <= 3, `${fullCollections} full collections`);
 }
@@ -41,7 +44,7 @@ describe('a program that drops objects of some lifetime', () => {
 
   for (const marksAt of [5, 12, 200]) {
     itWith(LARGE, `grows only by what it makes meanwhile when V8 marks the heap at request ${marksAt}`, () => {
-      const body = async ({ marksAt }) => {
+      const body = async ({ marksAt, mostMarked }) => {
         const { PerformanceObserver, constants } = require('node:perf_hooks');
         fillHeap(200);
         const [gpu, starts, collections] = [cl.open({ device: device() }), [], []];
@@ -53,16 +56,19 @@ describe('a program that drops objects of some lifetime', () => {
           await sleep(20);
           assert.equal((await x.read(new Int32Array(1), 0))[0], 7);
         };
+        const isFull = ({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
+        const end = () => collections.find((it) => isFull(it) && it.startTime >= starts[marksAt - 1]);
         const client = async () => {
-          while (starts.length < 480) await handle();
+          while (starts.length < 480) {
+            if (starts.length === marksAt - 1 + mostMarked && !end()) await eventually(end);
+            await handle();
+          }
         };
         await Promise.all(Array.from({ length: 8 }, client));
-        const isFull = ({ detail }) => detail.kind === constants.NODE_PERFORMANCE_GC_MAJOR;
-        const end = collections.find((it) => isFull(it) && it.startTime >= starts[marksAt - 1]);
-        const meanwhile = starts.slice(marksAt - 1).filter((start) => start < end.startTime).length;
+        const meanwhile = starts.slice(marksAt - 1).filter((start) => start < end().startTime).length;
         console.log(cl.memoryInfo().fullCollections, 16 * meanwhile);
       };
-      assertBounded(body, { marksAt }, 8 * 16);
+      assertBounded(body, { marksAt, mostMarked: MOST_MARKED_MIB / 16 }, 8 * 16);
     });
   }
 

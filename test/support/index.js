@@ -1,6 +1,6 @@
 // The kit, and ways to run a test in a scope or in a child process.
 
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -47,6 +47,28 @@ function inChild(body, { data, code = 0, balanced = true, env, ...options } = {}
   return result;
 }
 
+/**
+ * Like `inChild`, but returns at once, so that children can wait side by side. The child has a channel to its parent,
+ * and `ended` rejects unless it exits with 0 and leaves no reference at the driver.
+ */
+function startChild(body, data) {
+  const driver = new DriverLog(path.join(tempFolder(), 'driver.log'));
+  const job = JSON.stringify({ source: String(body), data });
+  const child = spawn(process.execPath, [path.join(__dirname, 'child.js')], {
+    env: { ...process.env, OPENCL_LAYERS: LAYER, LAYER_LOG: driver.path, CHILD_JOB: job },
+    stdio: ['ignore', 'inherit', 'pipe', 'ipc'],
+    timeout: 170_000,
+    killSignal: 'SIGKILL',
+  });
+  let stderr = '';
+  child.stderr.on('data', (text) => (stderr += text));
+  const ended = new Promise((resolve) => child.on('close', resolve)).then((status) => {
+    assert.equal(status, 0, stderr);
+    assert.deepEqual(driver.balance, {});
+  });
+  return { child, driver, ended };
+}
+
 /** Like `it`, but skipped with the reason if the device lacks a feature or `missing` names a program. */
 function itWith(needs, title, body) {
   const lacking = [needs].flat().filter((need) => (typeof need === 'string' ? !has(need) : need.missing));
@@ -84,6 +106,7 @@ module.exports = {
   tempFolder,
   node,
   inChild,
+  startChild,
   itWith,
   scoped,
   opened,

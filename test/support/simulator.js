@@ -19,7 +19,7 @@ const weightOf = (handles) => ({
 
 class Simulator {
   time = 0;
-  /** Each has `bytes`, `isLive`, V8's `age`, and how many `sweeps` it has met. */
+  /** Each has `bytes`, `isLive`, V8's `age`, how many `sweeps` it has met, and later `freedAt`. */
   handles = [];
   bytes = 0;
   peak = 0;
@@ -33,6 +33,14 @@ class Simulator {
   #hasYielded = true;
   #lastScavenge = 0;
   #hasMetFull = false;
+  #world;
+  #serial = 0;
+  #hasProgramRun = true;
+  #patrol;
+  #tickAt = Infinity;
+  #tickMs;
+  #tickedAt = 0;
+  #markedAt = -1;
 
   /**
    * `scavengeEveryMs` is how often the program's own JavaScript garbage makes V8 collect the young generation. From
@@ -40,7 +48,7 @@ class Simulator {
    */
   constructor(Pacer, { fullMs = 4, youngMs = 0.3, scavengeEveryMs = Infinity, cardRoom = 0, youngEndsMarking } = {}) {
     Object.assign(this, { fullMs, youngMs, scavengeEveryMs, cardRoom, youngEndsMarking });
-    this.pacer = new Pacer({
+    this.#world = {
       now: () => this.time,
       weight: () => ({ bytes: this.bytes, overhead: this.handles.length * HANDLE_OVERHEAD }),
       heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
@@ -48,12 +56,18 @@ class Simulator {
       mark: (onMarked) => this.startMarking(onMarked),
       hasYielded: () => [this.#hasYielded, (this.#hasYielded = false)][0],
       arm: (step) => ([this.#step, this.#rise] = [step, { bytes: 0, overhead: 0 }]),
-    });
+      bytesInUse: () => this.bytes,
+      serial: () => this.#serial,
+      hasProgramRun: () => [this.#hasProgramRun, (this.#hasProgramRun = false)][0],
+    };
+    this.pacer = new Pacer(this.#world);
     this.#step = this.pacer.step;
   }
 
   #keep(isKept) {
-    const freed = weightOf(this.handles.filter((handle) => !isKept(handle)));
+    const found = this.handles.filter((handle) => !isKept(handle));
+    const freed = weightOf(found);
+    for (const handle of found) handle.freedAt = this.time;
     this.handles = this.handles.filter(isKept);
     this.bytes -= freed.bytes;
     for (const measure of ['bytes', 'overhead'])
@@ -72,6 +86,7 @@ class Simulator {
     this.#keep((handle) => !dead.has(handle));
     for (const handle of this.handles) handle.age = OLD;
     this.counts.marked++;
+    this.#markedAt = this.time;
     this.#hasMetFull = true;
   }
 
@@ -103,11 +118,50 @@ class Simulator {
       this.pacer.onStep(this.cardRoom);
     const handle = { bytes, isLive: true, age: 0, sweeps: 0 };
     this.handles.push(handle);
+    this.#serial++;
+    this.#tickSoon();
     this.#largest = Math.max(this.#largest, bytes);
     this.#rise.bytes += bytes;
     this.#rise.overhead += HANDLE_OVERHEAD;
     this.peak = Math.max(this.peak, (this.bytes += bytes));
     return handle;
+  }
+
+  /** Frees a handle at once, as the program's own release does. */
+  release(released) {
+    this.#keep((handle) => handle !== released);
+  }
+
+  /** From now on `idleUntil` runs the patrol, as its timer would. */
+  startPatrol({ Patrol, TICK_MS }) {
+    [this.#patrol, this.#tickMs] = [new Patrol(this.#world, this.pacer), TICK_MS];
+  }
+
+  #tickSoon() {
+    if (this.#patrol) this.#tickAt = Math.min(this.#tickAt, this.time + this.#tickMs);
+  }
+
+  /** The program runs for a moment. That wakes a patrol that sleeps, but not one that has stopped. */
+  wake() {
+    this.#hasProgramRun = true;
+    if (this.#tickAt < Infinity) this.#tickSoon();
+  }
+
+  /** Whether V8 is marking, or the patrol has yet to learn that it has finished. */
+  get isLooking() {
+    return Boolean(this.#marking) || this.#markedAt >= this.#tickedAt;
+  }
+
+  /** Lets time pass in which only the library and V8 run. */
+  idleUntil(time) {
+    while (this.time < time) {
+      const next = Math.min(time, this.#tickAt, this.#marking?.end ?? Infinity);
+      this.pass(Math.max(0, next - this.time), true);
+      if (this.time < this.#tickAt) continue;
+      const wait = this.#patrol.tick();
+      this.#tickedAt = this.time + 1e-3;
+      this.#tickAt = this.time + Math.ceil(wait);
+    }
   }
 
   /** Lets time pass. Marking goes on only if the program `yields` to the event loop meanwhile. */

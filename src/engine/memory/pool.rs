@@ -24,6 +24,8 @@ pub struct PoolLimits {
 pub(super) struct Pools {
     limits: PoolLimits,
     ticks: u64,
+    /// When the timer last ticked, if the pools held anything then.
+    last_tick: Option<std::time::Instant>,
     sweeps: u64,
 }
 
@@ -212,11 +214,14 @@ impl Engine {
 
     /// One tick of the timer has passed.
     pub(in crate::engine) fn age_pools(&mut self) {
-        self.memory.pools.ticks += 1;
+        // A busy event loop makes ticks late. One counts for at most half a block's time, so blocks in use are spared.
+        let due = self.memory.pools.last_tick.map_or(1, |then| then.elapsed().as_millis() as u64 / 100);
+        self.memory.pools.ticks += due.clamp(1, IDLE_TICKS / 2);
         let now = self.memory.pools.ticks;
         if self.has_pooled_blocks() {
             self.free_blocks(|_, block| now - block.idle_since_tick > IDLE_TICKS);
         }
+        self.memory.pools.last_tick = self.has_pooled_blocks().then(std::time::Instant::now);
     }
 
     /// At a sweep, frees what the last one brought to a pool in the host's memory and nothing has taken since. A pool
