@@ -61,6 +61,8 @@ export class Watch {
   }
 
   #schedule(ms: number): void {
+    // Node still wakes for an unreferenced timer that has been stopped, which would pass for the program's work.
+    this.#timer?.ref();
     this.#timer?.stop();
     this.#dueAt = now() + ms;
     this.#timer = ms === Infinity ? undefined : every(Math.min(Math.ceil(ms), LONGEST_MS), this.#tick);
