@@ -105,7 +105,10 @@ describe("misuse of the compute layer's methods", function () {
             const when = `${title}, when ${failed?.kind} failed with ${status}`;
             if (failed && outcome instanceof cl.OpenCLError) errors++;
             else assert.deepEqual(outcome, expected, `${when}: ${outcome}`);
-            assert.ok(cl.memoryInfo().inUse.buffers <= buffers, `${when}, left a buffer`);
+            const hasLeftNone = () => cl.memoryInfo().inUse.buffers <= buffers;
+            // On a busy device its map is not waited for, and the buffer lasts until that has run.
+            if (title === 'gpu.pinned') await eventually(hasLeftNone);
+            assert.ok(hasLeftNone(), `${when}, left a buffer`);
           }
         }
       }
