@@ -23,6 +23,24 @@ describe('behind a slow kernel, with streams', () => {
     });
   }
 
+  for (const manner of ['read', 'readSync']) {
+    it(`a ${manner} ends the events before it, although the driver reports no marker's end`, () => {
+      const body = async (manner) => {
+        const stream = cl.open({ device: device() }).stream();
+        process.env.LAYER_LATE_MARKERS = '1';
+        for (let k = 0; k < 300; k++) {
+          const x = stream.zeros(Int32Array, 4).fill(k);
+          assert.equal((await x[manner]())[3], k);
+          x.release();
+        }
+        const held = driver.count('create', 'event') - driver.count('release', 'event');
+        process.env.LAYER_LATE_MARKERS = '';
+        assert.ok(held < 50, `${held} events are held`);
+      };
+      inChild(body, { data: manner });
+    });
+  }
+
   itWith(BACKGROUND, 'a block that is lent again is used on other queues only after its earlier commands', () => {
     const body = async () => {
       const gpu = cl.open({ device: device() });

@@ -13,6 +13,7 @@
 //                           With "no more launches", those that are held stay so, and later ones are not
 //   LAYER_FULL=1            adds "busy wait" for each blocking write or map while a launch is held, which a CPU device
 //                           whose cores are full would hold up on any queue
+//   LAYER_LATE_MARKERS=1    while this is set, a marker that is complete reports that it is queued, as on NVIDIA beside a kernel
 //   LAYER_PLATFORM_NAME=text, LAYER_PLATFORM_VERSION=text
 //                           the platform reports these
 //   LAYER_FRAGILE_QUEUES=1  once a user event has been failed, finishes and blocking reads return its status, as Rusticl's do
@@ -238,6 +239,15 @@ static word on_clGetKernelArgInfo_disguised(PARAMETERS) {
 static word on_clSetKernelArg_unchecked(PARAMETERS) {
   if (is_set_to("LAYER_TYPES", "none") && type_has(a0, a1, "image") && !*(volatile word *)a3) return CL_INVALID_MEM_OBJECT;
   return on_clSetKernelArg(ARGUMENTS);
+}
+
+static word on_clGetEventInfo_late(PARAMETERS) {
+  cl_int status = on_clGetEventInfo(ARGUMENTS);
+  if (status || !a3 || (cl_uint)a1 != CL_EVENT_COMMAND_EXECUTION_STATUS || !is_set_to("LAYER_LATE_MARKERS", "1")) return status;
+  cl_command_type type = 0;
+  driver->clGetEventInfo((cl_event)a0, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
+  if (type == CL_COMMAND_MARKER) *(cl_int *)a3 = CL_QUEUED;
+  return status;
 }
 
 static atomic_int queue_failure;
@@ -498,6 +508,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clGetDeviceInfo = (void *)on_clGetDeviceInfo_disguised;
   layer.clReleaseMemObject = (void *)on_clReleaseMemObject_like_a_card;
   layer.clGetPlatformInfo = (void *)on_clGetPlatformInfo_disguised;
+  layer.clGetEventInfo = (void *)on_clGetEventInfo_late;
   layer.clGetKernelArgInfo = (void *)on_clGetKernelArgInfo_disguised;
   layer.clSetKernelArg = (void *)on_clSetKernelArg_unchecked;
   layer.clSetUserEventStatus = (void *)on_clSetUserEventStatus_remembered;

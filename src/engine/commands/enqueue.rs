@@ -154,13 +154,14 @@ impl Engine {
         let position = self.timeline_mut(queue).issue(follows_all);
         self.commands.backlog.commands.add(1);
         needs.operands.iter().for_each(|&slot| self.note_use(slot, queue));
-        let new = || New::child_of(queue, Data::Event(objects::EventData { position, ..Default::default() }));
+        let is_own_marker = needs.role == Role::Marker && needs.tracked && !self[queue].as_queue().out_of_order;
+        let data = || objects::EventData { position, is_own_marker, ..Default::default() };
         let work = command.work();
-        let event = command.into_event().map(|event| self.enter_created(event, new()));
+        let event = command.into_event().map(|event| self.enter_created(event, New::child_of(queue, Data::Event(data()))));
         let waited =
             waits_after.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
         if blocking.is_some() {
-            self.timeline_mut(queue).note_ended(position);
+            self.timeline_mut(queue).note_complete(position);
             self.settle_after_wait(queue);
         }
         if let Some(event) = event {

@@ -19,12 +19,14 @@ pub struct Timeline<T> {
     ended: u64,
     /// All commands up to this one will be seen to end, with no further event.
     followed: u64,
+    /// The last command that a wait or a promise has seen complete.
+    last_complete: u64,
     tracked: BTreeMap<u64, (Position, T)>,
 }
 
 impl<T> Default for Timeline<T> {
     fn default() -> Self {
-        Self { issued: 0, ended: 0, followed: 0, tracked: BTreeMap::new() }
+        Self { issued: 0, ended: 0, followed: 0, last_complete: 0, tracked: BTreeMap::new() }
     }
 }
 
@@ -50,12 +52,21 @@ impl<T> Timeline<T> {
     }
 
     /// A command has ended. What that proves waits for the tracked commands before it, which may be out of order.
-    pub fn note_ended(&mut self, Position { number, proves }: Position) {
+    fn note_ended(&mut self, Position { number, proves }: Position) {
         self.followed = self.followed.max(proves);
         match self.tracked.range_mut(..=number).next_back() {
             Some((_, (earlier, _))) => earlier.proves = earlier.proves.max(proves),
             None => self.ended = self.ended.max(proves),
         }
+    }
+
+    pub fn note_complete(&mut self, position: Position) {
+        self.last_complete = self.last_complete.max(position.number);
+        self.note_ended(position);
+    }
+
+    pub fn is_before_complete_command(&self, Position { number, .. }: Position) -> bool {
+        number < self.last_complete
     }
 
     pub fn note_all_ended(&mut self) {

@@ -117,6 +117,11 @@ impl Engine {
             return Ok(CL_COMPLETE);
         }
         let status = event::status(self.raw(event))?;
+        // NVIDIA 580 reports no marker's end while a kernel runs on another queue.
+        let is_passed = |queue| self.timeline(queue).is_before_complete_command(data.position);
+        if status > CL_COMPLETE && data.is_own_marker && self[event].parent.is_some_and(is_passed) {
+            return Ok(CL_COMPLETE);
+        }
         if status == CL_COMPLETE {
             // A refused wait is not this command's failure: Rusticl 25's waits report that of any command of the queue.
             data.is_synchronized.set(event::synchronize_ended(self.raw(event)).is_ok());
@@ -305,7 +310,7 @@ impl Engine {
     pub(in crate::engine) fn note_complete(&mut self, event: Slot) {
         let position = self[event].as_event().position;
         if let Some(queue) = self[event].parent.filter(|&parent| self[parent].kind() == Kind::Queue) {
-            self.timeline_mut(queue).note_ended(position);
+            self.timeline_mut(queue).note_complete(position);
         }
     }
 }

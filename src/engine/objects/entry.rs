@@ -140,6 +140,8 @@ pub struct EventData {
     pub failure: i32,
     /// It is complete and has been waited for, so the driver need not be asked again.
     pub is_synchronized: std::cell::Cell<bool>,
+    /// It is a marker of the library's own, on a queue that is in order.
+    pub is_own_marker: bool,
     /// Where its command stands in its queue.
     pub position: Position,
     /// Set if it marks the end of a staged transfer, of whose failure the driver knows nothing.
