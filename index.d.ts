@@ -1953,6 +1953,8 @@ type Operator = 'sum' | 'min' | 'max' | {
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
 type Input = DeviceArray | number | bigint | TypedArray;
+/** The size of each axis, outermost first, or the length of the only one. */
+type ShapeOrLength = number | readonly number[];
 /** An expression's inputs by name. */
 type Inputs = Readonly<Record<string, Input>>;
 /** Any object, of an interface too, whose properties are all inputs. */
@@ -1976,19 +1978,67 @@ type Total<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs
 }[keyof Given & string]}${string}` ? bigint : number | bigint : number | bigint;
 /** The type of the running sums of `T`. Integers of under 32 bits are widened. */
 type TypeOfSums<T extends TypedArray> = T extends Int8Array | Int16Array ? Int32Array : T extends Uint8Array | Uint8ClampedArray | Uint16Array ? Uint32Array : T;
+/** The type of the sums of `T` along an axis. Integers have 64 bits. */
+type TypeOfTotals<T extends TypedArray> = T extends Floats ? T : T extends Int8Array | Int16Array | Int32Array | BigInt64Array ? BigInt64Array : BigUint64Array;
+/** The type of the means of `T`. That of integers is the widest float that the device has. */
+type TypeOfMeans<T extends TypedArray> = T extends Floats ? T : Float64Array | Float32Array;
 /** The options of `map`. */
 interface MapOptions<T extends TypedArray = TypedArray> {
-    /** The array to write to. It may be an input. */
+    /** The array to write to. It may overlap the inputs. */
     out?: DeviceArray<T>;
     /** The result's type, if there is no `out`. The default is the input type that holds the expression's values. */
     type?: TypedArrayClass<T>;
-    /** The number of elements, if no array gives it. */
-    length?: number;
+    /** The shape to evaluate the expression over, if the arrays do not give it. */
+    shape?: ShapeOrLength;
+    /** The same as `shape`. Beside `by`, it is the number of keys, or their shape. */
+    length?: ShapeOrLength;
     /** OpenCL C that the expression needs, such as functions. */
     preamble?: string;
 }
-/** The options of `reduce`. Here `out` is an array of one element. */
-type ReduceOptions<T extends TypedArray = TypedArray> = MapOptions<T>;
+/** The options that make a reduction one along axes. It then returns a device array at once. */
+interface AxisOptions {
+    /** The axis or axes to reduce. A negative one counts from the last. */
+    axis: number | readonly number[];
+    /** Whether each reduced axis stays, with a size of 1, so that the result broadcasts against the inputs. */
+    keepDims?: boolean;
+}
+/** The options of `reduce`. Without `axis` or `by`, `out` is an array of one element. */
+interface ReduceOptions<T extends TypedArray = TypedArray> extends MapOptions<T>, Partial<AxisOptions> {
+    /** An expression for each value's key, from 0 to `length - 1`. The result has one total for each key. */
+    by?: string;
+}
+type OfAll = {
+    axis?: undefined;
+    by?: undefined;
+};
+type OfParts = AxisOptions | {
+    by: string;
+};
+/** A reduction of an array. It gives `Awaited` for all the elements, and an array of `Along` for an axis. */
+interface Reduction<Awaited, Along extends TypedArray> {
+    /** Reduces along an axis, to an array of `type`. */
+    <U extends TypedArray>(options: AxisOptions & {
+        type: TypedArrayClass<U>;
+    }): DeviceArray<U>;
+    /** Reduces into `out`, and returns that at once. */
+    <U extends TypedArray>(options: Partial<AxisOptions> & {
+        out: DeviceArray<U>;
+    }): DeviceArray<U>;
+    /** Reduces along an axis, to a new array. */
+    (options: AxisOptions & {
+        type?: undefined;
+        out?: undefined;
+    }): DeviceArray<Along>;
+    /** Reduces all the elements. */
+    (): Promise<Awaited>;
+}
+/** A search for the first least or greatest element. Among several axes, an index counts in row-major order. */
+interface IndexReduction {
+    /** The indices along an axis. */
+    (options: AxisOptions): DeviceArray<Int32Array>;
+    /** The index among all the elements. */
+    (): Promise<number>;
+}
 /** The options of `scan`. */
 interface ScanOptions<T extends TypedArray = TypedArray> {
     /** The default is `'sum'`. */
@@ -1997,36 +2047,52 @@ interface ScanOptions<T extends TypedArray = TypedArray> {
     type?: TypedArrayClass<T>;
     /** Whether each total leaves its own element out. */
     exclusive?: boolean;
+    /** The default is the last. */
+    axis?: number;
 }
-/** The options of `sort`. */
-interface SortOptions {
-    /** An array of the same length, whose elements move with the sorted ones. */
-    values?: DeviceArray;
+/** The options of `argsort`. */
+interface ArgsortOptions {
+    /** The default is the last. */
+    axis?: number;
     /** Whether the greatest comes first. Equal elements still keep their order. */
     descending?: boolean;
+}
+/** The options of `sort`. */
+interface SortOptions extends ArgsortOptions {
+    /** An array of the same shape, whose elements move with the sorted ones. */
+    values?: DeviceArray;
+}
+/** The options of `topk`. */
+interface TopkOptions {
+    /** The default is the last. */
+    axis?: number;
+    /** Whether the best elements are the least. */
+    smallest?: boolean;
 }
 /** A Philox4x32-10 generator. Each call goes on where the last one ended. */
 interface RandomGenerator {
     /** The seed, which gives the same uniform values on every device. */
     readonly seed: bigint;
     /** Floats from 0 up to but not including 1, or integers over their whole range. */
-    uniform<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    uniform<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
     /** Floats with a mean of 0 and a standard deviation of 1. */
-    normal<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    normal<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }
 /** The operations of a device array. Those that return no promise return at once. */
 interface ArrayOperations<T extends TypedArray> {
     /** The sum. Integers are added in 64 bits, and floats as a tree. */
-    sum(): Promise<T[number]>;
+    sum: Reduction<T[number], TypeOfTotals<T>>;
+    /** The mean, which is NaN for no elements. */
+    mean: Reduction<number, TypeOfMeans<T>>;
     /** The least element, or NaN if there is one. */
-    min(): Promise<T[number]>;
+    min: Reduction<T[number], T>;
     /** The greatest element, or NaN if there is one. */
-    max(): Promise<T[number]>;
+    max: Reduction<T[number], T>;
     /** The first index of `min()`. */
-    argmin(): Promise<number>;
+    argmin: IndexReduction;
     /** The first index of `max()`. */
-    argmax(): Promise<number>;
-    /** The sum of the products with the elements of `y`. */
+    argmax: IndexReduction;
+    /** The sum of the products with the elements of `y`. Both have one axis. */
     dot(y: DeviceArray<T>): Promise<T[number]>;
     /** A new array of running totals. */
     scan(options?: ScanOptions & {
@@ -2048,6 +2114,13 @@ interface ArrayOperations<T extends TypedArray> {
     filter<Given extends NamedInputs<Given>>(expression: string, inputs?: Given): Promise<DeviceArray<T>>;
     /** Sorts in place, stably, in the order of a typed array's `sort`. */
     sort(options?: SortOptions): this;
+    /** The indices that would sort the array. */
+    argsort(options?: ArgsortOptions): DeviceArray<Int32Array>;
+    /** The `k` greatest elements along an axis, best first, with the lower index first among equals. */
+    topk(k: number, options?: TopkOptions): {
+        values: DeviceArray<T>;
+        indices: DeviceArray<Int32Array>;
+    };
 }
 /** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
 interface Expressions {
@@ -2069,13 +2142,20 @@ interface Expressions {
     reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & {
         out: DeviceArray<T>;
     }): DeviceArray<T>;
+    /** Combines the expression's values along an axis or by a key, into a new array of `type`. */
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & OfParts & {
+        out?: undefined;
+        type: TypedArrayClass<T>;
+    }): DeviceArray<T>;
+    /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
+    reduce<Given extends NamedInputs<Given>>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & OfParts): DeviceArray;
     /** Combines the expression's values. */
-    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options?: ReduceOptions & {
+    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options?: ReduceOptions & OfAll & {
         out?: undefined;
         type?: undefined;
     }): Promise<Total<Expression, Given>>;
     /** Combines the expression's values, as `type`. */
-    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions<T> & {
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions<T> & OfAll & {
         out?: undefined;
         type: TypedArrayClass<T>;
     }): Promise<T[number]>;
@@ -2087,14 +2167,20 @@ interface Expressions {
     random(seed?: number | bigint): RandomGenerator;
 }
 
+/** What `pick` takes of an axis: one index, `null` for all, or what Python writes as `begin:end:step`. */
+type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
 /** An array on the device. Commands on it run in the order that they were given. */
 interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations<T> {
-    /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. */
+    /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none. */
     readonly buffer: Mem;
     /** Where in `buffer` the array starts, which is 0 unless it is a view. */
     readonly byteOffset: number;
     /** The class of the arrays that `read` returns. */
     readonly type: TypedArrayClass<T>;
+    /** The size of each axis, outermost first. */
+    readonly shape: readonly number[];
+    /** A view with the axes reversed. */
+    readonly T: DeviceArray<T>;
     /** The number of elements. */
     readonly length: number;
     /** The number of bytes. */
@@ -2119,7 +2205,13 @@ interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations
     subarray(begin?: number, end?: number): DeviceArray<T>;
     /** A view of the same bytes as elements of another type. */
     view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
-    /** A copy of the elements from `begin` to `end`, on the device. It returns at once. */
+    /** A view of the same elements in another shape, of which one size may be -1 for whatever is left. */
+    reshape(shape: ShapeOrLength): DeviceArray<T>;
+    /** A view with the axes in this order, or reversed. */
+    transpose(axes?: readonly number[]): DeviceArray<T>;
+    /** A view of what is selected on each axis. An index drops its axis, and the axes that are left out stay whole. */
+    pick(...selections: Selection[]): DeviceArray<T>;
+    /** A copy on the device, of the same shape, or of the elements from `begin` to `end` on one axis. It returns at once. */
     slice(begin?: number, end?: number): DeviceArray<T>;
     /**
      * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
@@ -2128,33 +2220,13 @@ interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations
     set(source: DeviceArray<T> | T, offset?: number): void;
     /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
     at(index: number): Promise<T[number] | undefined>;
+    /** The same, with an index for each axis. */
+    at(...indices: number[]): Promise<T[number] | undefined>;
     /** Gives the memory back. Commands that are already enqueued still run. On a view, or a second time, it does nothing. */
     release(): void;
     /** The same as `release()`. */
     [Symbol.dispose](): void;
 }
-
-/** A device, a type of device, an index in `devices()` as `1` or `'#1'`, a UUID, or part of a device's or platform's name. */
-type DeviceChoice = Device | 'cpu' | 'gpu' | number | (string & {});
-/** An item of `devices()`. */
-interface ListedDevice {
-    /** Its place in the list, which `open({ device })` takes. */
-    index: number;
-    /** The handle, for the flat API or `open({ device })`. */
-    device: Device;
-    /** The device's name. */
-    name: string;
-    /** The name of its platform. */
-    platform: string;
-    /** What kind of device it is. */
-    type: 'gpu' | 'accelerator' | 'cpu' | 'custom';
-    /** The size of its global memory. */
-    bytes: number;
-    /** Lower-case text in groups of 8-4-4-4-12 digits, or null if the driver gives none. */
-    uuid: string | null;
-}
-/** Every device of every platform, in the loader's order. With no driver installed the list is empty. */
-declare function devices(): ListedDevice[];
 
 /** The options of `compile` and `compileFile`. */
 interface CompileOptions {
@@ -2173,11 +2245,13 @@ interface FileUrl {
 /** The ways to make an array. Its own methods run on the queue of what made it. */
 interface ArrayMakers {
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
-    array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
+    array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
+    /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
+    array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
     /** An array of zeros. */
-    zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
     /** An array with whatever the memory held before. */
-    empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+    empty<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }
 /** A further queue of a device, whose commands can run beside those of the others. */
 interface Stream extends ArrayMakers, Expressions {
@@ -2236,6 +2310,42 @@ interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<C
         readonly [Name in keyof Kernels]: KernelFunction<Kernels[Name]>;
     };
 }
+
+/** A typed array with a shape, as the npm packages `ndarray` and `npyjs` give it. */
+interface HostArray<T extends TypedArray = TypedArray> {
+    readonly data: T;
+    readonly shape: readonly number[];
+    /** The distance between neighbours along each axis, in elements. The default is row-major order. */
+    readonly stride?: readonly number[];
+    /** The same as `stride`. */
+    readonly strides?: readonly number[];
+    /** The index in `data` of the first element. */
+    readonly offset?: number;
+    /** Whether the first axis changes fastest, if there are no strides. */
+    readonly fortranOrder?: boolean;
+}
+
+/** A device, a type of device, an index in `devices()` as `1` or `'#1'`, a UUID, or part of a device's or platform's name. */
+type DeviceChoice = Device | 'cpu' | 'gpu' | number | (string & {});
+/** An item of `devices()`. */
+interface ListedDevice {
+    /** Its place in the list, which `open({ device })` takes. */
+    index: number;
+    /** The handle, for the flat API or `open({ device })`. */
+    device: Device;
+    /** The device's name. */
+    name: string;
+    /** The name of its platform. */
+    platform: string;
+    /** What kind of device it is. */
+    type: 'gpu' | 'accelerator' | 'cpu' | 'custom';
+    /** The size of its global memory. */
+    bytes: number;
+    /** Lower-case text in groups of 8-4-4-4-12 digits, or null if the driver gives none. */
+    uuid: string | null;
+}
+/** Every device of every platform, in the loader's order. With no driver installed the list is empty. */
+declare function devices(): ListedDevice[];
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
  * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */
@@ -3062,6 +3172,8 @@ export {
   waitForEventsAsync,
 };
 export type {
+  ArgsortOptions,
+  AxisOptions,
   BuildCallback,
   BuildDevices,
   CacheLimits,
@@ -3089,6 +3201,7 @@ export type {
   Flag,
   Gpu,
   Handle,
+  HostArray,
   HostData,
   ImageDescription,
   ImageFormat,
@@ -3135,7 +3248,9 @@ export type {
   Sampler,
   SamplerInfo,
   ScanOptions,
+  Selection,
   Settings,
+  ShapeOrLength,
   Sizes,
   SortOptions,
   Stream,
@@ -3145,6 +3260,7 @@ export type {
   StructValue,
   Svm,
   SvmPointer,
+  TopkOptions,
   TypedArray,
   TypedArrayClass,
   TypedProgram,

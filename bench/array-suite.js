@@ -1,13 +1,46 @@
-// The suite that measures the array operations. BENCH_OPERATIONS names some of them, with commas between.
+// The suites that measure the array operations. BENCH_OPERATIONS names some of them, with commas between.
 
 const cl = require('opencl-napi');
 const { NAMES } = require('./operations');
-const { ROUNDS, device, peers, using, warmed, summary, ratio, table } = require('./tools');
+const { ROUNDS, device, peers, hasCupy, using, warmed, summary, ratio, table } = require('./tools');
 
 const isGpu = (cl.getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
 const POWER = isGpu ? 26 : 22;
 
+const SHAPED = `transposed minus-row minus-column sum-0 sum-1 argmax-0 argmax-1 thin-sum-0 thin-sum-1 thin-argmax-0
+  thin-argmax-1 stencil gather counts sums-by-key top-10`.split(/\s+/);
+
+/** Of these operations, pyopencl has only the gather. */
+function shapes() {
+  const library = isGpu && hasCupy() ? 'CuPy' : 'NumPy';
+  // The smaller square has a tenth of the elements.
+  const [side, smaller] = isGpu ? [8192, 2592] : [4096, 1296];
+  const running = [peers.node(), peers.arrays('shape-peer.py', library.toLowerCase()), peers.pyopencl()];
+  return using(running, async ([ours, theirs, python]) => {
+    const rows = [];
+    for (const name of process.env.BENCH_OPERATIONS?.split(',') ?? SHAPED) {
+      const count = isGpu ? 40 : 1;
+      const [copy, device, tenth, peer, pyopencl] = await warmed(ROUNDS, [
+        () => ours.time('shape', count, 'copy', side),
+        () => ours.time('shape', count, name, side),
+        () => ours.time('shape', count, name, smaller),
+        () => theirs.time('shape', library === 'CuPy' ? 3 : 1, name, side),
+        ...(name === 'gather' ? [() => python.time('operation', count, name, side * side)] : []),
+      ]);
+      const times = [device, peer, pyopencl].map((samples) => (samples ? summary(samples, 1e3) : ''));
+      rows.push([name, ...times, ratio(device, copy), ratio(device, peer), ratio(device, tenth)]);
+    }
+    const against = ['a copy', library, 'a tenth of the size'].map((it) => `Against ${it}`);
+    table(
+      `Operations on ${side} x ${side} floats, in µs`,
+      ['Operation', 'opencl-napi', library, 'pyopencl', ...against],
+      rows,
+    );
+  });
+}
+
 module.exports = {
+  shapes,
   arrays: () =>
     using([peers.node(), peers.pyopencl()], async ([ours, python]) => {
       const names = process.env.BENCH_OPERATIONS?.split(',') ?? NAMES;

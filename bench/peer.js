@@ -175,6 +175,7 @@ const OPERATIONS = {
     return elapsed;
   },
   operation: require('./operations').operationJob(gpu, cl),
+  shape: require('./shape-jobs').shapeJob(gpu, cl),
   peakBytes: () => cl.memoryInfo().peakBytes,
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),

@@ -164,8 +164,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'streams', 'pauses', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays'];
+    ? ['jobs', 'arrays', 'shapes', 'streams', 'pauses', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

@@ -1,6 +1,6 @@
 // What the suites share: peers, child processes, statistics and tables.
 
-const { execFileSync, spawn } = require('node:child_process');
+const { execFileSync, spawn, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { createInterface } = require('node:readline');
@@ -29,6 +29,20 @@ function startPeer(command, args, more) {
   };
 }
 
+/** The Python that BENCH_PYTHON names, or one of the benchmark's own, with pyopencl and NumPy. */
+function python() {
+  if (process.env.BENCH_PYTHON) return process.env.BENCH_PYTHON;
+  const home = path.join(ROOT, '.cache', 'pyopencl');
+  const own = path.join(home, 'bin', 'python');
+  if (fs.existsSync(path.join(home, 'ready'))) return own;
+  execFileSync('python3', ['-m', 'venv', home], { stdio: 'inherit' });
+  execFileSync(own, ['-m', 'pip', 'install', '--quiet', 'pyopencl', 'mako'], { stdio: 'inherit' });
+  fs.writeFileSync(path.join(home, 'ready'), '');
+  return own;
+}
+
+const hasCupy = () => spawnSync(python(), ['-c', 'import cupy']).status === 0;
+
 const peers = {
   node: (more) => startPeer(process.execPath, [path.join(__dirname, 'peer.js')], more),
   c() {
@@ -39,19 +53,13 @@ const peers = {
     });
     return startPeer(program, []);
   },
-  pyopencl() {
-    const home = path.join(ROOT, '.cache', 'pyopencl');
-    const python = process.env.BENCH_PYTHON ?? path.join(home, 'bin', 'python');
-    if (!process.env.BENCH_PYTHON && !fs.existsSync(path.join(home, 'ready'))) {
-      execFileSync('python3', ['-m', 'venv', home], { stdio: 'inherit' });
-      execFileSync(python, ['-m', 'pip', 'install', '--quiet', 'pyopencl', 'mako'], { stdio: 'inherit' });
-      fs.writeFileSync(path.join(home, 'ready'), '');
-    }
-    // The wheel has a loader of its own, which looks beside itself unless it is told otherwise.
-    return startPeer(python, [path.join(__dirname, 'peer.py')], {
+  // The wheel has a loader of its own, which looks beside itself unless it is told otherwise.
+  pyopencl: () =>
+    startPeer(python(), [path.join(__dirname, 'peer.py')], {
       OCL_ICD_VENDORS: process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors',
-    });
-  },
+    }),
+  /** `library` is numpy or cupy. */
+  arrays: (script, library) => startPeer(python(), [path.join(__dirname, script), library]),
 };
 
 /** Runs one of `workloads.js` in a new process, and returns its result. */
@@ -116,6 +124,7 @@ module.exports = {
   device,
   platform,
   peers,
+  hasCupy,
   workload,
   interleave,
   median,

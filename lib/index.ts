@@ -205,8 +205,13 @@ export {
   type SvmPointer,
 } from './api/svm.js';
 
-export type { DeviceArray } from './compute/device-array.js';
+export type { DeviceArray, Selection } from './compute/device-array.js';
+export type { HostArray } from './compute/host-arrays.js';
 export type {
+  ShapeOrLength,
+  AxisOptions,
+  ArgsortOptions,
+  TopkOptions,
   Inputs,
   MapOptions,
   ReduceOptions,

@@ -4,13 +4,27 @@ import type { Operations } from './compute/operations.js';
 // This keeps all that the two bundles share in that one.
 import './core.js';
 import { markOwnCode } from './runtime/own-code.js';
+import { dot, reduceArray } from './ops/array-reductions.js';
 import { filter } from './ops/filter.js';
-import { map } from './ops/map.js';
+import { copyStrided, map } from './ops/map.js';
 import { random } from './ops/random.js';
-import { dot, indexOfExtreme, reduce, reduceArray } from './ops/reduce.js';
+import { reduce } from './ops/reduce.js';
 import { scan } from './ops/scan.js';
 import { sort } from './ops/sort.js';
+import { argsort, topk } from './ops/topk.js';
 
-export const operations: Operations = { map, reduce, random, reduceArray, indexOfExtreme, dot, scan, filter, sort };
+export const operations: Operations = {
+  copyStrided,
+  map,
+  reduce,
+  random,
+  reduceArray,
+  dot,
+  scan,
+  filter,
+  sort,
+  argsort,
+  topk,
+};
 
 markOwnCode(firstLineOfFile, () => new Error());

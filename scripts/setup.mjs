@@ -52,6 +52,7 @@ function prepareTests() {
     'opencl-headers': fs.existsSync('/usr/include/CL/cl_layer.h'),
     libclblast1: succeeds('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']),
     oclgrind: fs.existsSync('/usr/lib/oclgrind'),
+    'python3-numpy': succeeds('/usr/bin/python3', ['-c', 'import numpy']),
     chromium: onPath('chromium'),
   }).flatMap(([name, present]) => (present ? [] : name));
   for (const name of managerName === 'apt-get' ? missing : missing.filter((it) => it === 'opencl-headers')) {

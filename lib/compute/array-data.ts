@@ -1,6 +1,6 @@
 import { size } from '../errors/check.js';
 import type { Element } from './elements.js';
-import { Layout } from './layout.js';
+import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { Storage, type Lease } from './storage.js';
 
@@ -18,12 +18,30 @@ export class ArrayData {
     return this.layout.length;
   }
 
+  get shape(): Shape {
+    return this.layout.shape;
+  }
+
   get coversStorage(): boolean {
     return this.layout.byteLength === this.storage.byteLength;
   }
 
+  viewed(layout: Layout, element = this.element): ArrayData {
+    return new ArrayData(this.stream, this.storage, element, layout);
+  }
+
+  /** Only for a contiguous array. */
   part(begin: number, end: number): ArrayData {
-    return new ArrayData(this.stream, this.storage, this.element, this.layout.part(begin, end));
+    return this.viewed(this.layout.part(begin, end));
+  }
+
+  /** Only for a shape that needs no copy. */
+  reshaped(shape: Shape): ArrayData {
+    return this.viewed(this.layout.reshape(shape) as Layout);
+  }
+
+  pieces(from: number, to: number): ArrayData[] {
+    return this.layout.pieces(from, to).map((layout) => this.viewed(layout));
   }
 
   on(stream: OpenStream): ArrayData {
@@ -38,9 +56,14 @@ export class ArrayData {
 export const SCRATCH: Lease = { isScratch: true };
 
 /** A new array, with whatever the memory held. */
-export function allocate(stream: OpenStream, element: Element, length: number, lease: Lease = {}): ArrayData {
-  const bytes = size(size(length, 'length') * element.bytes, 'the length in bytes');
-  return new ArrayData(stream, Storage.lease(stream, bytes, lease), element, new Layout(length, element.bytes));
+export function allocate(stream: OpenStream, element: Element, shape: Shape, lease: Lease = {}): ArrayData {
+  const layout = new Layout(shape, element.bytes);
+  return new ArrayData(
+    stream,
+    Storage.lease(stream, size(layout.byteLength, 'the length in bytes'), lease),
+    element,
+    layout,
+  );
 }
 
 /** Gives a new array its first contents. The caller never sees one whose contents failed, so that is released here. */
@@ -55,13 +78,8 @@ export function prepared(array: ArrayData, prepare: (array: ArrayData) => unknow
 }
 
 /** Runs `work` with an array from the pool, and gives that back at once. Commands on it still run. */
-export function withScratch<T>(
-  stream: OpenStream,
-  element: Element,
-  length: number,
-  work: (scratch: ArrayData) => T,
-): T {
-  const scratch = allocate(stream, element, length, SCRATCH);
+export function withScratch<T>(stream: OpenStream, element: Element, shape: Shape, work: (scratch: ArrayData) => T): T {
+  const scratch = allocate(stream, element, shape, SCRATCH);
   try {
     return work(scratch);
   } finally {

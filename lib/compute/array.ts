@@ -1,16 +1,7 @@
 // The device array that a program holds. It checks arguments, and leaves the work to the functions on `ArrayData`.
 
 import { lentBytesOf } from '../api/host.js';
-import {
-  describe,
-  integer,
-  outOfRange,
-  refuseSurplus,
-  size,
-  viewName,
-  withArticle,
-  wrongType,
-} from '../errors/check.js';
+import { describe, outOfRange, refuseSurplus, size, viewName, withArticle, wrongType } from '../errors/check.js';
 import type { Claim } from '../lifetime/claims.js';
 import { begin, current, failure } from '../errors/errors.js';
 import { DISPOSE, INSPECT, type Mem } from '../lifetime/handle.js';
@@ -18,12 +9,15 @@ import { CLAIMS } from '../lifetime/scope.js';
 import * as status from '../errors/status.js';
 import { rootOf } from '../memory/limits.js';
 import { holdWhile } from '../memory/unsettled-reads.js';
-import { ArrayData } from './array-data.js';
-import { copy, copyOf, fill } from './copies.js';
+import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
+import { copyIn, copyOf, copyOut, fill } from './copies.js';
 import { elementNamed, elementOf, type AnyClass, type TypedArray } from './elements.js';
 import type { OpenDevice } from './open-device.js';
-import type { ScanOptions, SortOptions } from './operation-types.js';
-import { operations } from './operations.js';
+import type { ArgsortOptions, ReduceOptions, ScanOptions, SortOptions, TopkOptions } from './operation-types.js';
+import { operations, staysOnDevice, type Method } from './operations.js';
+import { index, misfit } from './shapes.js';
+import * as views from './views.js';
+import { isSameShape } from './layout.js';
 import { roomOnHost } from './host-room.js';
 import { read, readElement, write, writeNow } from './transfers.js';
 
@@ -36,25 +30,38 @@ const MISSING_AWAIT = {
   },
 };
 
-const index = (value: unknown, name: string): number =>
-  integer(value, name, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+/** Runs a transfer of `count` elements from `begin` on. Those of a strided view go by way of scratch memory. */
+function transferPart<T>(
+  data: ArrayData,
+  begin: number,
+  count: number,
+  isRead: boolean,
+  move: (part: ArrayData) => T,
+): T {
+  if (data.layout.isContiguous) return move(count === data.length ? data : data.part(begin, begin + count));
+  return withScratch(data.stream, data.element, [count], (flat) => {
+    if (isRead) copyOut(data, begin, flat);
+    const moving = move(flat);
+    // If the copy throws, nobody awaits this.
+    if (moving instanceof Promise) moving.catch(() => undefined);
+    if (!isRead) copyIn(flat, data, begin);
+    return moving;
+  });
+}
 
 export class PublicArray {
-  readonly buffer: Mem;
   readonly type: AnyClass;
   readonly length: number;
-  readonly byteOffset: number;
   readonly byteLength: number;
   readonly #data: ArrayData;
   readonly #isView: boolean;
+  #shape: readonly number[] | undefined;
 
   constructor(data: ArrayData, isView = false) {
     this.#data = data;
     this.#isView = isView;
-    this.buffer = data.storage.buffer;
     this.type = data.element.type;
     this.length = data.length;
-    this.byteOffset = data.layout.byteOffset;
     this.byteLength = data.layout.byteLength;
   }
 
@@ -67,16 +74,29 @@ export class PublicArray {
     return [claim, owner.claim];
   }
 
+  get shape(): readonly number[] {
+    return (this.#shape ??= Object.freeze([...this.#data.shape]));
+  }
+
+  get buffer(): Mem {
+    return views.contiguous(this.#data, 'buffer').storage.buffer;
+  }
+
+  get byteOffset(): number {
+    return this.#data.layout.byteOffset;
+  }
+
   get released(): boolean {
-    return !this.#data.storage.claim.open || this.buffer.released;
+    const { claim, buffer } = this.#data.storage;
+    return !claim.open || buffer.released;
   }
 
   get label(): string | undefined {
-    return this.buffer.label;
+    return this.#data.storage.buffer.label;
   }
 
   set label(label: string | undefined) {
-    this.buffer.label = label;
+    this.#data.storage.buffer.label = label;
   }
 
   #begin(call: string, surplus: unknown[]): ArrayData {
@@ -86,8 +106,14 @@ export class PublicArray {
     return this.#data;
   }
 
-  /** Checks a host array, and gives its bytes with the part of this array that they stand for. */
-  #match(host: TypedArray, name: string, offset: number | undefined, isLent: boolean): [ArrayData, Uint8Array] {
+  /** Checks a host array, and calls `move` with its bytes and a contiguous array that stands for them. */
+  #transfer<T>(
+    host: TypedArray,
+    name: 'into' | 'source',
+    offset: number | undefined,
+    isLent: boolean,
+    move: (part: ArrayData, bytes: Uint8Array) => T,
+  ): T {
     const data = this.#data;
     if (dataOf(host)) {
       throw new TypeError(`${current.call}: ${name} is on the device; copy between device arrays with y.set(x)`);
@@ -96,13 +122,11 @@ export class PublicArray {
       throw wrongType(name, withArticle(data.element.name), host);
     const bytes = lentBytesOf(host, name, isLent);
     const count = bytes.length / data.element.bytes;
-    if (offset === undefined) {
-      if (count === data.length) return [data, bytes];
+    if (offset === undefined && count !== data.length)
       throw outOfRange(`${name}.length`, `the array's ${data.length}, unless an offset is given`, count);
-    }
     const end = size(offset ?? 0, 'offset') + count;
     if (end > data.length) throw outOfRange(`offset + ${name}.length`, `at most the array's ${data.length}`, end);
-    return [data.part(end - count, end), bytes];
+    return transferPart(data, end - count, count, name === 'into', (part) => move(part, bytes));
   }
 
   read(into?: TypedArray, offset?: number, ...surplus: unknown[]): Promise<TypedArray> {
@@ -112,91 +136,126 @@ export class PublicArray {
   async #read(given: TypedArray | undefined, offset: number | undefined, surplus: unknown[]): Promise<TypedArray> {
     const data = this.#begin('read', surplus);
     const into = given === undefined ? roomOnHost(data) : given;
-    const [part, bytes] = this.#match(into, 'into', offset, true);
-    const reading = read(part, bytes, 'promised');
-    await (bytes.length < LEAST_COUNTED
+    const reading = this.#transfer(into, 'into', offset, true, (part, bytes) => read(part, bytes, 'promised'));
+    const { byteLength } = into;
+    await (byteLength < LEAST_COUNTED
       ? reading
-      : holdWhile(into, bytes.length, rootOf(part.storage.owner.device), reading));
+      : holdWhile(into, byteLength, rootOf(data.storage.owner.device), reading));
     return into;
   }
 
   readSync(given?: TypedArray, offset?: number, ...surplus: unknown[]): TypedArray {
     const data = this.#begin('readSync', surplus);
     const into = given === undefined ? roomOnHost(data) : given;
-    void read(...this.#match(into, 'into', offset, false), 'blocking');
+    void this.#transfer(into, 'into', offset, false, (part, bytes) => read(part, bytes, 'blocking'));
     return into;
   }
 
   async write(source: TypedArray, offset?: number, ...surplus: unknown[]): Promise<void> {
     this.#begin('write', surplus);
-    return write(...this.#match(source, 'source', offset, true), 'promised');
+    return this.#transfer(source, 'source', offset, true, (part, bytes) => write(part, bytes, 'promised'));
   }
 
   writeSync(source: TypedArray, offset?: number, ...surplus: unknown[]): void {
     this.#begin('writeSync', surplus);
-    void write(...this.#match(source, 'source', offset, false), 'blocking');
+    void this.#transfer(source, 'source', offset, false, (part, bytes) => write(part, bytes, 'blocking'));
   }
 
   fill(value: unknown, start = 0, end = this.length, ...surplus: unknown[]): this {
-    fill(this.#begin('fill', surplus).part(index(start, 'start'), index(end, 'end')), value);
+    const data = this.#begin('fill', surplus);
+    const pieces = data.pieces(...data.layout.range(index(start, 'start'), index(end, 'end')));
+    // With nothing to fill, the value is still checked.
+    for (const piece of pieces.length > 0 ? pieces : [data.part(0, 0)]) fill(piece, value);
     return this;
   }
 
   subarray(start = 0, end = this.length, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(this.#begin('subarray', surplus).part(index(start, 'begin'), index(end, 'end')), true);
+    const data = views.contiguous(this.#begin('subarray', surplus), 'subarray');
+    return new PublicArray(data.part(index(start, 'begin'), index(end, 'end')), true);
   }
 
   view(type: unknown, ...surplus: unknown[]): PublicArray {
-    const { stream, storage, layout } = this.#begin('view', surplus);
-    const element = elementOf(type);
-    const other = layout.withElementBytes(element.bytes);
-    if (other) return new PublicArray(new ArrayData(stream, storage, element, other), true);
-    const name = layout.byteOffset % element.bytes === 0 ? 'byteLength' : 'byteOffset';
-    throw outOfRange(`the array's ${name}`, `a multiple of ${element.bytes} for ${element.name}`, layout[name]);
+    return new PublicArray(views.asType(this.#begin('view', surplus), elementOf(type)), true);
   }
 
-  slice(start = 0, end = this.length, ...surplus: unknown[]): PublicArray {
+  reshape(shape: unknown, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(views.reshape(this.#begin('reshape', surplus), shape), true);
+  }
+
+  transpose(axes?: unknown, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(views.transpose(this.#begin('transpose', surplus), axes), true);
+  }
+
+  get T(): PublicArray {
+    return this.transpose();
+  }
+
+  pick(...selections: unknown[]): PublicArray {
+    return new PublicArray(views.pick(this.#begin('pick', []), selections), true);
+  }
+
+  slice(start?: number, end?: number, ...surplus: unknown[]): PublicArray {
     const data = this.#begin('slice', surplus);
-    return new PublicArray(copyOf(data.stream, data.part(index(start, 'begin'), index(end, 'end'))));
+    if (start === undefined && end === undefined) return new PublicArray(copyOf(data.stream, data));
+    const bound = (given: unknown, name: string, usual: number): number =>
+      given === undefined ? usual : index(given, name);
+    const [from, to] = data.layout.range(bound(start, 'begin', 0), bound(end, 'end', data.length));
+    return new PublicArray(prepared(allocate(data.stream, data.element, [to - from]), (it) => copyOut(data, from, it)));
   }
 
   set(source: unknown, offset = 0, ...surplus: unknown[]): void {
-    const { storage, element, length } = this.#begin('set', surplus);
+    const { storage, element, length, shape } = this.#begin('set', surplus);
     const onDevice = dataOf(source) && usableArray(source, storage.owner, 'source');
     if ((onDevice?.element ?? elementNamed(viewName(source)))?.scalar !== element.scalar) {
       const expected = `${withArticle(element.name)}, on the device or the host (gpu.map converts between types)`;
       throw new TypeError(`set: source must be ${expected}, got ${describeArray(source)}`);
     }
-    if (!onDevice) return writeNow(...this.#match(source as TypedArray, 'source', size(offset, 'offset'), false));
+    if (!onDevice) return this.#transfer(source as TypedArray, 'source', size(offset, 'offset'), false, writeNow);
+    // Rows of another width would be cut up and rejoined, which a program that means it says with a reshape.
+    if (
+      shape.length > 1 &&
+      onDevice.shape.length >= shape.length &&
+      !isSameShape(onDevice.shape.slice(1), shape.slice(1))
+    )
+      throw misfit('source', onDevice.shape, 'the array', shape);
     const end = size(offset, 'offset') + onDevice.length;
     if (end > length) throw outOfRange('offset + source.length', `at most the array's ${length}`, end);
-    copy(onDevice, this.#data.part(offset, end));
+    copyIn(onDevice, this.#data, offset);
   }
 
-  async at(given: number, ...surplus: unknown[]): Promise<number | bigint | undefined> {
-    const data = this.#begin('at', surplus);
-    const at = index(given, 'index') + (given < 0 ? data.length : 0);
-    return at >= 0 && at < data.length ? readElement(data.part(at, at + 1)) : undefined;
+  async at(...indices: unknown[]): Promise<number | bigint | undefined> {
+    const element = views.elementAt(this.#begin('at', []), indices);
+    return element && readElement(element);
   }
 
-  async sum(...surplus: unknown[]): Promise<number | bigint> {
-    return operations().reduceArray(this.#begin('sum', surplus), 'sum');
+  #reduce(method: Method, options: ReduceOptions | undefined, surplus: unknown[]): object {
+    const run = (): object => operations().reduceArray(this.#begin(method, surplus), method, options);
+    // Where there is a promise, every error is its.
+    return staysOnDevice(options) ? run() : (async () => run())();
   }
 
-  async min(...surplus: unknown[]): Promise<number | bigint> {
-    return operations().reduceArray(this.#begin('min', surplus), 'min');
+  sum(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('sum', options, surplus);
   }
 
-  async max(...surplus: unknown[]): Promise<number | bigint> {
-    return operations().reduceArray(this.#begin('max', surplus), 'max');
+  mean(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('mean', options, surplus);
   }
 
-  async argmin(...surplus: unknown[]): Promise<number> {
-    return operations().indexOfExtreme(this.#begin('argmin', surplus), 'min');
+  min(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('min', options, surplus);
   }
 
-  async argmax(...surplus: unknown[]): Promise<number> {
-    return operations().indexOfExtreme(this.#begin('argmax', surplus), 'max');
+  max(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('max', options, surplus);
+  }
+
+  argmin(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('argmin', options, surplus);
+  }
+
+  argmax(options?: ReduceOptions, ...surplus: unknown[]): object {
+    return this.#reduce('argmax', options, surplus);
   }
 
   async dot(y: unknown, ...surplus: unknown[]): Promise<number | bigint> {
@@ -217,6 +276,15 @@ export class PublicArray {
     return this;
   }
 
+  argsort(options?: ArgsortOptions, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(operations().argsort(this.#begin('argsort', surplus), options));
+  }
+
+  topk(k: unknown, options?: TopkOptions, ...surplus: unknown[]): { values: PublicArray; indices: PublicArray } {
+    const { values, indices } = operations().topk(this.#begin('topk', surplus), k, options);
+    return { values: new PublicArray(values), indices: new PublicArray(indices) };
+  }
+
   release(): void {
     begin('release');
     if (!this.#isView) this.#data.storage.release();
@@ -228,7 +296,7 @@ export class PublicArray {
 
   [INSPECT](): string {
     const label = this.label === undefined ? '' : ` ${JSON.stringify(this.label)}`;
-    return `[DeviceArray ${this.type.name}(${this.length})${label}${this.released ? ', released' : ''}]`;
+    return `[DeviceArray ${this.type.name}(${this.shape.join(', ')})${label}${this.released ? ', released' : ''}]`;
   }
 }
 

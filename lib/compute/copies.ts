@@ -1,14 +1,21 @@
-// Fills, and copies within the device.
+// Fills, and copies within the device. A strided view takes a kernel, and anything else one of the driver's commands.
 
 import { native } from '../addon/addon.js';
 import { VALUE_AT } from '../addon/exchange.js';
 import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
 import type { OpenStream } from './open-stream.js';
+import { operations } from './operations.js';
 import type { Lease } from './storage.js';
 import { submit } from './submit.js';
 
 export function fill(array: ArrayData, value: unknown): void {
   const { stream, storage, element, layout } = array;
+  if (!layout.isContiguous) {
+    return withScratch(stream, element, [], (one) => {
+      fill(one, value);
+      operations().copyStrided(one, array);
+    });
+  }
   element.encoding.write(value, VALUE_AT, 'value');
   if (layout.length === 0) return;
   submit(stream, [], [array], (queue) =>
@@ -16,22 +23,54 @@ export function fill(array: ArrayData, value: unknown): void {
   );
 }
 
-/** Runs on the stream of `to`, which has the length of `from` and may overlap it. */
+/** Runs on the stream of `to`, which has the length of `from` and may overlap it. Elements go in row-major order. */
 export function copy(from: ArrayData, to: ArrayData): void {
   const { byteOffset, byteLength } = from.layout;
   if (byteLength === 0) return;
-  if (from.overlaps(to)) {
-    return withScratch(to.stream, from.element, from.length, (between) => {
-      copy(from, between);
-      copy(between, to);
+  if (from.overlaps(to)) return withCopy(to.stream, from, (between) => copy(between, to));
+  if (from.layout.isContiguous && to.layout.isContiguous) {
+    const at = to.layout.byteOffset;
+    return submit(to.stream, [from], [to], (queue) => {
+      native.copyBuffer(queue, undefined, undefined, from.storage.id, to.storage.id, byteOffset, at, byteLength);
     });
   }
-  const at = to.layout.byteOffset;
-  submit(to.stream, [from], [to], (queue) =>
-    native.copyBuffer(queue, undefined, undefined, from.storage.id, to.storage.id, byteOffset, at, byteLength),
-  );
+  if (to.layout.isContiguous) return operations().copyStrided(from, to.reshaped(from.shape));
+  const alike = from.layout.reshape(to.shape);
+  if (alike) operations().copyStrided(from.viewed(alike), to);
+  else withCopy(to.stream, from, (between) => copy(between, to));
+}
+
+/** Calls `visit` with each piece of `array` from `begin` on, and the part of the contiguous `flat` that matches it. */
+function eachPiece(array: ArrayData, begin: number, flat: ArrayData, visit: typeof copy): void {
+  let at = 0;
+  for (const piece of array.pieces(begin, begin + flat.length)) visit(piece, flat.part(at, (at += piece.length)));
+}
+
+/** Fills the contiguous `to` with the elements of `array` from `begin` on. The two do not overlap. */
+export function copyOut(array: ArrayData, begin: number, to: ArrayData): void {
+  eachPiece(array, begin, to, copy);
+}
+
+/** Copies all of `from` to the elements of `array` from `begin` on. */
+export function copyIn(from: ArrayData, array: ArrayData, begin: number): void {
+  const pieces = array.pieces(begin, begin + from.length);
+  if (pieces.length === 1) return copy(from, pieces[0]);
+  withCopy(array.stream, from, (flat) => eachPiece(array, begin, flat, (piece, part) => copy(part, piece)));
 }
 
 export function copyOf(stream: OpenStream, source: ArrayData, lease?: Lease): ArrayData {
-  return prepared(allocate(stream, source.element, source.length, lease), (array) => copy(source, array));
+  return prepared(allocate(stream, source.element, source.shape, lease), (array) => copy(source, array));
+}
+
+/** Runs `work` with a contiguous copy in scratch memory. */
+export function withCopy<T>(stream: OpenStream, source: ArrayData, work: (copy: ArrayData) => T): T {
+  return withScratch(stream, source.element, source.shape, (scratch) => {
+    copy(source, scratch);
+    return work(scratch);
+  });
+}
+
+/** Runs `work` with the array, or with a copy if it is strided. */
+export function withContiguous<T>(array: ArrayData, work: (contiguous: ArrayData) => T): T {
+  return array.layout.isContiguous ? work(array) : withCopy(array.stream, array, work);
 }

@@ -1,15 +1,22 @@
 import type { Mem } from '../lifetime/handle.js';
 import type { Fresh, TypedArray, TypedArrayClass } from './elements.js';
-import type { ArrayOperations } from './operation-types.js';
+import type { ArrayOperations, ShapeOrLength } from './operation-types.js';
+
+/** What `pick` takes of an axis: one index, `null` for all, or what Python writes as `begin:end:step`. */
+export type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
 
 /** An array on the device. Commands on it run in the order that they were given. */
 export interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations<T> {
-  /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. */
+  /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none. */
   readonly buffer: Mem;
   /** Where in `buffer` the array starts, which is 0 unless it is a view. */
   readonly byteOffset: number;
   /** The class of the arrays that `read` returns. */
   readonly type: TypedArrayClass<T>;
+  /** The size of each axis, outermost first. */
+  readonly shape: readonly number[];
+  /** A view with the axes reversed. */
+  readonly T: DeviceArray<T>;
   /** The number of elements. */
   readonly length: number;
   /** The number of bytes. */
@@ -34,7 +41,13 @@ export interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOpe
   subarray(begin?: number, end?: number): DeviceArray<T>;
   /** A view of the same bytes as elements of another type. */
   view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
-  /** A copy of the elements from `begin` to `end`, on the device. It returns at once. */
+  /** A view of the same elements in another shape, of which one size may be -1 for whatever is left. */
+  reshape(shape: ShapeOrLength): DeviceArray<T>;
+  /** A view with the axes in this order, or reversed. */
+  transpose(axes?: readonly number[]): DeviceArray<T>;
+  /** A view of what is selected on each axis. An index drops its axis, and the axes that are left out stay whole. */
+  pick(...selections: Selection[]): DeviceArray<T>;
+  /** A copy on the device, of the same shape, or of the elements from `begin` to `end` on one axis. It returns at once. */
   slice(begin?: number, end?: number): DeviceArray<T>;
   /**
    * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
@@ -43,6 +56,8 @@ export interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOpe
   set(source: DeviceArray<T> | T, offset?: number): void;
   /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
   at(index: number): Promise<T[number] | undefined>;
+  /** The same, with an index for each axis. */
+  at(...indices: number[]): Promise<T[number] | undefined>;
   /** Gives the memory back. Commands that are already enqueued still run. On a view, or a second time, it does nothing. */
   release(): void;
   /** The same as `release()`. */

@@ -1,5 +1,5 @@
 import { valueType, type ValueType } from '../api/values.js';
-import { ELEMENT_TYPES, type ElementType } from '../expressions/element-types.js';
+import { ELEMENT_TYPES, type ElementType, type Scalar } from '../expressions/element-types.js';
 import { wrongType } from '../errors/check.js';
 
 /** The arrays whose elements have an OpenCL C type. */
@@ -60,6 +60,11 @@ export function elementOf(type: unknown): Element {
   const element = typeof type === 'function' ? elementNamed(type.name) : undefined;
   if (!element) throw wrongType('type', 'the class of a typed array, such as Float32Array', type);
   return element;
+}
+
+/** The element of a type that typing has chosen, which the runtime has a class for. */
+export function elementFor({ name, scalar }: { name?: string; scalar: Scalar }): Element {
+  return elementNamed(name ?? ELEMENT_TYPES.find((it) => it.scalar === scalar)?.name) as Element;
 }
 
 /** The class that messages suggest for a type of OpenCL C. Halves can be held as their bits in any runtime. */

@@ -21,12 +21,14 @@ import {
 } from '../addon/exchange.js';
 import * as status from '../errors/status.js';
 import type { ArrayData } from './array-data.js';
-import { dataOf, describeArray } from './array.js';
+import { dataOf, describeArray, PublicArray } from './array.js';
+import { copy, withCopy } from './copies.js';
 import type { DeviceArray } from './device-array.js';
 import { classFor } from './elements.js';
 import { Commands, type Stream } from './stream.js';
 import type { OpenDevice } from './open-device.js';
-import { subBufferOf } from './sub-buffers.js';
+import type { OpenStream } from './open-stream.js';
+import { isAddressable, subBufferOf } from './sub-buffers.js';
 import { submit } from './submit.js';
 
 /** One to three sizes. */
@@ -165,6 +167,24 @@ export function nameOf(kernel: Kernel): string {
   return asWritten(getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME));
 }
 
+/** Launches with a contiguous copy in each place of `view` among `args`, and copies that back if the kernel may change it. */
+function withStandIn(
+  stream: OpenStream,
+  view: ArrayData,
+  args: unknown[],
+  parameters: readonly Parameter[],
+  launch: () => void,
+): void {
+  const isSame = (it: ArrayData | undefined): boolean =>
+    it?.storage === view.storage && it.element === view.element && it.layout.hasSameBytes(view.layout);
+  const places = [...args.keys()].filter((index) => isSame(dataOf(args[index])));
+  withCopy(stream, view, (standIn) => {
+    for (const index of places) args[index] = new PublicArray(standIn, true);
+    launch();
+    if (places.some((index) => !parameters[index].isConst)) copy(standIn, view.on(stream));
+  });
+}
+
 export function kernelFunction(
   owner: OpenDevice,
   kernel: Kernel,
@@ -221,7 +241,11 @@ export function kernelFunction(
       }
       checkArray(args[index], array, parameter, owner);
       const { coversStorage, storage } = array;
-      putArgument(index, Tag.mem, coversStorage ? storage.claim.id : subBufferOf(array, reads, parameter.title));
+      if (!(coversStorage && array.layout.isContiguous) && !isAddressable(array))
+        return withStandIn(stream, array, args, parameters, () =>
+          launch({ global, offset, local, stream: given } as LaunchRange, ...args),
+        );
+      putArgument(index, Tag.mem, coversStorage ? storage.claim.id : subBufferOf(array, reads));
       reads.push(array);
       if (!parameter.isConst) writes.push(array);
     }

@@ -7,6 +7,9 @@ import type { TypedArray, TypedArrayClass } from './elements.js';
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
 export type Input = DeviceArray | number | bigint | TypedArray;
 
+/** The size of each axis, outermost first, or the length of the only one. */
+export type ShapeOrLength = number | readonly number[];
+
 /** An expression's inputs by name. */
 export type Inputs = Readonly<Record<string, Input>>;
 
@@ -47,20 +50,66 @@ export type TypeOfSums<T extends TypedArray> = T extends Int8Array | Int16Array
     ? Uint32Array
     : T;
 
+/** The type of the sums of `T` along an axis. Integers have 64 bits. */
+export type TypeOfTotals<T extends TypedArray> = T extends Floats
+  ? T
+  : T extends Int8Array | Int16Array | Int32Array | BigInt64Array
+    ? BigInt64Array
+    : BigUint64Array;
+
+/** The type of the means of `T`. That of integers is the widest float that the device has. */
+export type TypeOfMeans<T extends TypedArray> = T extends Floats ? T : Float64Array | Float32Array;
+
 /** The options of `map`. */
 export interface MapOptions<T extends TypedArray = TypedArray> {
-  /** The array to write to. It may be an input. */
+  /** The array to write to. It may overlap the inputs. */
   out?: DeviceArray<T>;
   /** The result's type, if there is no `out`. The default is the input type that holds the expression's values. */
   type?: TypedArrayClass<T>;
-  /** The number of elements, if no array gives it. */
-  length?: number;
+  /** The shape to evaluate the expression over, if the arrays do not give it. */
+  shape?: ShapeOrLength;
+  /** The same as `shape`. Beside `by`, it is the number of keys, or their shape. */
+  length?: ShapeOrLength;
   /** OpenCL C that the expression needs, such as functions. */
   preamble?: string;
 }
 
-/** The options of `reduce`. Here `out` is an array of one element. */
-export type ReduceOptions<T extends TypedArray = TypedArray> = MapOptions<T>;
+/** The options that make a reduction one along axes. It then returns a device array at once. */
+export interface AxisOptions {
+  /** The axis or axes to reduce. A negative one counts from the last. */
+  axis: number | readonly number[];
+  /** Whether each reduced axis stays, with a size of 1, so that the result broadcasts against the inputs. */
+  keepDims?: boolean;
+}
+
+/** The options of `reduce`. Without `axis` or `by`, `out` is an array of one element. */
+export interface ReduceOptions<T extends TypedArray = TypedArray> extends MapOptions<T>, Partial<AxisOptions> {
+  /** An expression for each value's key, from 0 to `length - 1`. The result has one total for each key. */
+  by?: string;
+}
+
+type OfAll = { axis?: undefined; by?: undefined };
+type OfParts = AxisOptions | { by: string };
+
+/** A reduction of an array. It gives `Awaited` for all the elements, and an array of `Along` for an axis. */
+export interface Reduction<Awaited, Along extends TypedArray> {
+  /** Reduces along an axis, to an array of `type`. */
+  <U extends TypedArray>(options: AxisOptions & { type: TypedArrayClass<U> }): DeviceArray<U>;
+  /** Reduces into `out`, and returns that at once. */
+  <U extends TypedArray>(options: Partial<AxisOptions> & { out: DeviceArray<U> }): DeviceArray<U>;
+  /** Reduces along an axis, to a new array. */
+  (options: AxisOptions & { type?: undefined; out?: undefined }): DeviceArray<Along>;
+  /** Reduces all the elements. */
+  (): Promise<Awaited>;
+}
+
+/** A search for the first least or greatest element. Among several axes, an index counts in row-major order. */
+export interface IndexReduction {
+  /** The indices along an axis. */
+  (options: AxisOptions): DeviceArray<Int32Array>;
+  /** The index among all the elements. */
+  (): Promise<number>;
+}
 
 /** The options of `scan`. */
 export interface ScanOptions<T extends TypedArray = TypedArray> {
@@ -70,14 +119,30 @@ export interface ScanOptions<T extends TypedArray = TypedArray> {
   type?: TypedArrayClass<T>;
   /** Whether each total leaves its own element out. */
   exclusive?: boolean;
+  /** The default is the last. */
+  axis?: number;
+}
+
+/** The options of `argsort`. */
+export interface ArgsortOptions {
+  /** The default is the last. */
+  axis?: number;
+  /** Whether the greatest comes first. Equal elements still keep their order. */
+  descending?: boolean;
 }
 
 /** The options of `sort`. */
-export interface SortOptions {
-  /** An array of the same length, whose elements move with the sorted ones. */
+export interface SortOptions extends ArgsortOptions {
+  /** An array of the same shape, whose elements move with the sorted ones. */
   values?: DeviceArray;
-  /** Whether the greatest comes first. Equal elements still keep their order. */
-  descending?: boolean;
+}
+
+/** The options of `topk`. */
+export interface TopkOptions {
+  /** The default is the last. */
+  axis?: number;
+  /** Whether the best elements are the least. */
+  smallest?: boolean;
 }
 
 /** A Philox4x32-10 generator. Each call goes on where the last one ended. */
@@ -85,24 +150,26 @@ export interface RandomGenerator {
   /** The seed, which gives the same uniform values on every device. */
   readonly seed: bigint;
   /** Floats from 0 up to but not including 1, or integers over their whole range. */
-  uniform<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  uniform<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
   /** Floats with a mean of 0 and a standard deviation of 1. */
-  normal<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  normal<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }
 
 /** The operations of a device array. Those that return no promise return at once. */
 export interface ArrayOperations<T extends TypedArray> {
   /** The sum. Integers are added in 64 bits, and floats as a tree. */
-  sum(): Promise<T[number]>;
+  sum: Reduction<T[number], TypeOfTotals<T>>;
+  /** The mean, which is NaN for no elements. */
+  mean: Reduction<number, TypeOfMeans<T>>;
   /** The least element, or NaN if there is one. */
-  min(): Promise<T[number]>;
+  min: Reduction<T[number], T>;
   /** The greatest element, or NaN if there is one. */
-  max(): Promise<T[number]>;
+  max: Reduction<T[number], T>;
   /** The first index of `min()`. */
-  argmin(): Promise<number>;
+  argmin: IndexReduction;
   /** The first index of `max()`. */
-  argmax(): Promise<number>;
-  /** The sum of the products with the elements of `y`. */
+  argmax: IndexReduction;
+  /** The sum of the products with the elements of `y`. Both have one axis. */
   dot(y: DeviceArray<T>): Promise<T[number]>;
   /** A new array of running totals. */
   scan(options?: ScanOptions & { op?: 'sum'; type?: undefined }): DeviceArray<TypeOfSums<T>>;
@@ -116,6 +183,10 @@ export interface ArrayOperations<T extends TypedArray> {
   filter<Given extends NamedInputs<Given>>(expression: string, inputs?: Given): Promise<DeviceArray<T>>;
   /** Sorts in place, stably, in the order of a typed array's `sort`. */
   sort(options?: SortOptions): this;
+  /** The indices that would sort the array. */
+  argsort(options?: ArgsortOptions): DeviceArray<Int32Array>;
+  /** The `k` greatest elements along an axis, best first, with the lower index first among equals. */
+  topk(k: number, options?: TopkOptions): { values: DeviceArray<T>; indices: DeviceArray<Int32Array> };
 }
 
 /** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
@@ -145,19 +216,33 @@ export interface Expressions {
     inputs: Given,
     options: ReduceOptions & { out: DeviceArray<T> },
   ): DeviceArray<T>;
+  /** Combines the expression's values along an axis or by a key, into a new array of `type`. */
+  reduce<Given extends NamedInputs<Given>, T extends TypedArray>(
+    op: Operator,
+    expression: string,
+    inputs: Given,
+    options: ReduceOptions & OfParts & { out?: undefined; type: TypedArrayClass<T> },
+  ): DeviceArray<T>;
+  /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
+  reduce<Given extends NamedInputs<Given>>(
+    op: Operator,
+    expression: string,
+    inputs: Given,
+    options: ReduceOptions & OfParts,
+  ): DeviceArray;
   /** Combines the expression's values. */
   reduce<Expression extends string, Given extends NamedInputs<Given>>(
     op: Operator,
     expression: Expression,
     inputs: Given,
-    options?: ReduceOptions & { out?: undefined; type?: undefined },
+    options?: ReduceOptions & OfAll & { out?: undefined; type?: undefined },
   ): Promise<Total<Expression, Given>>;
   /** Combines the expression's values, as `type`. */
   reduce<Given extends NamedInputs<Given>, T extends TypedArray>(
     op: Operator,
     expression: string,
     inputs: Given,
-    options: ReduceOptions<T> & { out?: undefined; type: TypedArrayClass<T> },
+    options: ReduceOptions<T> & OfAll & { out?: undefined; type: TypedArrayClass<T> },
   ): Promise<T[number]>;
   /** Combines the expression's values, in a type that depends on the options. */
   reduce<Expression extends string, Given extends NamedInputs<Given>, T extends TypedArray>(

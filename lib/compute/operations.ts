@@ -2,22 +2,37 @@
 
 import type { ArrayData } from './array-data.js';
 import type { OpenStream } from './open-stream.js';
-import type { MapOptions, ReduceOptions, ScanOptions, SortOptions } from './operation-types.js';
+import type {
+  ArgsortOptions,
+  MapOptions,
+  ReduceOptions,
+  ScanOptions,
+  SortOptions,
+  TopkOptions,
+} from './operation-types.js';
 
-type Total = number | bigint;
+/** The reductions that are methods of an array. */
+export type Method = 'sum' | 'mean' | 'min' | 'max' | 'argmin' | 'argmax';
 
 /** What that bundle exports. Arguments that are `unknown` are the program's own, and have not been checked. */
 export interface Operations {
+  /** `from` is broadcast to `to`, which it does not overlap. */
+  copyStrided(from: ArrayData, to: ArrayData): void;
   map(stream: OpenStream, expression: unknown, inputs: unknown, options?: MapOptions): object;
   reduce(stream: OpenStream, op: unknown, expression: unknown, inputs: unknown, options?: ReduceOptions): object;
   random(stream: OpenStream, seed: unknown): object;
-  reduceArray(x: ArrayData, op: 'sum' | 'min' | 'max'): Promise<Total>;
-  indexOfExtreme(x: ArrayData, op: 'min' | 'max'): Promise<number>;
-  dot(x: ArrayData, y: ArrayData): Promise<Total>;
+  reduceArray(x: ArrayData, method: Method, options?: ReduceOptions): object;
+  dot(x: ArrayData, y: ArrayData): Promise<number | bigint>;
   scan(x: ArrayData, options?: ScanOptions): ArrayData;
   filter(x: ArrayData, expression: unknown, inputs: unknown): Promise<ArrayData>;
   sort(keys: ArrayData, options?: SortOptions): void;
+  argsort(x: ArrayData, options?: ArgsortOptions): ArrayData;
+  topk(x: ArrayData, k: unknown, options?: TopkOptions): { values: ArrayData; indices: ArrayData };
 }
+
+/** Whether a reduction with these options returns a device array, and not a promise. */
+export const staysOnDevice = (options: ReduceOptions | undefined): boolean =>
+  options?.out !== undefined || options?.axis !== undefined || options?.by !== undefined;
 
 let loaded: Operations | undefined;
 

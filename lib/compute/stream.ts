@@ -1,8 +1,7 @@
 // What a device and its streams offer alike: making arrays, and running expressions on them.
 
-import { bytesOf } from '../api/host.js';
 import { native } from '../addon/addon.js';
-import { refuseSurplus, viewName, wrongType } from '../errors/check.js';
+import { refuseSurplus, wrongType } from '../errors/check.js';
 import { releaseClaims, type Claim } from '../lifetime/claims.js';
 import { begin, failure } from '../errors/errors.js';
 import { whereReleased } from '../lifetime/released.js';
@@ -14,21 +13,24 @@ import { allocate, prepared } from './array-data.js';
 import { PublicArray } from './array.js';
 import { fill } from './copies.js';
 import type { DeviceArray } from './device-array.js';
-import { elementNamed, elementOf, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
+import { elementOf, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
+import { fromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
-import type { Expressions, MapOptions } from './operation-types.js';
-import { operations } from './operations.js';
-import { upload } from './transfers.js';
+import type { Expressions, MapOptions, ReduceOptions, ShapeOrLength } from './operation-types.js';
+import { operations, staysOnDevice } from './operations.js';
+import { checkShape } from './shapes.js';
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
 export interface ArrayMakers {
   /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
-  array<T extends TypedArray>(source: T): DeviceArray<Widened<T>>;
+  array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
+  /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
+  array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
   /** An array of zeros. */
-  zeros<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
   /** An array with whatever the memory held before. */
-  empty<T extends TypedArray>(type: TypedArrayClass<T>, length: number): DeviceArray<T>;
+  empty<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }
 
 /** A further queue of a device, whose commands can run beside those of the others. */
@@ -75,30 +77,27 @@ export class Commands {
     return checkOpen(this.#stream);
   }
 
-  array(source: unknown, ...surplus: unknown[]): PublicArray {
-    const stream = this.begin('array', surplus);
-    const element = elementNamed(viewName(source));
-    if (!element) throw wrongType('source', 'a typed array, such as Float32Array.from(numbers)', source);
-    return new PublicArray(upload(stream, element, bytesOf(source, 'source')));
+  array(source: unknown, shape?: unknown, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(fromHost(this.begin('array', surplus), source, shape));
   }
 
-  zeros(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
+  zeros(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
     const stream = this.begin('zeros', surplus);
-    return new PublicArray(prepared(allocate(stream, elementOf(type), length), (array) => fill(array, 0)));
+    return new PublicArray(prepared(allocate(stream, elementOf(type), checkShape(shape)), (array) => fill(array, 0)));
   }
 
-  empty(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(allocate(this.begin('empty', surplus), elementOf(type), length));
+  empty(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(allocate(this.begin('empty', surplus), elementOf(type), checkShape(shape)));
   }
 
   map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
     return operations().map(this.begin('map', surplus), expression, inputs, options);
   }
 
-  reduce(op: unknown, expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
+  reduce(op: unknown, expression: unknown, inputs: unknown, options?: ReduceOptions, ...surplus: unknown[]): unknown {
     const run = (): unknown => operations().reduce(this.begin('reduce', surplus), op, expression, inputs, options);
     // Where there is a promise, every error is its.
-    return options?.out === undefined ? (async () => run())() : run();
+    return staysOnDevice(options) ? run() : (async () => run())();
   }
 
   random(seed?: unknown, ...surplus: unknown[]): unknown {

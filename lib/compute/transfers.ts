@@ -11,7 +11,7 @@ import { limitsOf } from '../memory/limits.js';
 import { allocate, ArrayData, prepared } from './array-data.js';
 import type { Element } from './elements.js';
 import { suspicionOf } from './faults.js';
-import { Layout } from './layout.js';
+import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { Storage } from './storage.js';
 import { submit } from './submit.js';
@@ -137,17 +137,16 @@ export function writeNow(array: ArrayData, source: Uint8Array): void {
  * A new array. What is too much to copy aside goes round a busy queue, into memory that the queue is not using. A device
  * that shares the host's memory would copy with the cores that its kernels fill, so there this thread does.
  */
-export function upload(stream: OpenStream, element: Element, source: Uint8Array): ArrayData {
+export function upload(stream: OpenStream, element: Element, source: Uint8Array, shape: Shape): ArrayData {
   const isLittle = source.length <= ASIDE.mostForNewArray && hasRoomAside(stream, source.length);
   const isBusy = !isLittle && source.length > 0 && !native.isIdle(stream.queueId);
   const goesRound = isBusy && !stream.sharesHostMemory;
   // New memory takes several times as long to fill as the pool's, so a small part of that time is worth waiting.
   if (isBusy && !goesRound && !native.becomesIdle(stream.queueId, source.length / 2 ** 25)) {
-    const layout = new Layout(source.length / element.bytes, element.bytes);
-    return new ArrayData(stream, Storage.copyOf(stream.owner, source), element, layout);
+    return new ArrayData(stream, Storage.copyOf(stream.owner, source), element, new Layout(shape, element.bytes));
   }
   const route = goesRound ? stream.owner.sideStream : stream;
-  const array = allocate(stream, element, source.length / element.bytes, { mustBeIdle: goesRound });
+  const array = allocate(stream, element, shape, { mustBeIdle: goesRound });
   return prepared(array, () =>
     route === stream ? writeNow(array, source) : write(array.on(route), source, 'blocking'),
   );

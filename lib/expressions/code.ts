@@ -7,15 +7,22 @@ export const FAULTS = [
   'divided an integer by zero',
   'used an index that is out of range',
   'raised an integer to a negative power',
+  'gave a key that is out of range',
 ] as const;
 export type Fault = (typeof FAULTS)[number];
 
 /** What a call gave for each input, in the order of their names. */
 export type Given = readonly unknown[];
 
+/** An element's coordinate on one axis, or its index in row-major order among all the axes, or among the reduced ones. */
+export type Position = number | 'all' | 'reduced';
+
 /** Something that the kernel is given. Those with the same key and type are passed once. */
 export type Parameter = { readonly key: string } & (
-  { readonly arrayAt: number } | { readonly compute: (given: Given) => number | bigint }
+  | { readonly arrayAt: number }
+  | { readonly position: Position }
+  | { readonly tableAt: number }
+  | { readonly compute: (given: Given) => number | bigint }
 );
 
 interface Piece {

@@ -38,6 +38,13 @@ export function heldAs<S extends Scalar>(scalar: S): Exclude<S, 'half'> | 'float
   return scalar === 'half' ? 'float' : (scalar as Exclude<S, 'half'>);
 }
 
+/** OpenCL C that reads element `at` of an array, which is given as a pointer of any type. */
+export function loadText(scalar: Scalar, array: string, at: string): string {
+  return scalar === 'half'
+    ? `vload_half(${at}, (global const half*)${array})`
+    : `((global const ${scalar}*)${array})[${at}]`;
+}
+
 /** OpenCL C's own name for a type that is spelt as in C, such as `unsigned short int`. */
 export function shortSpelling(spelling: string): string {
   return spelling

@@ -4,17 +4,25 @@ import { FAULTS, type Code, type Parameter } from './code.js';
 
 /** Every name that the library gives begins with this, so that none meets one of the user's. */
 export const PREFIX = 'opencl_napi_';
-/** The variable that notes a fault. */
+/** The variable that notes faults, with a bit for each kind. */
 export const FAULT = `${PREFIX}fault`;
+
+export interface NamedParameter {
+  readonly name: string;
+  readonly type: string;
+  readonly parameter: Parameter;
+}
 
 export class Statements {
   readonly lines: string[] = [];
-  readonly parameters: { readonly name: string; readonly type: string; readonly parameter: Parameter }[] = [];
   mayFault = false;
   usesDoubles = false;
   /** What has a name in each block that is open. */
   readonly #blocks = [new Map<Code, string>()];
   #variables = 0;
+
+  /** Functions of the same inputs share one list of `parameters`. */
+  constructor(readonly parameters: NamedParameter[] = []) {}
 
   /** Adds the statements that compute `code`, and returns text that stands for its value. */
   add(code: Code): string {
@@ -39,7 +47,7 @@ export class Statements {
     if (code.form === 'check') {
       const [value, isWrong, instead] = operands;
       this.mayFault = true;
-      this.lines.push(`if (${isWrong}) ${FAULT} = ${FAULTS.indexOf(code.fault) + 1};`);
+      this.lines.push(`${FAULT} |= ${isWrong} ? ${1 << FAULTS.indexOf(code.fault)} : 0;`);
       this.lines.push(`${code.type} ${name} = ${isWrong} ? ${instead} : ${value};`);
     } else {
       this.lines.push(`${code.type} ${name} = ${code.write(...operands)};`);

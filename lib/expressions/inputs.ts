@@ -1,28 +1,24 @@
 // What an expression's names and literals stand for.
 
-import { inPlace, floatText, integerText, parameter, type Code, type Given } from './code.js';
+import { inPlace, floatText, integerText, parameter, type Code, type Given, type Position } from './code.js';
 import type { Context } from './context.js';
 import { heldAs, isFloatScalar, type ElementType, type Scalar } from './element-types.js';
 import { widthlessFloat } from './floats.js';
 import { integerConstant, kindOfRange } from './integers.js';
 import type { Literal } from './literals.js';
+import { LIMITS } from './refusals.js';
 import { includes, isWithin, limit, RANGES, type Range } from './ranges.js';
 import { declaredInteger, knownConstant, NO_FLOW, type Flow, type NumericValue } from './values.js';
 
 /** All that an expression's meaning may depend on. */
 export type Input = { readonly name: string } & (
-  | { readonly form: 'array'; readonly element: ElementType }
+  | { readonly form: 'array'; readonly element: ElementType; readonly rank: number }
   /** A typed array of one element. */
   | { readonly form: 'single'; readonly element: ElementType; readonly bracket: number }
   | { readonly form: 'number' | 'bigint'; readonly bracket: number }
-  /** A variable of the function that the expression becomes, such as the index. */
-  | {
-      readonly form: 'variable';
-      readonly scalar: Scalar;
-      readonly variable: string;
-      readonly range?: Range;
-      readonly span?: Range;
-    }
+  | { readonly form: 'position'; readonly position: Position }
+  /** A variable of the function that the expression becomes, such as a total. */
+  | { readonly form: 'variable'; readonly scalar: Scalar; readonly variable: string }
 );
 
 /**
@@ -51,7 +47,7 @@ function rangeOfBracket(bracket: Range): Range {
   return limit(RANGES.int, bracket[0] < 0n ? [RANGES.int[0], -1n] : [bracket[0] === 0n ? 0n : 1n, RANGES.int[1]]);
 }
 
-function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): NumericValue {
+export function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): NumericValue {
   if (isFloatScalar(scalar)) return { sort: 'float', type: heldAs(scalar), code, flow, isHalf: scalar === 'half' };
   return declaredInteger(scalar, code, { ...flow, span: flow.span ?? RANGES[scalar] }, range);
 }
@@ -59,13 +55,14 @@ function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): Nume
 /** `at` is the input's place in what a call gives. */
 export function valueOfInput(context: Context, input: Input, at: number): NumericValue {
   const key = `inputs.${input.name}`;
-  if (input.form === 'variable')
-    return typedValue(
-      input.scalar,
-      inPlace(input.scalar, input.variable),
-      { ...NO_FLOW, span: input.span },
-      input.range,
-    );
+  if (input.form === 'variable') return typedValue(input.scalar, inPlace(input.scalar, input.variable), NO_FLOW);
+  if (input.form === 'position') {
+    const { position } = input;
+    // No array is long enough to pass 2^53. Like a number that fits, a position suits any type of 32 bits.
+    const [scalar, most] = position === 'all' ? (['long', 2 ** 53] as const) : (['int', LIMITS.coordinate] as const);
+    const flow: Flow = { ...NO_FLOW, span: [0n, RANGES.int[1]] };
+    return typedValue(scalar, parameter(scalar, { key, position }), flow, [0n, BigInt(most)]);
+  }
   if (input.form === 'array') {
     const { element } = input;
     return typedValue(element.scalar, parameter(heldAs(element.scalar), { key, arrayAt: at }), {

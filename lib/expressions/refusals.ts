@@ -18,6 +18,10 @@ export const LIMITS = {
   levels: 200,
   /** A kernel's arguments may take little more than 4 KiB on NVIDIA, and an array takes 16 bytes. */
   inputs: 250,
+  /** Where any array is strided or broadcast, each takes 80 bytes. */
+  stridedInputs: 40,
+  /** The size of an axis whose coordinate is used. It leaves room to add a little within 32 bits. */
+  coordinate: 2e9,
   /** Distinct parts whose type only the compiler knows, and how many of those may lie within one another. */
   questions: 256,
   rounds: 16,

@@ -100,14 +100,13 @@ export function typeScan(
   return { total, values, ...typeOperator(op, total, total.scalar, surroundings) };
 }
 
-const ownScalar = ({ code }: NumericValue): Scalar => code.type as Scalar;
 const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
 
 /** The type in which nothing of `value` is cut. */
 function naturalTotal(op: Operator, value: NumericValue, surroundings: Surroundings): Scalar {
   if (value.sort === 'float') return value.type;
-  if (op === 'min' || op === 'max') return ownScalar(value);
-  if (op === 'sum') return isUnsigned(value.kind) ? 'ulong' : 'long';
+  if (op === 'min' || op === 'max') return value.declared ?? (value.code.type as Scalar);
+  if (op === 'sum') return isUnsigned(value.kind) || value.declared?.startsWith('u') ? 'ulong' : 'long';
   const scalar: IntegerScalar = isUnsigned(value.kind) ? value.kind : 'long';
   const { result, foreign } = combined(op, { scalar }, surroundings);
   if (result.sort === 'float') return result.type;
@@ -116,18 +115,29 @@ function naturalTotal(op: Operator, value: NumericValue, surroundings: Surroundi
 }
 
 export interface Reduction extends Totalling {
+  /** The type that the result is stored as. */
+  readonly result: TotalType;
   /** Makes the stored result of the last total. */
   readonly finish: Typed<Code>;
   /** Whether an awaited result is a bigint. */
   readonly isBig: boolean;
 }
 
-/** `type` is that of the values, if it was asked for. `out` is that of the array that the result is left in. */
+export interface Wishes {
+  /** The type of the values. */
+  readonly type?: ElementType | undefined;
+  /** The type of the array that the result is left in. */
+  readonly out?: ElementType | undefined;
+  /** The result is a new array, and so is no wider than `type`, or than the arrays of floats that it comes from. */
+  readonly isNewArray?: boolean;
+  /** Floats are added as doubles. */
+  readonly addsDoubles?: boolean;
+}
+
 export function typeReduction(
   op: Operator,
   expression: Expression,
-  type: ElementType | undefined,
-  out: ElementType | undefined,
+  { type, out, isNewArray, addsDoubles }: Wishes,
   surroundings: Surroundings,
 ): Reduction {
   // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
@@ -140,11 +150,14 @@ export function typeReduction(
     let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(op, value, surroundings) };
     if (op === 'sum' && chosen && !isFloatScalar(chosen.scalar) && !isLong(chosen.scalar))
       total = { scalar: value.sort === 'integer' ? naturalTotal(op, value, surroundings) : 'long' };
-    if (out?.scalar === 'double' && total.scalar === 'float') total = { scalar: 'double' };
+    const usual = total;
+    if ((addsDoubles || out?.scalar === 'double') && total.scalar === 'float') total = { scalar: 'double' };
     if (!stored && value.sort === 'integer') context.whole(value);
-    return { value, total, code: toElement(context, value, total) };
+    return { value, usual, total, code: toElement(context, value, total) };
   });
-  const { value, total, code } = values.result;
+  const { value, usual, total, code } = values.result;
+  const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
+  const result = out ?? (isNewArray ? (type ?? alike) : total);
   const own = chosen || value.sort === 'float' ? total.scalar : (value.declared ?? total.scalar);
   const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
   const isOfLongs = !isFloatScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
@@ -152,7 +165,8 @@ export function typeReduction(
     total,
     values: { ...values, result: code },
     ...typeOperator(op, total, own, surroundings),
-    finish: last.type(storedIn(out ?? total), (context, it) => toElement(context, it, out ?? total)),
+    result,
+    finish: last.type(storedIn(result), (context, it) => toElement(context, it, result)),
     isBig: type ? isLong(type.scalar) : isOfLongs,
   };
 }

@@ -1,8 +1,9 @@
 // Gives every part of an expression a type, and code that computes it.
 
-import type { Code } from './code.js';
+import { inPlace, type Code } from './code.js';
 import { Context, type Goal } from './context.js';
 import { castTo, scalarNamed, truthOf } from './convert.js';
+import { heldAs } from './element-types.js';
 import { Foreign, type Answer, type Argument } from './foreign.js';
 import { builtInNamed } from './functions.js';
 import { valueOfInput, valueOfLiteral, type Input } from './inputs.js';
@@ -11,6 +12,7 @@ import { binary, choose, unary } from './operators.js';
 import { parse, type Tree } from './parse.js';
 import type { Preamble } from './preamble.js';
 import { LIMITS, pastLimit, type Written } from './refusals.js';
+import { lookUp } from './subscripts.js';
 import { truthValue, type NumericValue, type Precision, type Value } from './values.js';
 
 /** An input under its own name, for code that the compiler reads as the user wrote it. */
@@ -42,6 +44,8 @@ export interface Typed<T> {
 /** One walk over the tree. */
 class Pass {
   readonly foreign: Foreign;
+  /** The pointer that stands for each table, where the compiler reads the expression as it was written. */
+  readonly #tables = new Map<string, Code>();
 
   constructor(
     readonly context: Context,
@@ -54,7 +58,10 @@ class Pass {
   }
 
   named(inputs: readonly Input[]): Exposed[] {
-    return inputs.map(({ name }) => ({ name, code: this.foreign.operand(this.#name(name), []) }));
+    return inputs.map(({ name }) => ({
+      name,
+      code: this.#tables.get(name) ?? this.foreign.operand(this.#name(name), []),
+    }));
   }
 
   #name(name: string): Value {
@@ -121,15 +128,31 @@ class Pass {
           throw context.refusal('asks for a member of a number; pass what it needs as an input');
         return foreign.operation([object], (it) => it + tree.member);
       }
-      case 'subscript': {
-        const [object, index] = this.#within(tree, [tree.object, tree.index]);
-        if (object.sort !== 'foreign')
-          throw context.refusal("has a subscript, but an array's name is one element; to reach others, write a kernel");
-        return index.sort === 'foreign'
-          ? foreign.operation([object, index], (it, at) => `${it}[${at}]`)
-          : foreign.subscript(object, index);
-      }
+      case 'subscript':
+        return this.#subscript(tree);
     }
+  }
+
+  #subscript(tree: Tree & { kind: 'subscript' }): Value {
+    const { context, foreign } = this;
+    const subscripts: Tree[] = [];
+    let base: Tree = tree;
+    for (; base.kind === 'subscript'; base = base.object) subscripts.unshift(base.index);
+    const at = (base.kind === 'name' ? this.places.get(base.name) : undefined) ?? -1;
+    const input = this.inputs[at] as Input | undefined;
+    if (input?.form === 'array') {
+      this.#tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
+      const indices = this.#within(tree, subscripts);
+      if (indices.every((it) => it.sort !== 'foreign')) return lookUp(context, input, at, indices);
+      const unknown = indices.find((it) => it.sort === 'foreign' && it.isUnknown);
+      if (unknown) return unknown;
+      throw context.refusal('has a subscript that is not one number');
+    }
+    const [object, index] = this.#within(tree, [tree.object, tree.index]);
+    if (object.sort !== 'foreign') throw context.refusal('has a subscript on a number; only an array takes one');
+    return index.sort === 'foreign'
+      ? foreign.operation([object, index], (it, place) => `${it}[${place}]`)
+      : foreign.subscript(object, index);
   }
 
   #call(tree: Tree & { kind: 'call' }): Value {

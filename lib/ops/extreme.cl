@@ -11,18 +11,31 @@ Candidate opencl_napi_candidate(long index, ELEMENT value) {
 }
 
 #define IS_NAN(value) ((value) != (value))
+#define IS_BETTER(a, b) (((a) BEATS (b)) | (IS_NAN(a) & !IS_NAN(b)))
 
 Candidate opencl_napi_better(Candidate a, Candidate b) {
-  const bool isTie = a.value == b.value || (IS_NAN(a.value) && IS_NAN(b.value));
-  const bool isFirst = isTie ? a.index < b.index : a.value BEATS b.value || IS_NAN(a.value);
+  const bool isFirst = IS_BETTER(a.value, b.value) | (!IS_BETTER(b.value, a.value) & (a.index < b.index));
   return opencl_napi_candidate(isFirst ? a.index : b.index, isFirst ? a.value : b.value);
 }
 
-#define LANES 4
 #undef TOTAL
 #define TOTAL Candidate
-#define TOTAL_AT(i) opencl_napi_candidate(i, VALUE_AT(i))
 #define COMBINE opencl_napi_better
 #undef IDENTITY
 #define IDENTITY opencl_napi_candidate(LONG_MAX, opencl_napi_identity())
 #define FINISH(total) total.index
+
+// A slot meets its elements in the order of their indices, and so needs to keep only the turn at which it met the best.
+#define SLOTS(count) \
+  ELEMENT best[count]; \
+  int turns[count]
+#define CLEAR(k) (best[k] = opencl_napi_identity(), turns[k] = 0)
+#define TAKE(k, given, turn)                       \
+  {                                                \
+    const ELEMENT value = given, old = best[k];    \
+    const int oldTurn = turns[k];                  \
+    const bool isBetter = IS_BETTER(value, old);   \
+    turns[k] = isBetter ? (turn) : oldTurn;        \
+    best[k] = isBetter ? value : old;              \
+  }
+#define TOTAL_OF(k, firstIndex, stride) opencl_napi_candidate((firstIndex) + turns[k] * (stride), best[k])

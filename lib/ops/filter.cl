@@ -4,13 +4,16 @@
 #if GROUP == 1
 
 KERNEL opencl_napi_count(long length, global void* counts INPUTS FLAG) {
+  WATCH;
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
   int count = 0;
   for (long i = first; i < end; i++) count += VALUE_AT(i);
   ((global ulong*)counts)[get_group_id(0)] = count;
+  REPORT;
 }
 
 KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS FLAG) {
+  WATCH;
   const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
   const long stop = ((global const ulong*)ends)[get_group_id(0)];
   long to = first == 0 ? 0 : ((global const ulong*)ends)[get_group_id(0) - 1];
@@ -19,6 +22,7 @@ KERNEL opencl_napi_keep(long length, global const void* ends, global const void*
     ((global BITS*)out)[to] = ((global const BITS*)in)[start + i];
     to += VALUE_AT(i);
   }
+  REPORT;
 }
 
 #else
@@ -26,6 +30,7 @@ KERNEL opencl_napi_keep(long length, global const void* ends, global const void*
 #define RUN (TILE / GROUP)
 
 KERNEL opencl_napi_count(long length, global void* counts INPUTS FLAG) {
+  WATCH;
   local TOTAL shared[SHARED_TOTALS];
   const long first = get_group_id(0) * (long)TILE + get_local_id(0);
   TOTAL own = 0;
@@ -34,11 +39,13 @@ KERNEL opencl_napi_count(long length, global void* counts INPUTS FLAG) {
   } else {
     for (long i = first; i < length; i += GROUP) own += VALUE_AT(i);
   }
-  const TOTAL before = opencl_napi_before(own, shared PASS_FLAG);
+  const TOTAL before = opencl_napi_before(own, shared PASS_NOTE);
   if (get_local_id(0) == GROUP - 1) ((global ulong*)counts)[get_group_id(0)] = before + own;
+  REPORT;
 }
 
 KERNEL opencl_napi_keep(long length, global const void* ends, global const void* in, long start, global void* out INPUTS FLAG) {
+  WATCH;
   // At first whether each element is kept, and then its place in the tile's output, counted from 1.
   local TOTAL places[TILE], shared[SHARED_TOTALS];
   const int item = get_local_id(0);
@@ -56,13 +63,14 @@ KERNEL opencl_napi_keep(long length, global const void* ends, global const void*
   barrier(CLK_LOCAL_MEM_FENCE);
   TOTAL own = 0;
   UNROLLED for (int k = 0; k < RUN; k++) own += kept[k] = places[item * RUN + k];
-  TOTAL place = opencl_napi_before(own, shared PASS_FLAG);
+  TOTAL place = opencl_napi_before(own, shared PASS_NOTE);
   UNROLLED for (int k = 0; k < RUN; k++) places[item * RUN + k] = kept[k] ? ++place : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED for (int k = 0; k < RUN; k++) {
     place = places[item + k * GROUP];
     if (place != 0) ((global BITS*)out)[to + place - 1] = values[k];
   }
+  REPORT;
 }
 
 #endif

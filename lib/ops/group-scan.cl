@@ -7,7 +7,7 @@
 #define SHARED_TOTALS (GROUP + GROUP / ROW)
 
 // Returns the total of the items before this one, in their order. Every item of the group must call it.
-TOTAL opencl_napi_before(TOTAL own, local TOTAL* shared FLAG) {
+TOTAL opencl_napi_before(TOTAL own, local TOTAL* shared NOTE) {
   const int item = get_local_id(0);
   shared[item + item / ROW] = own;
   barrier(CLK_LOCAL_MEM_FENCE);

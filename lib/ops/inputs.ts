@@ -4,25 +4,29 @@ import { identifier } from '../api/struct.js';
 import type { ArrayData } from '../compute/array-data.js';
 import { dataOf, usableArray } from '../compute/array.js';
 import { elementNamed, type TypedArray } from '../compute/elements.js';
+import { broadcast, isSameShape, MOST_AXES, type Shape } from '../compute/layout.js';
 import type { OpenDevice } from '../compute/open-device.js';
+import { checkShape, misfit } from '../compute/shapes.js';
 import { PREFIX } from '../expressions/emit.js';
 import { bracketOf, type Input } from '../expressions/inputs.js';
-import { RANGES } from '../expressions/ranges.js';
-import { LIMITS } from '../expressions/refusals.js';
+import { LIMITS, type Written } from '../expressions/refusals.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { Expression, type Surroundings } from '../expressions/typing.js';
-import { options, outOfRange, size, text, viewName, wrongType } from '../errors/check.js';
+import { options, outOfRange, text, viewName, wrongType } from '../errors/check.js';
 import { current } from '../errors/errors.js';
+import type { Functions } from './functions.js';
 
-/** No array is long enough to pass 2^53. Like a number that fits, the index suits any type of 32 bits. */
-const INDEX: Input = {
-  form: 'variable',
-  name: 'i',
-  scalar: 'long',
-  variable: `${PREFIX}i`,
-  range: [0n, 2n ** 53n],
-  span: [0n, RANGES.int[1]],
-};
+const POSITIONS: readonly Input[] = [
+  { form: 'position', name: 'i', position: 'all' },
+  ...Array.from({ length: MOST_AXES }, (_, position) => ({
+    form: 'position' as const,
+    name: `i${position}`,
+    position,
+  })),
+];
+
+/** A shape that was asked for, and the option or the array that it is from. */
+export type Asked = readonly [name: string, shape: Shape];
 
 /** Checks that the inputs are an object of names. The message offers `example` as one. */
 export function named(inputs: unknown, example: string): Record<string, unknown> {
@@ -76,9 +80,10 @@ export class Request {
   }
 
   #addArray(name: string, array: ArrayData): void {
-    this.#inputs.push({ form: 'array', name, element: array.element });
+    const rank = array.shape.length;
+    this.#inputs.push({ form: 'array', name, element: array.element, rank });
     this.given.push(array);
-    this.key += `${name}\0*${array.element.name}\0`;
+    this.key += `${name}\0*${array.element.name}${rank}\0`;
   }
 
   #add(owner: OpenDevice, name: string, value: unknown): void {
@@ -97,24 +102,45 @@ export class Request {
     this.key += `${name}\0${element?.name ?? form}${bracket}\0`;
   }
 
-  /** The number of elements, which the arrays and any length that is given must agree on. */
-  length(given?: unknown, source = 'length'): number {
-    let length = given === undefined ? undefined : size(given, source);
-    this.#inputs.forEach(({ form, name }, at) => {
-      if (form !== 'array') return;
-      const own = (this.given[at] as ArrayData).length;
-      if (length === undefined) source = `inputs.${name}.length`;
-      else if (own !== length) throw outOfRange(`inputs.${name}.length`, `${length}, as ${source} is`, own);
-      length = own;
-    });
-    if (length !== undefined) return length;
-    throw new TypeError(`${current.call}: no input is an array, so the options must give a length`);
+  /** The shape that the arrays broadcast to, but for those that are only tables. One that is `asked` for does not stretch. */
+  shape({ operands, tables }: Functions, asked?: Asked): Shape {
+    let shape = asked?.[1];
+    const isTable = (at: number): boolean =>
+      tables.includes(at) && !operands.some((it) => 'arrayAt' in it && it.arrayAt === at);
+    const shapeAt = (at: number): Shape | undefined =>
+      this.#inputs[at].form === 'array' && !isTable(at) ? (this.given[at] as ArrayData).shape : undefined;
+    for (let at = 0; at < this.#inputs.length; at++) {
+      const own = shapeAt(at);
+      if (!own) continue;
+      const both = broadcast(shape ?? own, own);
+      if (!both || (asked && !isSameShape(both, asked[1]))) {
+        const other = this.#inputs.findIndex((_, earlier) => !broadcast(shapeAt(earlier) ?? own, own));
+        const against = asked ?? ([`inputs.${this.#inputs[other].name}`, shapeAt(other) as Shape] as const);
+        throw misfit(`inputs.${this.#inputs[at].name}`, own, ...against);
+      }
+      shape = both;
+    }
+    if (shape) return shape;
+    const which = tables.length > 0 ? 'every array has a subscript' : 'no input is an array';
+    throw new TypeError(`${current.call}: ${which}, so the options must give a length or a shape`);
   }
 
-  parse(surroundings: Surroundings): Expression {
-    for (const { name } of this.#inputs) checkName(name);
-    return new Expression({ name: 'expression', text: this.text }, [...this.#inputs, INDEX], surroundings);
+  /** A coordinate's name is free for an input, or for the preamble, to take. */
+  parse(surroundings: Surroundings, written: Written = { name: 'expression', text: this.text }): Expression {
+    const names = this.#inputs.map(({ name }) => name);
+    names.forEach(checkName);
+    const isFree = (name: string): boolean => !names.includes(name) && !surroundings.preamble.words.has(name);
+    const positions = POSITIONS.filter(({ name }) => name === 'i' || isFree(name));
+    return new Expression(written, [...this.#inputs, ...positions], surroundings);
   }
+}
+
+/** The options `shape` and `length` are two names for one thing. */
+export function askedShape(shape: unknown, length: unknown): Asked | undefined {
+  if (shape !== undefined && length !== undefined)
+    throw new TypeError(`${current.call}: the options have both a shape and a length; give one`);
+  const [name, given] = shape === undefined ? ['length', length] : ['shape', shape];
+  return given === undefined ? undefined : [name, checkShape(given, name)];
 }
 
 export function checkOperator(op: unknown): Operator {

@@ -1,6 +1,7 @@
-// out[i] = VALUE_AT(i), a tile to each work-group.
+// out[i] = VALUE_AT(i), where every array is contiguous and has the result's shape. Each group has a tile.
 
 KERNEL opencl_napi_map(long length, global void* out, long start INPUTS FLAG) {
+  WATCH;
   const long first = get_group_id(0) * (long)TILE + get_local_id(0);
 #if GROUP == 1
   const long end = min(first + TILE, length);
@@ -15,4 +16,5 @@ KERNEL opencl_napi_map(long length, global void* out, long start INPUTS FLAG) {
     for (long i = first; i < length; i += GROUP) STORE(out, start + i, VALUE_AT(i));
   }
 #endif
+  REPORT;
 }

@@ -1,23 +1,27 @@
-import { SCRATCH, type ArrayData } from '../compute/array-data.js';
+import type { ArrayData } from '../compute/array-data.js';
 import { PublicArray, usableArray } from '../compute/array.js';
-import { copyOf } from '../compute/copies.js';
-import { elementOf, type Element } from '../compute/elements.js';
+import { elementFor, elementOf, type Element } from '../compute/elements.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import type { MapOptions } from '../compute/operation-types.js';
+import { checkSameShape } from '../compute/shapes.js';
 import { toElement } from '../expressions/convert.js';
 import { naturalType } from '../expressions/result-type.js';
 import type { Expression } from '../expressions/typing.js';
-import { options, outOfRange } from '../errors/check.js';
+import { options } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { Compiler } from './compiler.js';
-import { storeMacro, writeFunctions } from './functions.js';
-import { named, Request } from './inputs.js';
+import { BITS, storeMacro, writeFunctions, type Functions } from './functions.js';
+import indexer from './indexer.cl';
+import { RUN } from './indexer.js';
+import { askedShape, named, Request } from './inputs.js';
+import stridedSource from './map-strided.cl';
 import source from './map.cl';
-import { planFor, type Blueprint, type Form, type Plan } from './programs.js';
-import { inputArguments, place, run } from './run.js';
+import { inputArguments, isFlat, tileArguments, tilesFor, tilesIn, withSafeInputs, type Domain } from './operands.js';
+import { planFor, variantOf, type Blueprint, type Form, type Plan } from './programs.js';
+import { place, run, type Job } from './run.js';
 
-export const OPTIONS = ['out', 'type', 'length', 'preamble'];
+const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble'];
 const tile = ({ group }: Form): number => (group === 1 ? 16384 : 4 * group);
 
 function inputType(expression: Expression): Element {
@@ -32,7 +36,9 @@ function inputType(expression: Expression): Element {
   );
 }
 
-function planMap(owner: OpenDevice, request: Request, chosen?: Element): Plan<Blueprint & { result: Element }> {
+type Mapper = Plan<Blueprint & { functions: Functions; result: Element }>;
+
+function planMap(owner: OpenDevice, request: Request, chosen?: Element): Mapper {
   return planFor(owner, `map ${chosen?.name} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
     const expression = request.parse(compiler);
@@ -45,31 +51,53 @@ function planMap(owner: OpenDevice, request: Request, chosen?: Element): Plan<Bl
   });
 }
 
+/** What makes a plan store its `VALUE_AT` over any strides. */
+export const STRIDED = {
+  name: 'strided map',
+  files: [indexer, stridedSource],
+  tile: ({ group }: Form): number => (group === 1 ? 16384 : RUN * group),
+};
+
+export function launchStrided(job: Job, domain: Domain, out: ArrayData): void {
+  if (out.length === 0) return;
+  const tiles = tilesFor(job, domain, out.layout.strides);
+  job.launch('map', tilesIn(tiles), tileArguments(tiles, out, inputArguments(domain)));
+}
+
+function launchFlat(job: Job, domain: Domain, out: ArrayData): void {
+  job.launch('map', job.tiles(out.length), [out.length, ...place(out), ...inputArguments(domain)]);
+}
+
+function runMap(stream: OpenStream, plan: Mapper, given: Domain, out: ArrayData | undefined): ArrayData {
+  return withSafeInputs(stream, given, out, (domain) => {
+    const isStrided = !isFlat(domain) || out?.layout.isContiguous === false;
+    const launch = isStrided ? launchStrided : launchFlat;
+    return run(stream, isStrided ? variantOf(stream.owner, plan, STRIDED) : plan, (job) => {
+      if (out) launch(job, domain, out);
+      return out ?? job.newArray(plan.result, domain.shape, (array) => launch(job, domain, array));
+    });
+  });
+}
+
 export function map(stream: OpenStream, text: unknown, inputs: unknown, settings: MapOptions = {}): object {
   const { owner } = stream;
-  const { out: target, type, length: asked, preamble } = options(settings, 'the options', OPTIONS);
+  const { out: target, type, length, shape, preamble } = options(settings, 'the options', OPTIONS);
+  const asked = askedShape(shape, length);
   const request = Request.read(owner, text, named(inputs, 'x'), preamble);
   const out = target === undefined ? undefined : usableArray(target, owner, 'out');
-  const length = out ? request.length(out.length, 'out.length') : request.length(asked);
-  if (asked !== undefined && asked !== length) throw outOfRange('length', `${length}, as out.length is`, asked);
+  if (out && asked) checkSameShape(...asked, 'out', out.shape);
   const typed = type === undefined ? undefined : elementOf(type);
   const plan = planMap(owner, request, out?.element ?? typed);
-  const args = inputArguments(plan, request.given);
-  return run(stream, plan, (job) => {
-    const into = (array: ArrayData): void => job.launch('map', job.tiles(length), [length, ...place(array), ...args]);
-    if (!out) return new PublicArray(job.newArray(plan.result, length, into));
-    const copies: ArrayData[] = [];
-    try {
-      args.forEach((input, at) => {
-        // An input that is `out` itself is safe, since each element is read by the work-item that writes it.
-        if (typeof input !== 'object' || !input?.overlaps(out) || input.layout.hasSameBytes(out.layout)) return;
-        copies.push(copyOf(stream, input, SCRATCH));
-        args.splice(at, 2, ...place(copies[copies.length - 1]));
-      });
-      into(out);
-      return target as object;
-    } finally {
-      for (const copy of copies) copy.storage.release();
-    }
-  });
+  const { functions } = plan;
+  const domain = { functions, given: request.given, shape: request.shape(functions, out ? ['out', out.shape] : asked) };
+  const result = runMap(stream, plan, domain, out);
+  return target ?? new PublicArray(result);
+}
+
+/** It moves bits, so one program serves all the types of a size, and a NaN keeps its payload. */
+export function copyStrided(from: ArrayData, to: ArrayData): void {
+  const bits = elementFor({ scalar: BITS[to.element.bytes] });
+  const request = Request.of('x', { x: from.viewed(from.layout, bits) });
+  const plan = planMap(to.stream.owner, request, bits);
+  runMap(to.stream, plan, { functions: plan.functions, given: request.given, shape: to.shape }, to);
 }

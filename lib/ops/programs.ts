@@ -37,8 +37,8 @@ export interface Blueprint {
   readonly functions?: Functions;
 }
 
-/** `programKey` is the same for all plans that one program serves. */
-export type Plan<B extends Blueprint = Blueprint> = B & { readonly programKey: string };
+/** `key` is the plan's own. `programKey` is the same for all plans that one program serves. */
+export type Plan<B extends Blueprint = Blueprint> = B & { readonly key: string; readonly programKey: string };
 
 export interface Built extends Form {
   readonly kernels: CompiledProgram['kernels'];
@@ -46,7 +46,8 @@ export interface Built extends Form {
 }
 
 const PROLOGUE = `#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#define UNROLLED _Pragma("unroll")`;
+#define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")`;
 const LARGEST_GROUP = 256;
 /** A plan is text, and holds nothing of the device's. One counts once for each so many characters. */
 const PLANS = { most: 2048, characters: 2 ** 15 };
@@ -64,12 +65,21 @@ export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, des
   const { name, macros, functions } = blueprint;
   const theirs = functions && [functions.macros, functions.compiler.section.text, functions.definitions];
   const programKey = JSON.stringify([name, macros, theirs]);
-  const plan = { ...blueprint, programKey };
+  const plan = { ...blueprint, key, programKey };
   cache.set(key, plan, { size: Math.ceil((key.length + programKey.length) / PLANS.characters) });
   return plan;
 }
 
-function formOf({ device }: OpenDevice): Form {
+/** A plan that calls the same functions from other kernels. */
+export function variantOf<P extends Plan>(
+  owner: OpenDevice,
+  plan: P,
+  changes: Partial<Blueprint> & { name: string },
+): P {
+  return planFor(owner, `${changes.name} ${plan.key}`, () => ({ ...plan, ...changes }));
+}
+
+export function formOf({ device }: OpenDevice): Form {
   const forced = process.env.OPENCL_NAPI_SHAPE;
   const isGpu = forced ? forced === 'gpu' : (getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
   const [widest] = getDeviceInfo(device, cl.DEVICE_MAX_WORK_ITEM_SIZES);
@@ -85,7 +95,12 @@ function formOf({ device }: OpenDevice): Form {
 /** The user's code comes last, after our macros have been undefined, so that neither side's names disturb the other. */
 function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: Form): Recipe {
   const exact = form.roundsCorrectly ? 'float' : functions?.compiler.widest === 'double' && 'double';
-  const ofForm = { ...(exact && { EXACT_FLOAT: exact }), GROUP: form.group, TILE: tile(form) };
+  const ofForm = {
+    ...(exact && { EXACT_FLOAT: exact }),
+    GROUP: form.group,
+    GROUP_BITS: Math.log2(form.group),
+    TILE: tile(form),
+  };
   const defines = Object.entries({ ...functions?.macros, ...macros, ...ofForm }).map((it) => `#define ${it.join(' ')}`);
   const forFunctions = functions ? [arithmeticSource, 'PROTOTYPES'] : [];
   const ours = [EXTENSIONS, ...defines, PROLOGUE, ...forFunctions, ...files].join('\n');

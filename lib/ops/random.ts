@@ -1,6 +1,7 @@
 import { PublicArray } from '../compute/array.js';
 import { elementOf } from '../compute/elements.js';
 import type { OpenStream } from '../compute/open-stream.js';
+import { checkShape } from '../compute/shapes.js';
 import { isFloatScalar } from '../expressions/element-types.js';
 import { builtin } from '../runtime/builtin.js';
 import { outOfRange, refuseSurplus, wrongType } from '../errors/check.js';
@@ -33,19 +34,20 @@ class Philox {
     this.seed = seed;
   }
 
-  uniform(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
-    return this.#draw('uniform', type, length, surplus);
+  uniform(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
+    return this.#draw('uniform', type, shape, surplus);
   }
 
-  normal(type: unknown, length: number, ...surplus: unknown[]): PublicArray {
-    return this.#draw('normal', type, length, surplus);
+  normal(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
+    return this.#draw('normal', type, shape, surplus);
   }
 
-  #draw(name: 'uniform' | 'normal', type: unknown, length: number, surplus: unknown[]): PublicArray {
+  #draw(name: 'uniform' | 'normal', type: unknown, given: unknown, surplus: unknown[]): PublicArray {
     begin(name);
     refuseSurplus(surplus);
     const { owner } = this.#stream;
     const element = elementOf(type);
+    const shape = checkShape(given);
     const isFloat = isFloatScalar(element.scalar);
     if (name === 'normal' && !isFloat) throw wrongType('type', 'a class of floats, such as Float32Array', type);
     const plan = planFor(owner, `${name} ${element.name}`, () => {
@@ -54,7 +56,7 @@ class Philox {
       return { name: 'random', files: [philox, source], macros, tile: ({ group }) => (group === 1 ? 4096 : 4 * group) };
     });
     const drawn = run(this.#stream, plan, (job) =>
-      job.newArray(element, length, (out) => {
+      job.newArray(element, shape, (out) => {
         const { byteLength } = out.layout;
         const blocks = Math.ceil(byteLength / BLOCK_BYTES);
         job.launch('random', job.tiles(blocks), [byteLength, out, this.seed, this.#position]);

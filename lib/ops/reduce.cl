@@ -1,13 +1,11 @@
-// Combines VALUE_AT(i) for every i. Which values meet in which order depends only on the length and the device, so a
-// sum of floats is the same on every run.
+// Combines VALUE_AT(i) for every i, where every array is contiguous and has the same shape. Which values meet in which
+// order depends only on the length and the device, so a sum of floats is the same on every run.
 
 // Each work-item keeps this many totals, so that its loads and additions do not wait for each other.
-#ifndef LANES
 #define LANES (GROUP == 1 ? 16 : 8)
-#endif
 
 // Combines the lanes of every work-item of the group. Only item 0 gets the result.
-TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
+TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared NOTE) {
   for (int half_way = LANES / 2; half_way > 0; half_way /= 2) {
     for (int k = 0; k < half_way; k++) lanes[k] = COMBINE(lanes[k], lanes[k + half_way]);
   }
@@ -61,22 +59,27 @@ TOTAL opencl_napi_gather(TOTAL* lanes, local TOTAL* shared FLAG) {
   TOTAL rest = IDENTITY;                                             \
   for (; i < end; i += GROUP) rest = COMBINE(rest, element(i));      \
   lanes[0] = COMBINE(lanes[0], rest);                                \
-  const TOTAL total = opencl_napi_gather(lanes, shared PASS_FLAG);   \
-  if (get_local_id(0) != 0) return;                                  \
-  if (get_num_groups(0) == 1) STORE(out, start, FINISH(total));      \
-  else ((global TOTAL*)out)[get_group_id(0)] = total
+  const TOTAL total = opencl_napi_gather(lanes, shared PASS_NOTE);   \
+  if (get_local_id(0) == 0) {                                        \
+    if (get_num_groups(0) == 1) STORE(out, start, FINISH(total));    \
+    else ((global TOTAL*)out)[get_group_id(0)] = total;              \
+  }
 
 KERNEL opencl_napi_reduce(long length, long reach, global void* out, long start INPUTS FLAG) {
+  WATCH;
 #if GROUP == 1
-  REDUCE(ADD_AS_TREE, TOTAL_AT);
+  REDUCE(ADD_AS_TREE, VALUE_AT);
 #else
   // Here a group's reach is short enough already.
-  REDUCE(ADD_IN_TURN, TOTAL_AT);
+  REDUCE(ADD_IN_TURN, VALUE_AT);
 #endif
+  REPORT;
 }
 
 #define PARTIAL_AT(i) ((global const TOTAL*)partials)[i]
 
 KERNEL opencl_napi_reduce_totals(long length, long reach, global void* out, long start, global const void* partials FLAG) {
+  WATCH;
   REDUCE(ADD_AS_TREE, PARTIAL_AT);
+  REPORT;
 }

@@ -1,78 +1,131 @@
+// Reductions: over all the elements, along axes, or by keys.
+
 import type { ArrayData } from '../compute/array-data.js';
 import { usableArray } from '../compute/array.js';
-import { elementNamed, elementOf, type Element } from '../compute/elements.js';
+import { elementFor, elementOf, type Element } from '../compute/elements.js';
+import { product, type Shape } from '../compute/layout.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import type { ReduceOptions } from '../compute/operation-types.js';
-import { ELEMENT_TYPES, isFloatScalar } from '../expressions/element-types.js';
+import { checkAxes, checkSameShape, shapeText } from '../compute/shapes.js';
+import { isFloatScalar } from '../expressions/element-types.js';
 import type { Operator } from '../expressions/total-operator.js';
-import { typeReduction } from '../expressions/totals.js';
-import { options, outOfRange, wrongType } from '../errors/check.js';
+import { typeReduction, type Wishes } from '../expressions/totals.js';
+import { boolean, options, outOfRange } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { awaitResult } from './await-result.js';
 import { Compiler } from './compiler.js';
-import extremeSource from './extreme.cl';
-import { storeMacro, writeFunctions } from './functions.js';
-import { checkOperator, named, operatorKey, Request } from './inputs.js';
-import { OPTIONS } from './map.js';
-import { planFor, type Blueprint, type Form, type Plan } from './programs.js';
+import { storeMacro, writeFunctions, type Functions } from './functions.js';
+import { reduceGroups } from './groups.js';
+import indexer from './indexer.cl';
+import { askedShape, checkOperator, named, operatorKey, Request, type Asked } from './inputs.js';
+import { deliver, inputArguments, isFlat, withSafeInputs, type Domain } from './operands.js';
+import { planFor, variantOf, type Blueprint, type Form, type Plan } from './programs.js';
+import { LINES_FILES, reduceLines, withTotals } from './reduce-lines.js';
 import source from './reduce.cl';
-import { inputArguments, place, run, type Job } from './run.js';
+import { place, run, type Job } from './run.js';
 
-type Total = number | bigint;
+export type Total = number | bigint;
 /** `result` is the type that the last total is stored as. */
-type Reducer = Plan<Blueprint & { result: Element; isBig: boolean }>;
+export type Reducer = Plan<Blueprint & { functions: Functions; result: Element; isBig: boolean }>;
 
-/** The most bytes that a total can have: those of an index with its value. */
-const TOTAL_BYTES = 16;
-const BYTE = elementNamed('Uint8Array') as Element;
-const INDEX = elementNamed('BigInt64Array') as Element;
+/** A reduction whose options have been checked. Without `axes`, it is of all the elements. */
+export interface Reducing {
+  readonly stream: OpenStream;
+  readonly plan: Reducer;
+  readonly domain: Domain;
+  readonly axes: readonly number[] | undefined;
+  /** The result's. */
+  readonly shape: Shape;
+}
+
+const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble', 'axis', 'keepDims', 'by'];
 const tile = ({ group }: Form): number => (group === 1 ? 32768 : 8 * group);
 
-function planReduction(owner: OpenDevice, op: Operator, request: Request, type?: Element, out?: Element): Reducer {
-  return planFor(owner, `reduce ${operatorKey(op)} ${type?.name} ${out?.name} ${request.key}`, () => {
+export function planReduction(owner: OpenDevice, op: Operator, request: Request, wishes: Wishes): Reducer {
+  const { type, out, isNewArray } = wishes;
+  return planFor(owner, `reduce ${operatorKey(op)} ${type?.name} ${out?.name} ${isNewArray} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
-    const expression = request.parse(compiler);
-    const { total, values, combine, identity, finish, isBig } = typeReduction(op, expression, type, out, compiler);
+    const { total, values, combine, identity, finish, result, isBig } = typeReduction(
+      op,
+      request.parse(compiler),
+      wishes,
+      compiler,
+    );
     const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity, FINISH: finish };
-    const result = out ?? (elementNamed(ELEMENT_TYPES.find(({ scalar }) => scalar === total.scalar)?.name) as Element);
-    const isInexact = isFloatScalar(total.scalar) && op !== 'min' && op !== 'max';
-    const macros = { ...storeMacro(result.scalar), TOTAL_AT: 'VALUE_AT', IS_INEXACT: Number(isInexact) };
+    const macros = {
+      ...storeMacro(result.scalar),
+      TOTAL_BYTES: elementFor(total).bytes,
+      IS_INEXACT: Number(isFloatScalar(total.scalar) && op !== 'min' && op !== 'max'),
+    };
     const functions = writeFunctions(compiler, request.given, total.scalar, parts);
-    return { name: 'reduce', files: [source], macros, tile, functions, result, isBig };
+    return { name: 'reduce', files: [source], macros, tile, functions, result: elementFor(result), isBig };
   });
 }
 
-function planIndex(owner: OpenDevice, op: Operator, request: Request): Reducer {
-  return planFor(owner, `index of ${operatorKey(op)} ${request.key}`, () => {
-    const compiler = new Compiler(owner);
-    const { total, values, identity } = typeReduction(op, request.parse(compiler), undefined, undefined, compiler);
-    const functions = writeFunctions(compiler, request.given, total.scalar, { VALUE_AT: values, IDENTITY: identity });
-    const macros = { ...storeMacro('long'), ELEMENT: total.scalar, BEATS: op === 'min' ? '<' : '>', IS_INEXACT: 0 };
-    return { name: 'index', files: [extremeSource, source], macros, tile, functions, result: INDEX, isBig: false };
-  });
+/** Checks the options `axis` and `keepDims` against the shape of the inputs. */
+export function reducing(
+  stream: OpenStream,
+  op: Operator,
+  plan: Reducer,
+  request: Request,
+  { axis, keepDims = false }: Pick<ReduceOptions, 'axis' | 'keepDims'>,
+  asked?: Asked,
+): Reducing {
+  const { functions } = plan;
+  const whole = request.shape(functions, asked);
+  const axes = axis === undefined ? undefined : checkAxes(axis, whole);
+  if (boolean(keepDims, 'keepDims') && !axes) throw new TypeError(`${current.call}: keepDims needs an axis`);
+  if ((op === 'min' || op === 'max') && whole.some((size, at) => size === 0 && (axes?.includes(at) ?? true))) {
+    const what = axes ? `an empty axis of the shape ${shapeText(whole)}` : 'an empty array';
+    throw new RangeError(`${current.call}: ${what} has no least or greatest element`);
+  }
+  const shape = axes ? whole.flatMap((size, at) => (!axes.includes(at) ? size : keepDims ? 1 : [])) : [];
+  return { stream, plan, domain: { functions, given: request.given, shape: whole }, axes, shape };
 }
 
-function launchReduction(job: Job, plan: Plan, request: Request, length: number, out: ArrayData): void {
-  const args = inputArguments(plan, request.given);
+function reduceFlat(job: Job, domain: Domain, out: ArrayData): void {
+  const args = inputArguments(domain);
+  const length = product(domain.shape);
   const { tile, group, computeUnits } = job.program;
   // A GPU's groups each take several tiles, since combining a group's items costs as much as reading a few. With more
   // than 16, a sum of floats would be less exact.
   const reach = tile * (group === 1 ? 1 : Math.min(Math.max(4, Math.ceil(length / (tile * computeUnits * 32))), 16));
   const groups = Math.ceil(length / reach);
   if (groups <= 1) return job.launch('reduce', 1, [length, reach, ...place(out), ...args]);
-  job.withScratch(BYTE, groups * TOTAL_BYTES, (totals) => {
+  withTotals(job, groups, (totals) => {
     job.launch('reduce', groups, [length, reach, totals, 0, ...args]);
     job.launch('reduce_totals', 1, [groups, groups, ...place(out), totals]);
   });
 }
 
+/** Runs `work` with the job, and a function that reduces into a contiguous array that overlaps no input. */
+export function runReduction<T>(
+  { stream, plan, domain, axes }: Reducing,
+  work: (job: Job, into: (out: ArrayData) => void) => T,
+): T {
+  const { owner } = stream;
+  const isWhole = plan.name === 'reduce' && !axes && isFlat(domain);
+  const chosen =
+    isWhole || plan.name !== 'reduce'
+      ? plan
+      : variantOf(owner, plan, { name: 'lines', files: [indexer, ...LINES_FILES] });
+  return withSafeInputs(stream, domain, undefined, (safe) =>
+    run(stream, chosen, (job) =>
+      work(job, (out) =>
+        isWhole ? reduceFlat(job, safe, out) : reduceLines(job, safe, axes ?? [...domain.shape.keys()], out),
+      ),
+    ),
+  );
+}
+
 /** `bytes` is what the reduction reads, or undefined if the user's code could make it take any time. */
-async function toHost(on: OpenStream, plan: Reducer, request: Request, length: number, bytes?: number): Promise<Total> {
-  const value = await awaitResult(on, bytes, (read) =>
-    run(on, plan, (job) =>
-      job.withScratch(plan.result, 1, (out) => {
-        launchReduction(job, plan, request, length, out);
+export async function toHost(task: Reducing, bytes?: number): Promise<Total> {
+  const { stream, plan } = task;
+  const value = await awaitResult(stream, bytes, (read) =>
+    runReduction(task, (job, into) =>
+      job.withScratch(plan.result, [1], (out) => {
+        into(out);
         return read(out);
       }),
     ),
@@ -80,9 +133,14 @@ async function toHost(on: OpenStream, plan: Reducer, request: Request, length: n
   return plan.isBig ? BigInt(value) : Number(value);
 }
 
-function checkLength(op: Operator, length: number): number {
-  if (length > 0 || (op !== 'min' && op !== 'max')) return length;
-  throw new RangeError(`${current.call}: an empty array has no least or greatest element`);
+export function checkOut({ axes, shape }: Reducing, out: ArrayData | undefined): void {
+  if (out && axes) checkSameShape('out', out.shape, 'the result', shape);
+  else if (out && out.length !== 1) throw outOfRange('out.length', '1', out.length);
+}
+
+/** `target` is the option `out`, which has been checked. */
+export function toDevice(task: Reducing, target: unknown): object {
+  return runReduction(task, (job, into) => deliver(job, task.domain, task.plan.result, task.shape, target, into));
 }
 
 export function reduce(
@@ -93,36 +151,20 @@ export function reduce(
   settings: ReduceOptions = {},
 ): object {
   const { owner } = stream;
-  const { out: target, type, length: asked, preamble } = options(settings, 'the options', OPTIONS);
+  const { out: target, type, length, shape, preamble, axis, keepDims, by } = options(settings, 'the options', OPTIONS);
   const op = checkOperator(given);
   const request = Request.read(owner, text, named(inputs, 'x'), preamble);
   const out = target === undefined ? undefined : usableArray(target, owner, 'out');
-  if (out && out.length !== 1) throw outOfRange('out.length', '1', out.length);
-  const length = checkLength(op, request.length(asked));
-  const plan = planReduction(owner, op, request, type === undefined ? undefined : elementOf(type), out?.element);
-  if (!out) return toHost(stream, plan, request, length);
-  run(stream, plan, (job) => launchReduction(job, plan, request, length, out));
-  return target as object;
-}
-
-/** A reduction of the library's own, over `x` and perhaps a `y` like it. */
-function own(op: Operator, text: string, arrays: Record<string, ArrayData>, plan = planReduction): Promise<Total> {
-  const { stream, length, layout } = arrays.x;
-  const request = Request.of(text, arrays);
-  const bytes = request.given.length * layout.byteLength;
-  return toHost(stream, plan(stream.owner, op, request), request, checkLength(op, length), bytes);
-}
-
-export const reduceArray = (x: ArrayData, op: Operator): Promise<Total> => own(op, 'x', { x });
-
-export function indexOfExtreme(x: ArrayData, op: 'min' | 'max'): Promise<number> {
-  return own(op, 'x', { x }, planIndex) as Promise<number>;
-}
-
-export function dot(x: ArrayData, y: ArrayData): Promise<Total> {
-  if (y.element.scalar !== x.element.scalar)
-    throw wrongType('y', `a device array of ${x.element.name}`, y.element.type);
-  if (y.length !== x.length) throw outOfRange('y.length', `this array's ${x.length}`, y.length);
-  // A product of two uints would wrap.
-  return own('sum', x.element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
+  const typed = type === undefined ? undefined : elementOf(type);
+  if (by !== undefined) {
+    if (axis !== undefined || keepDims !== undefined)
+      throw new TypeError(
+        `${current.call}: by takes no axis; put a coordinate into the key, as in 'key * columns + i1'`,
+      );
+    return reduceGroups(stream, op, request, { by, length, shape, target, type: out?.element ?? typed });
+  }
+  const plan = planReduction(owner, op, request, { type: typed, out: out?.element, isNewArray: axis !== undefined });
+  const task = reducing(stream, op, plan, request, { axis, keepDims }, askedShape(shape, length));
+  checkOut(task, out);
+  return out || task.axes ? toDevice(task, target) : toHost(task);
 }

@@ -4,9 +4,10 @@ import { putRange } from '../api/launch.js';
 import type { ValueType } from '../api/values.js';
 import { allocate, ArrayData, prepared, SCRATCH, withScratch } from '../compute/array-data.js';
 import { fill } from '../compute/copies.js';
-import { elementNamed, type Element } from '../compute/elements.js';
+import { elementFor, type Element } from '../compute/elements.js';
 import { Risk, type Suspicion } from '../compute/faults.js';
 import { parametersOf, type Parameter } from '../compute/kernel-function.js';
+import type { Shape } from '../compute/layout.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import { submit } from '../compute/submit.js';
 import { FAULTS } from '../expressions/code.js';
@@ -17,22 +18,12 @@ import { ARGUMENT_VALUES_AT, putArgument } from '../addon/exchange.js';
 import mergeSource from './merge-flags.cl';
 import { planFor, programFor, type Built, type Plan } from './programs.js';
 
-export type Argument = ArrayData | number | bigint | null;
+export type Argument = ArrayData | number | bigint | readonly number[] | null;
 
 /** The two arguments for an array or a view: a `global void*`, and the `long` index of its first element there. */
 export const place = (array: ArrayData): Argument[] => [array, array.layout.offset];
 
-/** The arguments for a plan's `INPUTS`. */
-export function inputArguments({ functions }: Plan, given: readonly unknown[]): Argument[] {
-  const args: Argument[] = [];
-  for (const parameter of functions?.parameters ?? []) {
-    if ('arrayAt' in parameter) args.push(...place(given[parameter.arrayAt] as ArrayData));
-    else args.push(parameter.compute(given));
-  }
-  return args;
-}
-
-const FLAG = elementNamed('Int32Array') as Element;
+const FLAG = elementFor({ scalar: 'int' });
 /** The codes of a plan's faults follow this number, so a flag says which expression set it. */
 const firstCodes = new WeakMap<Plan, number>();
 let nextCode = 0;
@@ -45,7 +36,7 @@ function mergeFlags(stream: OpenStream, first: ArrayData, second: ArrayData): Ar
     tile: () => 1,
   }));
   return run(stream, plan, (job) =>
-    prepared(allocate(stream, FLAG, 1, SCRATCH), (flag) => job.launch('merge_flags', 1, [flag, first, second])),
+    prepared(allocate(stream, FLAG, [1], SCRATCH), (flag) => job.launch('merge_flags', 1, [flag, first, second])),
   );
 }
 
@@ -53,7 +44,7 @@ function mergeFlags(stream: OpenStream, first: ArrayData, second: ArrayData): Ar
 export class Job {
   constructor(
     readonly stream: OpenStream,
-    private readonly plan: Plan,
+    readonly plan: Plan,
     readonly program: Built,
     private readonly suspicion?: Suspicion,
   ) {}
@@ -70,17 +61,17 @@ export class Job {
   }
 
   /** A new array for the program, which `work` fills. */
-  newArray(element: Element, length: number, work: (array: ArrayData) => void): ArrayData {
-    return prepared(allocate(this.stream, element, length), (array) => work(this.#clear(array)));
+  newArray(element: Element, shape: Shape, work: (array: ArrayData) => void): ArrayData {
+    return prepared(allocate(this.stream, element, shape), (array) => work(this.#clear(array)));
   }
 
   /** Scratch memory that outlives the run, and so is the caller's to release. */
-  newScratch(element: Element, length: number): ArrayData {
-    return prepared(allocate(this.stream, element, length, SCRATCH), (array) => this.#clear(array));
+  newScratch(element: Element, shape: Shape): ArrayData {
+    return prepared(allocate(this.stream, element, shape, SCRATCH), (array) => this.#clear(array));
   }
 
-  withScratch<T>(element: Element, length: number, work: (scratch: ArrayData) => T): T {
-    return withScratch(this.stream, element, length, (scratch) => work(this.#clear(scratch)));
+  withScratch<T>(element: Element, shape: Shape, work: (scratch: ArrayData) => T): T {
+    return withScratch(this.stream, element, shape, (scratch) => work(this.#clear(scratch)));
   }
 
   /** An array is read if its pointer is `const`, and otherwise written. The flag's arguments are added here. */
@@ -119,7 +110,7 @@ export function run<T>(stream: OpenStream, plan: Plan, work: (job: Job) => T): T
   if (!faults) return work(new Job(stream, plan, program));
   if (!firstCodes.has(plan)) firstCodes.set(plan, (nextCode = (nextCode + FAULTS.length) % 2 ** 30));
   const meanings = new Map(faults.map((meaning, at) => [(firstCodes.get(plan) as number) + at + 1, meaning]));
-  return withScratch(stream, FLAG, 1, (flag) => {
+  return withScratch(stream, FLAG, [1], (flag) => {
     fill(flag, 0);
     return work(new Job(stream, plan, program, { flag, risk: new Risk(meanings, mergeFlags) }));
   });

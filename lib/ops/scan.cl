@@ -1,14 +1,20 @@
 // Running totals in two passes, so that no group waits for another: one finds each tile's total, and once those have
 // been scanned, the other scans each tile from the total of the tiles before it.
 
-// The total of the tiles before this group's.
-TOTAL opencl_napi_carried(global const void* totals FLAG) {
+// Finds this group's elements, from `first` up to `end`, among rows of `length` that have so many tiles each.
+#define FIND_TILE                                                                          \
+  const uint row = (uint)get_group_id(0) / tiles, turn = (uint)get_group_id(0) - row * tiles; \
+  const long first = row * length + (long)turn * TILE, end = min(first + TILE, (row + 1) * length)
+#define CARRIED opencl_napi_carried(totals, turn == 0 ? -1 : (long)get_group_id(0) PASS_NOTE)
+
+// The total of what lies before a tile, which is at this place in `totals`, or at -1 for the first of a row.
+TOTAL opencl_napi_carried(global const void* totals, long at NOTE) {
 #if GROUP == 1
   // Without this, a CPU driver's compiler turns the identity of a char into 0.
   volatile
 #endif
   TOTAL carried = IDENTITY;
-  if (get_group_id(0) != 0) carried = ((global const TOTAL*)totals)[get_group_id(0)];
+  if (at >= 0) carried = ((global const TOTAL*)totals)[at];
   return carried;
 }
 
@@ -17,8 +23,9 @@ TOTAL opencl_napi_carried(global const void* totals FLAG) {
 // The error of a sum of floats grows with the longest run of additions, so those are totalled in blocks.
 #define BLOCK (IS_INEXACT ? 64 : TILE)
 
-KERNEL opencl_napi_tile_totals(long length, global void* totals INPUTS FLAG) {
-  const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
+KERNEL opencl_napi_tile_totals(long length, uint tiles, global void* totals INPUTS FLAG) {
+  WATCH;
+  FIND_TILE;
   TOTAL total = IDENTITY;
   for (long from = first; from < end; from += 4 * BLOCK) {
     // Four runs at a time, which keeps their order and lets their additions overlap.
@@ -34,11 +41,13 @@ KERNEL opencl_napi_tile_totals(long length, global void* totals INPUTS FLAG) {
     total = COMBINE(total, COMBINE(COMBINE(a, b), COMBINE(c, d)));
   }
   ((global TOTAL*)totals)[get_group_id(0)] = total;
+  REPORT;
 }
 
-KERNEL opencl_napi_scan(long length, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
-  const long first = get_group_id(0) * (long)TILE, end = min(first + TILE, length);
-  const TOTAL carried = opencl_napi_carried(totals PASS_FLAG);
+KERNEL opencl_napi_scan(long length, uint tiles, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
+  WATCH;
+  FIND_TILE;
+  const TOTAL carried = CARRIED;
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
   TOTAL blocks = IDENTITY;
   for (long from = first; from < end; from += BLOCK) {
@@ -51,6 +60,7 @@ KERNEL opencl_napi_scan(long length, global const void* totals, global void* out
     }
     blocks = COMBINE(blocks, total);
   }
+  REPORT;
 }
 
 #else
@@ -62,8 +72,7 @@ KERNEL opencl_napi_scan(long length, global const void* totals, global void* out
 #define LOAD_TILE                                                                                        \
   local TOTAL tile[TILE], shared[SHARED_TOTALS];                                                         \
   const int item = get_local_id(0);                                                                      \
-  const long first = get_group_id(0) * (long)TILE;                                                       \
-  const int count = min(length - first, (long)TILE);                                                     \
+  const int count = end - first;                                                                         \
   TOTAL values[RUN];                                                                                     \
   UNROLLED for (int k = 0; k < RUN; k++) {                                                               \
     values[k] = item + k * GROUP < count ? VALUE_AT(first + item + k * GROUP) : IDENTITY;                \
@@ -72,15 +81,20 @@ KERNEL opencl_napi_scan(long length, global const void* totals, global void* out
   barrier(CLK_LOCAL_MEM_FENCE);                                                                          \
   TOTAL own = IDENTITY;                                                                                  \
   UNROLLED for (int k = 0; k < RUN; k++) own = COMBINE(own, values[k] = tile[item * RUN + k]);           \
-  const TOTAL before = opencl_napi_before(own, shared PASS_FLAG)
+  const TOTAL before = opencl_napi_before(own, shared PASS_NOTE)
 
-KERNEL opencl_napi_tile_totals(long length, global void* totals INPUTS FLAG) {
+KERNEL opencl_napi_tile_totals(long length, uint tiles, global void* totals INPUTS FLAG) {
+  WATCH;
+  FIND_TILE;
   LOAD_TILE;
   if (item == GROUP - 1) ((global TOTAL*)totals)[get_group_id(0)] = COMBINE(before, own);
+  REPORT;
 }
 
-KERNEL opencl_napi_scan(long length, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
-  const TOTAL carried = opencl_napi_carried(totals PASS_FLAG);
+KERNEL opencl_napi_scan(long length, uint tiles, global const void* totals, global void* out, int isExclusive INPUTS FLAG) {
+  WATCH;
+  FIND_TILE;
+  const TOTAL carried = CARRIED;
   LOAD_TILE;
   // The tile's own total is kept apart, so that a large one from before does not swallow small floats.
   TOTAL total = before;
@@ -93,6 +107,7 @@ KERNEL opencl_napi_scan(long length, global const void* totals, global void* out
   UNROLLED for (int k = 0; k < RUN; k++) {
     if (item + k * GROUP < count) STORE(out, first + item + k * GROUP, tile[item + k * GROUP]);
   }
+  REPORT;
 }
 
 #endif

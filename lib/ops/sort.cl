@@ -1,30 +1,12 @@
 // One pass of a radix sort, which orders the keys by one byte and otherwise keeps their order. One kernel counts the
-// digits of each tile. The counts lie digit by digit, so their running totals say where each tile's keys of each digit
-// belong, and the other kernel moves them there. KEY and VALUE are unsigned integers, whatever the bits stand for.
+// digits of each tile. The counts lie row by row and then digit by digit, so their running totals say where each tile's
+// keys of each digit belong, and the other kernel moves them there. VALUE is an unsigned integer, as KEY is.
 
 #define DIGITS 256
-#define SIGN ((KEY)((KEY)1 << (8 * sizeof(KEY) - 1)))
-#define ONES ((KEY)~(KEY)0)
-
-// A key's rank is an unsigned integer in the same order, from 0 for LEAST_KEY to ONES for GREATEST_KEY.
-#if defined(FRACTION_BITS)
-#define FRACTION ((KEY)(((KEY)1 << FRACTION_BITS) - 1))
-#define LEAST_KEY ((KEY)(ONES - FRACTION))
-#define GREATEST_KEY ONES
-KEY opencl_napi_rank(KEY key) {
-  const KEY flipped = key ^ ((KEY)(0 - (key >> (8 * sizeof(KEY) - 1))) | SIGN);
-  const bool isNan = (KEY)(key | SIGN) > LEAST_KEY;
-  return isNan ? ONES : (KEY)(flipped - FRACTION);
-}
-#else
-#define LEAST_KEY ((KEY)(IS_SIGNED ? SIGN : 0))
-#define GREATEST_KEY ((KEY)~LEAST_KEY)
-KEY opencl_napi_rank(KEY key) { return key ^ LEAST_KEY; }
-#endif
 
 // The bits of a key's rank from `shift` up, under `mask`. `flip` is all ones for a descending sort, and otherwise 0.
 #define DIGIT(key, shift, mask) (((uint)(opencl_napi_rank(key) >> (shift)) ^ flip) & (mask))
-#define COUNT_OF(digit) ((digit) * get_num_groups(0) + get_group_id(0))
+#define COUNT_OF(digit) (((size_t)line * DIGITS + (digit)) * tiles + tile)
 
 #ifdef VALUE
 #define WITH_VALUES(code) code
@@ -32,15 +14,16 @@ KEY opencl_napi_rank(KEY key) { return key ^ LEAST_KEY; }
 #define WITH_VALUES(code)
 #endif
 
-#define COUNT_PARAMETERS long length, int shift, int flip, global void* counts, global const void* keys, long keysStart
+#define COUNT_PARAMETERS long length, uint tiles, int shift, int flip, global void* counts, global const void* keys, long keysStart
 #define MOVE_PARAMETERS                                                                                    \
-  long length, int shift, int flip, global const void* totals, global const void* keys, long keysStart,    \
+  long length, uint tiles, int shift, int flip, global const void* totals, global const void* keys, long keysStart, \
       global void* newKeys, long newKeysStart, global const void* values, long valuesStart,                \
       global void* newValues, long newValuesStart
 
-#define FIND_TILE                                        \
-  const long first = get_group_id(0) * (long)TILE;       \
-  const int count = min(length - first, (long)TILE);     \
+#define FIND_TILE                                                                               \
+  const uint line = (uint)get_group_id(0) / tiles, tile = (uint)get_group_id(0) - line * tiles; \
+  const long first = line * length + (long)tile * TILE;                                         \
+  const int count = min(length - (long)tile * TILE, (long)TILE);                                \
   global const KEY* keysIn = (global const KEY*)keys + keysStart + first
 
 #define FIND_TARGETS                                                                             \
@@ -163,7 +146,7 @@ KERNEL opencl_napi_move(MOVE_PARAMETERS) {
   uint ownDistances[DIGITS_EACH], ownCount = 0;
   UNROLLED for (int k = 0; k < DIGITS_EACH; k++) {
     const size_t at = COUNT_OF(item * DIGITS_EACH + k);
-    const uint start = starts[at], end = at + 1 < DIGITS * get_num_groups(0) ? starts[at + 1] : (uint)length;
+    const uint start = starts[at], end = at + 1 < DIGITS * get_num_groups(0) ? starts[at + 1] : (uint)((line + 1) * length);
     ownDistances[k] = start - ownCount;
     ownCount += end - start;
   }
@@ -175,7 +158,7 @@ KERNEL opencl_napi_move(MOVE_PARAMETERS) {
   const uint earlier = opencl_napi_sums(ownCount, sums).x;
   UNROLLED for (int k = 0; k < DIGITS_EACH; k++) distances[item * DIGITS_EACH + k] = ownDistances[k] - earlier;
 
-  _Pragma("unroll 1") for (int low = shift; low < shift + 8; low += 4) {
+  ROLLED for (int low = shift; low < shift + 8; low += 4) {
     UNROLLED for (int w = 0; w < WORDS; w++) counters.words[w * GROUP + item] = 0;
     UNROLLED for (int k = 0; k < RUN; k++) {
       ownKeys[k] = tileKeys[item * RUN + k];

@@ -2,16 +2,20 @@
 
 import type { ArrayData } from '../compute/array-data.js';
 import { usableArray } from '../compute/array.js';
-import { copy } from '../compute/copies.js';
-import { elementNamed, type Element } from '../compute/elements.js';
+import { copy, withContiguous } from '../compute/copies.js';
+import { elementFor, type Element } from '../compute/elements.js';
 import type { SortOptions } from '../compute/operation-types.js';
+import { checkAxis, checkSameShape } from '../compute/shapes.js';
+import { withAxisLast } from '../compute/views.js';
 import { isFloatScalar } from '../expressions/element-types.js';
 import { boolean, options, outOfRange } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { BITS } from './functions.js';
-import { planFor, type Form, type Plan } from './programs.js';
+import { planFor, type Blueprint, type Form, type Plan } from './programs.js';
+import rank from './rank.cl';
 import { place, run, type Argument, type Job } from './run.js';
 import { scanInPlace } from './scan.js';
+import rowsSource from './sort-rows.cl';
 import source from './sort.cl';
 
 /** An array, and the one that a pass moves it to. */
@@ -24,7 +28,11 @@ const MOST_KEYS = 2 ** 32 - 1;
 /** With more elements for each item, or more local memory, too few groups run at once on a GPU. */
 const LONGEST_RUN = 31;
 const MOST_LOCAL_BYTES = 48 * 1024;
-const COUNT = elementNamed('Uint32Array') as Element;
+/** Up to this length, comparing every pair of a row's keys is quicker than a pass. */
+const LONGEST_SHORT_ROW = { cpu: 128, gpu: 1024 };
+/** The keys of such rows that one group places. */
+const ROWS_TILE = 256;
+const COUNT = elementFor({ scalar: 'uint' });
 
 /** A tile whose elements, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
 function tileFor({ group, localBytes }: Form, bytes: number): number {
@@ -36,64 +44,104 @@ function tileFor({ group, localBytes }: Form, bytes: number): number {
   return group * Math.max(1, run - 1 + (run % 2));
 }
 
-function planSort({ storage, element: { scalar, bytes } }: ArrayData, valueBytes = 0): Plan {
-  return planFor(storage.owner, `sort ${scalar} ${valueBytes}`, () => ({
+/** The macros of `rank.cl`. */
+export function keyMacros({ scalar, bytes }: Element): Blueprint['macros'] {
+  if (isFloatScalar(scalar)) return { KEY: BITS[bytes], FRACTION_BITS: FRACTION_BITS[bytes] };
+  return { KEY: BITS[bytes], IS_SIGNED: Number(!scalar.startsWith('u')) };
+}
+
+function planSort({ storage, element }: ArrayData, valueBytes = 0): Plan {
+  return planFor(storage.owner, `sort ${element.scalar} ${valueBytes}`, () => ({
     name: 'sort',
-    files: [source],
-    macros: {
-      KEY: BITS[bytes],
-      ...(isFloatScalar(scalar)
-        ? { FRACTION_BITS: FRACTION_BITS[bytes] }
-        : { IS_SIGNED: Number(!scalar.startsWith('u')) }),
-      ...(valueBytes > 0 && { VALUE: BITS[valueBytes] }),
-    },
-    tile: (form) => tileFor(form, bytes + valueBytes),
+    files: [rank, source, rowsSource],
+    macros: { ...keyMacros(element), ...(valueBytes > 0 && { VALUE: BITS[valueBytes] }), ROWS_TILE },
+    tile: (form) => tileFor(form, element.bytes + valueBytes),
   }));
 }
 
 function checkValues(keys: ArrayData, given: unknown): ArrayData {
   const values = usableArray(given, keys.storage.owner, 'values');
-  if (values.length !== keys.length) throw outOfRange('values.length', `the array's ${keys.length}`, values.length);
+  checkSameShape('values', values.shape, 'the array', keys.shape);
   if (keys.overlaps(values)) {
     throw new RangeError(`${current.call}: values overlaps the array that is sorted; pass a copy from slice()`);
   }
   return values.on(keys.stream);
 }
 
-/** Orders the keys by each of their bytes in turn. Both routes lead from the user's array to a spare one. */
-function runPasses(job: Job, isDescending: boolean, keys: Route, values?: Route): void {
-  const [{ length, element }] = keys;
+/** Both routes lead from the user's array to a spare one. It returns whether the result lies in the spare ones. */
+function runPasses(job: Job, passes: number, flip: number, keys: Route, values?: Route): boolean {
+  const length = keys[0].shape.at(-1) as number;
+  const rows = keys[0].length / length;
+  if (rows > 1 && length <= (job.program.group === 1 ? LONGEST_SHORT_ROW.cpu : LONGEST_SHORT_ROW.gpu)) {
+    const ends = (route?: Route): Argument[] => (route ? [...place(route[0]), route[1]] : [null, 0, null]);
+    job.launch('sort_rows', Math.ceil((rows * length) / ROWS_TILE), [
+      rows * length,
+      length,
+      flip,
+      ...ends(keys),
+      ...ends(values),
+    ]);
+    return true;
+  }
   const tiles = job.tiles(length);
-  job.withScratch(COUNT, DIGITS * tiles, (counts) => {
-    for (let pass = 0; pass < element.bytes; pass++) {
+  job.withScratch(COUNT, [rows * DIGITS * tiles], (counts) => {
+    for (let pass = 0; pass < passes; pass++) {
       const from = pass % 2;
       const places = (route?: Route): Argument[] =>
         route ? [...place(route[from]), ...place(route[1 - from])] : [null, 0, null, 0];
-      const common = [length, 8 * pass, isDescending ? -1 : 0, counts];
-      job.launch('count_digits', tiles, [...common, ...place(keys[from])]);
+      const common = [length, tiles, 8 * pass, flip, counts];
+      job.launch('count_digits', rows * tiles, [...common, ...place(keys[from])]);
       scanInPlace(counts, 'sum', true);
-      job.launch('move', tiles, [...common, ...places(keys), ...places(values)]);
+      job.launch('move', rows * tiles, [...common, ...places(keys), ...places(values)]);
     }
   });
-  if (element.bytes % 2 === 0) return;
-  copy(keys[1], keys[0]);
-  if (values) copy(values[1], values[0]);
+  return passes % 2 === 1;
+}
+
+/** Sorts contiguous arrays along their last axis. Only the lowest `bytes` of a key may differ from another's. */
+export function sortRows(
+  keys: ArrayData,
+  values: ArrayData | undefined,
+  isDescending: boolean,
+  bytes = keys.element.bytes,
+): void {
+  const { length, shape } = keys;
+  if (length > MOST_KEYS) throw outOfRange("the array's length", `at most ${MOST_KEYS}`, length);
+  if (length === 0 || shape.at(-1) === 1) return;
+  run(keys.stream, planSort(keys, values?.element.bytes), (job) =>
+    job.withScratch(keys.element, shape, (spareKeys) => {
+      const sortWith = (route?: Route): void => {
+        if (!runPasses(job, bytes, isDescending ? -1 : 0, [keys, spareKeys], route)) return;
+        copy(spareKeys, keys);
+        if (route) copy(route[1], route[0]);
+      };
+      if (!values) return sortWith();
+      job.withScratch(values.element, shape, (spareValues) => sortWith([values, spareValues]));
+    }),
+  );
+}
+
+/** Runs `work` with the array as contiguous rows along `axis`, and keeps what it changes. */
+function asRows(array: ArrayData, axis: number, work: (rows: ArrayData) => void): void {
+  const view = withAxisLast(array, axis);
+  withContiguous(view, (rows) => {
+    work(rows);
+    if (rows !== view) copy(rows, view);
+  });
 }
 
 export function sort(keys: ArrayData, settings: SortOptions = {}): void {
-  const { values: given, descending = false } = options(settings, 'the options', ['values', 'descending']);
+  const {
+    values: given,
+    descending = false,
+    axis: along = -1,
+  } = options(settings, 'the options', ['values', 'descending', 'axis']);
   const isDescending = boolean(descending, 'descending');
-  const { length } = keys;
+  const axis = checkAxis(along, keys.shape);
   keys.storage.checkLive('the array');
   const values = given === undefined ? undefined : checkValues(keys, given);
-  if (length > MOST_KEYS) throw outOfRange("the array's length", `at most ${MOST_KEYS}`, length);
-  if (length < 2) return;
-  run(keys.stream, planSort(keys, values?.element.bytes), (job) =>
-    job.withScratch(keys.element, length, (spareKeys) => {
-      if (!values) return runPasses(job, isDescending, [keys, spareKeys]);
-      job.withScratch(values.element, length, (spareValues) =>
-        runPasses(job, isDescending, [keys, spareKeys], [values, spareValues]),
-      );
-    }),
-  );
+  asRows(keys, axis, (rows) => {
+    if (values) asRows(values, axis, (theirs) => sortRows(rows, theirs, isDescending));
+    else sortRows(rows, undefined, isDescending);
+  });
 }

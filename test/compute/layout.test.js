@@ -16,7 +16,7 @@ const steps = fc.array(
 
 /** Takes the same parts and types of a layout and of a typed array. */
 function follow(list) {
-  let layout = new Layout(BYTES, 1);
+  let layout = new Layout([BYTES], 1);
   let host = new Uint8Array(BYTES);
   for (const step of list) {
     if (Array.isArray(step)) {
@@ -32,6 +32,52 @@ function follow(list) {
   const bytes = Array.from({ length: host.byteLength }, (_, at) => host.byteOffset + at);
   return { layout, host, bytes };
 }
+
+const small = fc.integer({ min: -4, max: 4 });
+/** Any sizes and strides, even those that reach an element twice. */
+const strided = fc
+  .tuple(fc.array(fc.tuple(fc.nat(4), fc.oneof(small, index)), { maxLength: 4 }), fc.constantFrom(1, 4), fc.nat(30))
+  .map(
+    ([axes, bytes, at]) =>
+      new Layout(
+        axes.map(([size]) => size),
+        bytes,
+        at,
+        axes.map(([, stride]) => stride),
+      ),
+  );
+
+/** The place of each element, in row-major order. */
+const placesOf = ({ shape, strides, offset }) =>
+  shape.reduce(
+    (all, size, axis) => all.flatMap((at) => Array.from({ length: size }, (_, k) => at + k * strides[axis])),
+    [offset],
+  );
+
+describe('a strided layout', () => {
+  it('overlaps another exactly when they have a byte in common', () => {
+    const bytesOf = (it) =>
+      placesOf(it).flatMap((at) => Array.from({ length: it.elementBytes }, (_, k) => at * it.elementBytes + k));
+    const property = fc.property(strided, strided, (a, b) => {
+      const theirs = new Set(bytesOf(b));
+      assert.equal(
+        a.overlaps(b),
+        bytesOf(a).some((at) => theirs.has(at)),
+      );
+    });
+    fc.assert(property, SETTINGS);
+  });
+
+  it('has the same elements in its pieces, and in any shape that it takes', () => {
+    const property = fc.property(strided, index, index, fc.integer({ min: 1, max: 4 }), (layout, begin, end, rows) => {
+      const places = placesOf(layout);
+      assert.deepEqual(layout.pieces(...layout.range(begin, end)).flatMap(placesOf), places.slice(begin, end));
+      const shaped = layout.length % rows === 0 && layout.reshape([rows, layout.length / rows]);
+      if (shaped) assert.deepEqual(placesOf(shaped), places);
+    });
+    fc.assert(property, SETTINGS);
+  });
+});
 
 describe('a layout', () => {
   it('lies where a typed array does, after any parts and changes of type', () => {

@@ -79,6 +79,29 @@ describe('the array operations', () => {
     assert.ok(driver.peak('bytes') <= 512 * MIB, `peaked at ${driver.peak('bytes') / MIB} MiB`);
   }).timeout(0);
 
+  itWith(['a GiB of memory', "the host's memory"], "stay bounded in loops of the examples' jobs", () => {
+    const body = async () => {
+      const [{ improve }, { equalise, sobel }, { bestShops }] = ['k-means', 'edges', 'group-by'].map((name) =>
+        require(`../../examples/${name}`),
+      );
+      const gpu = cl.open({ device: device() });
+      const [points, image] = [gpu.random(1).normal(Float32Array, [MIB, 2]), gpu.zeros(Uint8Array, [2048, 2048])];
+      const column = () => gpu.zeros(Int32Array, 2 * MIB);
+      const jobs = [
+        () => improve(gpu, points, points.pick([0, 4])),
+        () => sobel(gpu, equalise(gpu, image)),
+        () => bestShops(gpu, { shop: column(), quantity: column(), price: column() }).values,
+      ];
+      for (const job of jobs) {
+        for (let round = 0; round < 40; round++) job();
+        assert.ok((await job().at(0)) > -9);
+      }
+    };
+    const { driver } = inChild(body, { timeout: 600_000 });
+    // Each loop makes over 800 MiB.
+    assert.ok(driver.peak('bytes') <= 512 * MIB, `peaked at ${driver.peak('bytes') / MIB} MiB`);
+  }).timeout(0);
+
   it('build without a word from the compiler', () => {
     const body = async () => {
       const x = cl.open({ device: device() }).array(Int32Array.of(2, 1));

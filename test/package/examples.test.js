@@ -44,6 +44,12 @@ describe('the examples', () => {
     assert.match(run(['examples/monte-carlo.js', '20000']).stdout, /Black-Scholes gives 10\.4506/);
   });
 
+  itWith(FAST, 'k-means.js, edges.js and group-by.js find the known answers', () => {
+    assert.match(run(['examples/k-means.js', '4000']).stdout, /are at -?0\.\d\d .* [23]\.\d\d\n/);
+    assert.match(run(['examples/edges.js', '64']).stdout, /strongest edge is 512, at column 31\n/);
+    assert.match(run(['examples/group-by.js', '50000']).stdout, /^(Shop \d+ took \d+ cents\n){3}$/);
+  });
+
   const clblast = {
     name: 'CLBlast',
     missing: spawnSync('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']).status !== 0 && !process.env.TEST_CLBLAST,

@@ -17,6 +17,7 @@ function newFolder() {
   fs.mkdirSync(bin, { recursive: true });
   fs.writeFileSync(path.join(folder, 'package.json'), '{}');
   fs.symlinkSync(ROOT, path.join(bin, '..', 'opencl-napi'));
+  fs.symlinkSync(path.join(ROOT, 'node_modules', 'npyjs'), path.join(bin, '..', 'npyjs'));
   fs.symlinkSync(path.join(ROOT, 'dist', 'cli.js'), path.join(bin, 'opencl-napi'));
   fs.symlinkSync(path.join(ROOT, 'node_modules', '.bin', 'esbuild'), path.join(bin, 'esbuild'));
   return folder;

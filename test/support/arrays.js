@@ -33,6 +33,18 @@ const checked = (body) => async () => {
   assert.equal((await reportsOf(opened(body))).slice(0, 2000), '');
 };
 
+/** A suite for each form that the operations' kernels have, whatever the device is. */
+function inEachForm(title, define) {
+  for (const form of ['cpu', 'gpu']) {
+    describe(`${title}, in the form for a ${form.toUpperCase()}`, () => {
+      const usual = process.env.OPENCL_NAPI_SHAPE ?? '';
+      before(() => (process.env.OPENCL_NAPI_SHAPE = form));
+      after(() => (process.env.OPENCL_NAPI_SHAPE = usual));
+      define(form);
+    });
+  }
+}
+
 /** A test for each type of element, whose body is given an open device and the class. */
 function itForTypes(title, body, pattern = /./) {
   for (const name of NAMES.filter((it) => pattern.test(it))) {
@@ -98,6 +110,6 @@ function assertSame(actual, expected, what = '') {
 }
 
 module.exports = {
-  ...{ isSimulated, isFloat, isBig, isSigned, cast, reportsOf, checked, itForTypes },
+  ...{ isSimulated, isFloat, isBig, isSigned, cast, reportsOf, checked, itForTypes, inEachForm, NAMES },
   ...{ sizesFor, extremesOf, sample, sprinkle, viewOf, assertSame },
 };

@@ -17,7 +17,8 @@ function methodsOn(gpu, folder) {
   const pair = cl.struct('Pair', { a: 'int', b: 'float2' });
   const of = (owner, make, calls) =>
     Object.entries(calls).map(([name, args]) => [`${owner}.${name}`, () => [make(), ...args()]]);
-  const none = (...names) => Object.fromEntries(names.map((name) => [name, () => []]));
+  const each = (names, args) => Object.fromEntries(names.map((name) => [name, args]));
+  const none = (...names) => each(names, () => []);
   const shared = {
     ...none('finish'),
     array: () => [host()],
@@ -40,7 +41,14 @@ function methodsOn(gpu, folder) {
       profile: () => [() => array().fill(1).read()],
     }),
     ...of('array', array, {
-      ...none('sum', 'min', 'max', 'argmin', 'argmax', 'release'),
+      ...none('release'),
+      ...each(['sum', 'min', 'max'], () => [{ axis: 0, keepDims: true, type: Int32Array }]),
+      ...each(['mean', 'argmin', 'argmax'], () => [{ axis: [0], keepDims: true }]),
+      reshape: () => [[2, -1]],
+      transpose: () => [[0]],
+      pick: () => [[3, 0, -2]],
+      argsort: () => [{ axis: 0, descending: true }],
+      topk: () => [2, { axis: 0, smallest: true }],
       read: () => [host(), 0],
       readSync: () => [host(), 0],
       write: () => [host().reverse(), 0],

@@ -6,14 +6,7 @@ const names = 'typing parse convert inputs result-type element-types emit preamb
 const source = loadSource(...names.map((name) => `expressions/${name}`));
 
 const elementOf = (Type) => source.ELEMENT_TYPES.find(({ name }) => name === Type.name);
-const INDEX = {
-  form: 'variable',
-  name: 'i',
-  scalar: 'long',
-  variable: 'i',
-  range: [0n, 2n ** 53n],
-  span: [0n, 2n ** 31n - 1n],
-};
+const INDEX = { form: 'position', name: 'i', position: 'all' };
 
 /** An input is a typed array or its class, which stand for a device array, or a number. `ask` stands for the compiler. */
 function expression(
@@ -24,7 +17,7 @@ function expression(
   const described = Object.entries(inputs).map(([name, it]) =>
     typeof it === 'number' || typeof it === 'bigint'
       ? { name, form: typeof it, bracket: source.bracketOf(it) }
-      : { name, form: 'array', element: elementOf(typeof it === 'function' ? it : it.constructor) },
+      : { name, form: 'array', rank: 1, element: elementOf(typeof it === 'function' ? it : it.constructor) },
   );
   const surroundings = { preamble: source.scanPreamble(preamble), widest, ask, explain() {} };
   return new source.Expression({ name: 'expression', text }, [...described, INDEX], surroundings);

@@ -1,0 +1,99 @@
+// New device arrays from what a program has on the host: a typed array, or an object that gives one a shape.
+
+import { bytesOf } from '../api/host.js';
+import { boolean, list, outOfRange, size, viewName, wrongType } from '../errors/check.js';
+import { current } from '../errors/errors.js';
+import type { ArrayData } from './array-data.js';
+import { copyOf } from './copies.js';
+import { elementNamed, type Element, type TypedArray } from './elements.js';
+import { Layout, MOST_AXES, type Shape } from './layout.js';
+import type { OpenStream } from './open-stream.js';
+import { checkNewShape, checkShape, index, misfit, shapeText } from './shapes.js';
+import { upload } from './transfers.js';
+
+/** A typed array with a shape, as the npm packages `ndarray` and `npyjs` give it. */
+export interface HostArray<T extends TypedArray = TypedArray> {
+  readonly data: T;
+  readonly shape: readonly number[];
+  /** The distance between neighbours along each axis, in elements. The default is row-major order. */
+  readonly stride?: readonly number[];
+  /** The same as `stride`. */
+  readonly strides?: readonly number[];
+  /** The index in `data` of the first element. */
+  readonly offset?: number;
+  /** Whether the first axis changes fastest, if there are no strides. */
+  readonly fortranOrder?: boolean;
+}
+
+function elementIn(data: unknown, name: string): Element {
+  const element = elementNamed(viewName(data));
+  if (element) return element;
+  throw wrongType(name, 'a typed array, such as Float32Array.from(numbers)', data);
+}
+
+/** The bytes of the layout's elements, in row-major order. */
+function gather(bytes: Uint8Array, { shape, strides, offset, elementBytes, byteLength }: Layout): Uint8Array {
+  const gathered = new Uint8Array(byteLength);
+  let to = 0;
+  const visit = (axis: number, at: number): void => {
+    if (axis < shape.length) for (let k = 0; k < shape[axis]; k++) visit(axis + 1, at + k * strides[axis]);
+    else for (let k = 0; k < elementBytes; k++) gathered[to++] = bytes[at * elementBytes + k];
+  };
+  visit(0, offset);
+  return gathered;
+}
+
+function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, layout: Layout): ArrayData {
+  const { shape, strides, offset, length } = layout;
+  const [least, greatest] = length === 0 ? [0, -1] : layout.span;
+  if (least < 0 || (greatest + 1) * element.bytes > bytes.length) {
+    const place = `the shape ${shapeText(shape)}, the strides ${shapeText(strides)} and the offset ${offset}`;
+    throw new RangeError(
+      `${current.call}: ${place} reach outside the ${bytes.length / element.bytes} elements of data`,
+    );
+  }
+  const spanned = bytes.subarray(least * element.bytes, (greatest + 1) * element.bytes);
+  if (layout.isContiguous) return upload(stream, element, spanned, shape);
+  // The device reorders elements far sooner, but is not sent many that are not wanted.
+  if (spanned.length > 2 * layout.byteLength) return upload(stream, element, gather(bytes, layout), shape);
+  const unordered = upload(stream, element, spanned, [greatest + 1 - least]);
+  try {
+    return copyOf(stream, unordered.viewed(new Layout(shape, element.bytes, offset - least, strides)));
+  } finally {
+    unordered.storage.release();
+  }
+}
+
+function uploadShaped(stream: OpenStream, source: HostArray & { dtype?: unknown }): ArrayData {
+  const { data, stride, strides = stride, offset, fortranOrder = false, dtype } = source;
+  const element = elementIn(data, 'source.data');
+  // npyjs can give halves as their bits.
+  if (dtype === 'f2' && element.scalar === 'ushort') throw wrongType('source.data', 'of floats, as its dtype is', data);
+  const shape = checkShape(source.shape, 'source.shape');
+  const start = offset === undefined ? 0 : size(offset, 'source.offset');
+  let layout = new Layout(shape, element.bytes, start);
+  if (strides !== undefined) {
+    const steps: Shape = list(strides, 'source.stride', index, MOST_AXES);
+    if (steps.length < shape.length || steps.length > Math.max(shape.length, 1))
+      throw outOfRange('source.stride.length', `${shape.length} for the shape ${shapeText(shape)}`, steps.length);
+    layout = new Layout(shape, element.bytes, start, steps);
+  } else if (boolean(fortranOrder, 'source.fortranOrder')) {
+    layout = new Layout(shape.toReversed(), element.bytes, start).transpose([...shape.keys()].reverse());
+  }
+  const bytes = bytesOf(data, 'source.data');
+  if (strides === undefined && offset === undefined && bytes.length !== layout.byteLength)
+    throw misfit('source.data', [bytes.length / element.bytes], 'source.shape', shape);
+  return uploadLayout(stream, element, bytes, layout);
+}
+
+export function fromHost(stream: OpenStream, source: unknown, given: unknown): ArrayData {
+  if (typeof source === 'object' && source !== null && !ArrayBuffer.isView(source) && 'data' in source) {
+    if (given !== undefined) throw wrongType('shape', 'left out, since source has its own', given);
+    return uploadShaped(stream, source as HostArray);
+  }
+  const element = elementIn(source, 'source');
+  const shape = given === undefined ? undefined : checkNewShape(given, [(source as TypedArray).length]);
+  const bytes = bytesOf(source, 'source');
+  if (shape) return uploadLayout(stream, element, bytes, new Layout(shape, element.bytes));
+  return upload(stream, element, bytes, [bytes.length / element.bytes]);
+}
