@@ -21,10 +21,10 @@ function shapes() {
     for (const name of process.env.BENCH_OPERATIONS?.split(',') ?? SHAPED) {
       const count = isGpu ? 40 : 1;
       const [copy, device, tenth, peer, pyopencl] = await warmed(ROUNDS, [
-        () => ours.time('shape', count, 'copy', side),
-        () => ours.time('shape', count, name, side),
-        () => ours.time('shape', count, name, smaller),
-        () => theirs.time('shape', library === 'CuPy' ? 3 : 1, name, side),
+        () => ours.time('shape', count, 'copy', side, 100_000),
+        () => ours.time('shape', count, name, side, 100_000),
+        () => ours.time('shape', count, name, smaller, 10_000),
+        () => theirs.time('shape', library === 'CuPy' ? 3 : 1, name, side, 100_000),
         ...(name === 'gather' ? [() => python.time('operation', count, name, side * side)] : []),
       ]);
       const times = [device, peer, pyopencl].map((samples) => (samples ? summary(samples, 1e3) : ''));

@@ -6,7 +6,7 @@ const BINS = 1000;
 const STENCIL = 'u[i0][i1 + 1] + u[i0 + 2][i1 + 1] + u[i0 + 1][i1] + u[i0 + 1][i1 + 2] - 4 * u[i0 + 1][i1 + 1]';
 
 /** Each gives a new array, with the mean that it must be near. The inputs are `side` squared uniform floats. */
-function jobsFor(gpu, side) {
+function jobsFor(gpu, side, scoreCount) {
   const length = side * side;
   const x = gpu.random(1).uniform(Float32Array, length);
   const bits = gpu.random(2).uniform(Uint32Array, length);
@@ -14,7 +14,7 @@ function jobsFor(gpu, side) {
   bits.release();
   const [square, thin, spare] = [x.reshape([side, side]), x.reshape([-1, 4]), gpu.empty(Float32Array, length)];
   const [row, column] = [square.pick(0).slice(), square.pick(null, [0, 1]).slice()];
-  const scores = gpu.random(3).uniform(Float32Array, [64, Math.min(100_000, length / 16)]);
+  const scores = gpu.random(3).uniform(Float32Array, [64, scoreCount]);
   const byKey = (values) => gpu.reduce('sum', values, { x, key }, { by: 'key', length: BINS });
   return {
     copy: [() => (spare.set(x), spare.subarray()), 0.5],
@@ -47,8 +47,8 @@ function jobsFor(gpu, side) {
 /** Returns the peer's job, which times `count` runs of an operation, each to its end. */
 function shapeJob(gpu, cl) {
   const jobs = new Map();
-  return async (count, name, side) => {
-    if (!jobs.has(side)) jobs.set(side, jobsFor(gpu, Number(side)));
+  return async (count, name, side, scoreCount) => {
+    if (!jobs.has(side)) jobs.set(side, jobsFor(gpu, Number(side), Number(scoreCount)));
     const [run, expected] = jobs.get(side)[name];
     cl.finish(gpu.queue);
     let result;

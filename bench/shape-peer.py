@@ -12,14 +12,14 @@ BINS = 1000
 
 
 @functools.cache
-def jobs(side: int) -> dict[str, Callable[[], object]]:
+def jobs(side: int, score_count: int) -> dict[str, Callable[[], object]]:
     length = side * side
     random = xp.random.default_rng(1)
     x = random.random(length, dtype="f4")
     at, key = (random.integers(0, n, length, dtype="i4") for n in (length, BINS))
     u, thin = x.reshape(side, side), x.reshape(-1, 4)
     row, column = u[0].copy(), u[:, :1].copy()
-    scores = random.random((64, min(100_000, length // 16)), dtype="f4")
+    scores = random.random((64, score_count), dtype="f4")
 
     def top() -> object:
         best = xp.argpartition(scores, -10, axis=1)[:, -10:]
@@ -45,8 +45,8 @@ def jobs(side: int) -> dict[str, Callable[[], object]]:
 
 
 for line in sys.stdin:
-    _, count, name, side = line.split()
-    run = jobs(int(side))[name]
+    _, count, name, *sizes = line.split()
+    run = jobs(*map(int, sizes))[name]
     finish()
     started = time.perf_counter_ns()
     for _ in range(int(count)):

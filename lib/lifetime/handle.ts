@@ -225,11 +225,10 @@ export function isOfAnotherCopy(value: unknown): boolean {
 /** The usual reasons for something else in a handle's place. */
 function hintFor(value: unknown, kind: Kind): string {
   if (kind === 'event' && value === undefined) return '; an enqueue returns its event only if wantEvent is true';
-  const inner: unknown = Object(value) === value && Object.getOwnPropertyDescriptor(value, 'buffer')?.value;
-  if (isOfAnotherCopy(value) || isOfAnotherCopy(inner)) {
+  if (isOfAnotherCopy(value))
     return '; it belongs to another copy of opencl-napi, and a handle works only with the copy that made it';
-  }
-  return kind === 'mem' && AnyHandle.isHandle(inner) ? '; for a device array, pass its .buffer' : '';
+  const isDeviceArray = typeof value === 'object' && value !== null && 'buffer' in value && 'release' in value;
+  return kind === 'mem' && isDeviceArray ? '; for a device array, pass its .buffer' : '';
 }
 
 // Nothing that a handle leads to can make or read one.

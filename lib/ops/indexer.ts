@@ -29,6 +29,8 @@ export interface Tiling {
 export const RUN = 8;
 /** Two axes with fewer elements do not repay a group. */
 const LEAST_TILE = 1024;
+/** Rusticl 22.3 on llvmpipe silently ends a work-item's loops after 65,535 rounds in all. */
+const MOST_ROUNDS = 28 * 2048;
 
 const powerAbove = (size: number): number => 2 ** Math.ceil(Math.log2(Math.max(size, 1)));
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
@@ -120,10 +122,10 @@ export function tileLines(axes: readonly Axis[], operands: number, group: number
   const line = inner && isReduced(inner) && inner.size >= 64 ? inner : (longest(reduced) ?? single);
   const across = partnerOf(line, axes);
   const isAcross = across.size > 1 && (axes.indexOf(across) > axes.indexOf(line) || line.size < (group === 1 ? 32 : 2));
-  // The error of a sum of floats grows with the longest run of additions, so a CPU's totals each take 64 elements.
+  // The error of a sum of floats grows with the longest run of additions, so a CPU's totals take 64 elements at most.
   if (group === 1) {
-    const length = isAcross ? 64 : 8192;
-    const breadth = isAcross ? 512 : Math.floor(16384 / clamp(line.size, 32, length));
+    const length = isAcross ? clamp(Math.floor(MOST_ROUNDS / across.size), MOST_ROUNDS / 2048, 64) : 64 * 64;
+    const breadth = isAcross ? 2048 : Math.floor(16384 / clamp(line.size, 32, length));
     return tiling(axes, line, across, { length, breadth, lanes: 1, isAcross });
   }
   const wanted = powerAbove(line.size / 32);

@@ -58,8 +58,8 @@ KERNEL NAME(long chunkStride, int isLast, TILING, OUT INPUTS STRIDES FLAG) {
   ENTER_TILE(get_group_id(0));
 #if GROUP == 1
   // The innermost loop is over slots: one for each of the tile's lines, or several for one line.
-  SLOTS(512);
-  const int width = isAcross ? breadth : clamp(count / 8, 1, 128);
+  SLOTS(2048);
+  const int width = isAcross ? breadth : clamp(count / 8, 1, 64);
   for (int line = 0; line < (isAcross ? 1 : breadth); line++) {
     for (int k = 0; k < width; k++) CLEAR(k);
     int turn = 0, moved = 1;

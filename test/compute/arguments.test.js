@@ -19,11 +19,11 @@ const { methodsOn } = require('../support/methods');
 
 describe('a surplus argument', () => {
   it(
-    'is refused by every method but those that are given as listeners',
+    'is refused by every method but pick, and those that are given as listeners',
     opened(async (gpu) => {
       for (const [title, make] of Object.entries(methodsOn(gpu, tempFolder()))) {
         const name = title.split('.')[1];
-        if (/^(release|finish|add|pack|unpack)$/.test(name)) continue;
+        if (/^(release|finish|add|pack|unpack|pick)$/.test(name)) continue;
         const [owner, ...args] = make();
         await assert.rejects(async () => owner[name](...args, 3), {
           name: 'TypeError',

@@ -101,11 +101,11 @@ describe("a view as a kernel's argument", () => {
   );
 
   it(
-    'is refused otherwise, with the alignment and what to do',
+    'is copied in and out otherwise',
     opened((gpu) => {
-      const [{ bump }, view] = [gpu.compileSync(BUMP).kernels, gpu.zeros(Int32Array, 8).subarray(1)];
-      const message = new RegExp(`^bump: .*"x".* starts at element 1, .* multiple of ${alignment()};.*slice`);
-      throwsCode(() => bump({ global: 7 }, view), 'MISALIGNED_SUB_BUFFER_OFFSET', message);
+      const [{ bump }, x] = [gpu.compileSync(BUMP).kernels, gpu.zeros(Int32Array, 4)];
+      bump({ global: 2 }, x.subarray(1));
+      assert.deepEqual([...x.readSync()], [0, 1, 1, 0]);
     }),
   );
 

@@ -162,7 +162,7 @@ describe('sort', () => {
         [{ values: keys }, /sort: values overlaps the array/],
         [{ values: whole.subarray(1) }, /sort: values overlaps the array/],
         [{ values: whole.view(Uint8Array).subarray(11, 14) }, /sort: values overlaps the array/],
-        [{ values: gpu.zeros(Int32Array, 2) }, /sort: values\.length must be the array's 3/],
+        [{ values: gpu.zeros(Int32Array, 2) }, /sort: values has the shape \[2\], .* \[3\] of the array/],
         [{ values: foreign }, /values is an array of another context/],
         [{ values: released }, /has been released/],
         [{ values: new Int32Array(3) }, /sort: values must be a device array/],

@@ -21,7 +21,7 @@ function methodsOn(gpu, folder) {
   const none = (...names) => each(names, () => []);
   const shared = {
     ...none('finish'),
-    array: () => [host()],
+    array: () => [host(), [2, 2]],
     zeros: () => [Int32Array, 4],
     empty: () => [Int32Array, 0],
     map: () => ['a * x', { a: 2, x: array() }, { out: array(), type: Int32Array, length: 4, preamble: '' }],
