@@ -52,7 +52,7 @@ function planIndex(x: ArrayData, op: 'min' | 'max', request: Request, result: El
     ]);
     const macros = {
       ...storeMacro(result.scalar),
-      ELEMENT: total.scalar,
+      ELEMENT: x.element.bytes < 4 && !isFloatScalar(total.scalar) ? 'int' : total.scalar,
       BEATS: op === 'min' ? '<' : '>',
       TOTAL_BYTES: 16,
     };
