@@ -2069,6 +2069,15 @@ interface TopkOptions {
     /** Whether the best elements are the least. */
     smallest?: boolean;
 }
+/** The options of `matmul`. */
+interface MatmulOptions<T extends TypedArray = TypedArray> {
+    /** The array to write to. It may overlap the operands. */
+    out?: DeviceArray<T>;
+    /** What the product is multiplied by. The default is 1. */
+    alpha?: number;
+    /** The multiple of `out` that is added. With the default of 0, what `out` held does not matter. */
+    beta?: number;
+}
 /** A Philox4x32-10 generator. Each call goes on where the last one ended. */
 interface RandomGenerator {
     /** The seed, which gives the same uniform values on every device. */
@@ -2163,6 +2172,8 @@ interface Expressions {
     reduce<Expression extends string, Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: Expression, inputs: Given, options: (ReduceOptions<T> & {
         out?: undefined;
     }) | undefined): Promise<T[number] | Total<Expression, Given>>;
+    /** The matrix product, with NumPy's rules for vectors and batches. It returns at once, with `out` or a new array. */
+    matmul<T extends Floats>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: MatmulOptions<NoInfer<T>>): DeviceArray<T>;
     /** A generator of random arrays. Without a seed, it has a random one. */
     random(seed?: number | bigint): RandomGenerator;
 }
@@ -3222,6 +3233,7 @@ export type {
   LiveObject,
   MapOptions,
   Mapping,
+  MatmulOptions,
   Mem,
   MemObjectInfo,
   MemoryAmount,

@@ -1,10 +1,8 @@
 // The suites that measure the array operations. BENCH_OPERATIONS names some of them, with commas between.
 
-const cl = require('opencl-napi');
 const { NAMES } = require('./operations');
-const { ROUNDS, device, peers, hasCupy, using, warmed, summary, ratio, table } = require('./tools');
+const { ROUNDS, isGpu, peers, hasCupy, using, warmed, summary, ratio, table } = require('./tools');
 
-const isGpu = (cl.getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
 const POWER = isGpu ? 26 : 22;
 
 const SHAPED = `transposed minus-row minus-column sum-0 sum-1 argmax-0 argmax-1 thin-sum-0 thin-sum-1 thin-argmax-0
@@ -15,11 +13,11 @@ function shapes() {
   const library = isGpu && hasCupy() ? 'CuPy' : 'NumPy';
   // The smaller square has a tenth of the elements.
   const [side, smaller] = isGpu ? [8192, 2592] : [4096, 1296];
-  const running = [peers.node(), peers.arrays('shape-peer.py', library.toLowerCase()), peers.pyopencl()];
+  const running = [peers.node(), peers.python('shape-peer.py', [library.toLowerCase()]), peers.pyopencl()];
   return using(running, async ([ours, theirs, python]) => {
     const rows = [];
     for (const name of process.env.BENCH_OPERATIONS?.split(',') ?? SHAPED) {
-      const count = isGpu ? 40 : 1;
+      const count = isGpu ? (name === 'gather' || name === 'sums-by-key' ? 10 : 200) : 1;
       const [copy, device, tenth, peer, pyopencl] = await warmed(ROUNDS, [
         () => ours.time('shape', count, 'copy', side, 100_000),
         () => ours.time('shape', count, name, side, 100_000),

@@ -176,6 +176,7 @@ const OPERATIONS = {
   },
   operation: require('./operations').operationJob(gpu, cl),
   shape: require('./shape-jobs').shapeJob(gpu, cl),
+  product: require('./product-jobs').productJob(gpu, cl),
   peakBytes: () => cl.memoryInfo().peakBytes,
   pooled: (count) => fills(count, 2 ** 28),
   unpooled: (count) => fills(count, 0),

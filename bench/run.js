@@ -127,6 +127,7 @@ const SUITES = {
     ),
 
   ...require('./memory-suites'),
+  ...require('./product-suite'),
   ...require('./array-suite'),
   ...require('./stream-suite'),
   ...require('./pause-suite'),
@@ -164,8 +165,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'shapes', 'streams', 'pauses', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes'];
+    ? ['jobs', 'arrays', 'shapes', 'products', 'streams', 'pauses', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes', 'products'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

@@ -11,6 +11,7 @@ const inherited = { ...process.env };
 const ROOT = path.join(__dirname, '..');
 const device = cl.scope(() => cl.open().device);
 const platform = cl.getPlatformInfo(cl.getDeviceInfo(device, cl.DEVICE_PLATFORM), cl.PLATFORM_NAME);
+const isGpu = (cl.getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
 const env = { ...inherited, BENCH_PLATFORM: platform, BENCH_SOURCE: require('./kernels') };
 
 /** Starts a program that answers "name count" with the nanoseconds per operation. */
@@ -53,13 +54,13 @@ const peers = {
     });
     return startPeer(program, []);
   },
-  // The wheel has a loader of its own, which looks beside itself unless it is told otherwise.
-  pyopencl: () =>
-    startPeer(python(), [path.join(__dirname, 'peer.py')], {
+  // The wheel of pyopencl has a loader of its own, which looks beside itself unless it is told otherwise.
+  python: (script, args = [], more) =>
+    startPeer(python(), [path.join(__dirname, script), ...args], {
       OCL_ICD_VENDORS: process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors',
+      ...more,
     }),
-  /** `library` is numpy or cupy. */
-  arrays: (script, library) => startPeer(python(), [path.join(__dirname, script), library]),
+  pyopencl: () => peers.python('peer.py'),
 };
 
 /** Runs one of `workloads.js` in a new process, and returns its result. */
@@ -122,6 +123,7 @@ module.exports = {
   ROOT,
   env,
   device,
+  isGpu,
   platform,
   peers,
   hasCupy,

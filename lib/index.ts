@@ -214,6 +214,7 @@ export type {
   TopkOptions,
   Inputs,
   MapOptions,
+  MatmulOptions,
   ReduceOptions,
   ScanOptions,
   SortOptions,

@@ -7,6 +7,7 @@ import { markOwnCode } from './runtime/own-code.js';
 import { dot, reduceArray } from './ops/array-reductions.js';
 import { filter } from './ops/filter.js';
 import { copyStrided, map } from './ops/map.js';
+import { matmul } from './ops/matmul/matmul.js';
 import { random } from './ops/random.js';
 import { reduce } from './ops/reduce.js';
 import { scan } from './ops/scan.js';
@@ -16,6 +17,7 @@ import { argsort, topk } from './ops/topk.js';
 export const operations: Operations = {
   copyStrided,
   map,
+  matmul,
   reduce,
   random,
   reduceArray,

@@ -29,7 +29,7 @@ export function rowMajor(shape: Shape): number[] {
 export function broadcast(a: Shape, b: Shape): Shape | undefined {
   if (isSameShape(a, b)) return a;
   if (a.length < b.length) return broadcast(b, a);
-  const other = (axis: number): number => b[axis - a.length + b.length] ?? 1;
+  const other = (axis: number): number => (axis < a.length - b.length ? 1 : b[axis - a.length + b.length]);
   const shape = a.map((size, axis) => (size === 1 ? other(axis) : size));
   return shape.every((size, axis) => other(axis) === 1 || other(axis) === size) ? shape : undefined;
 }
@@ -144,7 +144,7 @@ export class Layout {
   /** The strides with which it is broadcast to `shape`. */
   stridesIn(shape: Shape): number[] {
     const added = shape.length - this.shape.length;
-    return shape.map((_, axis) => (this.shape[axis - added] > 1 ? this.strides[axis - added] : 0));
+    return shape.map((_, axis) => (axis >= added && this.shape[axis - added] > 1 ? this.strides[axis - added] : 0));
   }
 
   /** The bytes of a contiguous layout as elements of another size, or undefined if its rows do not suit that. */

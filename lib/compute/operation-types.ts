@@ -145,6 +145,16 @@ export interface TopkOptions {
   smallest?: boolean;
 }
 
+/** The options of `matmul`. */
+export interface MatmulOptions<T extends TypedArray = TypedArray> {
+  /** The array to write to. It may overlap the operands. */
+  out?: DeviceArray<T>;
+  /** What the product is multiplied by. The default is 1. */
+  alpha?: number;
+  /** The multiple of `out` that is added. With the default of 0, what `out` held does not matter. */
+  beta?: number;
+}
+
 /** A Philox4x32-10 generator. Each call goes on where the last one ended. */
 export interface RandomGenerator {
   /** The seed, which gives the same uniform values on every device. */
@@ -251,6 +261,12 @@ export interface Expressions {
     inputs: Given,
     options: (ReduceOptions<T> & { out?: undefined }) | undefined,
   ): Promise<T[number] | Total<Expression, Given>>;
+  /** The matrix product, with NumPy's rules for vectors and batches. It returns at once, with `out` or a new array. */
+  matmul<T extends Floats>(
+    a: DeviceArray<T>,
+    b: DeviceArray<NoInfer<T>>,
+    options?: MatmulOptions<NoInfer<T>>,
+  ): DeviceArray<T>;
   /** A generator of random arrays. Without a seed, it has a random one. */
   random(seed?: number | bigint): RandomGenerator;
 }

@@ -5,6 +5,7 @@ import type { OpenStream } from './open-stream.js';
 import type {
   ArgsortOptions,
   MapOptions,
+  MatmulOptions,
   ReduceOptions,
   ScanOptions,
   SortOptions,
@@ -20,6 +21,7 @@ export interface Operations {
   copyStrided(from: ArrayData, to: ArrayData): void;
   map(stream: OpenStream, expression: unknown, inputs: unknown, options?: MapOptions): object;
   reduce(stream: OpenStream, op: unknown, expression: unknown, inputs: unknown, options?: ReduceOptions): object;
+  matmul(stream: OpenStream, a: unknown, b: unknown, options?: MatmulOptions): object;
   random(stream: OpenStream, seed: unknown): object;
   reduceArray(x: ArrayData, method: Method, options?: ReduceOptions): object;
   dot(x: ArrayData, y: ArrayData): Promise<number | bigint>;

@@ -17,7 +17,7 @@ import { elementOf, type TypedArray, type TypedArrayClass, type Widened } from '
 import { fromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
-import type { Expressions, MapOptions, ReduceOptions, ShapeOrLength } from './operation-types.js';
+import type { Expressions, MapOptions, MatmulOptions, ReduceOptions, ShapeOrLength } from './operation-types.js';
 import { operations, staysOnDevice } from './operations.js';
 import { checkShape } from './shapes.js';
 
@@ -98,6 +98,10 @@ export class Commands {
     const run = (): unknown => operations().reduce(this.begin('reduce', surplus), op, expression, inputs, options);
     // Where there is a promise, every error is its.
     return staysOnDevice(options) ? run() : (async () => run())();
+  }
+
+  matmul(a: unknown, b: unknown, options?: MatmulOptions, ...surplus: unknown[]): unknown {
+    return operations().matmul(this.begin('matmul', surplus), a, b, options);
   }
 
   random(seed?: unknown, ...surplus: unknown[]): unknown {

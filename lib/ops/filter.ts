@@ -34,7 +34,7 @@ function planFilter({ storage: { owner }, element }: ArrayData, request: Request
 function withFlatTest<T>(x: ArrayData, plan: Test, domain: Domain, work: (plan: Test, args: Argument[]) => T): T {
   if (isFlat(domain)) return work(plan, inputArguments(domain));
   const { stream, shape } = x;
-  return run(stream, variantOf(stream.owner, plan, { ...STRIDED, macros: storeMacro('uchar') }), (job) =>
+  return run(stream, variantOf(plan, { ...STRIDED, macros: storeMacro('uchar') }), (job) =>
     job.withScratch(elementFor({ scalar: 'uchar' }), shape, (mask) => {
       launchStrided(job, domain, mask);
       return work(planFilter(x, Request.of('mask', { mask })), place(mask));

@@ -33,15 +33,18 @@ long opencl_napi_sum(long8 terms) { return terms.s0 + terms.s1 + terms.s2 + term
 #endif
 
 #define BEGIN(name)                                                                                          \
-  const long name##_step = STEP(name);                                                                       \
+  long name##_step = STEP(name);                                                                             \
   long name##_at = name##_start + (firstSide + side) * name##_strides.s6 + (first + lane) * name##_strides.s7;
 #define LEAD(name) name##_at += opencl_napi_sum(leading * name##_strides);
 
 // This item then has `count` elements of a line, and element `i` of them is at PLACE(x, i) in the operand `x`.
+// Neighbouring groups take tiles that are neighbours in memory.
 #define ENTER_TILE(tile)                                                                             \
-  const uint strip = (uint)(tile) / counts.s7, chunk = (uint)(tile) - strip * counts.s7;             \
-  const uint plane = strip < counts.s6 ? 0 : strip / counts.s6;                                      \
-  const long first = (long)chunk * tileLength, firstSide = (long)(strip - plane * counts.s6) * tileBreadth; \
+  const uint innerCount = isAcross ? counts.s6 : counts.s7, outerCount = isAcross ? counts.s7 : counts.s6; \
+  const uint strip = (uint)(tile) / innerCount, plane = strip < outerCount ? 0 : strip / outerCount; \
+  const uint inner = (uint)(tile) - strip * innerCount, outer = strip - plane * outerCount;          \
+  const uint chunk = isAcross ? outer : inner;                                                       \
+  const long first = (long)chunk * tileLength, firstSide = (long)(isAcross ? inner : outer) * tileBreadth; \
   const int length = min(lineSize - first, (long)tileLength);                                        \
   const int breadth = min(acrossSize - firstSide, (long)tileBreadth);                                \
   FIND_ITEM;                                                                                         \

@@ -34,15 +34,23 @@ const MOST_ROUNDS = 28 * 2048;
 
 const powerAbove = (size: number): number => 2 ** Math.ceil(Math.log2(Math.max(size, 1)));
 const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
-const longest = (axes: readonly Axis[]): Axis | undefined => axes.toSorted((a, b) => a.size - b.size).at(-1);
+const longest = (axes: readonly Axis[]): Axis | undefined => axes.reduce((a, b) => (a.size > b.size ? a : b), axes[0]);
 export const isReduced = ({ strides }: Axis): boolean => strides[0] === 0;
 export const chunksOf = ({ line, length }: Tiling): number => Math.max(Math.ceil(line.size / length), 1);
 
 /** The fewest axes that reach the same elements, outermost first. `distance` says how far apart an axis's elements lie. */
 export function mergeAxes(shape: Shape, operands: readonly Shape[], distance: (axis: Axis) => number): Axis[] {
-  const axes = shape.flatMap((size, axis) => (size === 1 ? [] : { size, strides: operands.map((it) => it[axis]) }));
+  const axes: Axis[] = [];
+  // An insertion sort, which takes a fraction of the time of `sort` on a list this short.
+  shape.forEach((size, axis) => {
+    if (size === 1) return;
+    const added = { size, strides: operands.map((it) => it[axis]) };
+    let at = axes.length;
+    for (; at > 0 && distance(axes[at - 1]) < distance(added); at--) axes[at] = axes[at - 1];
+    axes[at] = added;
+  });
   const merged: Axis[] = [];
-  for (const inner of axes.sort((a, b) => distance(b) - distance(a))) {
+  for (const inner of axes) {
     const outer = merged.at(-1);
     if (outer?.strides.every((stride, at) => stride === inner.size * inner.strides[at]))
       merged[merged.length - 1] = { size: outer.size * inner.size, strides: inner.strides };
@@ -63,25 +71,29 @@ function tiling(
   axes: readonly Axis[],
   line: Axis,
   across: Axis,
-  sizes: Omit<Tiling, 'line' | 'across' | 'leading'>,
+  { length, breadth, lanes, isAcross }: Omit<Tiling, 'line' | 'across' | 'leading'>,
 ): Tiling {
-  return { line, across, leading: axes.filter((it) => it !== line && it !== across), ...sizes };
+  return { line, across, leading: axes.filter((it) => it !== line && it !== across), length, breadth, lanes, isAcross };
 }
 
-/** The tiles on each of eight axes, of which the last two are the one across and the line. */
-export function tileCounts(tiles: Tiling): number[] {
-  const counts = [
-    ...tiles.leading.map(({ size }) => size),
-    Math.ceil(tiles.across.size / tiles.breadth),
-    chunksOf(tiles),
-  ];
-  return [1, 1, 1, 1, 1, 1, ...counts].slice(-8);
+/** A number for each of eight axes, of which the last two are the one across and the line. */
+function onEightAxes(
+  { leading }: Tiling,
+  filler: number,
+  of: (axis: Axis) => number,
+  across: number,
+  line: number,
+): number[] {
+  const list = [filler, filler, filler, filler, filler, filler, across, line];
+  for (let at = 0; at < leading.length; at++) list[6 - leading.length + at] = of(leading[at]);
+  return list;
 }
 
-/** An operand's strides on those eight axes. */
-export function stridesOf({ leading, across, line }: Tiling, operand: number): number[] {
-  return [0, 0, 0, 0, 0, 0, ...[...leading, across, line].map(({ strides }) => strides[operand])].slice(-8);
-}
+export const tileCounts = (tiles: Tiling): number[] =>
+  onEightAxes(tiles, 1, ({ size }) => size, Math.ceil(tiles.across.size / tiles.breadth), chunksOf(tiles));
+
+export const stridesOf = (tiles: Tiling, operand: number): number[] =>
+  onEightAxes(tiles, 0, ({ strides }) => strides[operand], tiles.across.strides[operand], tiles.line.strides[operand]);
 
 /** For a kernel that visits each element once. `arrays` are the operands that it reads. A CPU's tile has `most` elements. */
 export function tileEach(
@@ -128,6 +140,8 @@ export function tileLines(axes: readonly Axis[], operands: number, group: number
     const breadth = isAcross ? 2048 : Math.floor(16384 / clamp(line.size, 32, length));
     return tiling(axes, line, across, { length, breadth, lanes: 1, isAcross });
   }
+  if (line.size <= 8 && across.size > group)
+    return tiling(axes, line, across, { length: 8, breadth: 4 * group, lanes: 1, isAcross });
   const wanted = powerAbove(line.size / 32);
   const suited = isAcross
     ? Math.min(wanted, group / Math.min(group, 64))

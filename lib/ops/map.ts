@@ -72,7 +72,7 @@ function runMap(stream: OpenStream, plan: Mapper, given: Domain, out: ArrayData 
   return withSafeInputs(stream, given, out, (domain) => {
     const isStrided = !isFlat(domain) || out?.layout.isContiguous === false;
     const launch = isStrided ? launchStrided : launchFlat;
-    return run(stream, isStrided ? variantOf(stream.owner, plan, STRIDED) : plan, (job) => {
+    return run(stream, isStrided ? variantOf(plan, STRIDED) : plan, (job) => {
       if (out) launch(job, domain, out);
       return out ?? job.newArray(plan.result, domain.shape, (array) => launch(job, domain, array));
     });

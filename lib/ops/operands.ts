@@ -65,7 +65,8 @@ function checkOperands({ functions, shape }: Domain): void {
 }
 
 /** Where the arrays are among an axis's strides, which begin with the result's. */
-const arraysOf = ({ operands }: Functions): number[] => operands.flatMap((it, at) => ('arrayAt' in it ? at + 1 : []));
+const arraysOf = ({ operands }: Functions): number[] =>
+  operands.map((it, at) => ('arrayAt' in it ? at + 1 : 0)).filter(Boolean);
 
 /** The merged axes, in the order of the result's strides. With `reduced` axes, they are in that of the arrays'. */
 export function axesOf(domain: Domain, result: Shape, reduced?: readonly number[]): Axis[] {
@@ -80,7 +81,7 @@ export function axesOf(domain: Domain, result: Shape, reduced?: readonly number[
   });
   const deciding = reduced ? arraysOf(functions) : [0];
   // An array that is broadcast is small, and stays in the cache whatever the order.
-  const distance = (axis: Axis): number => Math.max(0, ...deciding.map((at) => Math.abs(axis.strides[at])));
+  const distance = (axis: Axis): number => deciding.reduce((most, at) => Math.max(most, Math.abs(axis.strides[at])), 0);
   return mergeAxes(shape, [result, ...strides], distance);
 }
 
@@ -101,9 +102,18 @@ export const tilesIn = (tiles: Tiling): number => product(tileCounts(tiles));
 /** The arguments for `TILING, OUT INPUTS STRIDES`. */
 export function tileArguments(tiles: Tiling, out: ArrayData, inputs: readonly Argument[]): Argument[] {
   const { line, across, length, breadth, lanes, isAcross } = tiles;
-  const [own, ...theirs] = line.strides.map((_, operand) => stridesOf(tiles, operand));
-  const tiling = [tileCounts(tiles), line.size, across.size, length, breadth, Math.log2(lanes), Number(isAcross)];
-  return [...tiling, ...place(out), own, ...inputs, ...theirs];
+  const args: Argument[] = [
+    tileCounts(tiles),
+    line.size,
+    across.size,
+    length,
+    breadth,
+    Math.log2(lanes),
+    Number(isAcross),
+  ];
+  args.push(out, out.layout.offset, stridesOf(tiles, 0), ...inputs);
+  for (let operand = 1; operand < line.strides.length; operand++) args.push(stridesOf(tiles, operand));
+  return args;
 }
 
 /** An input that is `out` itself is safe, since each element is read by the work-item that writes it. */

@@ -2,12 +2,13 @@
 // cached, and their programs are built in the form that suits the device.
 
 import * as cl from '../api/constants.js';
-import { getDeviceInfo } from '../api/device.js';
+import { getDeviceInfo, getDeviceInfoBytes } from '../api/device.js';
 import { getKernelWorkGroupInfo } from '../api/kernel.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import type { CompiledProgram } from '../compute/programs.js';
 import { failure, keepingCall } from '../errors/errors.js';
 import * as status from '../errors/status.js';
+import type { Device } from '../lifetime/handle.js';
 import { newCache, type Cache } from '../runtime/cache.js';
 import type { Recipe } from '../source/recipe.js';
 import { EXTENSIONS, generated, recipeOf } from './compiler.js';
@@ -23,6 +24,8 @@ export interface Form {
   readonly computeUnits: number;
   /** Whether the compiler can be made to round a quotient and a square root of floats correctly. */
   readonly roundsCorrectly: boolean;
+  /** Whether the compiler takes PTX's instructions for products of halves. */
+  readonly hasTensorCores: boolean;
 }
 
 export interface Blueprint {
@@ -35,10 +38,15 @@ export interface Blueprint {
   /** The elements that one group takes at a time. It is the macro `TILE`. */
   readonly tile: (form: Form) => number;
   readonly functions?: Functions;
+  /** A smaller group than the form has, with the macros that follow from it. */
+  readonly refine?: (form: Form) => { readonly group: number; readonly macros: Blueprint['macros'] };
 }
 
-/** `key` is the plan's own. `programKey` is the same for all plans that one program serves. */
-export type Plan<B extends Blueprint = Blueprint> = B & { readonly key: string; readonly programKey: string };
+/** `programKey` is the same for all plans that one program serves. */
+export type Plan<B extends Blueprint = Blueprint> = B & {
+  readonly programKey: string;
+  readonly variants: Record<string, Plan | undefined>;
+};
 
 export interface Built extends Form {
   readonly kernels: CompiledProgram['kernels'];
@@ -49,11 +57,20 @@ const PROLOGUE = `#define KERNEL kernel __attribute__((reqd_work_group_size(GROU
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")`;
 const LARGEST_GROUP = 256;
+/** A parameter of `cl_nv_device_attribute_query`. */
+const DEVICE_COMPUTE_CAPABILITY_MAJOR = 0x4000;
 /** A plan is text, and holds nothing of the device's. One counts once for each so many characters. */
 const PLANS = { most: 2048, characters: 2 ** 15 };
 
 const plans = new WeakMap<OpenDevice, Cache<Plan>>();
+const forms = new WeakMap<OpenDevice, Form>();
 const builds = new WeakMap<CompiledProgram, Built>();
+
+function planOf<B extends Blueprint>(blueprint: B): Plan<B> {
+  const { name, macros, functions } = blueprint;
+  const theirs = functions && [functions.macros, functions.compiler.section.text, functions.definitions];
+  return { ...blueprint, programKey: JSON.stringify([name, macros, theirs]), variants: {} };
+}
 
 /** Finds the plan that `key` stands for, or makes it. */
 export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, design: () => B): Plan<B> {
@@ -61,25 +78,22 @@ export function planFor<B extends Blueprint>(owner: OpenDevice, key: string, des
   if (!cache) plans.set(owner, (cache = newCache(PLANS.most)));
   const found = cache.get(key);
   if (found) return found as Plan<B>;
-  const blueprint = design();
-  const { name, macros, functions } = blueprint;
-  const theirs = functions && [functions.macros, functions.compiler.section.text, functions.definitions];
-  const programKey = JSON.stringify([name, macros, theirs]);
-  const plan = { ...blueprint, key, programKey };
-  cache.set(key, plan, { size: Math.ceil((key.length + programKey.length) / PLANS.characters) });
+  const plan = planOf(design());
+  cache.set(key, plan, { size: Math.ceil((key.length + plan.programKey.length) / PLANS.characters) });
   return plan;
 }
 
 /** A plan that calls the same functions from other kernels. */
-export function variantOf<P extends Plan>(
-  owner: OpenDevice,
-  plan: P,
-  changes: Partial<Blueprint> & { name: string },
-): P {
-  return planFor(owner, `${changes.name} ${plan.key}`, () => ({ ...plan, ...changes }));
+export function variantOf<P extends Plan>(plan: P, changes: Partial<Blueprint> & { name: string }): P {
+  return (plan.variants[changes.name] ??= planOf({ ...plan, ...changes })) as P;
 }
 
-export function formOf({ device }: OpenDevice): Form {
+function hasTensorCores(device: Device): boolean {
+  if (!getDeviceInfo(device, cl.DEVICE_EXTENSIONS).split(' ').includes('cl_nv_device_attribute_query')) return false;
+  return new Uint32Array(getDeviceInfoBytes(device, DEVICE_COMPUTE_CAPABILITY_MAJOR).slice().buffer)[0] >= 8;
+}
+
+function askForm(device: Device): Form {
   const forced = process.env.OPENCL_NAPI_SHAPE;
   const isGpu = forced ? forced === 'gpu' : (getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
   const [widest] = getDeviceInfo(device, cl.DEVICE_MAX_WORK_ITEM_SIZES);
@@ -89,11 +103,21 @@ export function formOf({ device }: OpenDevice): Form {
     localBytes: getDeviceInfo(device, cl.DEVICE_LOCAL_MEM_SIZE),
     computeUnits: getDeviceInfo(device, cl.DEVICE_MAX_COMPUTE_UNITS),
     roundsCorrectly: (getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0,
+    hasTensorCores: hasTensorCores(device),
   };
 }
 
+export function formOf(owner: OpenDevice): Form {
+  if (!forms.has(owner))
+    forms.set(
+      owner,
+      keepingCall(() => askForm(owner.device)),
+    );
+  return forms.get(owner) as Form;
+}
+
 /** The user's code comes last, after our macros have been undefined, so that neither side's names disturb the other. */
-function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: Form): Recipe {
+function recipeFor({ programKey, files, macros, tile, functions, refine }: Plan, form: Form): Recipe {
   const exact = form.roundsCorrectly ? 'float' : functions?.compiler.widest === 'double' && 'double';
   const ofForm = {
     ...(exact && { EXACT_FLOAT: exact }),
@@ -101,7 +125,9 @@ function recipeFor({ programKey, files, macros, tile, functions }: Plan, form: F
     GROUP_BITS: Math.log2(form.group),
     TILE: tile(form),
   };
-  const defines = Object.entries({ ...functions?.macros, ...macros, ...ofForm }).map((it) => `#define ${it.join(' ')}`);
+  const defines = Object.entries({ ...functions?.macros, ...macros, ...refine?.(form).macros, ...ofForm }).map(
+    (it) => `#define ${it.join(' ')}`,
+  );
   const forFunctions = functions ? [arithmeticSource, 'PROTOTYPES'] : [];
   const ours = [EXTENSIONS, ...defines, PROLOGUE, ...forFunctions, ...files].join('\n');
   const undefines = [...ours.matchAll(/^#define (\w+)/gm)].map(([, name]) => `#undef ${name}`);
@@ -128,7 +154,8 @@ export function programFor(owner: OpenDevice, plan: Plan): Built {
   const found = owner.operationPrograms.find(plan.programKey);
   const cached = found && builds.get(found);
   if (cached) return cached;
-  for (let form = keepingCall(() => formOf(owner)); ; form = { ...form, group: form.group / 2 }) {
+  for (let form = formOf(owner); ; form = { ...form, group: form.group / 2 }) {
+    form = { ...form, group: plan.refine?.(form).group ?? form.group };
     const compiled = compile(owner, plan, form);
     const fits = keepingCall(() =>
       Object.values(compiled.kernels).every(

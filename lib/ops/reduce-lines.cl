@@ -35,6 +35,8 @@
   else ((global TOTAL*)out)[(at) + chunk * chunkStride] = total
 
 #define MOVE(name) name##_at += moved * (isAcross ? name##_strides.s7 : name##_strides.s7 * width);
+#define STEP_ACROSS(name) name##_step = name##_strides.s6 * GROUP;
+#define STEP_ALONG(name) name##_at += name##_strides.s7;
 #define TAKE_BATCH(size)                                                        \
   {                                                                             \
     VALUE values[size];                                                         \
@@ -91,26 +93,41 @@ KERNEL NAME(long chunkStride, int isLast, TILING, OUT INPUTS STRIDES FLAG) {
   }
 #else
   local TOTAL shared[GROUP];
-  SLOTS(WIDTH);
-  UNROLLED for (int k = 0; k < WIDTH; k++) CLEAR(k);
-  int i = 0;
-  ROLLED while (i + 8 <= count) TAKE_BATCH(8)
-  if (i + 4 <= count) TAKE_BATCH(4)
-  ROLLED while (i < count) TAKE_BATCH(1)
+  SLOTS(4);
+  UNROLLED for (int k = 0; k < 4; k++) CLEAR(k);
+  if (tileBreadth > GROUP) {
+    // The lines are short, so an item takes four, a slot for each.
+    const int last = (breadth - 1 - side) >> GROUP_BITS;
+    EACH_OPERAND(STEP_ACROSS)
+    _Pragma("unroll 4") for (int turn = 0; turn < count; turn++) {
+      UNROLLED for (int k = 0; k < 4; k++) TAKE(k, VALUE_AT(min(k, last)), turn);
+      EACH_INPUT(STEP_ALONG)
+    }
+    UNROLLED for (int k = 0; k < 4; k++) {
+      const TOTAL total = TOTAL_OF(k, PLACE(opencl_napi_index, k) - count * opencl_napi_index_strides.s7, opencl_napi_index_strides.s7);
+      if (k <= last) {
+        LEAVE(PLACE(out, k), total);
+      }
+    }
+  } else {
+    int i = 0;
+    ROLLED while (i + 8 <= count) TAKE_BATCH(8)
+    if (i + 4 <= count) TAKE_BATCH(4)
+    ROLLED while (i < count) TAKE_BATCH(1)
 #ifdef BEATS
-  TOTAL total = TOTAL_OF(0, count > 0 ? opencl_napi_index_at : LONG_MAX, opencl_napi_index_step);
+    shared[item] = TOTAL_OF(0, count > 0 ? opencl_napi_index_at : LONG_MAX, opencl_napi_index_step);
 #else
-  TOTAL total = COMBINE(COMBINE(slots[0], slots[1]), COMBINE(slots[2], slots[3]));
+    shared[item] = COMBINE(COMBINE(slots[0], slots[1]), COMBINE(slots[2], slots[3]));
 #endif
+  }
   // The lanes of a line lie this far apart among the items.
   const int apart = isAcross ? sides : 1;
-  shared[item] = total;
   for (int half_way = lanes / 2; half_way > 0; half_way /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (lane < half_way) shared[item] = COMBINE(shared[item], shared[item + half_way * apart]);
   }
-  if (lane == 0 && side < breadth) {
-    total = shared[item];
+  if (lane == 0 && side < breadth && tileBreadth <= GROUP) {
+    const TOTAL total = shared[item];
     LEAVE(out_at, total);
   }
 #endif

@@ -80,7 +80,9 @@ export function reducing(
     const what = axes ? `an empty axis of the shape ${shapeText(whole)}` : 'an empty array';
     throw new RangeError(`${current.call}: ${what} has no least or greatest element`);
   }
-  const shape = axes ? whole.flatMap((size, at) => (!axes.includes(at) ? size : keepDims ? 1 : [])) : [];
+  const shape = axes
+    ? whole.map((size, at) => (axes.includes(at) ? 1 : size)).filter((_, at) => keepDims || !axes.includes(at))
+    : [];
   return { stream, plan, domain: { functions, given: request.given, shape: whole }, axes, shape };
 }
 
@@ -104,12 +106,9 @@ export function runReduction<T>(
   { stream, plan, domain, axes }: Reducing,
   work: (job: Job, into: (out: ArrayData) => void) => T,
 ): T {
-  const { owner } = stream;
   const isWhole = plan.name === 'reduce' && !axes && isFlat(domain);
   const chosen =
-    isWhole || plan.name !== 'reduce'
-      ? plan
-      : variantOf(owner, plan, { name: 'lines', files: [indexer, ...LINES_FILES] });
+    isWhole || plan.name !== 'reduce' ? plan : variantOf(plan, { name: 'lines', files: [indexer, ...LINES_FILES] });
   return withSafeInputs(stream, domain, undefined, (safe) =>
     run(stream, chosen, (job) =>
       work(job, (out) =>
@@ -167,4 +166,15 @@ export function reduce(
   const task = reducing(stream, op, plan, request, { axis, keepDims }, askedShape(shape, length));
   checkOut(task, out);
   return out || task.axes ? toDevice(task, target) : toHost(task);
+}
+
+/** Sums an expression of the library's own along its last axis. `out` is contiguous, and overlaps no input. */
+export function reduceBroadcast(text: string, arrays: Record<string, ArrayData>, out: ArrayData): void {
+  const request = Request.of(text, arrays);
+  const plan = planReduction(out.stream.owner, 'sum', request, { out: out.element });
+  const shape = request.shape(plan.functions);
+  const domain = { functions: plan.functions, given: request.given, shape };
+  runReduction({ stream: out.stream, plan, domain, axes: [shape.length - 1], shape: out.shape }, (_, into) =>
+    into(out),
+  );
 }

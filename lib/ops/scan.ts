@@ -65,7 +65,7 @@ function scanMiddle(
   const hasTiles = inner === 1 && (outer === 1 || length >= LEAST_TILED);
   return run(
     stream,
-    hasTiles ? plan : variantOf(stream.owner, plan, { name: 'scan of lines', files: [...plan.files, linesSource] }),
+    hasTiles ? plan : variantOf(plan, { name: 'scan of lines', files: [...plan.files, linesSource] }),
     (job) =>
       target(job, (out) => {
         if (x.length === 0) return;

@@ -11,6 +11,7 @@ const PRODUCT = Object.freeze({ combine: 'a * b', identity: '1' });
 function methodsOn(gpu, folder) {
   const host = () => Int32Array.of(3, -1, 4, 2);
   const array = () => gpu.array(host());
+  const square = () => gpu.zeros(Float32Array, [16, 16]).fill(1);
   const file = path.join(folder, 'add.cl');
   fs.writeFileSync(file, SOURCE);
   const options = () => ({ defines: { N: 1 }, includeDirs: [folder], options: '' });
@@ -26,6 +27,7 @@ function methodsOn(gpu, folder) {
     empty: () => [Int32Array, 0],
     map: () => ['a * x', { a: 2, x: array() }, { out: array(), type: Int32Array, length: 4, preamble: '' }],
     reduce: () => [PRODUCT, 'x', { x: array() }, { type: Int32Array, length: 4, preamble: '' }],
+    matmul: () => [square(), square().T, { out: square(), alpha: 2, beta: 1 }],
     random: () => [1],
   };
 

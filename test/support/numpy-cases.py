@@ -258,6 +258,41 @@ def filters():
     return f"[{x}.filter('x > y', {{ y: {y} }})]", [a[a > b]]
 
 
+def products():
+    edges = [0, 1, 1, 2, 5, 6, 7, 15, 16, 17, 31, 32, 33, 63, 64, 65, 95, 96, 97, 127, 128, 129, 255, 256, 257, 300]
+    m, n, depth = (choose.choice(edges[: 21 if most < 9999 else None]) for _ in range(3))
+    if chance(0.15) and most > 9999:
+        m, n, depth = choose.choice([(m % 40, n % 40, choose.choice([4096, 16385, 40001])), (1500, 1536, depth % 40)])
+    batch = tuple(choose.choice([1, 2, 3, 0][: 3 + chance(0.1)]) for _ in range(choose.choice([0, 0, 1, 2]) * (m * n * depth < most * 20)))
+
+    def values(shape):
+        made = exact(shape)
+        if made.size and chance(0.15):
+            made.flat[choose.randrange(made.size)] = choose.choice([np.nan, np.inf])
+        return made
+
+    def matrix(*shape):
+        if len(shape) < 2 or chance(0.4):
+            return view_of(shape, values)
+        turn = [*range(len(shape) - 2), -1, -2]
+        code, array = stored(values(shape[:-2] + shape[:-3:-1]))
+        return (f"{code}.transpose({turn})", array.transpose(turn)) if chance(0.5) else stored(values(shape))
+
+    x, a = matrix(*(narrowed(batch) + (m, depth) if chance(0.9) else (depth,)))
+    y, b = matrix(*(narrowed(batch) + (depth, n) if chance(0.9) else (depth,)))
+    if a.ndim > 1 and chance(0.25):
+        turn = [*range(a.ndim - 2), -1, -2]
+        y, b = f"{x}.transpose({turn})", a.transpose(turn)
+    alpha, beta = choose.choice([1, 1, -0.5]), choose.choice([0, 2])
+    result = np.asarray(alpha * (a.astype("f8") @ b.astype("f8")))
+    if chance(0.5):
+        return f"[gpu.matmul({x}, {y}, {{ alpha: {alpha} }})]", [result.astype(dtype)]
+    fits = a.ndim == result.ndim and all(own >= size for own, size in zip(a.shape, result.shape))
+    out, old = picked(x, a, [slice(size) for size in result.shape]) if fits else view_of(result.shape, values)
+    total = result + beta * old.astype("f8") if beta else result
+    return f"[gpu.matmul({x}, {y}, {{ alpha: {alpha}, beta: {beta}, out: {out} }})]", [np.asarray(total, dtype)]
+
+
 def case():
     arrays.clear()
     code, results = globals()[kind]()

@@ -1,0 +1,102 @@
+// `matmul`: checks its arguments, and brings them to the form that the kernels take.
+
+import { allocate, prepared, withScratch, type ArrayData } from '../../compute/array-data.js';
+import { PublicArray, usableArray } from '../../compute/array.js';
+import { copy, withCopy } from '../../compute/copies.js';
+import { elementFor } from '../../compute/elements.js';
+import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
+import type { OpenStream } from '../../compute/open-stream.js';
+import type { MatmulOptions } from '../../compute/operation-types.js';
+import { checkSameShape, misfit } from '../../compute/shapes.js';
+import { withAxisLast } from '../../compute/views.js';
+import { options, wrongType } from '../../errors/check.js';
+import { current } from '../../errors/errors.js';
+import { heldAs, isFloatScalar } from '../../expressions/element-types.js';
+import { Compiler } from '../compiler.js';
+import { checkDoubles } from '../functions.js';
+import { map } from '../map.js';
+import { formOf } from '../programs.js';
+import { reduceBroadcast } from '../reduce.js';
+import { isThin } from './choice.js';
+import { isDense, multiply, type Product } from './product.js';
+
+function checkTypes(a: ArrayData, b: ArrayData, out: ArrayData | undefined): void {
+  const other = [b, out].find((it) => it && it.element !== a.element);
+  if (!other && isFloatScalar(a.element.scalar)) return;
+  const got = `a of ${a.element.name} and ${other && other !== b ? 'out' : 'b'} of ${(other ?? b).element.name}`;
+  throw new TypeError(
+    `${current.call}: the arrays must be of one type of float, got ${got}; gpu.map converts between types`,
+  );
+}
+
+/** NumPy's rules: a vector is a row on the left and a column on the right, and that axis is not in the result. */
+function arrange(left: ArrayData, right: ArrayData, alpha: number, beta: number): [Product, Shape] {
+  const [a, b] = [left, right].map((x) => (x.shape.length === 1 ? x.reshaped([1, x.length]) : x));
+  const turned = right.shape.length > 1 ? withAxisLast(b, b.shape.length - 2) : b;
+  const batchShape = broadcast(a.shape.slice(0, -2), turned.shape.slice(0, -2));
+  const [m, depth] = a.shape.slice(-2);
+  const [n, theirs] = turned.shape.slice(-2);
+  if (!batchShape || depth === undefined || depth !== theirs) throw misfit('b', right.shape, 'a', left.shape);
+  const shape = [...batchShape, ...(left.shape.length > 1 ? [m] : []), ...(right.shape.length > 1 ? [n] : [])];
+  const isSymmetric =
+    a.storage === b.storage && isSameShape(a.shape, turned.shape) && a.layout.hasSameBytes(turned.layout);
+  const whole = { a, b: turned, batchShape, batches: product(batchShape), m, n, depth, isSymmetric, alpha, beta };
+  // Batches that share one `b` are the rows of one taller product, if strides can describe that.
+  const tall = whole.batches > 1 && turned.length === n * depth && a.layout.reshape([whole.batches * m, depth]);
+  if (!tall) return [whole, shape];
+  return [
+    { ...whole, a: a.viewed(tall), b: turned.reshaped([n, depth]), batchShape: [], batches: 1, m: tall.shape[0] },
+    shape,
+  ];
+}
+
+/** Totals the products of the operands' elements along the depth, which reads each of a large matrix's only once. */
+function asReduction({ a, b, batchShape, m, n, alpha, beta }: Product, out: ArrayData): void {
+  const { stream, element } = out;
+  const spread = (x: ArrayData, at: number): ArrayData => x.reshaped(x.shape.toSpliced(at, 0, 1));
+  const into = (totals: ArrayData): void =>
+    reduceBroadcast('a * b', { a: spread(a, -1), b: spread(b, -2) }, totals.reshaped([...batchShape, m, n]));
+  if (alpha === 1 && beta === 0) return into(out);
+  withScratch(stream, elementFor({ scalar: heldAs(element.scalar) }), out.shape, (totals) => {
+    into(totals);
+    const inputs = { totals: new PublicArray(totals, true), old: new PublicArray(out, true), alpha, beta };
+    map(stream, beta === 0 ? 'alpha * totals' : 'alpha * totals + beta * old', inputs, { out: inputs.old as never });
+  });
+}
+
+function compute(whole: Product, out: ArrayData): void {
+  const { stream } = out;
+  if (out.length === 0) return;
+  if (!out.layout.isContiguous || out.overlaps(whole.a) || out.overlaps(whole.b)) {
+    return withScratch(stream, out.element, out.shape, (between) => {
+      if (whole.beta !== 0) copy(out, between);
+      compute(whole, between);
+      copy(between, out);
+    });
+  }
+  // The reduction has three axes beside the batches.
+  const isReduced = isThin(whole, formOf(stream.owner).group === 1) && whole.batchShape.length + 3 <= MOST_AXES;
+  if (isReduced || whole.depth === 0) return asReduction(whole, out);
+  if (!isDense(whole.a))
+    return withCopy(stream, whole.a, (a) => compute({ ...whole, a, b: whole.isSymmetric ? a : whole.b }, out));
+  if (!isDense(whole.b)) return withCopy(stream, whole.b, (b) => compute({ ...whole, b }, out));
+  multiply(whole, out);
+}
+
+export function matmul(stream: OpenStream, left: unknown, right: unknown, settings: MatmulOptions = {}): object {
+  const { owner } = stream;
+  const { out: target, alpha = 1, beta = 0 } = options(settings, 'the options', ['out', 'alpha', 'beta']);
+  const a = usableArray(left, owner, 'a');
+  const b = usableArray(right, owner, 'b');
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out').on(stream);
+  checkTypes(a, b, out);
+  if (a.element.scalar === 'double') checkDoubles(new Compiler(owner), true);
+  for (const [name, value] of Object.entries({ alpha, beta }))
+    if (typeof value !== 'number') throw wrongType(name, 'a number', value);
+  if (beta !== 0 && !out) throw new TypeError(`${current.call}: beta multiplies what out holds, so it needs an out`);
+  const [whole, shape] = arrange(a, b, alpha, beta);
+  if (!out) return new PublicArray(prepared(allocate(stream, a.element, shape), (made) => compute(whole, made)));
+  checkSameShape('out', out.shape, 'the product', shape);
+  compute(whole, out);
+  return target as object;
+}
