@@ -199,7 +199,17 @@ impl Engine {
 
     pub(super) fn read_notices(&mut self) {
         for (ticket, news) in self.notices.mailbox.take() {
+            self.synchronize_announced(ticket);
             self.hear(ticket, news);
+        }
+    }
+
+    /// A callback makes no write visible, and may come before the event shows as complete, when no poll would wait for it.
+    fn synchronize_announced(&self, ticket: Ticket) {
+        if let Some(&Watch { event, status: 0, .. }) = self.notices.watches.get(&ticket)
+            && self.status(event).is_ok_and(|status| status > 0)
+        {
+            let _ = event::synchronize_ended(self.raw(event));
         }
     }
 

@@ -17,6 +17,16 @@ describe('the data of a read', () => {
     });
   });
 
+  itWith(['callbacks from the driver', BACKGROUND], 'is there if the callback comes before the status changes', () => {
+    strictly(async () => {
+      const x = cl.open({ device: device() }).array(Int32Array.of(1, 2, 3));
+      process.env.LAYER_LATE_MARKERS = 'reads';
+      const values = await x.read();
+      process.env.LAYER_LATE_MARKERS = '';
+      assert.deepEqual([...values], [1, 2, 3]);
+    });
+  });
+
   it('is there when its event has been awaited, called back or polled, or its queue has been awaited', () => {
     strictly(async () => {
       const { context, queue } = rig();

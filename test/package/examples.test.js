@@ -13,8 +13,19 @@ function run(args, options) {
 const FAST = 'commands that run in the background';
 
 describe('the examples', () => {
-  itWith(FAST, 'demo.js checks every round, and ends on the balance', () => {
-    assert.match(run(['examples/demo.js', '2']).stdout, /round 2\/2[^]*matches the CPU[^]*live/);
+  itWith(FAST, "demo.js checks its result, and prints its speed beside JavaScript's", () => {
+    assert.match(run(['examples/demo.js', '2']).stdout, /JavaScript: .* GFLOP\/s\n[^]*round 2\/2: .* GFLOP\/s, within/);
+  });
+
+  itWith(FAST, 'flat-api.js checks every round, and ends on the balance', () => {
+    assert.match(run(['examples/flat-api.js', '2']).stdout, /round 2\/2[^]*matches the CPU[^]*live/);
+  });
+
+  itWith(FAST, 'search.js finds the item that each query was made from', () => {
+    assert.match(
+      run(['examples/search.js', '2000']).stdout,
+      /^Query 0 is nearest to 0, [^]*\nQuery 3 is nearest to 3, /,
+    );
   });
 
   itWith('images', 'blur.js spreads one bright pixel over its neighbours', () => {

@@ -13,7 +13,8 @@
 //                           With "no more launches", those that are held stay so, and later ones are not
 //   LAYER_FULL=1            adds "busy wait" for each blocking write or map while a launch is held, which a CPU device
 //                           whose cores are full would hold up on any queue
-//   LAYER_LATE_MARKERS=1    while this is set, a marker that is complete reports that it is queued, as on NVIDIA beside a kernel
+//   LAYER_LATE_MARKERS=1    while this is set, a marker that is complete reports that it is queued, as on NVIDIA beside a kernel.
+//                           With "reads", a read does so instead
 //   LAYER_PLATFORM_NAME=text, LAYER_PLATFORM_VERSION=text
 //                           the platform reports these
 //   LAYER_FRAGILE_QUEUES=1  once a user event has been failed, finishes and blocking reads return its status, as Rusticl's do
@@ -243,10 +244,10 @@ static word on_clSetKernelArg_unchecked(PARAMETERS) {
 
 static word on_clGetEventInfo_late(PARAMETERS) {
   cl_int status = on_clGetEventInfo(ARGUMENTS);
-  if (status || !a3 || (cl_uint)a1 != CL_EVENT_COMMAND_EXECUTION_STATUS || !is_set_to("LAYER_LATE_MARKERS", "1")) return status;
+  if (status || !a3 || (cl_uint)a1 != CL_EVENT_COMMAND_EXECUTION_STATUS || !*(getenv("LAYER_LATE_MARKERS") ?: "")) return status;
   cl_command_type type = 0;
   driver->clGetEventInfo((cl_event)a0, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
-  if (type == CL_COMMAND_MARKER) *(cl_int *)a3 = CL_QUEUED;
+  if (type == (is_set_to("LAYER_LATE_MARKERS", "reads") ? CL_COMMAND_READ_BUFFER : CL_COMMAND_MARKER)) *(cl_int *)a3 = CL_QUEUED;
   return status;
 }
 

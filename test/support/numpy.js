@@ -29,8 +29,8 @@ async function check(gpu, { arrays, code, results }, tidy) {
 }
 
 /** Runs random cases of one kind from `numpy-cases.py`. Both sides' results go through `tidy`. */
-async function agree(gpu, kind, type, tidy = (it) => it) {
-  const [count, most] = isSimulated() ? [FUZZ_RUNS ?? 10, 5000] : [FUZZ_RUNS ?? 60, 100_000];
+async function agree(gpu, kind, type, { tidy = (it) => it, usualCount = 60 } = {}) {
+  const [count, most] = isSimulated() ? [FUZZ_RUNS ?? 10, 5000] : [FUZZ_RUNS ?? usualCount, 100_000];
   for (const it of JSON.parse(python(join(__dirname, 'numpy-cases.py'), kind, type, FUZZ_SEED, count, most)))
     await cl.scope(() => check(gpu, it, tidy));
 }

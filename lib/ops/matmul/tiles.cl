@@ -67,13 +67,14 @@ KERNEL opencl_napi_product(long m, long n, long depth, int chunk, uint batches, 
   const uint across = (n + B_SIZE - 1) / B_SIZE, down = (m + A_SIZE - 1) / A_SIZE;
   const uint strip = (uint)get_group_id(0) / across, matrix = strip / down;
   const long firstRow = (long)(strip % down) * A_SIZE, firstColumn = (long)((uint)get_group_id(0) % across) * B_SIZE;
-  if (isSymmetric && firstRow >= firstColumn + B_SIZE) return;
+  // A tile below the diagonal counts as empty. PoCL miscompiles this kernel if it returns before its barriers.
+  const bool isEmpty = isSymmetric && firstRow >= firstColumn + B_SIZE;
   const long from = (long)(matrix / batches) * chunk;
   const long8 leading = opencl_napi_leading(matrix % batches, counts);
-  BEGIN_OPERAND(a, A, firstRow, m);
+  BEGIN_OPERAND(a, A, firstRow, (isEmpty ? firstRow : m));
   BEGIN_OPERAND(b, B, firstColumn, n);
 
-  int left = min(depth - from, (long)chunk);
+  int left = isEmpty ? 0 : min(depth - from, (long)chunk);
   FETCH(a, A);
   FETCH(b, B);
   int stage = 0;
