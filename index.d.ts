@@ -1178,6 +1178,10 @@ interface CacheLimits {
     programs?: number;
     /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
     poolBytes?: number | string;
+    /** The plans of Fourier transforms to keep. The default is 64. */
+    plans?: number;
+    /** The device memory that they may hold, in bytes or as a size. The default is 128 MiB. */
+    planBytes?: number | string;
 }
 /** Lets another library's cache be emptied by `reclaim()` and when memory runs out. Returns a function that undoes it. */
 declare function registerCache(cache: ExternalCache): () => void;
@@ -1191,7 +1195,7 @@ interface MemoryAmount {
 interface MemoryUsage {
     /** Held by handles, or by what the driver still needs for them. */
     inUse: MemoryAmount;
-    /** Idle in pools. */
+    /** Idle in pools, or in the cache of plans. */
     cached: MemoryAmount;
     /** All that the driver has been asked for and not given back. */
     allocated: MemoryAmount;
@@ -1220,14 +1224,18 @@ interface MemoryInfo extends MemoryUsage {
     fullCollections: number;
     /** The times that a request was tried again for lack of memory. */
     retries: number;
-    /** The cached programs, the idle pool bytes, the names given to `registerCache`, and the bounds of each `open()`. */
+    /** The cached programs, the idle pool bytes, the plans of transforms, the names given to `registerCache`, and the bounds of each `open()`. */
     caches: {
         programs: number;
         poolBytes: number;
+        plans: number;
+        planBytes: number;
         registered: string[];
         limits: {
             programs: number;
             poolBytes: number;
+            plans: number;
+            planBytes: number;
         };
     };
     /** In bytes, or null for none. Without a device, the lowest of all devices seen so far. */
@@ -1241,7 +1249,7 @@ interface MemoryInfo extends MemoryUsage {
 declare function memoryInfo(device?: Device): MemoryInfo;
 /** Empties every cache, collects garbage and releases what it held, before returning. Returns the memory freed. */
 declare function reclaim(): MemoryAmount;
-/** Bounds the program cache and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
+/** Bounds the caches and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
 declare function setCacheLimits(limits: CacheLimits): void;
 
 /** The limits of `setMemoryLimits`. Each counts the request that is being made. */
@@ -1923,6 +1931,12 @@ declare function retainSampler(sampler: Sampler): void;
 /** One `clReleaseSampler`, at once. The last one kills the handle. */
 declare function releaseSampler(sampler: Sampler): void;
 
+/** How two totals are joined. `combine` is an expression in terms of `a` and `b`, and `identity` is the total of nothing. */
+type Operator = 'sum' | 'min' | 'max' | {
+    readonly combine: string;
+    readonly identity: string;
+};
+
 /** The arrays whose elements have an OpenCL C type. */
 type TypedArray = Int8Array | Uint8Array | Uint8ClampedArray | Int16Array | Uint16Array | Int32Array | Uint32Array | BigInt64Array | BigUint64Array | HalfArray | Float32Array | Float64Array;
 /** `Float16Array`, where the program's TypeScript library has it. */
@@ -1940,19 +1954,59 @@ interface TypedArrayClass<T extends TypedArray> {
     readonly BYTES_PER_ELEMENT: number;
     readonly name: string;
 }
+/** One complex number. */
+interface Complex {
+    re: number;
+    im: number;
+}
+/** The arrays that hold complex numbers on the host, as pairs of a real and an imaginary part. */
+type Pairs = Float32Array | Float64Array;
+/** It stands for complex numbers wherever the class of a typed array stands for real ones. */
+interface ComplexType<T extends Pairs = Pairs> {
+    readonly name: 'complex64' | 'complex128';
+    readonly BYTES_PER_ELEMENT: number;
+    /** The class of the arrays that hold the pairs on the host. */
+    readonly pairs: TypedArrayClass<T>;
+}
+/** Complex numbers whose parts are single floats. */
+declare const complex64: ComplexType<Float32Array>;
+/** Complex numbers whose parts are doubles. */
+declare const complex128: ComplexType<Float64Array>;
 /** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
 type Widened<T extends TypedArray> = Extract<TypedArray, {
     [Symbol.toStringTag]: T[typeof Symbol.toStringTag];
 }>;
 
-/** How two totals are joined. `combine` is an expression in terms of `a` and `b`, and `identity` is the total of nothing. */
-type Operator = 'sum' | 'min' | 'max' | {
-    readonly combine: string;
-    readonly identity: string;
-};
+/** The floats in which an array of `T` is transformed. For integers they are the widest that the device has. */
+type PairsFor<T extends TypedArray> = T extends Float64Array ? Float64Array : T extends Float32Array | HalfArray ? Float32Array : Pairs;
+/** The options of `fft`, `ifft`, `rfft` and `irfft`. */
+interface FftOptions<Out = DeviceArray | ComplexArray> {
+    /** The axes to transform. The default is the last, or with `sizes` the last so many. The others are a batch. */
+    axes?: number | readonly number[];
+    /** For each of `axes`, the length of the signal, to which it is cut, or padded with zeros. */
+    sizes?: number | readonly number[];
+    /** Which direction divides by the number of points. The default is `'backward'`, and `'ortho'` divides both by its root. */
+    norm?: 'backward' | 'ortho' | 'forward';
+    /** The array to write to. It may be the input, or overlap it. */
+    out?: Out;
+}
+/** NumPy's `fftn` and its kin. Each returns at once, with `out` or a new array. */
+interface Transforms<T extends Pairs> {
+    /** The discrete Fourier transform. */
+    fft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+    /** The inverse of `fft`. */
+    ifft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+    /** The inverse of `rfft`. Without `sizes`, the signal's length on the last of the axes is taken to be even. */
+    irfft(options?: FftOptions<DeviceArray<T>>): DeviceArray<T>;
+}
+/** The transform that only real numbers have. */
+interface RealTransform<T extends Pairs> {
+    /** Like `fft`, but of the `n` points on the last of the axes it gives only the first `floor(n / 2) + 1`. */
+    rfft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+}
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
-type Input = DeviceArray | number | bigint | TypedArray;
+type Input = DeviceArray | ComplexArray | number | bigint | Complex | TypedArray;
 /** The size of each axis, outermost first, or the length of the only one. */
 type ShapeOrLength = number | readonly number[];
 /** An expression's inputs by name. */
@@ -1970,10 +2024,18 @@ type Floats = Extract<TypedArray, {
 type Longs = BigInt64Array | BigUint64Array;
 /** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
 type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Extract<Given[keyof Given], Floats> : never);
+type PairTypes<Given> = {
+    [Name in keyof Given]: Given[Name] extends ComplexArray<infer T> ? T : never;
+}[keyof Given];
+/** What `map` gives. From a complex array it may be a real one, as for `abs(z)`. */
+type Mapped<Given> = [PairTypes<Given>] extends [never] ? DeviceArray<TypeOfInputs<Given>> : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
+/** `Result`, if an expression with these inputs can be complex. */
+type IfComplex<Expression extends string, Given, Result> = Expression extends `${string}complex${string}` ? Result : [Extract<Given[keyof Given], ComplexArray | Complex>] extends [never] ? never : Result;
 /** What may make a fraction or a count out of 64-bit integers. */
 type NotAnInteger = `${string}${'<' | '>' | '=' | '!' | '&&' | '||' | '?' | '(' | '.' | `${number}${'e' | 'E'}`}${string}`;
 /** What an awaited `reduce` gives. It is a bigint only where the values come from 64-bit integer arrays. */
-type Total<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs>] extends [never] ? number : Given[keyof Given] extends DeviceArray<Longs> | bigint ? Expression extends NotAnInteger ? number | bigint : Expression extends `${string}${{
+type Total<Expression extends string, Given> = RealTotal<Expression, Given> | IfComplex<Expression, Given, Complex>;
+type RealTotal<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs>] extends [never] ? number : Given[keyof Given] extends DeviceArray<Longs> | bigint ? Expression extends NotAnInteger ? number | bigint : Expression extends `${string}${{
     [Name in keyof Given & string]: Given[Name] extends bigint ? never : Name;
 }[keyof Given & string]}${string}` ? bigint : number | bigint : number | bigint;
 /** The type of the running sums of `T`. Integers of under 32 bits are widened. */
@@ -2060,7 +2122,7 @@ interface ArgsortOptions {
 /** The options of `sort`. */
 interface SortOptions extends ArgsortOptions {
     /** An array of the same shape, whose elements move with the sorted ones. */
-    values?: DeviceArray;
+    values?: DeviceArray | ComplexArray;
 }
 /** The options of `topk`. */
 interface TopkOptions {
@@ -2084,8 +2146,12 @@ interface RandomGenerator {
     readonly seed: bigint;
     /** Floats from 0 up to but not including 1, or integers over their whole range. */
     uniform<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+    /** Complex numbers, of which each part is such a float. */
+    uniform<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
     /** Floats with a mean of 0 and a standard deviation of 1. */
     normal<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+    /** Complex numbers, of which each part is such a float. */
+    normal<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
 }
 /** The operations of a device array. Those that return no promise return at once. */
 interface ArrayOperations<T extends TypedArray> {
@@ -2131,13 +2197,12 @@ interface ArrayOperations<T extends TypedArray> {
         indices: DeviceArray<Int32Array>;
     };
 }
-/** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
-interface Expressions {
+interface RealExpressions {
     /** Evaluates the expression for each element, in one kernel. It returns at once, with a new array. */
     map<Given extends NamedInputs<Given>>(expression: string, inputs: Given, options?: MapOptions & {
         out?: undefined;
         type?: undefined;
-    }): DeviceArray<TypeOfInputs<Given>>;
+    }): Mapped<Given>;
     /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
     map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: (MapOptions & {
         out: DeviceArray<T>;
@@ -2146,7 +2211,7 @@ interface Expressions {
         type: TypedArrayClass<T>;
     })): DeviceArray<T>;
     /** Evaluates the expression for each element, into an array whose type depends on the options. */
-    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: MapOptions<T> | undefined): DeviceArray<T | TypeOfInputs<Given>>;
+    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: MapOptions<T> | undefined): [PairTypes<Given>] extends [never] ? DeviceArray<T | TypeOfInputs<Given>> : DeviceArray<T> | Mapped<Given>;
     /** Combines the expression's values into `out`, and returns that at once. */
     reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & {
         out: DeviceArray<T>;
@@ -2157,7 +2222,7 @@ interface Expressions {
         type: TypedArrayClass<T>;
     }): DeviceArray<T>;
     /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
-    reduce<Given extends NamedInputs<Given>>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & OfParts): DeviceArray;
+    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options: ReduceOptions & OfParts): DeviceArray | IfComplex<Expression, Given, ComplexArray>;
     /** Combines the expression's values. */
     reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options?: ReduceOptions & OfAll & {
         out?: undefined;
@@ -2177,21 +2242,72 @@ interface Expressions {
     /** A generator of random arrays. Without a seed, it has a random one. */
     random(seed?: number | bigint): RandomGenerator;
 }
+/** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
+type Expressions = RealExpressions & ComplexExpressions;
+
+type Into<Options, T extends Pairs> = Omit<Options, 'out' | 'type'> & {
+    out: ComplexArray<T>;
+};
+type As<Options, T extends Pairs> = Omit<Options, 'out' | 'type'> & {
+    out?: undefined;
+    type: ComplexType<T>;
+};
+/** A reduction of complex numbers. */
+interface ComplexReduction<T extends Pairs> {
+    /** Reduces into `out`, or along an axis to an array of `type`, and returns that at once. */
+    <U extends Pairs>(options: Into<Partial<AxisOptions>, U> | As<AxisOptions, U>): ComplexArray<U>;
+    /** Reduces along an axis, to a new array. */
+    (options: AxisOptions): ComplexArray<T>;
+    /** Reduces all the elements. */
+    (): Promise<Complex>;
+}
+/** An array of complex numbers on the device. On the host they are pairs in a `T`. */
+interface ComplexArray<T extends Pairs = Pairs> extends ArrayBase<T, Complex, ComplexArray<T>>, Transforms<T> {
+    /** `complex64` or `complex128`. */
+    readonly type: ComplexType<T>;
+    /** A view of the real parts. */
+    readonly real: DeviceArray<T>;
+    /** A view of the imaginary parts. */
+    readonly imag: DeviceArray<T>;
+    /** The sum. */
+    sum: ComplexReduction<T>;
+    /** The mean. */
+    mean: ComplexReduction<T>;
+    /** The sum of the products with the elements of `y`, of which none is conjugated. Both have one axis. */
+    dot(y: ComplexArray<T>): Promise<Complex>;
+    /** A new array of running totals. */
+    scan<U extends Pairs = T>(options?: Omit<ScanOptions, 'type'> & {
+        type?: ComplexType<U>;
+    }): ComplexArray<U>;
+    /** A new array of the elements, named `x`, for which the expression holds, in order. */
+    filter<Given extends NamedInputs<Given>>(expression: string, inputs?: Given): Promise<ComplexArray<T>>;
+}
+/** The calls in which the options, or the operands, make the result complex. */
+interface ComplexExpressions {
+    /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
+    map<Given extends NamedInputs<Given>, T extends Pairs>(expression: string, inputs: Given, options: Into<MapOptions, T> | As<MapOptions, T>): ComplexArray<T>;
+    /** Combines the expression's values into `out`, or along an axis or by a key into a new array of `type`. */
+    reduce<Given extends NamedInputs<Given>, T extends Pairs>(op: Operator, expression: string, inputs: Given, options: Into<ReduceOptions, T> | (As<ReduceOptions, T> & OfParts)): ComplexArray<T>;
+    /** Combines the expression's values, as `type`. */
+    reduce<Given extends NamedInputs<Given>>(op: Operator, expression: string, inputs: Given, options: As<ReduceOptions, Pairs> & OfAll): Promise<Complex>;
+    /** The matrix product, in which nothing is conjugated. */
+    matmul<T extends Pairs>(a: ComplexArray<T>, b: ComplexArray<NoInfer<T>>, options?: Omit<MatmulOptions, 'out'> & {
+        out?: ComplexArray<NoInfer<T>>;
+    }): ComplexArray<T>;
+}
 
 /** What `pick` takes of an axis: one index, `null` for all, or what Python writes as `begin:end:step`. */
 type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
-/** An array on the device. Commands on it run in the order that they were given. */
-interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations<T> {
+/** What arrays of real and of complex numbers have alike. `T` holds their elements on the host, and `Value` is one. */
+interface ArrayBase<T extends TypedArray, Value, Self> {
     /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none. */
     readonly buffer: Mem;
     /** Where in `buffer` the array starts, which is 0 unless it is a view. */
     readonly byteOffset: number;
-    /** The class of the arrays that `read` returns. */
-    readonly type: TypedArrayClass<T>;
     /** The size of each axis, outermost first. */
     readonly shape: readonly number[];
     /** A view with the axes reversed. */
-    readonly T: DeviceArray<T>;
+    readonly T: Self;
     /** The number of elements. */
     readonly length: number;
     /** The number of bytes. */
@@ -2211,32 +2327,39 @@ interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayOperations
     /** Like `write`, but blocks the thread. */
     writeSync(source: T, offset?: number): void;
     /** Sets every element, or those from `start` to `end` as a typed array would. It returns at once. */
-    fill(value: T[number], start?: number, end?: number): this;
+    fill(value: Value | T[number], start?: number, end?: number): this;
     /** A view of the elements from `begin` to `end`: the same memory, which it keeps from the collector. */
-    subarray(begin?: number, end?: number): DeviceArray<T>;
+    subarray(begin?: number, end?: number): Self;
     /** A view of the same bytes as elements of another type. */
     view<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
+    /** A view of pairs of floats as complex numbers. */
+    view<U extends Pairs>(type: ComplexType<U>): ComplexArray<U>;
     /** A view of the same elements in another shape, of which one size may be -1 for whatever is left. */
-    reshape(shape: ShapeOrLength): DeviceArray<T>;
+    reshape(shape: ShapeOrLength): Self;
     /** A view with the axes in this order, or reversed. */
-    transpose(axes?: readonly number[]): DeviceArray<T>;
+    transpose(axes?: readonly number[]): Self;
     /** A view of what is selected on each axis. An index drops its axis, and the axes that are left out stay whole. */
-    pick(...selections: Selection[]): DeviceArray<T>;
+    pick(...selections: Selection[]): Self;
     /** A copy on the device, of the same shape, or of the elements from `begin` to `end` on one axis. It returns at once. */
-    slice(begin?: number, end?: number): DeviceArray<T>;
+    slice(begin?: number, end?: number): Self;
     /**
      * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
      * arrays are already waiting for a busy device.
      */
-    set(source: DeviceArray<T> | T, offset?: number): void;
+    set(source: Self | T, offset?: number): void;
     /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
-    at(index: number): Promise<T[number] | undefined>;
+    at(index: number): Promise<Value | undefined>;
     /** The same, with an index for each axis. */
-    at(...indices: number[]): Promise<T[number] | undefined>;
+    at(...indices: number[]): Promise<Value | undefined>;
     /** Gives the memory back. Commands that are already enqueued still run. On a view, or a second time, it does nothing. */
     release(): void;
     /** The same as `release()`. */
     [Symbol.dispose](): void;
+}
+/** An array on the device. Commands on it run in the order that they were given. */
+interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayBase<T, T[number], DeviceArray<T>>, ArrayOperations<T>, Transforms<PairsFor<T>>, RealTransform<PairsFor<T>> {
+    /** The class of the arrays that `read` returns. */
+    readonly type: TypedArrayClass<T>;
 }
 
 /** The options of `compile` and `compileFile`. */
@@ -2257,10 +2380,18 @@ interface FileUrl {
 interface ArrayMakers {
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
     array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
+    /** Copies an array of complex numbers that `npyjs` gave. */
+    array<T extends Pairs>(source: HostArray<T> & {
+        dtype: 'c8' | 'c16';
+    }): ComplexArray<T>;
     /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
     array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
     /** An array of zeros. */
     zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+    /** An array of complex zeros. */
+    zeros<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
+    /** An array of complex numbers, with whatever the memory held before. */
+    empty<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
     /** An array with whatever the memory held before. */
     empty<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }
@@ -2292,7 +2423,7 @@ interface LaunchRange {
     stream?: Stream;
 }
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
-interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | KernelArgument)[]> {
+interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | ComplexArray | KernelArgument)[]> {
     (range: LaunchRange, ...args: Arguments): void;
     /** The kernel, for the flat API. A call leaves its arguments unset. */
     readonly kernel: Kernel;
@@ -2454,7 +2585,7 @@ interface Gpu extends ArrayMakers, Expressions {
     /** A further queue, whose commands can run beside the others. */
     stream(): Stream;
     /** A host array of zeros that `read` and `write` move at the full speed of the bus. */
-    pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
+    pinned<T extends TypedArray>(type: TypedArrayClass<T> | ComplexType<T & Pairs>, length: number): PinnedArray<T>;
     /** Resolves when every command so far has ended, those of streams too. */
     finish(): Promise<void>;
     /**
@@ -3051,6 +3182,8 @@ export {
   cloneKernel,
   compileProgram,
   compileProgramAsync,
+  complex128,
+  complex64,
   configure,
   createBuffer,
   createBufferWithProperties,
@@ -3191,6 +3324,9 @@ export type {
   CommandQueueInfo,
   CompileOptions,
   CompiledProgram,
+  Complex,
+  ComplexArray,
+  ComplexType,
   Context,
   ContextCallback,
   ContextInfo,
@@ -3207,6 +3343,7 @@ export type {
   EventInfo,
   EventProfilingInfo,
   ExternalCache,
+  FftOptions,
   FieldType,
   FileUrl,
   Flag,

@@ -222,7 +222,16 @@ export type {
 } from './compute/operation-types.js';
 export type { Operator } from './expressions/total-operator.js';
 export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
-export type { TypedArray, TypedArrayClass } from './compute/elements.js';
+export {
+  complex64,
+  complex128,
+  type Complex,
+  type ComplexType,
+  type TypedArray,
+  type TypedArrayClass,
+} from './compute/elements.js';
+export type { ComplexArray } from './compute/complex-array.js';
+export type { FftOptions } from './compute/fft-types.js';
 export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
 export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel-function.js';
 export type { Stream } from './compute/stream.js';

@@ -5,6 +5,7 @@ import type { Operations } from './compute/operations.js';
 import './core.js';
 import { markOwnCode } from './runtime/own-code.js';
 import { dot, reduceArray } from './ops/array-reductions.js';
+import { fft } from './ops/fft/fft.js';
 import { filter } from './ops/filter.js';
 import { copyStrided, map } from './ops/map.js';
 import { matmul } from './ops/matmul/matmul.js';
@@ -22,6 +23,7 @@ export const operations: Operations = {
   random,
   reduceArray,
   dot,
+  fft,
   scan,
   filter,
   sort,

@@ -1,6 +1,6 @@
 // The one place where the lower folders are given their ways up.
 
-import { countCachedPrograms, trimProgramCaches } from './compute/open-device.js';
+import { countCachedPrograms, countPlans, trimPlanCaches, trimProgramCaches } from './compute/open-device.js';
 import { discardProfiles } from './compute/profile.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
@@ -17,5 +17,7 @@ Object.assign(hooks, {
   whereReleased,
   countCachedPrograms,
   trimProgramCaches,
+  countPlans,
+  trimPlanCaches,
   discardProfiles,
 } satisfies Hooks);

@@ -16,6 +16,10 @@ export interface Hooks {
   whereReleased(id: Id): string;
   countCachedPrograms(): number;
   trimProgramCaches(limit: number): void;
+  /** Each plan of a transform has one buffer. */
+  countPlans(root?: Id): { bytes: number; buffers: number };
+  /** Evicts plans down to a count, or to the cache's limits. */
+  trimPlanCaches(limit?: number): void;
   discardProfiles(): void;
 }
 

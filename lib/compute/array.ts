@@ -11,10 +11,20 @@ import { rootOf } from '../memory/limits.js';
 import { holdWhile } from '../memory/unsettled-reads.js';
 import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
 import { copyIn, copyOf, copyOut, fill } from './copies.js';
-import { elementNamed, elementOf, type AnyClass, type TypedArray } from './elements.js';
+import {
+  checkComplex,
+  elementNamed,
+  elementOf,
+  isComplex,
+  partsOf,
+  type Complex,
+  type Element,
+  type TypedArray,
+} from './elements.js';
+import type { FftOptions } from './fft-types.js';
 import type { OpenDevice } from './open-device.js';
 import type { ArgsortOptions, ReduceOptions, ScanOptions, SortOptions, TopkOptions } from './operation-types.js';
-import { operations, staysOnDevice, type Method } from './operations.js';
+import { operations, staysOnDevice, type Method, type Transform } from './operations.js';
 import { index, misfit } from './shapes.js';
 import * as views from './views.js';
 import { isSameShape } from './layout.js';
@@ -50,7 +60,7 @@ function transferPart<T>(
 }
 
 export class PublicArray {
-  readonly type: AnyClass;
+  readonly type: Element['type'];
   readonly length: number;
   readonly byteLength: number;
   readonly #data: ArrayData;
@@ -118,14 +128,16 @@ export class PublicArray {
     if (dataOf(host)) {
       throw new TypeError(`${current.call}: ${name} is on the device; copy between device arrays with y.set(x)`);
     }
-    if (elementNamed(viewName(host))?.scalar !== data.element.scalar)
-      throw wrongType(name, withArticle(data.element.name), host);
+    const held = partsOf(data.element);
+    if (elementNamed(viewName(host))?.scalar !== held.scalar) throw wrongType(name, withArticle(held.name), host);
     const bytes = lentBytesOf(host, name, isLent);
     const count = bytes.length / data.element.bytes;
+    const counted = held === data.element ? `${name}.length` : `the pairs in ${name}`;
+    if (!Number.isInteger(count)) throw outOfRange(`${name}.length`, 'even, since it holds pairs', 2 * count);
     if (offset === undefined && count !== data.length)
-      throw outOfRange(`${name}.length`, `the array's ${data.length}, unless an offset is given`, count);
+      throw outOfRange(counted, `the array's ${data.length}, unless an offset is given`, count);
     const end = size(offset ?? 0, 'offset') + count;
-    if (end > data.length) throw outOfRange(`offset + ${name}.length`, `at most the array's ${data.length}`, end);
+    if (end > data.length) throw outOfRange(`offset + ${counted}`, `at most the array's ${data.length}`, end);
     return transferPart(data, end - count, count, name === 'into', (part) => move(part, bytes));
   }
 
@@ -161,7 +173,9 @@ export class PublicArray {
     void this.#transfer(source, 'source', offset, false, (part, bytes) => write(part, bytes, 'blocking'));
   }
 
-  fill(value: unknown, start = 0, end = this.length, ...surplus: unknown[]): this {
+  fill(given: unknown, start = 0, end = this.length, ...surplus: unknown[]): this {
+    begin('fill');
+    const value = isComplex(given) ? checkComplex(given, 'value') : given;
     const data = this.#begin('fill', surplus);
     const pieces = data.pieces(...data.layout.range(index(start, 'start'), index(end, 'end')));
     // With nothing to fill, the value is still checked.
@@ -190,6 +204,14 @@ export class PublicArray {
     return this.transpose();
   }
 
+  get real(): PublicArray {
+    return new PublicArray(views.parts(this.#begin('real', []), 0), true);
+  }
+
+  get imag(): PublicArray {
+    return new PublicArray(views.parts(this.#begin('imag', []), 1), true);
+  }
+
   pick(...selections: unknown[]): PublicArray {
     return new PublicArray(views.pick(this.#begin('pick', []), selections), true);
   }
@@ -206,8 +228,12 @@ export class PublicArray {
   set(source: unknown, offset = 0, ...surplus: unknown[]): void {
     const { storage, element, length, shape } = this.#begin('set', surplus);
     const onDevice = dataOf(source) && usableArray(source, storage.owner, 'source');
-    if ((onDevice?.element ?? elementNamed(viewName(source)))?.scalar !== element.scalar) {
-      const expected = `${withArticle(element.name)}, on the device or the host (gpu.map converts between types)`;
+    const held = partsOf(element);
+    if (
+      onDevice ? onDevice.element.scalar !== element.scalar : elementNamed(viewName(source))?.scalar !== held.scalar
+    ) {
+      const where = held === element ? ', on the device or the host' : ` on the device, or pairs in a ${held.name}`;
+      const expected = `${withArticle(element.name)}${where} (gpu.map converts between types)`;
       throw new TypeError(`set: source must be ${expected}, got ${describeArray(source)}`);
     }
     if (!onDevice) return this.#transfer(source as TypedArray, 'source', size(offset, 'offset'), false, writeNow);
@@ -223,7 +249,7 @@ export class PublicArray {
     copyIn(onDevice, this.#data, offset);
   }
 
-  async at(...indices: unknown[]): Promise<number | bigint | undefined> {
+  async at(...indices: unknown[]): Promise<number | bigint | Complex | undefined> {
     const element = views.elementAt(this.#begin('at', []), indices);
     return element && readElement(element);
   }
@@ -258,7 +284,7 @@ export class PublicArray {
     return this.#reduce('argmax', options, surplus);
   }
 
-  async dot(y: unknown, ...surplus: unknown[]): Promise<number | bigint> {
+  async dot(y: unknown, ...surplus: unknown[]): Promise<number | bigint | Complex> {
     const x = this.#begin('dot', surplus);
     return operations().dot(x, usableArray(y, x.storage.owner, 'y'));
   }
@@ -283,6 +309,26 @@ export class PublicArray {
   topk(k: unknown, options?: TopkOptions, ...surplus: unknown[]): { values: PublicArray; indices: PublicArray } {
     const { values, indices } = operations().topk(this.#begin('topk', surplus), k, options);
     return { values: new PublicArray(values), indices: new PublicArray(indices) };
+  }
+
+  #transform(name: Transform, options: FftOptions | undefined, surplus: unknown[]): object {
+    return operations().fft(this.#begin(name, surplus), name, options);
+  }
+
+  fft(options?: FftOptions, ...surplus: unknown[]): object {
+    return this.#transform('fft', options, surplus);
+  }
+
+  ifft(options?: FftOptions, ...surplus: unknown[]): object {
+    return this.#transform('ifft', options, surplus);
+  }
+
+  rfft(options?: FftOptions, ...surplus: unknown[]): object {
+    return this.#transform('rfft', options, surplus);
+  }
+
+  irfft(options?: FftOptions, ...surplus: unknown[]): object {
+    return this.#transform('irfft', options, surplus);
   }
 
   release(): void {

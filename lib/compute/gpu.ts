@@ -8,7 +8,7 @@ import { Releaser } from '../addon/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
 import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../source/recipe.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
-import { elementOf, type TypedArray, type TypedArrayClass } from './elements.js';
+import { elementOf, type ComplexType, type Pairs, type TypedArray, type TypedArrayClass } from './elements.js';
 import type { Expressions } from './operation-types.js';
 import { pinnedArray, type PinnedArray } from './pinned.js';
 import { profile, type Profile } from './profile.js';
@@ -77,7 +77,7 @@ export interface Gpu extends ArrayMakers, Expressions {
   /** A further queue, whose commands can run beside the others. */
   stream(): Stream;
   /** A host array of zeros that `read` and `write` move at the full speed of the bus. */
-  pinned<T extends TypedArray>(type: TypedArrayClass<T>, length: number): PinnedArray<T>;
+  pinned<T extends TypedArray>(type: TypedArrayClass<T> | ComplexType<T & Pairs>, length: number): PinnedArray<T>;
   /** Resolves when every command so far has ended, those of streams too. */
   finish(): Promise<void>;
   /**

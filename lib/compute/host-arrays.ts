@@ -5,7 +5,7 @@ import { boolean, list, outOfRange, size, viewName, wrongType } from '../errors/
 import { current } from '../errors/errors.js';
 import type { ArrayData } from './array-data.js';
 import { copyOf } from './copies.js';
-import { elementNamed, type Element, type TypedArray } from './elements.js';
+import { complex128, complex64, elementNamed, elementOf, type Element, type TypedArray } from './elements.js';
 import { Layout, MOST_AXES, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { checkNewShape, checkShape, index, misfit, shapeText } from './shapes.js';
@@ -66,7 +66,10 @@ function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, l
 
 function uploadShaped(stream: OpenStream, source: HostArray & { dtype?: unknown }): ArrayData {
   const { data, stride, strides = stride, offset, fortranOrder = false, dtype } = source;
-  const element = elementIn(data, 'source.data');
+  const complex = dtype === 'c8' ? elementOf(complex64) : dtype === 'c16' ? elementOf(complex128) : undefined;
+  const element = complex ?? elementIn(data, 'source.data');
+  if (complex && viewName(data) !== complex.host.name)
+    throw wrongType('source.data', `pairs in a ${complex.host.name}, as its dtype is ${dtype as string}`, data);
   // npyjs can give halves as their bits.
   if (dtype === 'f2' && element.scalar === 'ushort') throw wrongType('source.data', 'of floats, as its dtype is', data);
   const shape = checkShape(source.shape, 'source.shape');

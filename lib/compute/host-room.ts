@@ -2,7 +2,7 @@ import { Buffer } from 'node:buffer';
 import { native } from '../addon/addon.js';
 import { isSandboxed } from '../runtime/copy.js';
 import type { ArrayData } from './array-data.js';
-import type { TypedArray } from './elements.js';
+import { hostArray, type TypedArray } from './elements.js';
 
 /** From this size on, clearing an array takes as long as reading into it from a card. */
 const LEAST_UNCLEARED = 2 ** 16;
@@ -10,10 +10,12 @@ const LEAST_UNCLEARED = 2 ** 16;
 const LEAST_HUGE = 32 * 2 ** 20;
 
 /** A new host array for all of `array`. It may hold anything, so only a read that has succeeded may hand it on. */
-export function roomOnHost({ element: { type }, layout: { length, byteLength } }: ArrayData): TypedArray {
+export function roomOnHost({ element, layout: { length, byteLength } }: ArrayData): TypedArray {
   // In a sandbox, a Buffer's memory is of another realm.
   const isCleared = isSandboxed || byteLength < LEAST_UNCLEARED;
-  const host = isCleared ? new type(length) : Reflect.construct(type, [Buffer.allocUnsafeSlow(byteLength).buffer]);
+  const host = isCleared
+    ? hostArray(element, length)
+    : Reflect.construct(element.host, [Buffer.allocUnsafeSlow(byteLength).buffer]);
   if (byteLength >= LEAST_HUGE) native.preferHugePages(new Uint8Array((host as TypedArray).buffer));
   return host as TypedArray;
 }

@@ -20,8 +20,10 @@ import {
   rangeGlobal,
 } from '../addon/exchange.js';
 import * as status from '../errors/status.js';
+import { partOf } from '../expressions/element-types.js';
 import type { ArrayData } from './array-data.js';
 import { dataOf, describeArray, PublicArray } from './array.js';
+import type { ComplexArray } from './complex-array.js';
 import { copy, withCopy } from './copies.js';
 import type { DeviceArray } from './device-array.js';
 import { classFor } from './elements.js';
@@ -47,7 +49,9 @@ export interface LaunchRange {
 }
 
 /** A kernel as a function. A call enqueues the launch and returns at once; reading a result waits for it. */
-export interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | KernelArgument)[]> {
+export interface KernelFunction<
+  Arguments extends readonly unknown[] = (DeviceArray | ComplexArray | KernelArgument)[],
+> {
   (range: LaunchRange, ...args: Arguments): void;
   /** The kernel, for the flat API. A call leaves its arguments unset. */
   readonly kernel: Kernel;
@@ -84,7 +88,7 @@ function checkArray(value: unknown, array: ArrayData, parameter: Parameter, owne
     const why = `${title} is an array of another context; make it with the same open() as the kernel`;
     throw failure(status.INVALID_CONTEXT, why);
   }
-  if (scalars && !scalars.includes(array.element.scalar)) throw badPointer(value, parameter);
+  if (scalars && !scalars.includes(partOf(array.element.scalar))) throw badPointer(value, parameter);
   checkWholeItems(parameter, array.layout.byteLength, title);
 }
 

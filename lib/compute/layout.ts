@@ -155,6 +155,12 @@ export class Layout {
     return new Layout([...this.shape.slice(0, -1), rowBytes / bytes], bytes, this.byteOffset / bytes);
   }
 
+  /** The first or the second half of each element. */
+  halves(which: 0 | 1): Layout {
+    const strides = this.strides.map((it) => 2 * it);
+    return new Layout(this.shape, this.elementBytes / 2, 2 * this.offset + which, strides);
+  }
+
   /** Whether the two have a byte in common. Where that is hard to tell, they are taken to. */
   overlaps(other: Layout): boolean {
     if (this.length === 0 || other.length === 0) return false;

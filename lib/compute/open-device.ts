@@ -9,9 +9,12 @@ import { blankHandle, claimed, extrasOf, idOf, own, type Device, type Handle } f
 import { Releaser, type Id } from '../addon/natives.js';
 import * as status from '../errors/status.js';
 import { cacheLimits } from '../memory/caches.js';
+import { rootOf } from '../memory/limits.js';
 import { makeRoomForPool } from '../memory/pressure.js';
+import type { MemoryAmount } from '../memory/usage.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
+import { PlanCache } from './plan-cache.js';
 import { ProgramCache } from './programs.js';
 import { SmallReads } from './small-reads.js';
 
@@ -30,6 +33,16 @@ function openDevices(): OpenDevice[] {
 
 export function countCachedPrograms(): number {
   return openDevices().reduce((count, it) => count + it.programs.size + it.operationPrograms.size, 0);
+}
+
+export function countPlans(root?: Id): MemoryAmount {
+  const holding = openDevices().filter(({ device }) => root === undefined || rootOf(device) === root);
+  const sum = (field: 'bytes' | 'size'): number => holding.reduce((total, { plans }) => total + plans[field], 0);
+  return { bytes: sum('bytes'), buffers: sum('size') };
+}
+
+export function trimPlanCaches(limit?: number): void {
+  for (const { plans } of openDevices()) plans.trim(limit);
 }
 
 export function trimProgramCaches(limit: number): void {
@@ -51,6 +64,7 @@ export class OpenDevice {
   /** The program's own and the operations' are kept apart, so that neither evicts the other. */
   readonly programs = new ProgramCache(this, () => cacheLimits.programs);
   readonly operationPrograms = new ProgramCache(this, () => cacheLimits.operations);
+  readonly plans = new PlanCache();
   readonly smallReads = new SmallReads();
   /** Undefined until the program has made a stream. */
   order: Order | undefined;

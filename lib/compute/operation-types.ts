@@ -1,11 +1,12 @@
 // What the array operations look like to a program.
 
 import type { Operator } from '../expressions/total-operator.js';
+import type { ComplexArray, ComplexExpressions } from './complex-array.js';
 import type { DeviceArray } from './device-array.js';
-import type { TypedArray, TypedArrayClass } from './elements.js';
+import type { Complex, ComplexType, Pairs, TypedArray, TypedArrayClass } from './elements.js';
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
-export type Input = DeviceArray | number | bigint | TypedArray;
+export type Input = DeviceArray | ComplexArray | number | bigint | Complex | TypedArray;
 
 /** The size of each axis, outermost first, or the length of the only one. */
 export type ShapeOrLength = number | readonly number[];
@@ -28,12 +29,31 @@ export type TypeOfInputs<Given> =
   | ArrayTypes<Given>
   | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Extract<Given[keyof Given], Floats> : never);
 
+type PairTypes<Given> = {
+  [Name in keyof Given]: Given[Name] extends ComplexArray<infer T> ? T : never;
+}[keyof Given];
+
+/** What `map` gives. From a complex array it may be a real one, as for `abs(z)`. */
+export type Mapped<Given> = [PairTypes<Given>] extends [never]
+  ? DeviceArray<TypeOfInputs<Given>>
+  : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
+
+/** `Result`, if an expression with these inputs can be complex. */
+type IfComplex<Expression extends string, Given, Result> = Expression extends `${string}complex${string}`
+  ? Result
+  : [Extract<Given[keyof Given], ComplexArray | Complex>] extends [never]
+    ? never
+    : Result;
+
 /** What may make a fraction or a count out of 64-bit integers. */
 type NotAnInteger =
   `${string}${'<' | '>' | '=' | '!' | '&&' | '||' | '?' | '(' | '.' | `${number}${'e' | 'E'}`}${string}`;
 
 /** What an awaited `reduce` gives. It is a bigint only where the values come from 64-bit integer arrays. */
-export type Total<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs>] extends [never]
+export type Total<Expression extends string, Given> =
+  RealTotal<Expression, Given> | IfComplex<Expression, Given, Complex>;
+
+type RealTotal<Expression extends string, Given> = [Extract<ArrayTypes<Given>, Longs>] extends [never]
   ? number
   : Given[keyof Given] extends DeviceArray<Longs> | bigint
     ? Expression extends NotAnInteger
@@ -88,8 +108,8 @@ export interface ReduceOptions<T extends TypedArray = TypedArray> extends MapOpt
   by?: string;
 }
 
-type OfAll = { axis?: undefined; by?: undefined };
-type OfParts = AxisOptions | { by: string };
+export type OfAll = { axis?: undefined; by?: undefined };
+export type OfParts = AxisOptions | { by: string };
 
 /** A reduction of an array. It gives `Awaited` for all the elements, and an array of `Along` for an axis. */
 export interface Reduction<Awaited, Along extends TypedArray> {
@@ -134,7 +154,7 @@ export interface ArgsortOptions {
 /** The options of `sort`. */
 export interface SortOptions extends ArgsortOptions {
   /** An array of the same shape, whose elements move with the sorted ones. */
-  values?: DeviceArray;
+  values?: DeviceArray | ComplexArray;
 }
 
 /** The options of `topk`. */
@@ -161,8 +181,12 @@ export interface RandomGenerator {
   readonly seed: bigint;
   /** Floats from 0 up to but not including 1, or integers over their whole range. */
   uniform<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+  /** Complex numbers, of which each part is such a float. */
+  uniform<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
   /** Floats with a mean of 0 and a standard deviation of 1. */
   normal<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+  /** Complex numbers, of which each part is such a float. */
+  normal<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
 }
 
 /** The operations of a device array. Those that return no promise return at once. */
@@ -199,14 +223,13 @@ export interface ArrayOperations<T extends TypedArray> {
   topk(k: number, options?: TopkOptions): { values: DeviceArray<T>; indices: DeviceArray<Int32Array> };
 }
 
-/** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
-export interface Expressions {
+interface RealExpressions {
   /** Evaluates the expression for each element, in one kernel. It returns at once, with a new array. */
   map<Given extends NamedInputs<Given>>(
     expression: string,
     inputs: Given,
     options?: MapOptions & { out?: undefined; type?: undefined },
-  ): DeviceArray<TypeOfInputs<Given>>;
+  ): Mapped<Given>;
   /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
   map<Given extends NamedInputs<Given>, T extends TypedArray>(
     expression: string,
@@ -218,7 +241,7 @@ export interface Expressions {
     expression: string,
     inputs: Given,
     options: MapOptions<T> | undefined,
-  ): DeviceArray<T | TypeOfInputs<Given>>;
+  ): [PairTypes<Given>] extends [never] ? DeviceArray<T | TypeOfInputs<Given>> : DeviceArray<T> | Mapped<Given>;
   /** Combines the expression's values into `out`, and returns that at once. */
   reduce<Given extends NamedInputs<Given>, T extends TypedArray>(
     op: Operator,
@@ -234,12 +257,12 @@ export interface Expressions {
     options: ReduceOptions & OfParts & { out?: undefined; type: TypedArrayClass<T> },
   ): DeviceArray<T>;
   /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
-  reduce<Given extends NamedInputs<Given>>(
+  reduce<Expression extends string, Given extends NamedInputs<Given>>(
     op: Operator,
-    expression: string,
+    expression: Expression,
     inputs: Given,
     options: ReduceOptions & OfParts,
-  ): DeviceArray;
+  ): DeviceArray | IfComplex<Expression, Given, ComplexArray>;
   /** Combines the expression's values. */
   reduce<Expression extends string, Given extends NamedInputs<Given>>(
     op: Operator,
@@ -270,3 +293,6 @@ export interface Expressions {
   /** A generator of random arrays. Without a seed, it has a random one. */
   random(seed?: number | bigint): RandomGenerator;
 }
+
+/** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
+export type Expressions = RealExpressions & ComplexExpressions;

@@ -1,6 +1,8 @@
 // The way to the array operations. They live in `lib/ops/`, a bundle that is loaded when one is first called.
 
 import type { ArrayData } from './array-data.js';
+import type { Complex } from './elements.js';
+import type { FftOptions } from './fft-types.js';
 import type { OpenStream } from './open-stream.js';
 import type {
   ArgsortOptions,
@@ -15,6 +17,8 @@ import type {
 /** The reductions that are methods of an array. */
 export type Method = 'sum' | 'mean' | 'min' | 'max' | 'argmin' | 'argmax';
 
+export type Transform = 'fft' | 'ifft' | 'rfft' | 'irfft';
+
 /** What that bundle exports. Arguments that are `unknown` are the program's own, and have not been checked. */
 export interface Operations {
   /** `from` is broadcast to `to`, which it does not overlap. */
@@ -24,7 +28,8 @@ export interface Operations {
   matmul(stream: OpenStream, a: unknown, b: unknown, options?: MatmulOptions): object;
   random(stream: OpenStream, seed: unknown): object;
   reduceArray(x: ArrayData, method: Method, options?: ReduceOptions): object;
-  dot(x: ArrayData, y: ArrayData): Promise<number | bigint>;
+  dot(x: ArrayData, y: ArrayData): Promise<number | bigint | Complex>;
+  fft(x: ArrayData, name: Transform, options?: FftOptions): object;
   scan(x: ArrayData, options?: ScanOptions): ArrayData;
   filter(x: ArrayData, expression: unknown, inputs: unknown): Promise<ArrayData>;
   sort(keys: ArrayData, options?: SortOptions): void;

@@ -7,7 +7,7 @@ import { blankHandle, claimed, DISPOSE, own } from '../lifetime/handle.js';
 import { Releaser } from '../addon/natives.js';
 import { newBuffer } from '../addon/quick.js';
 import { CLAIMS } from '../lifetime/scope.js';
-import type { Element, TypedArray } from './elements.js';
+import { hostArray, type Element, type TypedArray } from './elements.js';
 import type { OpenStream } from './open-stream.js';
 import { submit } from './submit.js';
 
@@ -47,12 +47,12 @@ export function pinnedArray(stream: OpenStream, element: Element, length: number
   const bytes = integer(length, 'length', 0, 2 ** 48) * element.bytes;
   if (!native.allowsExternalBuffers()) {
     const release = { value: () => {} };
-    return Object.defineProperties(new element.type(length), { release, [DISPOSE]: release }) as PinnedArray;
+    return Object.defineProperties(hostArray(element, length), { release, [DISPOSE]: release }) as PinnedArray;
   }
   const { memory, claim } = pin(stream, bytes || 1, true);
   new Uint8Array(memory).fill(0);
   const release = { value: () => releaseClaims([claim], Releaser.program) };
-  return Object.defineProperties(Reflect.construct(element.type, [memory, 0, length]), {
+  return Object.defineProperties(Reflect.construct(element.host, [memory, 0, bytes / element.host.BYTES_PER_ELEMENT]), {
     release,
     [DISPOSE]: release,
     [CLAIMS]: { value: [claim, stream.owner.claim] },

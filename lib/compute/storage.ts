@@ -48,12 +48,12 @@ export class Storage {
   }
 
   /** A buffer outside the pool, which is made with its contents and so needs no command. `source` is not empty. */
-  static copyOf(owner: OpenDevice, source: Uint8Array): Storage {
+  static copyOf(owner: OpenDevice, source: Uint8Array, { isScratch = false }: Lease = {}): Storage {
     makeRoom(owner.claim.id, source.length);
     const buffer = blankHandle('mem');
     const flags = cl.MEM_READ_WRITE | cl.MEM_COPY_HOST_PTR;
     const id = native.createBufferFrom(buffer, owner.claim.id, flags, source.length, source, false);
-    return Storage.#of(owner, buffer, id, source.length, false);
+    return Storage.#of(owner, buffer, id, source.length, isScratch);
   }
 
   static #of(owner: OpenDevice, buffer: Mem, id: Id, bytes: number, isScratch: boolean): Storage {

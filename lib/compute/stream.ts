@@ -11,9 +11,17 @@ import { CLAIMS } from '../lifetime/scope.js';
 import * as status from '../errors/status.js';
 import { allocate, prepared } from './array-data.js';
 import { PublicArray } from './array.js';
+import type { ComplexArray } from './complex-array.js';
 import { fill } from './copies.js';
 import type { DeviceArray } from './device-array.js';
-import { elementOf, type TypedArray, type TypedArrayClass, type Widened } from './elements.js';
+import {
+  elementOf,
+  type ComplexType,
+  type Pairs,
+  type TypedArray,
+  type TypedArrayClass,
+  type Widened,
+} from './elements.js';
 import { fromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
@@ -25,10 +33,16 @@ import { checkShape } from './shapes.js';
 export interface ArrayMakers {
   /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
   array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
+  /** Copies an array of complex numbers that `npyjs` gave. */
+  array<T extends Pairs>(source: HostArray<T> & { dtype: 'c8' | 'c16' }): ComplexArray<T>;
   /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
   array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
   /** An array of zeros. */
   zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+  /** An array of complex zeros. */
+  zeros<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
+  /** An array of complex numbers, with whatever the memory held before. */
+  empty<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
   /** An array with whatever the memory held before. */
   empty<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
 }

@@ -9,7 +9,7 @@ import { Direction, type Id } from '../addon/natives.js';
 import * as status from '../errors/status.js';
 import { limitsOf } from '../memory/limits.js';
 import { allocate, ArrayData, prepared } from './array-data.js';
-import type { Element } from './elements.js';
+import { firstOf, hostArray, type Complex, type Element } from './elements.js';
 import { suspicionOf } from './faults.js';
 import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
@@ -153,15 +153,15 @@ export function upload(stream: OpenStream, element: Element, source: Uint8Array,
 }
 
 /** One element, through pinned memory where that is quicker. */
-export async function readElement(array: ArrayData): Promise<number | bigint> {
+export async function readElement(array: ArrayData): Promise<number | bigint | Complex> {
   array.stream.owner.smallReads.open(array.stream);
-  const host = new array.element.type(1);
+  const host = hostArray(array.element, 1);
   await read(array, new Uint8Array(host.buffer), 'promised');
-  return host[0];
+  return firstOf(array.element, host);
 }
 
-export function readElementSync(array: ArrayData): number | bigint {
-  const host = new array.element.type(1);
+export function readElementSync(array: ArrayData): number | bigint | Complex {
+  const host = hostArray(array.element, 1);
   void read(array, new Uint8Array(host.buffer), 'blocking');
-  return host[0];
+  return firstOf(array.element, host);
 }

@@ -3,7 +3,7 @@
 import { outOfRange, refuseSurplus } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import type { ArrayData } from './array-data.js';
-import type { Element } from './elements.js';
+import { partsOf, type Element } from './elements.js';
 import { checkAxes, checkNewShape, checkSelection, index, shapeText } from './shapes.js';
 
 export function contiguous(array: ArrayData, call: string): ArrayData {
@@ -19,6 +19,13 @@ export function asType(array: ArrayData, element: Element): ArrayData {
   if (layout.byteOffset % element.bytes !== 0) throw outOfRange("the array's byteOffset", expected, layout.byteOffset);
   const name = shape.length > 1 ? 'the bytes of each row' : "the array's byteLength";
   throw outOfRange(name, expected, (shape.at(-1) ?? 1) * layout.elementBytes);
+}
+
+/** The real or the imaginary parts. */
+export function parts(array: ArrayData, which: 0 | 1): ArrayData {
+  const element = partsOf(array.element);
+  if (element !== array.element) return array.viewed(array.layout.halves(which), element);
+  throw new TypeError(`${current.call}: the array is of ${element.name}, and only a complex one has parts`);
 }
 
 export function reshape(array: ArrayData, given: unknown): ArrayData {

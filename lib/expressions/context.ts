@@ -1,7 +1,7 @@
 import { current } from '../errors/errors.js';
-import { isFloatScalar, type Scalar } from './element-types.js';
+import { isFloatScalar, partOf, type RealScalar, type Scalar } from './element-types.js';
 import { shorten, type Written } from './refusals.js';
-import type { IntegerValue, NumericValue, Precision } from './values.js';
+import type { AnyNumber, IntegerValue, Precision } from './values.js';
 
 /** What an expression's value is for. */
 export interface Goal {
@@ -28,15 +28,18 @@ export class Context {
   part: { readonly start: number; readonly end: number };
   /** Set when the pass has learnt that a division is a true one, so that what it made is of no use. */
   isStale = false;
+  /** A complex result counts as its parts do. */
+  readonly goal: Goal & { readonly type: RealScalar };
 
   constructor(
     readonly written: Written,
-    readonly goal: Goal,
+    goal: Goal,
     /** The widest float that the device has. */
     readonly widest: Precision,
     /** The steps of the tree that are true divisions. It outlasts the pass. */
     readonly trueDivisions: Set<object>,
   ) {
+    this.goal = { ...goal, type: partOf(goal.type) };
     this.part = { start: 0, end: written.text.length };
   }
 
@@ -53,9 +56,9 @@ export class Context {
   }
 
   /** Decides what the quotients within `value` meant, now that its use is known. */
-  settle<V extends NumericValue>(value: V, use: Use): V {
+  settle<V extends AnyNumber>(value: V, use: Use): V {
     const { quotients } = value.flow;
-    if (quotients.length === 0) return value;
+    if (quotients.length === 0 || value.sort === 'complex') return value;
     const { isForFloats, goal } = this;
     const isStoredAsInteger = goal.isStored && !isForFloats;
     const mayBeTrue = use === 'asFloat' ? !isStoredAsInteger : use !== 'asInteger' && isForFloats;

@@ -1,16 +1,34 @@
 // Conversions to a type that is asked for: by a cast, or by the array that a value is stored in.
 
 import { cast, floatText, integerText, variable, type Code } from './code.js';
+import { packed } from './complex.js';
 import type { Context } from './context.js';
-import { isFloatScalar, shortSpelling, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
+import {
+  isComplexScalar,
+  isFloatScalar,
+  partOf,
+  shortSpelling,
+  type ElementType,
+  type IntegerScalar,
+  type Scalar,
+} from './element-types.js';
 import { knownAs, roundToHalf, toFloat } from './floats.js';
 import { extremeInteger, integerConstant } from './integers.js';
 import { RANGES, typeHolding, wrapped } from './ranges.js';
-import { declaredInteger, type FloatValue, type IntegerValue, type NumericValue, type Precision } from './values.js';
+import {
+  declaredInteger,
+  type AnyNumber,
+  type FloatValue,
+  type IntegerValue,
+  type NumericValue,
+  type Precision,
+} from './values.js';
 
 /** Whether a value is other than zero, as 0 or 1. */
-export function truthOf(context: Context, given: NumericValue): Code {
+export function truthOf(context: Context, given: AnyNumber): Code {
   const value = context.settle(given, 'asItIs');
+  if (value.sort === 'complex')
+    return variable('int', [value.re.code, value.im.code], (x, y) => `${x} != 0 || ${y} != 0`);
   if (value.sort === 'integer' && context.whole(value).range[0] === 0n && value.range[1] === 1n)
     return cast(value.code, 'int');
   return variable('int', [value.code], (it) => `${it} != 0`);
@@ -84,10 +102,13 @@ function forHalf(context: Context, value: NumericValue): Code {
 /** The value as a kernel holds an element of this type, rounded once. */
 export function toElement(
   context: Context,
-  given: NumericValue,
+  given: AnyNumber,
   { scalar, isClamped }: Pick<ElementType, 'scalar' | 'isClamped'>,
 ): Code {
   const value = context.settle(given, 'asItIs');
+  if (isComplexScalar(scalar)) return packed(context, value, partOf(scalar));
+  if (value.sort === 'complex')
+    throw context.refusal('is complex, and the result is not; take its real(z), imag(z) or abs(z)');
   if (scalar === 'half') return forHalf(context, value);
   if (isFloatScalar(scalar)) return toFloat(context, value, scalar);
   return toInteger(context, value, scalar, isClamped ? { clamps: true, round: 'rint' } : {}).code;

@@ -3,7 +3,11 @@
 export type IntegerScalar = 'char' | 'uchar' | 'short' | 'ushort' | 'int' | 'uint' | 'long' | 'ulong';
 export type FloatScalar = 'half' | 'float' | 'double';
 /** A scalar type of OpenCL C. */
-export type Scalar = IntegerScalar | FloatScalar;
+export type RealScalar = IntegerScalar | FloatScalar;
+/** A kernel holds a complex number as a vector of two. */
+export type ComplexScalar = 'float2' | 'double2';
+/** What one element is in OpenCL C. */
+export type Scalar = RealScalar | ComplexScalar;
 
 export interface ElementType {
   /** The name of the typed array's class. */
@@ -13,7 +17,7 @@ export interface ElementType {
   readonly isClamped?: boolean;
 }
 
-/** Integers and then floats, each from the narrowest. The first class of a scalar is the one that messages suggest. */
+/** Integers, floats and then complex numbers, each from the narrowest. The first class of a scalar is the one that messages suggest. */
 export const ELEMENT_TYPES: readonly ElementType[] = [
   { name: 'Uint8Array', scalar: 'uchar' },
   { name: 'Uint8ClampedArray', scalar: 'uchar', isClamped: true },
@@ -27,10 +31,35 @@ export const ELEMENT_TYPES: readonly ElementType[] = [
   { name: 'Float16Array', scalar: 'half' },
   { name: 'Float32Array', scalar: 'float' },
   { name: 'Float64Array', scalar: 'double' },
+  { name: 'complex64', scalar: 'float2' },
+  { name: 'complex128', scalar: 'double2' },
 ];
 
 export function isFloatScalar(scalar: string): scalar is FloatScalar {
   return scalar === 'float' || scalar === 'double' || scalar === 'half';
+}
+
+export function isComplexScalar(scalar: string): scalar is ComplexScalar {
+  return scalar === 'float2' || scalar === 'double2';
+}
+
+export function isIntegerScalar(scalar: Scalar): scalar is IntegerScalar {
+  return !isFloatScalar(scalar) && !isComplexScalar(scalar);
+}
+
+export const complexScalar = (part: 'float' | 'double'): ComplexScalar => `${part}2`;
+
+/** The type of a complex number's parts. Any other is its own. */
+export function partOf(scalar: ComplexScalar): 'float' | 'double';
+export function partOf(scalar: Scalar): RealScalar;
+export function partOf(scalar: Scalar): RealScalar {
+  return scalar === 'float2' ? 'float' : scalar === 'double2' ? 'double' : scalar;
+}
+
+/** The same for an element. */
+export function realElement({ scalar, ...rest }: ElementType): ElementType & { scalar: RealScalar } {
+  if (!isComplexScalar(scalar)) return { ...rest, scalar };
+  return { name: scalar === 'float2' ? 'Float32Array' : 'Float64Array', scalar: partOf(scalar) };
 }
 
 /** The type that a kernel holds a scalar in. Halves are computed with as floats, which needs no extension. */

@@ -14,7 +14,7 @@ import {
   type Write,
 } from './code.js';
 import type { Context } from './context.js';
-import { isFloatScalar, type IntegerScalar } from './element-types.js';
+import { isIntegerScalar, type IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
 import { EXACT_IN, isWithin, RANGES, typeHolding, type Range } from './ranges.js';
 import {
@@ -73,7 +73,7 @@ const hasFewBits = (range: Range): boolean => isWithin(range, [RANGES.short[0], 
 /** Whether an integer comes from those of under 32 bits, and has not outgrown a float. */
 function isSmall({ declared, range, flow: { span, arrays } }: IntegerValue): boolean {
   if (declared) return hasFewBits(RANGES[declared]);
-  const areArraysSmall = arrays.every(({ scalar }) => !isFloatScalar(scalar) && hasFewBits(RANGES[scalar]));
+  const areArraysSmall = arrays.every(({ scalar }) => isIntegerScalar(scalar) && hasFewBits(RANGES[scalar]));
   return areArraysSmall && hasFewBits(span ?? range) && isWithin(range, EXACT_IN.float);
 }
 

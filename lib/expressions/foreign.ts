@@ -4,7 +4,7 @@
 import { branch, cast, check, inPlace, passedThrough, variable, type Code, type Write } from './code.js';
 import type { Context } from './context.js';
 import { castTo, scalarNamed, toElement } from './convert.js';
-import { heldAs, isFloatScalar, type Scalar } from './element-types.js';
+import { heldAs, isFloatScalar, type RealScalar } from './element-types.js';
 import { toFloat } from './floats.js';
 import { asInteger } from './operators.js';
 import type { Preamble } from './preamble.js';
@@ -21,7 +21,7 @@ import {
 } from './values.js';
 
 /** A built-in scalar or vector, or some other type. Undefined if the compiler does not accept the question. */
-export type Answer = { readonly scalar: Scalar; readonly lanes: number } | 'other' | undefined;
+export type Answer = { readonly scalar: RealScalar; readonly lanes: number } | 'other' | undefined;
 
 /** A value with the literal that it was written as, if any. A macro gets that as it stands. */
 export type Argument = Value & { readonly literalText?: string };
@@ -34,12 +34,12 @@ function questionFor(code: Code): string {
 }
 
 /** The type that C would give an integer. */
-function typeInC({ declared, kind, isWidthless, range }: IntegerValue): Scalar {
+function typeInC({ declared, kind, isWidthless, range }: IntegerValue): RealScalar {
   if (declared) return declared;
-  return isWidthless ? (typeHolding(range) as Scalar) : kind === 'natural' ? 'int' : kind;
+  return isWidthless ? (typeHolding(range) as RealScalar) : kind === 'natural' ? 'int' : kind;
 }
 
-function scalarOf(value: Value): Scalar | undefined {
+function scalarOf(value: Value): RealScalar | undefined {
   if (value.sort === 'foreign') return value.vector?.scalar;
   return value.isWidthless ? undefined : value.sort === 'float' ? value.type : typeInC(value);
 }

@@ -1,14 +1,23 @@
 // What an expression's names and literals stand for.
 
 import { inPlace, floatText, integerText, parameter, type Code, type Given, type Position } from './code.js';
+import { complexOf, unpacked } from './complex.js';
 import type { Context } from './context.js';
-import { heldAs, isFloatScalar, type ElementType, type Scalar } from './element-types.js';
+import {
+  heldAs,
+  isComplexScalar,
+  isFloatScalar,
+  partOf,
+  realElement,
+  type ElementType,
+  type Scalar,
+} from './element-types.js';
 import { widthlessFloat } from './floats.js';
 import { integerConstant, kindOfRange } from './integers.js';
 import type { Literal } from './literals.js';
 import { LIMITS } from './refusals.js';
 import { includes, isWithin, limit, RANGES, type Range } from './ranges.js';
-import { declaredInteger, knownConstant, NO_FLOW, type Flow, type NumericValue } from './values.js';
+import { declaredInteger, knownConstant, NO_FLOW, type AnyNumber, type Flow, type NumericValue } from './values.js';
 
 /** All that an expression's meaning may depend on. */
 export type Input = { readonly name: string } & (
@@ -16,6 +25,8 @@ export type Input = { readonly name: string } & (
   /** A typed array of one element. */
   | { readonly form: 'single'; readonly element: ElementType; readonly bracket: number }
   | { readonly form: 'number' | 'bigint'; readonly bracket: number }
+  /** An object `{ re, im }`. */
+  | { readonly form: 'complex' }
   | { readonly form: 'position'; readonly position: Position }
   /** A variable of the function that the expression becomes, such as a total. */
   | { readonly form: 'variable'; readonly scalar: Scalar; readonly variable: string }
@@ -47,13 +58,14 @@ function rangeOfBracket(bracket: Range): Range {
   return limit(RANGES.int, bracket[0] < 0n ? [RANGES.int[0], -1n] : [bracket[0] === 0n ? 0n : 1n, RANGES.int[1]]);
 }
 
-export function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): NumericValue {
+export function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): AnyNumber {
+  if (isComplexScalar(scalar)) return unpacked(code, partOf(scalar), flow);
   if (isFloatScalar(scalar)) return { sort: 'float', type: heldAs(scalar), code, flow, isHalf: scalar === 'half' };
   return declaredInteger(scalar, code, { ...flow, span: flow.span ?? RANGES[scalar] }, range);
 }
 
 /** `at` is the input's place in what a call gives. */
-export function valueOfInput(context: Context, input: Input, at: number): NumericValue {
+export function valueOfInput(context: Context, input: Input, at: number): AnyNumber {
   const key = `inputs.${input.name}`;
   if (input.form === 'variable') return typedValue(input.scalar, inPlace(input.scalar, input.variable), NO_FLOW);
   if (input.form === 'position') {
@@ -67,8 +79,19 @@ export function valueOfInput(context: Context, input: Input, at: number): Numeri
     const { element } = input;
     return typedValue(element.scalar, parameter(heldAs(element.scalar), { key, arrayAt: at }), {
       ...NO_FLOW,
-      arrays: [element],
+      arrays: [realElement(element)],
     });
+  }
+  if (input.form === 'complex') {
+    const [re, im] = (['re', 'im'] as const).map((part) => {
+      const compute = (given: Given): number => (given[at] as Record<typeof part, number>)[part];
+      return widthlessFloat(
+        context,
+        { key: `${key}.${part}`, isConstant: false, compute },
+        { ...NO_FLOW, hasNumber: true },
+      );
+    });
+    return complexOf(re, im);
   }
   const compute = (given: Given): number => given[at] as number;
   const span = BRACKETS[input.bracket] as Range | undefined;

@@ -1,21 +1,24 @@
 // Chooses the rule for each of C's operators, by its operands.
 
 import { branch, inPlace, variable, type Code } from './code.js';
+import { binaryComplex, chooseComplex, refuseComplex, unaryComplex } from './complex.js';
 import type { Context } from './context.js';
 import { truthOf } from './convert.js';
 import { chooseAsFloat, chooseFloat, compareFloats, floatArithmetic, negateFloat } from './floats.js';
 import { arithmetic, bitwise, chooseInteger, compareIntegers, divide, invert, negate, shift } from './integers.js';
 import type { Step } from './parse.js';
 import { onlyValue } from './ranges.js';
-import { truthValue, type IntegerValue, type NumericValue } from './values.js';
+import { truthValue, type AnyNumber, type IntegerValue, type NumericValue } from './values.js';
 
-export function asInteger(context: Context, value: NumericValue): IntegerValue {
+export function asInteger(context: Context, value: AnyNumber): IntegerValue {
+  if (value.sort === 'complex') return refuseComplex(context);
   if (value.sort === 'integer') return context.settle(value, 'asInteger');
   throw context.refusal('needs an integer, and has a float; cast it, as in (int)x');
 }
 
-export function unary(context: Context, operator: string, value: NumericValue): NumericValue {
+export function unary(context: Context, operator: string, value: AnyNumber): AnyNumber {
   if (operator === '!') return truthValue(variable('int', [truthOf(context, value)], (it) => `!${it}`));
+  if (value.sort === 'complex') return unaryComplex(context, operator, value);
   if (operator === '~') return invert(context, asInteger(context, value));
   if (value.sort === 'float') return operator === '-' ? negateFloat(context, value) : value;
   return operator === '-' ? negate(context, value) : { ...value, declared: undefined };
@@ -40,10 +43,11 @@ function quotient(context: Context, step: Step, a: IntegerValue, b: IntegerValue
   return { ...value, flow: { ...value.flow, quotients: [...value.flow.quotients, own] } };
 }
 
-export function binary(context: Context, step: Step, a: NumericValue, b: NumericValue): NumericValue {
+export function binary(context: Context, step: Step, a: AnyNumber, b: AnyNumber): AnyNumber {
   const { operator } = step;
   if (operator === '&&' || operator === '||')
     return truthValue(logical(operator, truthOf(context, a), truthOf(context, b)));
+  if (a.sort === 'complex' || b.sort === 'complex') return binaryComplex(context, operator, a, b);
   if (/^[&|^]$/.test(operator)) return bitwise(context, operator, asInteger(context, a), asInteger(context, b));
   if (operator === '<<' || operator === '>>')
     return shift(context, operator, asInteger(context, a), asInteger(context, b));
@@ -56,7 +60,8 @@ export function binary(context: Context, step: Step, a: NumericValue, b: Numeric
   return operator === '/' ? quotient(context, step, a, b) : arithmetic(context, operator, a, b);
 }
 
-export function choose(context: Context, condition: Code, yes: NumericValue, no: NumericValue): NumericValue {
+export function choose(context: Context, condition: Code, yes: AnyNumber, no: AnyNumber): AnyNumber {
+  if (yes.sort === 'complex' || no.sort === 'complex') return chooseComplex(context, condition, yes, no);
   if (yes.sort === 'float' || no.sort === 'float') return chooseFloat(context, condition, yes, no);
   const value = chooseInteger(context, condition, yes, no);
   // The quotients are the choice's to settle now.

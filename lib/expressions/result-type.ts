@@ -1,11 +1,11 @@
 // Which of the inputs' types holds an expression's values.
 
-import { ELEMENT_TYPES, isFloatScalar, type ElementType } from './element-types.js';
+import { complexScalar, ELEMENT_TYPES, isFloatScalar, partOf, realElement, type ElementType } from './element-types.js';
 import type { Input } from './inputs.js';
 import { isUnsigned } from './integers.js';
 import { EXACT_IN, isWithin, RANGES } from './ranges.js';
 import type { Expression } from './typing.js';
-import type { NumericValue } from './values.js';
+import type { AnyNumber, ComplexValue, NumericValue } from './values.js';
 
 const BYTES = {
   char: 1,
@@ -24,11 +24,12 @@ const BYTES = {
 /** Wider first, and then in the reverse of the table's order, so that the order of the inputs never matters. */
 function byWidth(a: ElementType, b: ElementType): number {
   const place = ({ name }: ElementType): number => ELEMENT_TYPES.findIndex((it) => it.name === name);
-  return BYTES[b.scalar] - BYTES[a.scalar] || place(b) - place(a);
+  return BYTES[partOf(b.scalar)] - BYTES[partOf(a.scalar)] || place(b) - place(a);
 }
 
 /** As in NumPy, a type holds what arithmetic makes of values that it holds, although that can overflow it. */
-function holds({ scalar }: ElementType, value: NumericValue, doesFlow: boolean): boolean {
+function holds(type: ElementType, value: NumericValue, doesFlow: boolean): boolean {
+  const scalar = partOf(type.scalar);
   const { span, arrays } = value.flow;
   const hasIntegerArray = arrays.some((it) => !isFloatScalar(it.scalar));
   if (isFloatScalar(scalar)) {
@@ -48,7 +49,7 @@ function holds({ scalar }: ElementType, value: NumericValue, doesFlow: boolean):
 /** The arrays that flow into the value come first, so that a mask or a condition does not choose. */
 function inputTypeHolding(value: NumericValue, inputs: readonly Input[]): ElementType | undefined {
   const typesOf = (form: 'array' | 'single'): ElementType[] =>
-    inputs.flatMap((it) => (it.form === form ? [it.element] : []));
+    inputs.flatMap((it) => (it.form === form ? [realElement(it.element)] : []));
   const isOfFloats = ({ scalar }: ElementType): boolean => isFloatScalar(scalar);
   const arrays = typesOf('array');
   const singles = value.sort === 'float' && arrays.length > 0 && !arrays.some(isOfFloats) ? typesOf('single') : [];
@@ -61,11 +62,21 @@ function inputTypeHolding(value: NumericValue, inputs: readonly Input[]): Elemen
   return find(value.flow.arrays, true) ?? find([...arrays, ...singles], false);
 }
 
+/** A complex input, if it is as precise as the floats that flow into the value. */
+function complexTypeHolding({ flow }: ComplexValue, inputs: readonly Input[]): ElementType | undefined {
+  const find = (part: 'float' | 'double'): ElementType | undefined =>
+    inputs.flatMap((it) => (it.form === 'array' && it.element.scalar === complexScalar(part) ? it.element : []))[0];
+  return flow.arrays.some(({ scalar }) => scalar === 'double') ? find('double') : (find('float') ?? find('double'));
+}
+
 /** The expression's value where no type is asked for, with the input type that holds it, if there is one. */
-export function naturalType(expression: Expression): { value: NumericValue; element: ElementType | undefined } {
+export function naturalType(expression: Expression): { value: AnyNumber; element: ElementType | undefined } {
   const { inputs } = expression;
-  const arrays = inputs.flatMap((input) => (input.form === 'array' ? [input.element] : [])).sort(byWidth);
+  const arrays = inputs.flatMap((input) => (input.form === 'array' ? [realElement(input.element)] : [])).sort(byWidth);
   const guess = arrays.find(({ scalar }) => isFloatScalar(scalar))?.scalar ?? 'long';
   const value = expression.type({ type: guess, isStored: false, isGuess: true }, (_, it) => it).result;
-  return { value, element: inputTypeHolding(value, inputs) };
+  return {
+    value,
+    element: value.sort === 'complex' ? complexTypeHolding(value, inputs) : inputTypeHolding(value, inputs),
+  };
 }

@@ -2,11 +2,11 @@
 
 import { cast, check, parameter, variable, type Code, type Fault, type Given } from './code.js';
 import type { Context } from './context.js';
-import { heldAs, loadText } from './element-types.js';
+import { heldAs, loadText, realElement } from './element-types.js';
 import { typedValue, type Input } from './inputs.js';
 import { asInteger } from './operators.js';
 import { isWithin, RANGES } from './ranges.js';
-import { NO_FLOW, type NumericValue } from './values.js';
+import { NO_FLOW, type AnyNumber, type NumericValue } from './values.js';
 
 /** What a call gives for a table. */
 interface Table {
@@ -16,7 +16,7 @@ interface Table {
 /** An integer from 0 up to a size that the host knows. Any other is a fault, and counts as 0. */
 export function checkedIndex(
   context: Context,
-  given: NumericValue,
+  given: AnyNumber,
   size: { key: string; compute: (given: Given) => number },
   fault: Fault,
 ): Code {
@@ -35,7 +35,7 @@ export function lookUp(
   { name, element, rank }: Input & { form: 'array' },
   at: number,
   indices: readonly NumericValue[],
-): NumericValue {
+): AnyNumber {
   if (indices.length !== rank) {
     const needed = rank === 1 ? 'one subscript' : `${rank} subscripts`;
     throw context.refusal(`must have ${needed}, one for each axis of ${name}; reshape gives it other axes`);
@@ -59,5 +59,5 @@ export function lookUp(
   });
   const table = parameter('global const void*', { key: `inputs.${name}`, tableAt: at });
   const code = variable(heldAs(element.scalar), [table, place], (array, it) => loadText(element.scalar, array, it));
-  return typedValue(element.scalar, code, { ...NO_FLOW, arrays: [element] });
+  return typedValue(element.scalar, code, { ...NO_FLOW, arrays: [realElement(element)] });
 }

@@ -2,9 +2,18 @@
 
 import { current } from '../errors/errors.js';
 import type { Code } from './code.js';
+import { precisionOfAll } from './complex.js';
 import type { Context, Goal } from './context.js';
 import { toElement, toInteger } from './convert.js';
-import { heldAs, isFloatScalar, type ElementType, type IntegerScalar, type Scalar } from './element-types.js';
+import {
+  complexScalar,
+  heldAs,
+  isFloatScalar,
+  isIntegerScalar,
+  type ElementType,
+  type IntegerScalar,
+  type Scalar,
+} from './element-types.js';
 import { PREFIX } from './emit.js';
 import type { Input } from './inputs.js';
 import { isUnsigned } from './integers.js';
@@ -12,7 +21,7 @@ import type { Operator } from './total-operator.js';
 import { isWithin, RANGES } from './ranges.js';
 import { naturalType } from './result-type.js';
 import { Expression, type Surroundings, type Typed } from './typing.js';
-import type { NumericValue } from './values.js';
+import type { AnyNumber } from './values.js';
 
 /** The type of a running total. Halves are added as floats. */
 export type TotalType = Pick<ElementType, 'scalar' | 'isClamped'>;
@@ -43,13 +52,18 @@ function combination(op: Operator, total: TotalType, surroundings: Surroundings)
 }
 
 /** What `combine` gives for two totals of this type. */
-function combined(op: Operator, total: TotalType, surroundings: Surroundings): Typed<NumericValue> {
+function combined(op: Operator, total: TotalType, surroundings: Surroundings): Typed<AnyNumber> {
   return combination(op, total, surroundings).type({ ...storedIn(total), isGuess: true }, (_, value) => value);
 }
 
 /** An identity beyond the values' type means that type's end, unless it is a pattern of bits. */
-function identityAs(context: Context, value: NumericValue, combine: string, total: TotalType, own: Scalar): Code {
-  if (value.sort === 'float' || isFloatScalar(own) || isFloatScalar(total.scalar) || isWithin(value.range, RANGES[own]))
+function identityAs(context: Context, value: AnyNumber, combine: string, total: TotalType, own: Scalar): Code {
+  if (
+    value.sort !== 'integer' ||
+    !isIntegerScalar(own) ||
+    !isIntegerScalar(total.scalar) ||
+    isWithin(value.range, RANGES[own])
+  )
     return toElement(context, value, total);
   if (/^\s*[ab]\s*[&|^]\s*[ab]\s*$/.test(combine) || context.written.text.trim().startsWith('~'))
     return toElement(context, toInteger(context, value, own), total);
@@ -61,8 +75,14 @@ function identityAs(context: Context, value: NumericValue, combine: string, tota
   return toInteger(context, value, total.scalar, { clamps: true }).code;
 }
 
+export function checkOrdered(scalar: Scalar): void {
+  if (isIntegerScalar(scalar) || isFloatScalar(scalar)) return;
+  throw new TypeError(`${current.call}: complex numbers have no order; use their real parts, or a map of abs(z)`);
+}
+
 /** `own` is the type of the values themselves, which may be narrower than that of their total. */
 function typeOperator(op: Operator, total: TotalType, own: Scalar, given: Surroundings): TypedOperator {
+  if (op === 'min' || op === 'max') checkOrdered(total.scalar);
   // A preamble's macro must not change what `min` means to us.
   const surroundings = typeof op === 'string' ? given.withoutPreamble : given;
   const { combine, identity } = typeof op === 'string' ? OURS[op] : op;
@@ -91,7 +111,7 @@ export function typeScan(
   surroundings: Surroundings,
 ): Totalling {
   const total = held(result);
-  if (!isChosen && !isFloatScalar(total.scalar) && combined(op, total, surroundings).result.sort === 'float') {
+  if (!isChosen && isIntegerScalar(total.scalar) && combined(op, total, surroundings).result.sort === 'float') {
     throw new TypeError(
       `${current.call}: combine gives fractions, which ${result.name} would cut; give a type, such as { type: Float32Array }`,
     );
@@ -103,7 +123,8 @@ export function typeScan(
 const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
 
 /** The type in which nothing of `value` is cut. */
-function naturalTotal(op: Operator, value: NumericValue, surroundings: Surroundings): Scalar {
+function naturalTotal(context: Context, op: Operator, value: AnyNumber, surroundings: Surroundings): Scalar {
+  if (value.sort === 'complex') return complexScalar(precisionOfAll(context, value));
   if (value.sort === 'float') return value.type;
   if (op === 'min' || op === 'max') return value.declared ?? (value.code.type as Scalar);
   if (op === 'sum') return isUnsigned(value.kind) || value.declared?.startsWith('u') ? 'ulong' : 'long';
@@ -144,23 +165,25 @@ export function typeReduction(
   const chosen = out ? (typeof op === 'string' ? undefined : out) : type;
   const stored = out ?? type;
   const natural = stored ? undefined : naturalType(expression);
-  const scalar = natural?.element?.scalar ?? (natural?.value.sort === 'float' ? natural.value.type : 'long');
+  const guess = natural?.value.sort === 'complex' ? natural.value.re : natural?.value;
+  const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
   const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
     const value = context.settle(given, 'asItIs');
-    let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(op, value, surroundings) };
-    if (op === 'sum' && chosen && !isFloatScalar(chosen.scalar) && !isLong(chosen.scalar))
-      total = { scalar: value.sort === 'integer' ? naturalTotal(op, value, surroundings) : 'long' };
+    let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(context, op, value, surroundings) };
+    if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
+      total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : 'long' };
     const usual = total;
-    if ((addsDoubles || out?.scalar === 'double') && total.scalar === 'float') total = { scalar: 'double' };
+    if ((addsDoubles || out?.scalar.startsWith('double')) && total.scalar.startsWith('float'))
+      total = { scalar: total.scalar === 'float' ? 'double' : 'double2' };
     if (!stored && value.sort === 'integer') context.whole(value);
     return { value, usual, total, code: toElement(context, value, total) };
   });
   const { value, usual, total, code } = values.result;
   const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
   const result = out ?? (isNewArray ? (type ?? alike) : total);
-  const own = chosen || value.sort === 'float' ? total.scalar : (value.declared ?? total.scalar);
+  const own = chosen || value.sort !== 'integer' ? total.scalar : (value.declared ?? total.scalar);
   const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
-  const isOfLongs = !isFloatScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
+  const isOfLongs = isIntegerScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
   return {
     total,
     values: { ...values, result: code },

@@ -1,6 +1,7 @@
 // Gives every part of an expression a type, and code that computes it.
 
 import { inPlace, type Code } from './code.js';
+import { callComplex, isComplexFunction, refuseComplex } from './complex.js';
 import { Context, type Goal } from './context.js';
 import { castTo, scalarNamed, truthOf } from './convert.js';
 import { heldAs } from './element-types.js';
@@ -13,7 +14,14 @@ import { parse, type Tree } from './parse.js';
 import type { Preamble } from './preamble.js';
 import { LIMITS, pastLimit, type Written } from './refusals.js';
 import { lookUp } from './subscripts.js';
-import { truthValue, type NumericValue, type Precision, type Value } from './values.js';
+import {
+  truthValue,
+  type AnyNumber,
+  type ComplexValue,
+  type NumericValue,
+  type Precision,
+  type Value,
+} from './values.js';
 
 /** An input under its own name, for code that the compiler reads as the user wrote it. */
 export interface Exposed {
@@ -41,6 +49,8 @@ export interface Typed<T> {
   readonly foreign: { readonly inputs: readonly Exposed[]; readonly exposed: readonly Exposed[] } | undefined;
 }
 
+type Part = Value | ComplexValue;
+
 /** One walk over the tree. */
 class Pass {
   readonly foreign: Foreign;
@@ -58,13 +68,20 @@ class Pass {
   }
 
   named(inputs: readonly Input[]): Exposed[] {
-    return inputs.map(({ name }) => ({
-      name,
-      code: this.#tables.get(name) ?? this.foreign.operand(this.#name(name), []),
-    }));
+    return inputs.map(({ name }) => {
+      const value = this.#name(name);
+      // As a vector, a macro would multiply it part by part. Nothing can be computed from this pointer.
+      const own = (): Code => (value.sort === 'complex' ? inPlace('void*', '0') : this.foreign.operand(value, []));
+      return { name, code: this.#tables.get(name) ?? own() };
+    });
   }
 
-  #name(name: string): Value {
+  /** Checks the operands of a part that has no rule for complex numbers. */
+  #real(values: readonly Part[]): Value[] {
+    return values.map((it) => (it.sort === 'complex' ? refuseComplex(this.context) : it));
+  }
+
+  #name(name: string): Part {
     const at = this.places.get(name);
     if (at !== undefined) return valueOfInput(this.context, this.inputs[at], at);
     const constant = this.#constant(name);
@@ -76,13 +93,13 @@ class Pass {
   }
 
   /** Types the operands, and then makes `tree` the part that messages quote. */
-  #within(tree: Tree, operands: readonly Tree[]): Value[] {
+  #within(tree: Tree, operands: readonly Tree[]): Part[] {
     const values = operands.map((operand) => this.value(operand));
     this.context.part = tree;
     return values;
   }
 
-  value(tree: Tree): Value {
+  value(tree: Tree): Part {
     const { context, foreign } = this;
     switch (tree.kind) {
       case 'literal':
@@ -94,24 +111,27 @@ class Pass {
       case 'unary': {
         const [value] = this.#within(tree, [tree.operand]);
         const isOurs = value.sort !== 'foreign' && tree.operator !== '&' && tree.operator !== '*';
-        return isOurs ? unary(context, tree.operator, value) : foreign.operation([value], (it) => tree.operator + it);
+        return isOurs
+          ? unary(context, tree.operator, value)
+          : foreign.operation(this.#real([value]), (it) => tree.operator + it);
       }
       case 'chain':
         return tree.steps.reduce((a, step) => {
           const b = this.value(step.operand);
           context.part = { start: tree.first.start, end: step.operand.end };
-          return a.sort === 'foreign' || b.sort === 'foreign'
-            ? foreign.binary(step.operator, a, b)
-            : binary(context, step, a, b);
+          if (a.sort !== 'foreign' && b.sort !== 'foreign') return binary(context, step, a, b);
+          const [left, right] = this.#real([a, b]);
+          return foreign.binary(step.operator, left, right);
         }, this.value(tree.first));
       case 'choice': {
         const [condition, yes, no] = this.#within(tree, [tree.condition, tree.yes, tree.no]);
         const test = condition.sort === 'foreign' ? undefined : truthOf(context, condition);
-        const isOurs = test && yes.sort !== 'foreign' && no.sort !== 'foreign';
-        return isOurs ? choose(context, test, yes, no) : foreign.choice(condition, test, yes, no);
+        if (test && yes.sort !== 'foreign' && no.sort !== 'foreign') return choose(context, test, yes, no);
+        const parts = this.#real([condition, yes, no]);
+        return foreign.choice(parts[0], test, parts[1], parts[2]);
       }
       case 'cast': {
-        const [value] = this.#within(tree, [tree.operand]);
+        const [value] = this.#real(this.#within(tree, [tree.operand]));
         if (value.sort !== 'foreign' && tree.type === 'bool') return truthValue(truthOf(context, value));
         const scalar = scalarNamed(tree.type);
         return scalar && value.sort !== 'foreign'
@@ -119,11 +139,11 @@ class Pass {
           : foreign.construct(tree.type, [value], false);
       }
       case 'compound':
-        return foreign.construct(tree.type, this.#within(tree, tree.items), tree.hasBraces);
+        return foreign.construct(tree.type, this.#real(this.#within(tree, tree.items)), tree.hasBraces);
       case 'call':
         return this.#call(tree);
       case 'member': {
-        const [object] = this.#within(tree, [tree.object]);
+        const [object] = this.#real(this.#within(tree, [tree.object]));
         if (object.sort !== 'foreign')
           throw context.refusal('asks for a member of a number; pass what it needs as an input');
         return foreign.operation([object], (it) => it + tree.member);
@@ -133,7 +153,7 @@ class Pass {
     }
   }
 
-  #subscript(tree: Tree & { kind: 'subscript' }): Value {
+  #subscript(tree: Tree & { kind: 'subscript' }): Part {
     const { context, foreign } = this;
     const subscripts: Tree[] = [];
     let base: Tree = tree;
@@ -142,33 +162,38 @@ class Pass {
     const input = this.inputs[at] as Input | undefined;
     if (input?.form === 'array') {
       this.#tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
-      const indices = this.#within(tree, subscripts);
+      const indices = this.#real(this.#within(tree, subscripts));
       if (indices.every((it) => it.sort !== 'foreign')) return lookUp(context, input, at, indices);
       const unknown = indices.find((it) => it.sort === 'foreign' && it.isUnknown);
       if (unknown) return unknown;
       throw context.refusal('has a subscript that is not one number');
     }
-    const [object, index] = this.#within(tree, [tree.object, tree.index]);
+    const [object, index] = this.#real(this.#within(tree, [tree.object, tree.index]));
     if (object.sort !== 'foreign') throw context.refusal('has a subscript on a number; only an array takes one');
     return index.sort === 'foreign'
       ? foreign.operation([object, index], (it, place) => `${it}[${place}]`)
       : foreign.subscript(object, index);
   }
 
-  #call(tree: Tree & { kind: 'call' }): Value {
+  #call(tree: Tree & { kind: 'call' }): Part {
     const { context, foreign, preamble } = this;
     const { name } = tree;
     const builtIn = preamble.macros.has(name) ? undefined : builtInNamed(name);
     const takesWords = !builtIn && (preamble.macros.has(name) || /^(sizeof|vec_step|__)/.test(name));
-    const args = tree.args.map((arg): Argument => {
+    const given = tree.args.map((arg): Argument | ComplexValue => {
       const text = context.written.text.slice(arg.start, arg.end);
       const isWord =
         arg.kind === 'verbatim' || (arg.kind === 'name' && !this.places.has(arg.name) && !this.#constant(arg.name));
       if (takesWords && isWord) return foreign.word(text);
-      return arg.kind === 'literal' ? { ...this.value(arg), literalText: text } : this.value(arg);
+      return arg.kind === 'literal' ? { ...valueOfLiteral(context, arg.literal), literalText: text } : this.value(arg);
     });
     context.part = tree;
     if (this.places.has(name)) throw context.refusal(`calls ${name}, which is an input; give the input another name`);
+    const isOurs = isComplexFunction(name)
+      ? !preamble.words.has(name)
+      : builtIn && given.some(({ sort }) => sort === 'complex');
+    if (isOurs && given.every((it) => it.sort !== 'foreign')) return callComplex(context, name, given);
+    const args = this.#real(given);
     if (!builtIn || args.some(({ sort }) => sort === 'foreign')) return foreign.call(name, args);
     if (args.length !== builtIn.count)
       throw context.refusal(`must have ${builtIn.count} argument${builtIn.count > 1 ? 's' : ''}`);
@@ -200,7 +225,7 @@ export class Expression {
    * Types it, and hands the value to `finish`. A pass that learns something, from the compiler or from the use of a
    * quotient, is thrown away with whatever it refused, and the next begins with that knowledge.
    */
-  type<T>(goal: Goal, finish: (context: Context, value: NumericValue) => T): Typed<T> {
+  type<T>(goal: Goal, finish: (context: Context, value: AnyNumber) => T): Typed<T> {
     const { written, inputs, surroundings } = this;
     const { preamble } = surroundings;
     const trueDivisions = new Set<object>();

@@ -1,7 +1,7 @@
 // What typing knows of each part of an expression.
 
 import { variable, type Code, type Given } from './code.js';
-import type { ElementType, IntegerScalar, Scalar } from './element-types.js';
+import type { ElementType, IntegerScalar, RealScalar } from './element-types.js';
 import { hull, limit, RANGES, type Range } from './ranges.js';
 
 /** A type that floats are computed in. */
@@ -21,7 +21,7 @@ export interface Quotient {
 
 /** What has flowed into a value. A condition, a shift's count and an index do not flow. */
 export interface Flow {
-  /** The types of the arrays. */
+  /** The types of the arrays, or of a complex one's parts. */
   readonly arrays: readonly ElementType[];
   /** The range of the integers themselves, without the growth that arithmetic brings. An array's type must hold it. */
   readonly span: Range | undefined;
@@ -79,17 +79,25 @@ export interface FloatValue extends Numeric {
   readonly isHalf?: boolean;
 }
 
+export interface ComplexValue {
+  readonly sort: 'complex';
+  readonly re: FloatValue;
+  readonly im: FloatValue;
+  readonly flow: Flow;
+}
+
 /** A vector, a struct, a pointer or an array, which only the compiler understands. */
 export interface ForeignValue {
   readonly sort: 'foreign';
   readonly code: Code;
   readonly flow: Flow;
-  readonly vector?: { readonly scalar: Scalar; readonly lanes: number };
+  readonly vector?: { readonly scalar: RealScalar; readonly lanes: number };
   /** The compiler has not said what it is. */
   readonly isUnknown?: boolean;
 }
 
 export type NumericValue = IntegerValue | FloatValue;
+export type AnyNumber = NumericValue | ComplexValue;
 export type Value = NumericValue | ForeignValue;
 
 export const NO_FLOW: Flow = { arrays: [], span: undefined, hasNumber: false, quotients: [] };

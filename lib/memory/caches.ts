@@ -1,4 +1,4 @@
-// The caches that hold device memory: the pools, the program caches, and those of other libraries.
+// The caches that hold device memory: the pools, the caches of programs and plans, and those of other libraries.
 
 import { isNativeError } from 'node:util/types';
 import { native } from '../addon/addon.js';
@@ -19,9 +19,19 @@ export interface CacheLimits {
   programs?: number;
   /** The idle buffers to keep, in bytes or as a size such as `'1g'`. By default 256 MiB, or more on a card that churns. */
   poolBytes?: number | string;
+  /** The plans of Fourier transforms to keep. The default is 64. */
+  plans?: number;
+  /** The device memory that they may hold, in bytes or as a size. The default is 128 MiB. */
+  planBytes?: number | string;
 }
 
-export const cacheLimits = { programs: 64, operations: 512, poolBytes: 256 * 2 ** 20 };
+export const cacheLimits = {
+  programs: 64,
+  operations: 512,
+  poolBytes: 256 * 2 ** 20,
+  plans: 64,
+  planBytes: 128 * 2 ** 20,
+};
 let isPoolLimitChosen = false;
 let limitOnCards = cacheLimits.poolBytes;
 native.setPoolLimits(cacheLimits.poolBytes, limitOnCards);
@@ -54,6 +64,7 @@ export function registerCache(cache: ExternalCache): () => void {
 /** Empties every cache but the pools. One that fails is a warning, since the memory of the others is still wanted. */
 export function clearOtherCaches(): void {
   hooks.trimProgramCaches(0);
+  hooks.trimPlanCaches(0);
   if (clearing || externalCaches.size === 0) return;
   // A cache may call this library, in the middle of another call.
   const { call } = current;

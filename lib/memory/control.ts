@@ -26,12 +26,14 @@ export interface MemoryInfo extends MemoryUsage {
   fullCollections: number;
   /** The times that a request was tried again for lack of memory. */
   retries: number;
-  /** The cached programs, the idle pool bytes, the names given to `registerCache`, and the bounds of each `open()`. */
+  /** The cached programs, the idle pool bytes, the plans of transforms, the names given to `registerCache`, and the bounds of each `open()`. */
   caches: {
     programs: number;
     poolBytes: number;
+    plans: number;
+    planBytes: number;
     registered: string[];
-    limits: { programs: number; poolBytes: number };
+    limits: { programs: number; poolBytes: number; plans: number; planBytes: number };
   };
   /** In bytes, or null for none. Without a device, the lowest of all devices seen so far. */
   limits: { trigger: number | null; high: number | null; max: number | null };
@@ -55,16 +57,26 @@ export function memoryInfo(device?: Device): MemoryInfo {
   pending.bytes = Math.max(pending.bytes, onDevice.bytes + reads.bytes);
   pending.buffers = Math.max(pending.buffers, onDevice.buffers + reads.buffers);
   const usage = usageOf(root);
+  const plans = hooks.countPlans(root);
+  const beside = ({ bytes, buffers }: MemoryAmount, sign: number): MemoryAmount => ({
+    bytes: bytes + sign * plans.bytes,
+    buffers: buffers + sign * plans.buffers,
+  });
+  const { programs, poolBytes, planBytes } = cacheLimits;
   return {
     ...usage,
+    inUse: beside(usage.inUse, -1),
+    cached: beside(usage.cached, 1),
     pending,
     process: { bytes: native.processBytes(root) },
     ...tally,
     caches: {
       programs: hooks.countCachedPrograms(),
       poolBytes: usage.cached.bytes,
+      plans: plans.buffers,
+      planBytes: plans.bytes,
       registered: [...externalCaches].map(({ name }) => name),
-      limits: { programs: cacheLimits.programs, poolBytes: cacheLimits.poolBytes },
+      limits: { programs, poolBytes, plans: cacheLimits.plans, planBytes },
     },
     limits: { trigger: lowest('trigger'), high: lowest('high'), max: lowest('max') },
   };
@@ -84,18 +96,26 @@ export function reclaim(): MemoryAmount {
   return { bytes: Math.max(0, before.bytes - after.bytes), buffers: Math.max(0, before.buffers - after.buffers) };
 }
 
-/** Bounds the program cache and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
+function checkBytes(given: number | string | undefined, name: string): number | undefined {
+  if (given === undefined) return undefined;
+  const bytes = typeof given === 'string' ? parseAmount(given, name)(NaN) : size(given, name);
+  if (Number.isSafeInteger(bytes)) return bytes;
+  throw outOfRange(name, "a number of bytes or a size such as '512m'", given);
+}
+
+/** Bounds the caches and the pool of each `open()`, evicting at once. A limit of 0 turns that cache off. */
 export function setCacheLimits(limits: CacheLimits): void {
   begin('setCacheLimits');
-  const { programs, poolBytes } = options(limits, 'limits', ['programs', 'poolBytes']);
-  const bytes =
-    typeof poolBytes === 'string'
-      ? parseAmount(poolBytes, 'poolBytes')(NaN)
-      : size(poolBytes === undefined ? 0 : poolBytes, 'poolBytes');
-  if (!Number.isSafeInteger(bytes))
-    throw outOfRange('poolBytes', "a number of bytes or a size such as '512m'", poolBytes);
-  if (programs !== undefined) cacheLimits.programs = cacheLimits.operations = size(programs, 'programs');
-  if (poolBytes !== undefined) choosePoolLimit(bytes);
+  const given = options(limits, 'limits', ['programs', 'poolBytes', 'plans', 'planBytes']);
+  const [poolBytes, planBytes] = (['poolBytes', 'planBytes'] as const).map((name) => checkBytes(given[name], name));
+  const [programs, plans] = (['programs', 'plans'] as const).map((name) =>
+    given[name] === undefined ? undefined : size(given[name], name),
+  );
+  if (programs !== undefined) cacheLimits.programs = cacheLimits.operations = programs;
+  if (poolBytes !== undefined) choosePoolLimit(poolBytes);
+  cacheLimits.plans = plans ?? cacheLimits.plans;
+  cacheLimits.planBytes = planBytes ?? cacheLimits.planBytes;
+  hooks.trimPlanCaches();
   if (programs === undefined) return;
   const cached = hooks.countCachedPrograms();
   hooks.trimProgramCaches(programs);

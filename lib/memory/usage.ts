@@ -11,7 +11,7 @@ export interface MemoryAmount {
 export interface MemoryUsage {
   /** Held by handles, or by what the driver still needs for them. */
   inUse: MemoryAmount;
-  /** Idle in pools. */
+  /** Idle in pools, or in the cache of plans. */
   cached: MemoryAmount;
   /** All that the driver has been asked for and not given back. */
   allocated: MemoryAmount;

@@ -9,9 +9,10 @@ import type { Method } from '../compute/operations.js';
 import { checkSameShape, shapeText } from '../compute/shapes.js';
 import { options, outOfRange, wrongType } from '../errors/check.js';
 import { current } from '../errors/errors.js';
-import { isFloatScalar } from '../expressions/element-types.js';
+import { isComplexScalar, isIntegerScalar, partOf } from '../expressions/element-types.js';
 import { PREFIX } from '../expressions/emit.js';
 import { typeReduction } from '../expressions/totals.js';
+import type { Total } from './await-result.js';
 import { Compiler } from './compiler.js';
 import extremeSource from './extreme.cl';
 import { storeMacro, writeFunctions } from './functions.js';
@@ -29,7 +30,6 @@ import {
   toHost,
   type Reducer,
   type Reducing,
-  type Total,
 } from './reduce.js';
 
 type Settings = Pick<ReduceOptions, 'axis' | 'keepDims' | 'out' | 'type'>;
@@ -52,7 +52,7 @@ function planIndex(x: ArrayData, op: 'min' | 'max', request: Request, result: El
     ]);
     const macros = {
       ...storeMacro(result.scalar),
-      ELEMENT: x.element.bytes < 4 && !isFloatScalar(total.scalar) ? 'int' : total.scalar,
+      ELEMENT: x.element.bytes < 4 && isIntegerScalar(total.scalar) ? 'int' : total.scalar,
       BEATS: op === 'min' ? '<' : '>',
       TOTAL_BYTES: 16,
     };
@@ -76,27 +76,40 @@ function indexOfExtreme(x: ArrayData, op: 'min' | 'max', settings: Settings): ob
 function mean(x: ArrayData, settings: Settings, out: ArrayData | undefined, type: Element | undefined): object {
   const { stream, element } = x;
   const widest = elementFor({ scalar: new Compiler(stream.owner).widest });
-  const isFloat = isFloatScalar(element.scalar);
+  const isFloat = !isIntegerScalar(element.scalar);
   const result = out?.element ?? type ?? (isFloat ? element : widest);
-  if (!isFloatScalar(result.scalar))
+  if (isIntegerScalar(result.scalar))
     throw wrongType(out ? 'out' : 'type', 'of floats, such as Float32Array', result.type);
-  const isWide = isFloat ? result.scalar === 'double' : element.bytes === 8;
+  const isWide = isFloat ? partOf(result.scalar) === 'double' : element.bytes === 8;
   const request = Request.of('x', { x });
   const task = reducing(
     stream,
     'sum',
-    planReduction(stream.owner, 'sum', request, isWide ? { type: widest } : {}),
+    planReduction(
+      stream.owner,
+      'sum',
+      request,
+      isWide ? { type: isComplexScalar(element.scalar) ? result : widest } : {},
+    ),
     request,
     settings,
   );
   const n = reducedCount(task);
   checkOut(task, out);
-  if (!out && !task.axes) return toHost(task, x.layout.byteLength).then((sum) => Number(sum) / n);
-  const quotient = isFloatScalar(task.plan.result.scalar) ? 'sums / n' : `(${widest.scalar})sums / n`;
+  if (!out && !task.axes)
+    return toHost(task, x.layout.byteLength).then((sum) =>
+      typeof sum === 'object' ? { re: sum.re / n, im: sum.im / n } : Number(sum) / n,
+    );
+  const quotient = !isIntegerScalar(task.plan.result.scalar) ? 'sums / n' : `(${widest.scalar})sums / n`;
   return runReduction(task, (job, into) =>
     job.withScratch(task.plan.result, task.shape, (sums) => {
       into(sums);
-      return map(stream, quotient, { sums: new PublicArray(sums, true), n }, { out: settings.out, type: result.type });
+      return map(
+        stream,
+        quotient,
+        { sums: new PublicArray(sums, true), n },
+        { out: settings.out, type: result.type as never },
+      );
     }),
   );
 }

@@ -2,11 +2,13 @@
 
 import { native } from '../addon/addon.js';
 import type { ArrayData } from '../compute/array-data.js';
+import type { Complex } from '../compute/elements.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import { readElement, readElementSync } from '../compute/transfers.js';
 import { now } from '../runtime/copy.js';
 
-type Result = number | bigint | Promise<number | bigint>;
+export type Total = number | bigint | Complex;
+type Result = Total | Promise<Total>;
 
 /** Work that should end within this is waited for on the spot, which is quicker than being woken. */
 const BRIEF_MS = 0.25;
@@ -22,7 +24,7 @@ export async function awaitResult(
   stream: OpenStream,
   bytes: number | undefined,
   work: (read: (result: ArrayData) => Result) => Result,
-): Promise<number | bigint> {
+): Promise<Total> {
   const { device, smallReads } = stream.owner;
   const rate = rates.get(device) ?? LEAST_RATE;
   const started = now();

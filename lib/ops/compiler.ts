@@ -3,7 +3,7 @@
 import { buildHere } from '../api/build.js';
 import { askCompiler } from '../api/probe.js';
 import type { OpenDevice } from '../compute/open-device.js';
-import type { Scalar } from '../expressions/element-types.js';
+import type { RealScalar } from '../expressions/element-types.js';
 import { PREFIX } from '../expressions/emit.js';
 import type { Answer } from '../expressions/foreign.js';
 import { scanPreamble, type Preamble } from '../expressions/preamble.js';
@@ -58,7 +58,7 @@ export class Compiler implements Surroundings {
     const answers = keepingCall(() => buildHere(askCompiler(original, types)));
     return answers.map(
       (answer) =>
-        answer && (answer.value ? { scalar: answer.value.element as Scalar, lanes: answer.value.lanes } : 'other'),
+        answer && (answer.value ? { scalar: answer.value.element as RealScalar, lanes: answer.value.lanes } : 'other'),
     );
   }
 

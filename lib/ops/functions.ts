@@ -18,7 +18,7 @@ type Role = keyof typeof SIGNATURES;
 const MOST_INLINED_LINES = 100;
 
 /** The unsigned type of each size in bytes, for kernels that only move elements. */
-export const BITS: Readonly<Record<number, Scalar>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong' };
+export const BITS: Readonly<Record<number, string>> = { 1: 'uchar', 2: 'ushort', 4: 'uint', 8: 'ulong', 16: 'ulong2' };
 
 /** The macro that writes element `at` of an array, which is given as a pointer of any type. */
 export function storeMacro(scalar: Scalar): Record<string, string> {
@@ -44,6 +44,8 @@ export interface Functions {
    */
   readonly macros: Readonly<Record<string, string>>;
   readonly definitions: string;
+  /** Whether they need `complex.cl`. */
+  readonly isComplex: boolean;
   /** What `INPUTS` stands for. */
   readonly parameters: readonly Parameter[];
   /** Those of them that differ from one element to the next, and so have strides. */
@@ -147,6 +149,7 @@ export function writeFunctions(
     compiler,
     macros,
     definitions: definitions.join('\n'),
+    isComplex: definitions.some((it) => /opencl_napi_\w+2\(/.test(it)),
     parameters,
     operands: parameters.filter(isOperand),
     tables: parameters.flatMap((it) => ('tableAt' in it ? it.tableAt : [])),

@@ -11,7 +11,7 @@ import { checkSameShape, checkShape } from '../compute/shapes.js';
 import { outOfRange, text } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { cast, type Given } from '../expressions/code.js';
-import { isFloatScalar } from '../expressions/element-types.js';
+import { isIntegerScalar, partOf } from '../expressions/element-types.js';
 import { checkedIndex } from '../expressions/subscripts.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { typeReduction } from '../expressions/totals.js';
@@ -63,8 +63,8 @@ function planGroups(owner: OpenDevice, op: Operator, request: Request, by: strin
         cast(checkedIndex(context, key, KEY_COUNT, 'gave a key that is out of range'), 'uint'),
       );
     const parts = { VALUE_AT: values, KEY_AT: keys, COMBINE: combine, IDENTITY: identity, FINISH: finish };
-    const addsIntegers = op === 'sum' && !isFloatScalar(total.scalar);
-    const isExact = !isFloatScalar(total.scalar) || op === 'min' || op === 'max';
+    const addsIntegers = op === 'sum' && isIntegerScalar(total.scalar);
+    const isExact = isIntegerScalar(total.scalar) || op === 'min' || op === 'max';
     const localKeys = Math.min(2048, Math.floor(localBytes / 16));
     return {
       name: 'groups',
@@ -79,7 +79,7 @@ function planGroups(owner: OpenDevice, op: Operator, request: Request, by: strin
       functions: writeFunctions(compiler, request.given, total.scalar, parts),
       total: elementFor(total),
       result: elementFor(result),
-      tableKeys: group === 1 ? (isExact || total.scalar === 'double' ? 8192 : 0) : addsIntegers ? localKeys : 0,
+      tableKeys: group === 1 ? (isExact || partOf(total.scalar) === 'double' ? 8192 : 0) : addsIntegers ? localKeys : 0,
     };
   });
 }

@@ -3,7 +3,7 @@
 import { identifier } from '../api/struct.js';
 import type { ArrayData } from '../compute/array-data.js';
 import { dataOf, usableArray } from '../compute/array.js';
-import { elementNamed, type TypedArray } from '../compute/elements.js';
+import { checkComplex, elementNamed, isComplex, type TypedArray } from '../compute/elements.js';
 import { broadcast, isSameShape, MOST_AXES, type Shape } from '../compute/layout.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import { checkShape, misfit } from '../compute/shapes.js';
@@ -68,7 +68,13 @@ export class Request {
     if (names.length > LIMITS.inputs)
       throw outOfRange('the number of inputs', `at most ${LIMITS.inputs}`, names.length);
     // Every getter runs before any array is checked, since one could release an array.
-    names.map((name) => inputs[name]).forEach((value, at) => request.#add(owner, names[at], value));
+    const values = names.map((name) => {
+      const value = inputs[name];
+      return typeof value === 'object' && !dataOf(value) && isComplex(value)
+        ? checkComplex(value, `inputs.${name}`)
+        : value;
+    });
+    values.forEach((value, at) => request.#add(owner, names[at], value));
     return request;
   }
 
@@ -88,6 +94,12 @@ export class Request {
 
   #add(owner: OpenDevice, name: string, value: unknown): void {
     if (dataOf(value)) return this.#addArray(name, usableArray(value, owner, `inputs.${name}`));
+    if (isComplex(value)) {
+      this.#inputs.push({ form: 'complex', name });
+      this.given.push(value);
+      this.key += `${name}\0complex\0`;
+      return;
+    }
     const element = elementNamed(viewName(value));
     const number = element && (value as TypedArray).length === 1 ? (value as TypedArray)[0] : value;
     if (typeof number !== 'number' && typeof number !== 'bigint') {

@@ -6,6 +6,7 @@ import type { OpenStream } from '../compute/open-stream.js';
 import type { MapOptions } from '../compute/operation-types.js';
 import { checkSameShape } from '../compute/shapes.js';
 import { toElement } from '../expressions/convert.js';
+import type { Scalar } from '../expressions/element-types.js';
 import { naturalType } from '../expressions/result-type.js';
 import type { Expression } from '../expressions/typing.js';
 import { options } from '../errors/check.js';
@@ -30,7 +31,11 @@ function inputType(expression: Expression): Element {
     throw new TypeError(`${current.call}: no input is an array, so the options must give a type, such as Float32Array`);
   const { value, element } = naturalType(expression);
   if (element) return element as Element;
-  const [what, example] = value.sort === 'float' ? ['fractions', 'Float32Array'] : ['values', 'Int32Array'];
+  const [what, example] = {
+    integer: ['values', 'Int32Array'],
+    float: ['fractions', 'Float32Array'],
+    complex: ['complex numbers', `cl.complex${value.flow.arrays.some((it) => it.scalar === 'double') ? 128 : 64}`],
+  }[value.sort];
   throw new TypeError(
     `${current.call}: no input's type holds the expression's ${what}; give a type, such as { type: ${example} }`,
   );
@@ -79,6 +84,13 @@ function runMap(stream: OpenStream, plan: Mapper, given: Domain, out: ArrayData 
   });
 }
 
+/** Maps arrays of the library's own into `out`. */
+export function mapInto(out: ArrayData, text: string, inputs: Record<string, ArrayData | number>): void {
+  const wrapped = (it: ArrayData | number): unknown => (typeof it === 'number' ? it : new PublicArray(it, true));
+  const named = Object.fromEntries(Object.entries(inputs).map(([name, it]) => [name, wrapped(it)]));
+  map(out.stream, text, named, { out: wrapped(out) as never });
+}
+
 export function map(stream: OpenStream, text: unknown, inputs: unknown, settings: MapOptions = {}): object {
   const { owner } = stream;
   const { out: target, type, length, shape, preamble } = options(settings, 'the options', OPTIONS);
@@ -96,7 +108,7 @@ export function map(stream: OpenStream, text: unknown, inputs: unknown, settings
 
 /** It moves bits, so one program serves all the types of a size, and a NaN keeps its payload. */
 export function copyStrided(from: ArrayData, to: ArrayData): void {
-  const bits = elementFor({ scalar: BITS[to.element.bytes] });
+  const bits = to.element.bytes > 8 ? to.element : elementFor({ scalar: BITS[to.element.bytes] as Scalar });
   const request = Request.of('x', { x: from.viewed(from.layout, bits) });
   const plan = planMap(to.stream.owner, request, bits);
   runMap(to.stream, plan, { functions: plan.functions, given: request.given, shape: to.shape }, to);

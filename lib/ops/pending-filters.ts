@@ -22,7 +22,7 @@ const waitingOn = new WeakMap<OpenDevice, Waiting>();
 export class PendingFilter {
   readonly #waiting: Waiting;
   readonly #bytes: number;
-  #count: Promise<number | bigint> | undefined;
+  #count: Promise<unknown> | undefined;
   /** The kept elements, if the room for the rest has been given back early. */
   #early: ArrayData | undefined;
   #isResult = false;

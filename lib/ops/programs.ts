@@ -14,6 +14,7 @@ import type { Recipe } from '../source/recipe.js';
 import { EXTENSIONS, generated, recipeOf } from './compiler.js';
 import type { Functions } from './functions.js';
 import arithmeticSource from './arithmetic.cl';
+import complexSource from './complex.cl';
 
 /** How work is laid out on a device. */
 export interface Form {
@@ -38,8 +39,14 @@ export interface Blueprint {
   /** The elements that one group takes at a time. It is the macro `TILE`. */
   readonly tile: (form: Form) => number;
   readonly functions?: Functions;
-  /** A smaller group than the form has, with the macros that follow from it. */
-  readonly refine?: (form: Form) => { readonly group: number; readonly macros: Blueprint['macros'] };
+  readonly refine?: (form: Form) => Refinement;
+}
+
+/** A smaller group than the form has, with what follows from it. */
+export interface Refinement {
+  readonly group: number;
+  readonly macros: Blueprint['macros'];
+  readonly tile?: number;
 }
 
 /** `programKey` is the same for all plans that one program serves. */
@@ -116,26 +123,31 @@ export function formOf(owner: OpenDevice): Form {
   return forms.get(owner) as Form;
 }
 
+function complexFiles({ isComplex, compiler }: Functions): string[] {
+  const types = !isComplex ? [] : compiler.widest === 'double' ? ['float', 'double'] : ['float'];
+  return types.map((type) => complexSource.replaceAll('PART', type));
+}
+
 /** The user's code comes last, after our macros have been undefined, so that neither side's names disturb the other. */
-function recipeFor({ programKey, files, macros, tile, functions, refine }: Plan, form: Form): Recipe {
+function recipeFor({ programKey, files, macros, functions }: Plan, form: Form & Required<Refinement>): Recipe {
   const exact = form.roundsCorrectly ? 'float' : functions?.compiler.widest === 'double' && 'double';
   const ofForm = {
     ...(exact && { EXACT_FLOAT: exact }),
     GROUP: form.group,
     GROUP_BITS: Math.log2(form.group),
-    TILE: tile(form),
+    TILE: form.tile,
   };
-  const defines = Object.entries({ ...functions?.macros, ...macros, ...refine?.(form).macros, ...ofForm }).map(
+  const defines = Object.entries({ ...functions?.macros, ...macros, ...form.macros, ...ofForm }).map(
     (it) => `#define ${it.join(' ')}`,
   );
-  const forFunctions = functions ? [arithmeticSource, 'PROTOTYPES'] : [];
+  const forFunctions = functions ? [arithmeticSource, ...complexFiles(functions), 'PROTOTYPES'] : [];
   const ours = [EXTENSIONS, ...defines, PROLOGUE, ...forFunctions, ...files].join('\n');
   const undefines = [...ours.matchAll(/^#define (\w+)/gm)].map(([, name]) => `#undef ${name}`);
   const theirs = functions ? [functions.compiler.section, generated(functions.definitions)] : [];
   return recipeOf(programKey, [generated([ours, ...undefines].join('\n')), ...theirs]);
 }
 
-function compile(owner: OpenDevice, plan: Plan, form: Form): CompiledProgram {
+function compile(owner: OpenDevice, plan: Plan, form: Form & Required<Refinement>): CompiledProgram {
   try {
     return keepingCall(() => owner.operationPrograms.compileSync(recipeFor(plan, form)));
   } catch (error) {
@@ -154,8 +166,8 @@ export function programFor(owner: OpenDevice, plan: Plan): Built {
   const found = owner.operationPrograms.find(plan.programKey);
   const cached = found && builds.get(found);
   if (cached) return cached;
-  for (let form = formOf(owner); ; form = { ...form, group: form.group / 2 }) {
-    form = { ...form, group: plan.refine?.(form).group ?? form.group };
+  for (let offered = formOf(owner); ; offered = { ...offered, group: offered.group / 2 }) {
+    const form = { ...offered, tile: plan.tile(offered), macros: {}, ...plan.refine?.(offered) };
     const compiled = compile(owner, plan, form);
     const fits = keepingCall(() =>
       Object.values(compiled.kernels).every(
@@ -165,7 +177,7 @@ export function programFor(owner: OpenDevice, plan: Plan): Built {
       ),
     );
     if (fits) {
-      const built = { ...form, kernels: compiled.kernels, tile: plan.tile(form) };
+      const built = { ...form, kernels: compiled.kernels };
       builds.set(compiled, built);
       return built;
     }

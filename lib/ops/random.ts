@@ -1,5 +1,5 @@
 import { PublicArray } from '../compute/array.js';
-import { elementOf } from '../compute/elements.js';
+import { elementOf, partsOf } from '../compute/elements.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import { checkShape } from '../compute/shapes.js';
 import { isFloatScalar } from '../expressions/element-types.js';
@@ -46,7 +46,8 @@ class Philox {
     begin(name);
     refuseSurplus(surplus);
     const { owner } = this.#stream;
-    const element = elementOf(type);
+    const drawnAs = elementOf(type);
+    const element = partsOf(drawnAs);
     const shape = checkShape(given);
     const isFloat = isFloatScalar(element.scalar);
     if (name === 'normal' && !isFloat) throw wrongType('type', 'a class of floats, such as Float32Array', type);
@@ -56,7 +57,7 @@ class Philox {
       return { name: 'random', files: [philox, source], macros, tile: ({ group }) => (group === 1 ? 4096 : 4 * group) };
     });
     const drawn = run(this.#stream, plan, (job) =>
-      job.newArray(element, shape, (out) => {
+      job.newArray(drawnAs, shape, (out) => {
         const { byteLength } = out.layout;
         const blocks = Math.ceil(byteLength / BLOCK_BYTES);
         job.launch('random', job.tiles(blocks), [byteLength, out, this.seed, this.#position]);

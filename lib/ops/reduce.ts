@@ -8,12 +8,12 @@ import type { OpenDevice } from '../compute/open-device.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import type { ReduceOptions } from '../compute/operation-types.js';
 import { checkAxes, checkSameShape, shapeText } from '../compute/shapes.js';
-import { isFloatScalar } from '../expressions/element-types.js';
+import { isIntegerScalar } from '../expressions/element-types.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { typeReduction, type Wishes } from '../expressions/totals.js';
 import { boolean, options, outOfRange } from '../errors/check.js';
 import { current } from '../errors/errors.js';
-import { awaitResult } from './await-result.js';
+import { awaitResult, type Total } from './await-result.js';
 import { Compiler } from './compiler.js';
 import { storeMacro, writeFunctions, type Functions } from './functions.js';
 import { reduceGroups } from './groups.js';
@@ -25,7 +25,6 @@ import { LINES_FILES, reduceLines, withTotals } from './reduce-lines.js';
 import source from './reduce.cl';
 import { place, run, type Job } from './run.js';
 
-export type Total = number | bigint;
 /** `result` is the type that the last total is stored as. */
 export type Reducer = Plan<Blueprint & { functions: Functions; result: Element; isBig: boolean }>;
 
@@ -56,7 +55,7 @@ export function planReduction(owner: OpenDevice, op: Operator, request: Request,
     const macros = {
       ...storeMacro(result.scalar),
       TOTAL_BYTES: elementFor(total).bytes,
-      IS_INEXACT: Number(isFloatScalar(total.scalar) && op !== 'min' && op !== 'max'),
+      IS_INEXACT: Number(!isIntegerScalar(total.scalar) && op !== 'min' && op !== 'max'),
     };
     const functions = writeFunctions(compiler, request.given, total.scalar, parts);
     return { name: 'reduce', files: [source], macros, tile, functions, result: elementFor(result), isBig };
@@ -129,7 +128,7 @@ export async function toHost(task: Reducing, bytes?: number): Promise<Total> {
       }),
     ),
   );
-  return plan.isBig ? BigInt(value) : Number(value);
+  return typeof value === 'object' ? value : plan.isBig ? BigInt(value) : Number(value);
 }
 
 export function checkOut({ axes, shape }: Reducing, out: ArrayData | undefined): void {

@@ -4,7 +4,7 @@ import { elementNamed, elementOf, type Element } from '../compute/elements.js';
 import { product } from '../compute/layout.js';
 import type { ScanOptions } from '../compute/operation-types.js';
 import { checkAxis } from '../compute/shapes.js';
-import { isFloatScalar } from '../expressions/element-types.js';
+import { isIntegerScalar } from '../expressions/element-types.js';
 import type { Operator } from '../expressions/total-operator.js';
 import { typeScan } from '../expressions/totals.js';
 import { boolean, options } from '../errors/check.js';
@@ -43,7 +43,7 @@ function planScan(x: ArrayData, op: Operator, result: Element, isChosen: boolean
     const functions = writeFunctions(compiler, request.given, total.scalar, parts);
     const macros = {
       ...storeMacro(result.scalar),
-      IS_INEXACT: Number(isFloatScalar(total.scalar)),
+      IS_INEXACT: Number(!isIntegerScalar(total.scalar)),
       CHUNK,
       CHUNKS_TILE,
     };
@@ -99,7 +99,7 @@ export function scanInPlace(whole: ArrayData, op: Operator, isExclusive: boolean
 
 /** A sum of narrow integers would soon wrap. */
 function typeOfSums(element: Element): Element {
-  if (element.bytes >= 4 || isFloatScalar(element.scalar)) return element;
+  if (element.bytes >= 4 || !isIntegerScalar(element.scalar)) return element;
   return elementNamed(element.scalar.startsWith('u') ? 'Uint32Array' : 'Int32Array') as Element;
 }
 

@@ -8,6 +8,7 @@ import type { SortOptions } from '../compute/operation-types.js';
 import { checkAxis, checkSameShape } from '../compute/shapes.js';
 import { withAxisLast } from '../compute/views.js';
 import { isFloatScalar } from '../expressions/element-types.js';
+import { checkOrdered } from '../expressions/totals.js';
 import { boolean, options, outOfRange } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { BITS } from './functions.js';
@@ -137,6 +138,7 @@ export function sort(keys: ArrayData, settings: SortOptions = {}): void {
     axis: along = -1,
   } = options(settings, 'the options', ['values', 'descending', 'axis']);
   const isDescending = boolean(descending, 'descending');
+  checkOrdered(keys.element.scalar);
   const axis = checkAxis(along, keys.shape);
   keys.storage.checkLive('the array');
   const values = given === undefined ? undefined : checkValues(keys, given);

@@ -8,6 +8,7 @@ import type { ArgsortOptions, TopkOptions } from '../compute/operation-types.js'
 import { checkAxis, shapeText } from '../compute/shapes.js';
 import { withAxisLast } from '../compute/views.js';
 import { boolean, options, outOfRange, size } from '../errors/check.js';
+import { checkOrdered } from '../expressions/totals.js';
 import { checkIndices } from './array-reductions.js';
 import { map } from './map.js';
 import { planFor, programFor, type Plan } from './programs.js';
@@ -49,6 +50,7 @@ export function argsort(x: ArrayData, settings: ArgsortOptions = {}): ArrayData 
   const { axis: given = -1, descending = false } = options(settings, 'the options', ['axis', 'descending']);
   const axis = checkAxis(given, x.shape);
   const isDescending = boolean(descending, 'descending');
+  checkOrdered(x.element.scalar);
   checkIndices(x.shape[axis]);
   return prepared(allocate(x.stream, INDEX, x.shape), (out) => {
     if (x.length > 0)
@@ -98,6 +100,7 @@ export function topk(
   const { axis: given = -1, smallest = false } = options(settings, 'the options', ['axis', 'smallest']);
   const { stream, element, shape } = x;
   const axis = checkAxis(given, shape);
+  checkOrdered(element.scalar);
   const isSmallest = boolean(smallest, 'smallest');
   const k = size(count, 'k') + 0;
   if (k > shape[axis]) throw outOfRange('k', `at most ${shape[axis]} for the shape ${shapeText(shape)}`, k);

@@ -4,24 +4,22 @@ const fs = require('node:fs');
 const { assert, cl, MIB, device, platformName, itWith, inChild, opened, driver } = require('../support');
 const { assertSame, checked, inEachForm, isSimulated } = require('../support/arrays');
 const { layerTools, withLimits } = require('../support/limits');
-const { agree, numpy } = require('../support/numpy');
-
-/** The sign of a sum that is zero depends on the order of its terms. */
-const tidy = (values) => values.map((it) => it + 0);
+const { agree, assertSameSums, numpy } = require('../support/numpy');
 
 inEachForm('matrix products', (form) => {
-  for (const type of ['Float16Array', 'Float32Array', 'Float64Array']) {
+  for (const type of ['Float16Array', 'Float32Array', 'Float64Array', 'complex64', 'complex128']) {
     const needs = [
       numpy,
-      { name: `a runtime with ${type}`, missing: !globalThis[type] },
-      ...(/64/.test(type) ? ['doubles'] : []),
+      { name: `a runtime with ${type}`, missing: !(globalThis[type] ?? cl[type]) },
+      ...(/Float64|128/.test(type) ? ['doubles'] : []),
     ];
     // A CPU takes seconds to build each of a GPU's kernels.
-    const usualCount = form === 'cpu' ? 40 : type === 'Float32Array' ? 16 : 6;
+    const usualCount =
+      { Float32Array: [40, 16], complex128: [10, 3] }[type]?.[Number(form === 'gpu')] ?? (form === 'cpu' ? 20 : 5);
     itWith(
       needs,
       `agree with NumPy, for ${type}`,
-      checked((gpu) => agree(gpu, 'products', type, { tidy, usualCount })),
+      checked((gpu) => agree(gpu, 'products', type, { compare: assertSameSums, usualCount })),
     ).timeout(0);
   }
 
@@ -102,7 +100,7 @@ describe('a matrix product', () => {
     const body = () =>
       require('./arrays').checked((gpu) =>
         require('./numpy').agree(gpu, 'products', 'Float32Array', {
-          tidy: (it) => it.map((x) => x + 0),
+          compare: require('./numpy').assertSameSums,
           usualCount: 6,
         }),
       )();

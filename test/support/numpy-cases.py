@@ -1,6 +1,6 @@
 """Prints random cases as JSON: arrays, a line of JavaScript that uses them, and what NumPy gives for the same.
 
-The arguments are the kind of case, a typed array's class, a seed, the number of cases, and the most elements.
+The arguments are the kind of case, a typed array's class or a complex type, a seed, the number of cases, and the most elements.
 """
 
 import base64
@@ -14,8 +14,8 @@ import numpy as np
 
 kind, name, seed, count, most = sys.argv[1:3] + [int(it) for it in sys.argv[3:]]
 dtype = np.dtype(name.removeprefix("Big").removesuffix("Array").removesuffix("Clamped").lower())
-is_float = dtype.kind == "f"
-wide = np.dtype({"f": "f8", "i": "i8", "u": "u8"}[dtype.kind])
+is_float = dtype.kind in "fc"
+wide = np.dtype({"c": "c16", "f": "f8", "i": "i8", "u": "u8"}[dtype.kind])
 choose = random.Random(f"{kind} {name} {seed}")
 draw = np.random.default_rng(choose.getrandbits(32))
 warnings.simplefilter("ignore")
@@ -24,6 +24,7 @@ arrays = {}
 
 def packed(array, type_name=None):
     usual = ("Big" if array.dtype.name.endswith("int64") else "") + array.dtype.name.capitalize() + "Array"
+    usual = array.dtype.name if array.dtype.kind == "c" else usual
     return {"type": type_name or usual, "shape": array.shape, "data": base64.b64encode(array.tobytes()).decode()}
 
 
@@ -49,7 +50,8 @@ def any_shape(least_rank=0, least_size=0):
 def exact(shape):
     """Integers of any size, or floats whose sums are exact."""
     if is_float:
-        return np.asarray(draw.integers(-3, 4, shape), dtype)
+        parts = draw.integers(-3, 4, (2, *shape))
+        return np.asarray(parts[0] + 1j * parts[1] if dtype.kind == "c" else parts[0], dtype)
     return np.asarray(draw.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True))
 
 
@@ -267,7 +269,7 @@ def products():
 
     def values(shape):
         made = exact(shape)
-        if made.size and chance(0.15):
+        if made.size and chance(0.15) and dtype.kind == "f":
             made.flat[choose.randrange(made.size)] = choose.choice([np.nan, np.inf])
         return made
 
@@ -284,13 +286,60 @@ def products():
         turn = [*range(a.ndim - 2), -1, -2]
         y, b = f"{x}.transpose({turn})", a.transpose(turn)
     alpha, beta = choose.choice([1, 1, -0.5]), choose.choice([0, 2])
-    result = np.asarray(alpha * (a.astype("f8") @ b.astype("f8")))
+    result = np.asarray(alpha * (a.astype(wide) @ b.astype(wide)))
     if chance(0.5):
         return f"[gpu.matmul({x}, {y}, {{ alpha: {alpha} }})]", [result.astype(dtype)]
     fits = a.ndim == result.ndim and all(own >= size for own, size in zip(a.shape, result.shape))
     out, old = picked(x, a, [slice(size) for size in result.shape]) if fits else view_of(result.shape, values)
-    total = result + beta * old.astype("f8") if beta else result
+    total = result + beta * old.astype(wide) if beta else result
     return f"[gpu.matmul({x}, {y}, {{ alpha: {alpha}, beta: {beta}, out: {out} }})]", [np.asarray(total, dtype)]
+
+
+def noise(shape, kind=None):
+    parts = draw.normal(choose.choice([0, 1]), 1, (2, *shape))
+    return np.asarray(parts[0] + 1j * parts[1] if (kind or dtype).kind == "c" else parts[0], kind or dtype)
+
+
+def any_length(room):
+    smooth = math.prod(choose.choice([2, 2, 2, 3, 5, 7, 11, 13, 17, 37, 103, 127]) for _ in range(choose.randint(0, 7)))
+    return smooth if smooth <= room and chance(0.7) else max(1, int(room ** choose.random()))
+
+
+def transformed(call, x, **options):
+    """In doubles, whatever the type is."""
+    return np.asarray(getattr(np.fft, f"{call}n")(x.astype("c16" if x.dtype.kind == "c" else "f8"), **options))
+
+
+def transforms():
+    """The type is a complex one."""
+    real = np.dtype(f"f{dtype.itemsize // 2}")
+    call = choose.choice(["fft", "ifft", "rfft", "irfft"])
+    kind = real if call == "rfft" or chance(0.15) else dtype
+    shape, room = [], most
+    for _ in range(choose.choice([1, 2, 2, 3, 4, 5])):
+        shape.append(any_length(room))
+        room //= shape[-1]
+    choose.shuffle(shape)
+    axes = choose.sample(range(len(shape)), choose.randint(1, min(len(shape), 4))) if chance(0.7) else [-1]
+    code, x = view_of(tuple(shape), lambda it: noise(it, kind), None)
+    ours, theirs = {"axes": axes, "norm": choose.choice(["backward", "ortho", "forward"])}, {}
+    if chance(0.4) or shape[axes[-1]] == 1:
+        ours["sizes"] = theirs["s"] = [choose.choice([shape[axis], choose.randint(1, 2 * shape[axis])]) for axis in axes]
+    result = transformed(call, x, axes=axes, norm=ours["norm"], **theirs)
+    result_type = real if call == "irfft" else dtype
+    options = json.dumps(ours)[:-1]
+    if result.shape == x.shape and kind == result_type and chance(0.5):
+        return f"[{code}.{call}({options}, out: {code}{choose.choice(['', '.pick([null, null, -1])'])} }})]", [result]
+    out = f", out: {view_of(result.shape, lambda it: np.zeros(it, result_type), None)[0]}" if chance(0.3) else ""
+    return f"[{code}.{call}({options}{out} }}), {code}]", [result, x]
+
+
+def lines():
+    """The type is a complex one, and `most` is the length."""
+    (z, a), (x, b) = stored(noise((2, most)), None), stored(noise((most,), np.dtype(f"f{dtype.itemsize // 2}")), None)
+    calls = f"[{z}.fft(), {z}.T.slice().ifft({{ axes: 0 }}), {x}.rfft(), {z}.pick(0).irfft({{ sizes: {most} }})]"
+    results = [transformed("fft", a, axes=[1]), transformed("ifft", a.T, axes=[0]), transformed("rfft", b)]
+    return calls, [*results, transformed("irfft", a[0], s=[most], axes=[0])]
 
 
 def case():

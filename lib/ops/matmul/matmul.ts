@@ -2,19 +2,19 @@
 
 import { allocate, prepared, withScratch, type ArrayData } from '../../compute/array-data.js';
 import { PublicArray, usableArray } from '../../compute/array.js';
-import { copy, withCopy } from '../../compute/copies.js';
-import { elementFor } from '../../compute/elements.js';
+import { copy, withContiguous, withCopy } from '../../compute/copies.js';
+import { elementFor, partsOf } from '../../compute/elements.js';
 import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
 import type { OpenStream } from '../../compute/open-stream.js';
 import type { MatmulOptions } from '../../compute/operation-types.js';
 import { checkSameShape, misfit } from '../../compute/shapes.js';
-import { withAxisLast } from '../../compute/views.js';
+import { asType, withAxisLast } from '../../compute/views.js';
 import { options, wrongType } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import { heldAs, isFloatScalar } from '../../expressions/element-types.js';
+import { heldAs, isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
 import { Compiler } from '../compiler.js';
 import { checkDoubles } from '../functions.js';
-import { map } from '../map.js';
+import { mapInto } from '../map.js';
 import { formOf } from '../programs.js';
 import { reduceBroadcast } from '../reduce.js';
 import { isThin } from './choice.js';
@@ -22,7 +22,7 @@ import { isDense, multiply, type Product } from './product.js';
 
 function checkTypes(a: ArrayData, b: ArrayData, out: ArrayData | undefined): void {
   const other = [b, out].find((it) => it && it.element !== a.element);
-  if (!other && isFloatScalar(a.element.scalar)) return;
+  if (!other && !isIntegerScalar(a.element.scalar)) return;
   const got = `a of ${a.element.name} and ${other && other !== b ? 'out' : 'b'} of ${(other ?? b).element.name}`;
   throw new TypeError(
     `${current.call}: the arrays must be of one type of float, got ${got}; gpu.map converts between types`,
@@ -50,18 +50,54 @@ function arrange(left: ArrayData, right: ArrayData, alpha: number, beta: number)
   ];
 }
 
-/** Totals the products of the operands' elements along the depth, which reads each of a large matrix's only once. */
-function asReduction({ a, b, batchShape, m, n, alpha, beta }: Product, out: ArrayData): void {
-  const { stream, element } = out;
-  const spread = (x: ArrayData, at: number): ArrayData => x.reshaped(x.shape.toSpliced(at, 0, 1));
-  const into = (totals: ArrayData): void =>
-    reduceBroadcast('a * b', { a: spread(a, -1), b: spread(b, -2) }, totals.reshaped([...batchShape, m, n]));
+/** Applies `alpha` and `beta` to the plain product, which `into` leaves in a contiguous array. */
+function scaledInto({ alpha, beta }: Product, out: ArrayData, into: (totals: ArrayData) => void): void {
   if (alpha === 1 && beta === 0) return into(out);
-  withScratch(stream, elementFor({ scalar: heldAs(element.scalar) }), out.shape, (totals) => {
+  withScratch(out.stream, elementFor({ scalar: heldAs(out.element.scalar) }), out.shape, (totals) => {
     into(totals);
-    const inputs = { totals: new PublicArray(totals, true), old: new PublicArray(out, true), alpha, beta };
-    map(stream, beta === 0 ? 'alpha * totals' : 'alpha * totals + beta * old', inputs, { out: inputs.old as never });
+    mapInto(out, beta === 0 ? 'alpha * totals' : 'alpha * totals + beta * old', { totals, old: out, alpha, beta });
   });
+}
+
+const spread = (x: ArrayData, at: number): ArrayData => x.reshaped(x.shape.toSpliced(at, 0, 1));
+
+/** Totals the products of the operands' elements along the depth, which reads each of a large matrix's only once. */
+function asReduction(whole: Product, out: ArrayData): void {
+  const { a, b, batchShape, m, n } = whole;
+  scaledInto(whole, out, (totals) =>
+    reduceBroadcast('a * b', { a: spread(a, -1), b: spread(b, -2) }, totals.reshaped([...batchShape, m, n])),
+  );
+}
+
+/**
+ * The pairs of a complex `a` and of the result are rows of real matrices. Each element of `b` becomes two rows of a third:
+ * itself, and itself times i.
+ */
+function asRealProduct(whole: Product, out: ArrayData): void {
+  const { stream, element } = out;
+  const { batchShape, m, n, depth, isSymmetric } = whole;
+  const pairs = (x: ArrayData): ArrayData => asType(x, partsOf(element));
+  const turned = (x: ArrayData): ArrayData => withAxisLast(x, x.shape.length - 2);
+  const b = turned(whole.b);
+  withScratch(stream, element, [...b.shape.slice(0, -2), 2 * depth, n], (rows) => {
+    ['b', 'complex(-imag(b), real(b))'].forEach((text, begin) => {
+      const every = [...b.shape.slice(0, -2).map(() => undefined), { begin, step: 2, count: depth }];
+      mapInto(rows.viewed(rows.layout.pick(every)), text, { b });
+    });
+    const real = {
+      ...whole,
+      b: turned(pairs(rows)),
+      n: 2 * n,
+      depth: 2 * depth,
+      isSymmetric: false,
+      alpha: 1,
+      beta: 0,
+    };
+    withContiguous(whole.a.on(stream), (a) => multiply({ ...real, a: pairs(a) }, pairs(out.reshaped([out.length]))));
+  });
+  if (!isSymmetric) return;
+  const square = out.reshaped([product(batchShape), m, n]);
+  mapInto(square, 'i1 <= i2 ? x : mirrored', { x: square, mirrored: turned(square) });
 }
 
 function compute(whole: Product, out: ArrayData): void {
@@ -77,6 +113,7 @@ function compute(whole: Product, out: ArrayData): void {
   // The reduction has three axes beside the batches.
   const isReduced = isThin(whole, formOf(stream.owner).group === 1) && whole.batchShape.length + 3 <= MOST_AXES;
   if (isReduced || whole.depth === 0) return asReduction(whole, out);
+  if (isComplexScalar(out.element.scalar)) return scaledInto(whole, out, (totals) => asRealProduct(whole, totals));
   if (!isDense(whole.a))
     return withCopy(stream, whole.a, (a) => compute({ ...whole, a, b: whole.isSymmetric ? a : whole.b }, out));
   if (!isDense(whole.b)) return withCopy(stream, whole.b, (b) => compute({ ...whole, b }, out));
@@ -90,7 +127,7 @@ export function matmul(stream: OpenStream, left: unknown, right: unknown, settin
   const b = usableArray(right, owner, 'b');
   const out = target === undefined ? undefined : usableArray(target, owner, 'out').on(stream);
   checkTypes(a, b, out);
-  if (a.element.scalar === 'double') checkDoubles(new Compiler(owner), true);
+  if (partOf(a.element.scalar) === 'double') checkDoubles(new Compiler(owner), true);
   for (const [name, value] of Object.entries({ alpha, beta }))
     if (typeof value !== 'number') throw wrongType(name, 'a number', value);
   if (beta !== 0 && !out) throw new TypeError(`${current.call}: beta multiplies what out holds, so it needs an out`);

@@ -7,7 +7,7 @@ import type { OpenDevice } from '../../compute/open-device.js';
 import { heldAs } from '../../expressions/element-types.js';
 import { storeMacro } from '../functions.js';
 import indexer from '../indexer.cl';
-import { formOf, planFor, type Form, type Plan } from '../programs.js';
+import { formOf, planFor, type Form, type Plan, type Refinement } from '../programs.js';
 import { place, run, type Argument, type Job } from '../run.js';
 import { bestMethod, METHODS, splitsFor, tileOf, type Method, type Sizes } from './choice.js';
 import common from './common.cl';
@@ -54,7 +54,7 @@ function planProduct(owner: OpenDevice, { a, b }: Product, method: Method | unde
       ...{ ELEMENT: isHalf ? 'ushort' : element.scalar, REAL: real.scalar, IS_HALF: Number(isHalf) },
       ...{ CHUNK, PACKED, PANEL: PANEL_BYTES / real.bytes },
     };
-    const refine = (form: Form): ReturnType<NonNullable<Plan['refine']>> => {
+    const refine = (form: Form): Refinement => {
       if (!method || form.group < LEAST_GROUP) return { group: 1, macros: {} };
       const group = Math.min(form.group, method.group);
       const [A_SIZE, B_SIZE] = tileOf(method, group);

@@ -1,0 +1,71 @@
+// Writes the butterflies that are computed in registers, as functions of OpenCL C with no loops.
+
+import { floatText } from '../../expressions/code.js';
+import type { Precision } from '../../expressions/values.js';
+import { root } from './roots.js';
+
+/** The names of a complex number's parts. */
+type Named = readonly [re: string, im: string];
+
+class Writer {
+  readonly lines: string[] = [];
+
+  constructor(private readonly type: Precision) {}
+
+  named(re: string, im: string): Named {
+    const at = this.lines.length;
+    this.lines.push(`const LANES r${at} = ${re}, i${at} = ${im};`);
+    return [`r${at}`, `i${at}`];
+  }
+
+  #sumAndDifference(a: Named, b: Named): [Named, Named] {
+    return [this.named(`${a[0]} + ${b[0]}`, `${a[1]} + ${b[1]}`), this.named(`${a[0]} - ${b[0]}`, `${a[1]} - ${b[1]}`)];
+  }
+
+  /** Multiplies by `root(k, n)`. */
+  #turned([re, im]: Named, k: number, n: number): Named {
+    if (k === 0) return [re, im];
+    if (2 * k === n) return this.named(`-${re}`, `-${im}`);
+    if (4 * k === n) return this.named(im, `-${re}`);
+    const [c, s] = root(k, n).map((it) => floatText(it, this.type));
+    return this.named(`${re} * ${c} - ${im} * ${s}`, `${re} * ${s} + ${im} * ${c}`);
+  }
+
+  /** Results `k` and `n - k` share their terms, as do points `j` and `n - j`. */
+  #ofOddPrime([first, ...rest]: readonly Named[]): Named[] {
+    const n = rest.length + 1;
+    const folded = rest.slice(0, (n - 1) / 2).map((it, j) => this.#sumAndDifference(it, rest[n - 2 - j]));
+    const total = (side: 0 | 1, part: 0 | 1, k: number): string =>
+      folded
+        .map((pair, j) => pair[side][part] + (k === 0 ? '' : ` * ${floatText(root((j + 1) * k, n)[side], this.type)}`))
+        .join(' + ');
+    const even = (k: number): Named => this.named(`${first[0]} + ${total(0, 0, k)}`, `${first[1]} + ${total(0, 1, k)}`);
+    const results = [even(0)];
+    for (let k = 1; 2 * k < n; k++)
+      [results[k], results[n - k]] = this.#sumAndDifference(
+        even(k),
+        this.named(`-(${total(1, 1, k)})`, total(1, 0, k)),
+      );
+    return results;
+  }
+
+  transform(points: readonly Named[]): readonly Named[] {
+    const n = points.length;
+    if (n <= 2) return n === 1 ? points : this.#sumAndDifference(points[0], points[1]);
+    const count = [4, 2, 3].find((it) => it < n && n % it === 0);
+    if (!count) return this.#ofOddPrime(points);
+    const parts = Array.from({ length: count }, (_, at) => this.transform(points.filter((__, j) => j % count === at)));
+    const joined = parts[0].map((_, k) => this.transform(parts.map((part, at) => this.#turned(part[k], at * k, n))));
+    return points.map((_, k) => joined[k % (n / count)][Math.floor(k / (n / count))]);
+  }
+}
+
+/** `opencl_napi_butterflyN` transforms N points in place. Each part is a LANES: one number, or one for each of several lines. */
+export function butterfly(radix: number, type: Precision): string {
+  const writer = new Writer(type);
+  const results = writer.transform(Array.from({ length: radix }, (_, k) => writer.named(`re[${k}]`, `im[${k}]`)));
+  const stores = results.map(([re, im], k) => `re[${k}] = ${re}, im[${k}] = ${im};`);
+  return [`INLINE void opencl_napi_butterfly${radix}(LANES* re, LANES* im) {`, ...writer.lines, ...stores, '}'].join(
+    '\n',
+  );
+}

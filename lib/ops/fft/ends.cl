@@ -1,0 +1,135 @@
+// How a pass reads and writes its points, on any device. PAIR is a complex number, whose parts are REAL.
+//
+// A line of N points may take several passes. One of length L then has N / L short lines, which are its *parts*. Part j
+// has the points j, j + N / L and so on. If the passes before it have `done` a length of S, its results lie S apart.
+//
+// Lines are numbered along four axes, of which the first changes fastest and the second is that of the parts. An array's
+// second stride is the distance between a line's points.
+
+#define INLINE static inline __attribute__((always_inline))
+#define JOIN_NOW(name, lanes) name##lanes
+#define JOIN(name, lanes) JOIN_NOW(name, lanes)
+#define PAIR JOIN(REAL, 2)
+
+// What an array holds. `passes.ts` says what each means.
+#define COMPLEX 0
+#define REALS 1
+#define MIRRORED 2
+#define FOLDED 3
+#define UNFOLDED 4
+
+#define PARAMETERS                                                                                                       \
+  uint lines, uint4 counts, uint done, uint signal, global const void* in, long inStart, long4 inStrides, uint present,  \
+      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale, global const void* tables,   \
+      uint4 twiddles, uint4 folds, uint2 factors
+#define ARGUMENTS                                                                                                   \
+  lines, counts, done, signal, in, inStart, inStrides, present, out, outStart, outStrides, kept, sign, scale, tables, \
+      twiddles, folds, factors
+
+// A GPU's program is built for one manner of each end. A CPU's is given them.
+#ifdef IN_FORM
+#define MANNER_PARAMETERS
+#define MANNER_ARGUMENTS
+#else
+#define MANNER_PARAMETERS , int IN_FORM, int OUT_FORM, int HAS_IN_FACTORS, int HAS_OUT_FACTORS, int HAS_TWIDDLES, int LENGTH
+#define MANNER_ARGUMENTS , IN_FORM, OUT_FORM, HAS_IN_FACTORS, HAS_OUT_FACTORS, HAS_TWIDDLES, LENGTH
+#define IS_WHOLE 0
+#define IS_IN_DENSE 0
+#define IS_OUT_DENSE 0
+#endif
+#define PASS PARAMETERS MANNER_PARAMETERS
+#define THIS_PASS ARGUMENTS MANNER_ARGUMENTS
+
+#define TABLE ((global const PAIR*)tables)
+#define PARTS (IS_WHOLE ? 1 : counts.s1)
+#define DONE (HAS_TWIDDLES ? done : 1)
+#define IN_AT(point) (line.in + (point) * (IS_IN_DENSE ? 1 : inStrides.s1))
+#define OUT_AT(point) (line.out + (point) * (IS_OUT_DENSE ? 1 : outStrides.s1))
+
+// One past the last has no points.
+typedef struct {
+  long in, out;
+  uint part, column, firstOut, present, kept;
+} opencl_napi_line;
+
+INLINE opencl_napi_line opencl_napi_find(uint number, PASS) {
+  opencl_napi_line line = {inStart, outStart, 0, 0, 0, number < lines ? present : 0, number < lines ? kept : 0};
+  uint rest = number < lines ? number : 0, at;
+#define TAKE_AXIS(axis)                              \
+  at = rest;                                         \
+  rest = at < counts.axis ? 0 : at / counts.axis;    \
+  at -= rest * counts.axis
+#define MOVE_ALONG(axis) line.in += at * inStrides.axis, line.out += at * outStrides.axis
+  TAKE_AXIS(s0), MOVE_ALONG(s0);
+  if (!IS_WHOLE) {
+    TAKE_AXIS(s1);
+    line.part = at;
+    line.column = at % DONE;
+    line.firstOut = (at - line.column) * LENGTH + line.column;
+  }
+  if (rest != 0) {
+    TAKE_AXIS(s2), MOVE_ALONG(s2);
+    at = rest, MOVE_ALONG(s3);
+  }
+  return line;
+}
+
+INLINE PAIR opencl_napi_times(PAIR a, PAIR b) { return (PAIR)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+
+// An entry of a table of roots. In a large one it is a coarse root, and a small correction.
+INLINE PAIR opencl_napi_root(global const void* tables, uint4 roots, uint row, uint column) {
+  const PAIR coarse = TABLE[roots.s0 + row * roots.s3 + (column >> roots.s2)];
+  if (roots.s2 == 0) return coarse;
+  return coarse + opencl_napi_times(coarse, TABLE[roots.s1 + (row << roots.s2) + (column & ((1u << roots.s2) - 1))]);
+}
+
+// Turns points k and N - k of the transform of N complex numbers into twice point k of that of their 2N parts, and back.
+INLINE PAIR opencl_napi_fold(PAIR a, PAIR b, PAIR root) {
+  return (PAIR)(a.x + b.x, a.y - b.y) + opencl_napi_times((PAIR)(a.y + b.y, b.x - a.x), root);
+}
+
+#define READ(to, point) \
+  PAIR to = 0;          \
+  if ((point) < line.present) to = ((global const PAIR*)in)[IN_AT(point)]
+
+// An inverse transform is that of the conjugates, conjugated. `sign` and `scale` see to that.
+INLINE PAIR opencl_napi_load(opencl_napi_line line, uint k, PASS) {
+  const uint point = line.part + k * PARTS;
+  PAIR value = 0;
+  if (IN_FORM == COMPLEX) {
+    READ(own, point);
+    value = (PAIR)(own.x, own.y * sign);
+  } else if (IN_FORM == REALS) {
+    if (point < line.present) value.x = ((global const REAL*)in)[IN_AT(point)];
+  } else if (IN_FORM == MIRRORED) {
+    const uint twin = signal - point;
+    READ(own, point < signal ? min(point, twin) : UINT_MAX);
+    value = (PAIR)(own.x, point == 0 || point == twin ? 0 : point < twin ? -own.y : own.y);
+  } else if (IN_FORM == FOLDED && point < signal) {
+    READ(own, point);
+    READ(twin, signal - point);
+    own.y = point == 0 ? 0 : -own.y;
+    twin.y = point == 0 ? 0 : -twin.y;
+    value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
+  } else if (IN_FORM == UNFOLDED) {
+    READ(own, point == signal ? 0 : point);
+    READ(twin, point == 0 ? 0 : signal - point);
+    value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
+  }
+  if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, TABLE[factors.s0 + point]);
+  if (HAS_TWIDDLES && k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, k - 1, line.column));
+  return value;
+}
+
+INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
+  const uint point = line.firstOut + k * DONE;
+  if (point < line.kept) {
+    if (HAS_OUT_FACTORS) value = opencl_napi_times((PAIR)(value.x, -value.y), TABLE[factors.s1 + point]);
+    if (OUT_FORM == REALS) ((global REAL*)out)[OUT_AT(point)] = value.x * scale.x;
+    else ((global PAIR*)out)[OUT_AT(point)] = value * scale;
+  }
+}
+
+// The roots of a prime's own butterfly follow its stage's twiddles, in rows of this width.
+#define PRIME_ROOTS(at, radix, rounds) (TABLE + (at) + ((radix) - 1) * (rounds))
+#define PRIME_WIDTH(radix) ((radix) / 4 * 2 + MOST_PAIRS)

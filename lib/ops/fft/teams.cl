@@ -1,0 +1,96 @@
+// A pass on a GPU. A group has LINES lines, each with ITEMS items. The first stage reads from the array and the last writes
+// to it, and between stages the points change hands in local memory. Neighbouring items take neighbouring lines at an end
+// that is ACROSS, and otherwise neighbouring points.
+//
+// STAGES has one of the macros below for each stage. `stride` is the product of the radices before it, `at` the place of
+// its twiddles, and `gap` the number of points after which local memory skips a place, as the stage finds and leaves it.
+
+#define SPACED(point, gap) ((gap) ? (point) / ((gap) ? (gap) : 1) : 0)
+#define TURNS(count) (((count) + ITEMS - 1) / ITEMS)
+#define EACH_TURN(count) \
+  UNROLLED for (uint turn = 0; turn < TURNS(count); turn++) for (uint b = own + turn * ITEMS, once = (turn + 1) * ITEMS <= (count) || b < (count); once; once = 0)
+#define EACH(k, count) UNROLLED for (uint k = 0; k < (count); k++)
+
+#define BEGIN_STAGE(isLast)                        \
+  const uint own = isLast ? outItem : inItem;      \
+  local PAIR* const row = held + (isLast ? outLine : inLine) * PITCH
+#define HELD(b, k, count, gap) row[b + SPACED(b, gap) + (k) * ((count) + SPACED(count, gap))]
+#define IS_STORED(isLast) (isLast && OUT_FORM != UNFOLDED)
+
+// Leaves result `k` of butterfly `b`.
+#define LEAVE(value, b, k, radix, stride, at, isLast, gap)                                                    \
+  {                                                                                                           \
+    const uint round = isLast ? 0 : (b) / stride, point = (b) + stride * ((radix - 1) * round + (k));         \
+    PAIR result = value;                                                                                      \
+    if (!isLast && (k) > 0) result = opencl_napi_times(result, TABLE[stages + at + ((k) - 1) * (LENGTH / radix / stride) + round]); \
+    if (IS_STORED(isLast)) opencl_napi_store(result, target, point, THIS_PASS);                               \
+    else row[point + (gap ? round : 0)] = result;                                                             \
+  }
+
+// The fence for global memory puts the reads before the writes, which may be to the same places.
+#define END_STAGE(isLast) \
+  if (!IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define IN_REGISTERS(radix, stride, at, isFirst, isLast, foundGap, leftGap)                                   \
+  {                                                                                                           \
+    BEGIN_STAGE(isLast);                                                                                      \
+    REAL re[TURNS(LENGTH / radix)][radix], im[TURNS(LENGTH / radix)][radix];                                  \
+    EACH_TURN(LENGTH / radix) EACH(k, radix) {                                                                \
+      const PAIR point = isFirst ? opencl_napi_load(source, b + k * (LENGTH / radix), THIS_PASS) : HELD(b, k, LENGTH / radix, foundGap); \
+      re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
+    }                                                                                                         \
+    if (!isFirst && !IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE);                                         \
+    EACH_TURN(LENGTH / radix) {                                                                               \
+      opencl_napi_butterfly##radix(re[turn], im[turn]);                                                       \
+      EACH(k, radix) LEAVE((PAIR)(re[turn][k], im[turn][k]), b, k, radix, stride, at, isLast, leftGap)        \
+    }                                                                                                         \
+    END_STAGE(isLast);                                                                                        \
+  }
+
+// Several items share the butterfly of a large prime. Each works out so many `pairs` of results k and radix - k.
+#define SHARES(radix, pairs) (LENGTH / radix * ((radix / 2 + pairs) / pairs))
+#define OF_PRIME(radix, stride, at, pairs, isLast, foundGap)                                                  \
+  {                                                                                                           \
+    BEGIN_STAGE(isLast);                                                                                      \
+    PAIR evens[TURNS(SHARES(radix, pairs))][pairs], odds[TURNS(SHARES(radix, pairs))][pairs];                 \
+    EACH_TURN(SHARES(radix, pairs)) {                                                                         \
+      const uint which = b % (LENGTH / radix);                                                                \
+      global const JOIN(REAL, 4)* roots =                                                                     \
+          (global const JOIN(REAL, 4)*)(PRIME_ROOTS(stages + at, radix, LENGTH / radix / stride) + b / (LENGTH / radix) * pairs); \
+      EACH(k, pairs) evens[turn][k] = HELD(which, 0, LENGTH / radix, foundGap), odds[turn][k] = 0;            \
+      _Pragma("unroll 3") for (int j = 1; j <= radix / 2; j++, roots += PRIME_WIDTH(radix) / 2) {             \
+        const PAIR low = HELD(which, j, LENGTH / radix, foundGap), high = HELD(which, radix - j, LENGTH / radix, foundGap); \
+        const PAIR sum = low + high, difference = low - high;                                                 \
+        EACH(k, pairs / 2) {                                                                                  \
+          const JOIN(REAL, 4) two = roots[k];                                                                 \
+          evens[turn][2 * k] += sum * two.x, odds[turn][2 * k] += difference * two.y;                         \
+          evens[turn][2 * k + 1] += sum * two.z, odds[turn][2 * k + 1] += difference * two.w;                 \
+        }                                                                                                     \
+      }                                                                                                       \
+    }                                                                                                         \
+    if (!IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE);                                                     \
+    EACH_TURN(SHARES(radix, pairs)) EACH(pair, pairs) {                                                       \
+      const uint which = b % (LENGTH / radix), k = b / (LENGTH / radix) * pairs + pair;                       \
+      const PAIR even = evens[turn][pair], odd = (PAIR)(-odds[turn][pair].y, odds[turn][pair].x);             \
+      if (k <= radix / 2) LEAVE(even + odd, which, k, radix, stride, at, isLast, 0)                           \
+      if (k <= radix / 2 && k > 0) LEAVE(even - odd, which, radix - k, radix, stride, at, isLast, 0)          \
+    }                                                                                                         \
+    END_STAGE(isLast);                                                                                        \
+  }
+
+KERNEL opencl_napi_pass(PASS, uint stages) {
+  local PAIR held[LINES * PITCH];
+  const uint item = get_local_id(0), firstLine = (uint)get_group_id(0) * LINES;
+  const uint inLine = IS_IN_ACROSS ? item % LINES : item / ITEMS, inItem = IS_IN_ACROSS ? item / LINES : item % ITEMS;
+  const uint outLine = IS_OUT_ACROSS ? item % LINES : item / ITEMS, outItem = IS_OUT_ACROSS ? item / LINES : item % ITEMS;
+  const opencl_napi_line source = opencl_napi_find(firstLine + inLine, THIS_PASS);
+  const opencl_napi_line target = IS_IN_ACROSS == IS_OUT_ACROSS ? source : opencl_napi_find(firstLine + outLine, THIS_PASS);
+  STAGES
+#if OUT_FORM == UNFOLDED
+  BEGIN_STAGE(true);
+  EACH_TURN(LENGTH + 1) {
+    const PAIR root = opencl_napi_root(tables, folds, 0, b);
+    opencl_napi_store(opencl_napi_fold(row[b < LENGTH ? b : 0], row[b > 0 ? LENGTH - b : 0], root), target, b, THIS_PASS);
+  }
+#endif
+}

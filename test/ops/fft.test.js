@@ -1,0 +1,150 @@
+// Fourier transforms, against NumPy in doubles.
+
+const { assert, cl, itWith, opened } = require('../support');
+const { checked, inEachForm, isSimulated } = require('../support/arrays');
+const { layerTools, withLimits } = require('../support/limits');
+const { agree, assertNear, numpy, runCases } = require('../support/numpy');
+
+const { FUZZ_RUNS } = process.env;
+
+/** The definition, for a short line of pairs. */
+function byDefinition(pairs) {
+  const n = pairs.length / 2;
+  const roots = Array.from({ length: n }, (_, k) => [
+    Math.cos((2 * Math.PI * k) / n),
+    -Math.sin((2 * Math.PI * k) / n),
+  ]);
+  const result = new Float64Array(2 * n);
+  for (let k = 0; k < n; k++) {
+    for (let j = 0; j < n; j++) {
+      const [c, s] = roots[(j * k) % n];
+      result[2 * k] += pairs[2 * j] * c - pairs[2 * j + 1] * s;
+      result[2 * k + 1] += pairs[2 * j] * s + pairs[2 * j + 1] * c;
+    }
+  }
+  return result;
+}
+
+inEachForm('transforms', (form) => {
+  // Each length is a program of its own in the form for a GPU, which takes a CPU's driver seconds.
+  const isBrief = form === 'gpu' && !FUZZ_RUNS;
+
+  for (const type of ['complex64', 'complex128']) {
+    const needs = [numpy, ...(type === 'complex128' ? ['doubles'] : [])];
+    const usualCount = isBrief ? 4 : 60;
+    itWith(
+      needs,
+      `agree with NumPy over random shapes, views and options, for ${type}`,
+      checked((gpu) => agree(gpu, 'transforms', type, { compare: assertNear, usualCount })),
+    ).timeout(0);
+
+    const long = isBrief ? (type === 'complex64' ? [646] : []) : [646, 1009, 2018, 16129, 2 ** 17, 999_983];
+    for (const length of isSimulated() ? long.slice(0, 3) : long) {
+      itWith(
+        needs,
+        `agree with NumPy for ${length} points of ${type}`,
+        checked((gpu) => runCases(gpu, 'lines', type, 1, length, assertNear)),
+      ).timeout(0);
+    }
+  }
+
+  const lengths = isBrief || isSimulated() ? [1, 13, 206, 512] : Array.from({ length: 512 }, (_, at) => at + 1);
+  it(
+    `follow the definition at ${lengths.length} lengths from 1 to 512`,
+    checked(async (gpu) => {
+      for (const length of lengths) {
+        const z = gpu.random(length).normal(cl.complex64, length);
+        assertNear(await z.fft().read(), byDefinition(await z.read()), `for ${length} points`);
+      }
+    }),
+  ).timeout(0);
+
+  it(
+    'build nothing for a new size of batch',
+    checked(async (gpu) => {
+      const total = (...shape) => gpu.zeros(cl.complex64, shape).fill(1).fft().at(-shape.at(-1));
+      assert.deepEqual(await total(512), { re: 512, im: 0 });
+      const { programs, plans } = cl.memoryInfo().caches;
+      for (const batch of [[3], [2, 17]]) assert.deepEqual(await total(...batch, 512), { re: 512, im: 0 });
+      assert.deepEqual([cl.memoryInfo().caches.programs, cl.memoryInfo().caches.plans], [programs, plans]);
+    }),
+  );
+});
+
+describe('a transform', () => {
+  itWith([numpy, ...layerTools], 'agrees with NumPy on a GPU with 16 KiB of local memory and groups of 64', () => {
+    const body = () => {
+      const { runCases, assertNear } = require('./numpy');
+      return require('./arrays').checked((gpu) => runCases(gpu, 'lines', 'complex64', 1, 4096, assertNear))();
+    };
+    withLimits(body, { LAYER_LOCAL_BYTES: 16384, LAYER_GROUP: 64 });
+  }).timeout(0);
+
+  it(
+    'takes integers, empty arrays and views with many axes',
+    opened(async (gpu) => {
+      assert.deepEqual(
+        [
+          ...(await gpu
+            .array(Uint8Array.of(1, 2, 3, 4))
+            .rfft()
+            .read()),
+        ].map((it) => it + 0),
+        [10, 0, -2, 2, -2, 0],
+      );
+      assert.deepEqual(gpu.zeros(Float32Array, [0, 6]).rfft().shape, [0, 4]);
+      assert.deepEqual(
+        [
+          ...(await gpu
+            .zeros(Float32Array, [0, 0])
+            .fft({ sizes: [1, 2] })
+            .read()),
+        ].map(Math.abs),
+        [0, 0, 0, 0],
+      );
+      const spaced = () =>
+        gpu
+          .random(1)
+          .normal(cl.complex64, [3, 3, 3, 3, 3, 4])
+          .pick(...Array(5).fill([0, 2]));
+      assertNear(await spaced().fft({ out: spaced() }).read(), await spaced().slice().fft().read());
+    }),
+  );
+
+  it(
+    "keeps one line's NaN from the others",
+    opened(async (gpu) => {
+      for (const length of [8, 9, 131]) {
+        const spectrum = gpu
+          .zeros(Float32Array, [3, length])
+          .fill(NaN, length, length + 1)
+          .rfft();
+        assert.deepEqual([...(await gpu.reduce('max', 'z != z', { z: spectrum }, { axis: 1 }).read())], [0, 1, 0]);
+      }
+    }),
+  );
+
+  it(
+    'refuses a bad axis, size, norm or out',
+    opened((gpu) => {
+      const [x, z] = [Float32Array, cl.complex64].map((type) => gpu.zeros(type, [1, 4]));
+      const refusals = [
+        [() => x.fft({ axes: 2 }), /axes must be from -2 to 1 for the shape \[1, 4\], got 2/],
+        [() => x.fft({ axes: [1, -1] }), /each axis once/],
+        [() => x.fft({ axes: [] }), /at least one axis/],
+        [() => x.pick(0, 0).fft(), /the shape \[\] has too few axes/],
+        [() => x.fft({ sizes: [1, 2, 3] }), /too few axes/],
+        [() => x.fft({ sizes: [0] }), /each of sizes must be/],
+        [() => x.fft({ sizes: 2 ** 40 }), /each of sizes must be/],
+        [() => x.fft({ sizes: [2], axes: [0, 1] }), /sizes.length must be 2/],
+        [() => z.irfft({ axes: 0 }), /axis 0 of the shape \[1, 4\], the signal has no points/],
+        [() => x.fft({ norm: 'unitary' }), /norm must be 'backward'/],
+        [() => x.fft({ axis: 0 }), /axis/],
+        [() => z.rfft(), /must be real/],
+        [() => x.fft({ out: x }), /out must be of complex64/],
+        [() => x.rfft({ out: z }), /out has the shape \[1, 4\], .* \[1, 3\] of the result/],
+      ];
+      for (const [call, message] of refusals) assert.throws(call, { message });
+    }),
+  );
+});
