@@ -1,7 +1,7 @@
 // The suites that measure the array operations. BENCH_OPERATIONS names some of them, with commas between.
 
 const { NAMES } = require('./operations');
-const { ROUNDS, isGpu, peers, hasCupy, using, warmed, summary, ratio, table } = require('./tools');
+const { ROUNDS, isGpu, peers, hasModule, using, warmed, summary, ratio, table } = require('./tools');
 
 const POWER = isGpu ? 26 : 22;
 
@@ -10,7 +10,7 @@ const SHAPED = `transposed minus-row minus-column sum-0 sum-1 argmax-0 argmax-1 
 
 /** Of these operations, pyopencl has only the gather. */
 function shapes() {
-  const library = isGpu && hasCupy() ? 'CuPy' : 'NumPy';
+  const library = isGpu && hasModule('cupy') ? 'CuPy' : 'NumPy';
   // The smaller square has a tenth of the elements.
   const [side, smaller] = isGpu ? [8192, 2592] : [4096, 1296];
   const running = [peers.node(), peers.python('shape-peer.py', [library.toLowerCase()]), peers.pyopencl()];

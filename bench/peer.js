@@ -176,6 +176,7 @@ const OPERATIONS = {
   },
   operation: require('./operations').operationJob(gpu, cl),
   shape: require('./shape-jobs').shapeJob(gpu, cl),
+  transform: require('./transform-jobs').transformJob(gpu, cl),
   product: require('./product-jobs').productJob(gpu, cl),
   peakBytes: () => cl.memoryInfo().peakBytes,
   pooled: (count) => fills(count, 2 ** 28),

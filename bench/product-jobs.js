@@ -59,4 +59,4 @@ function productJob(gpu, cl) {
   };
 }
 
-module.exports = { productJob };
+module.exports = { productJob, covariance };

@@ -1,7 +1,20 @@
 // The suite that measures matrix products.
 
 const { setTimeout: sleep } = require('node:timers/promises');
-const { ROUNDS, isGpu, peers, hasCupy, using, warmed, median, round, summary, ratio, table } = require('./tools');
+const {
+  ROUNDS,
+  UNCACHED,
+  isGpu,
+  peers,
+  hasModule,
+  using,
+  warmed,
+  median,
+  round,
+  summary,
+  ratio,
+  table,
+} = require('./tools');
 
 const SHAPES = [
   [1024, 1024, 1024],
@@ -29,11 +42,8 @@ const ON_CPU = [
   ['covariance', 32, 256, 256, 8192],
 ];
 
-/** No driver may find a program that an earlier run built. */
-const UNCACHED = { CUDA_CACHE_DISABLE: '1', POCL_KERNEL_CACHE: '0' };
-
 function products() {
-  const library = isGpu && hasCupy() ? 'CuPy' : 'NumPy';
+  const library = isGpu && hasModule('cupy') ? 'CuPy' : 'NumPy';
   const running = [
     peers.node(UNCACHED),
     peers.python('product-peer.py', ['clblast'], UNCACHED),

@@ -128,6 +128,7 @@ const SUITES = {
 
   ...require('./memory-suites'),
   ...require('./product-suite'),
+  ...require('./transform-suite'),
   ...require('./array-suite'),
   ...require('./stream-suite'),
   ...require('./pause-suite'),
@@ -153,7 +154,10 @@ const SUITES = {
     table('5,000 builds, each with its kernel', ['Released', 'Growth in MiB'], rows);
   },
 
-  card: () => table("The card's used memory, from nvidia-smi", ['When', 'MiB'], Object.entries(workload('card'))),
+  card() {
+    const rows = ['card', 'cardJobs'].flatMap((name) => Object.entries(workload(name)));
+    table("The card's used memory, from nvidia-smi", ['When', 'MiB'], rows);
+  },
 };
 
 async function main(names) {
@@ -165,8 +169,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'shapes', 'products', 'streams', 'pauses', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes', 'products'];
+    ? ['jobs', 'arrays', 'shapes', 'products', 'transforms', 'streams', 'pauses', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes', 'products', 'transforms'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

@@ -42,7 +42,10 @@ function python() {
   return own;
 }
 
-const hasCupy = () => spawnSync(python(), ['-c', 'import cupy']).status === 0;
+const hasModule = (name) => spawnSync(python(), ['-c', `import ${name}`]).status === 0;
+
+/** No driver may find a program that an earlier run built. */
+const UNCACHED = { CUDA_CACHE_DISABLE: '1', POCL_KERNEL_CACHE: '0' };
 
 const peers = {
   node: (more) => startPeer(process.execPath, [path.join(__dirname, 'peer.js')], more),
@@ -126,7 +129,8 @@ module.exports = {
   isGpu,
   platform,
   peers,
-  hasCupy,
+  hasModule,
+  UNCACHED,
   workload,
   interleave,
   median,

@@ -278,17 +278,40 @@ const WORKLOADS = {
     steps['when really full'] = cardMib();
     held.splice(0).forEach((buffer) => buffer.release());
     filled(gpu, 4 * GIB).release();
-
-    for (let power = 2; power <= 22; power++) await require('../examples/fft').check(gpu, 2 ** power);
-    steps['after FFT plans at 21 sizes'] = cardMib();
-    cl.reclaim();
-    assert.equal(cl.memoryInfo().allocated.bytes, 0);
-    steps['after reclaim()'] = cardMib();
-    let most = 0;
-    covarianceRounds(100, 2 * GIB, (round) => round % 5 || (most = Math.max(most, cardMib())));
-    steps['at most, over 100 dropped contexts with 4 GiB each'] = most;
     cl.releaseAll();
     return { ...steps, 'after releaseAll()': cardMib() };
+  },
+
+  /** The same, for transforms of many sizes, and for a covariance matrix in a new context each time. */
+  async cardJobs({ rows = 100_000, columns = 3600, rounds = 100, sizes = 200 }) {
+    const gpu = open();
+    const { thereAndBack } = require('../examples/fft');
+    await cl.scope(() => thereAndBack(gpu, [64]));
+    cl.reclaim();
+    const steps = { 'before the transforms': cardMib() };
+    // Each is a prime, or nearly, and so has large tables.
+    for (let at = 0; at < sizes; at++) await thereAndBack(gpu, [40_009 + 30 * at]);
+    steps[`after transforms of ${sizes} sizes`] = cardMib();
+    cl.setCacheLimits({ plans: 0 });
+    cl.reclaim();
+    steps['with no plans, after reclaim()'] = cardMib();
+    gpu.release();
+
+    const { covariance } = require('./product-jobs');
+    const used = [];
+    for (let round = 0; round < rounds; round++) {
+      const own = open();
+      const variance = covariance(own, own.random(round).uniform(Float32Array, [rows, columns])).readSync(
+        new Float32Array(1),
+        0,
+      );
+      assert.ok(Math.abs(12 * variance[0] - 1) < 0.05);
+      if (round % 5 === 4) used.push(cardMib());
+    }
+    steps[`at most, in the first half of ${rounds} covariance matrices with dropped contexts`] = Math.max(
+      ...used.splice(0, used.length / 2),
+    );
+    return { ...steps, 'at most, in the second half': Math.max(...used) };
   },
 };
 

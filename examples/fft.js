@@ -1,58 +1,43 @@
-// An FFT at many sizes. Each size has a plan: a program compiled for it, and a scratch array.
+// Runs 3-D FFTs of volumes of many sizes, forward and back, and releases nothing. Each size needs plans, which are
+// cached within limits, show in memoryInfo(), and go when they are asked to.
 //
-//   node examples/fft.js [largest power of two]
+//   node examples/fft.js [divisor of the sizes]
 
 const cl = require('opencl-napi');
 
-// One radix-2 pass of a Stockham transform, which needs no bit reversal.
-const SOURCE = `
-kernel void pass(global const float2* from, global float2* to, uint span) {
-  uint i = get_global_id(0), k = i & (span - 1);
-  float angle = -(float)k / span, c = cospi(angle), s = sinpi(angle);
-  float2 a = from[i], b = from[i + N / 2];
-  b = (float2)(b.x * c - b.y * s, b.x * s + b.y * c);
-  to[2 * i - k] = a + b;
-  to[2 * i - k + span] = a - b;
-}`;
+const VOLUMES = [
+  [206, 444, 444],
+  [200, 420, 420],
+  [181, 217, 181],
+  [256, 256, 256],
+];
 
-/** Returns a function that transforms `n` complex numbers, each a real and an imaginary part. */
-async function plan(gpu, n) {
-  const { kernels } = await gpu.compile(SOURCE, { defines: { N: n } });
-  const scratch = gpu.empty(Float32Array, 2 * n);
-  return (signal) =>
-    cl.scope(() => {
-      let [from, to] = [gpu.array(signal), scratch];
-      for (let span = 1; span < n; span *= 2) {
-        kernels.pass({ global: n / 2 }, from, to, span);
-        [from, to] = [to, from];
-      }
-      return from.read();
-    });
+/** Returns the error, by norm, of a transform and its inverse. */
+async function thereAndBack(gpu, shape) {
+  const volume = gpu.random(1).normal(cl.complex64, shape);
+  const axes = [...shape.keys()];
+  const spectrum = volume.fft({ axes });
+  const back = spectrum.ifft({ axes, out: spectrum });
+  const squares = await gpu.reduce('sum', 'pow(abs(back - volume), 2)', { back, volume });
+  const error = Math.sqrt(squares / (2 * volume.length));
+  if (!(error < 2e-6)) throw new Error(`the transform of ${shape.join(' x ')} is wrong by ${error}`);
+  return error;
 }
 
-/** A pure tone must come out as one peak. */
-async function check(gpu, n) {
-  const tone = Math.floor(n / 3);
-  const signal = Float32Array.from({ length: 2 * n }, (_, at) =>
-    Math[at % 2 ? 'sin' : 'cos']((2 * Math.PI * tone * (at >> 1)) / n),
-  );
-  const spectrum = await (await plan(gpu, n))(signal);
-  const error = spectrum.reduce((most, value, at) => Math.max(most, Math.abs(value / n - Number(at === 2 * tone))), 0);
-  if (!(error < 1e-5)) throw new Error(`the transform of ${n} points is wrong by ${error}`);
+function held() {
+  const { allocated, caches } = cl.memoryInfo();
+  return `${caches.plans} plans of ${caches.planBytes} bytes, and ${Math.round(allocated.bytes / 2 ** 20)} MiB in all`;
 }
 
-async function main(largest) {
+async function main(divisor) {
   const gpu = cl.open();
-  for (let power = 2; power <= largest; power++) {
-    await check(gpu, 2 ** power);
-    const { allocated, caches } = cl.memoryInfo();
-    console.log(`${2 ** power} points: right; ${caches.programs} programs and ${allocated.bytes} bytes held`);
+  for (const volume of VOLUMES) {
+    const shape = volume.map((size) => Math.ceil(size / divisor));
+    console.log(`${shape.join(' x ')}: within ${(await thereAndBack(gpu, shape)).toExponential(1)}; ${held()}`);
   }
   cl.reclaim();
-  const { allocated, caches } = cl.memoryInfo();
-  console.log(`After reclaim(): ${caches.programs} programs and ${allocated.bytes} bytes held`);
-  gpu.release();
+  console.log(`After reclaim(): ${held()}`);
 }
 
-module.exports = { check };
-if (require.main === module) main(Number(process.argv[2] ?? 16));
+module.exports = { thereAndBack };
+if (require.main === module) main(Number(process.argv[2] ?? 1));

@@ -64,6 +64,11 @@ export function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range
   return declaredInteger(scalar, code, { ...flow, span: flow.span ?? RANGES[scalar] }, range);
 }
 
+export function elementOfArray(element: ElementType, array: { key: string; arrayAt: number }): AnyNumber {
+  const flow = { ...NO_FLOW, arrays: [realElement(element)] };
+  return typedValue(element.scalar, parameter(heldAs(element.scalar), array), flow);
+}
+
 /** `at` is the input's place in what a call gives. */
 export function valueOfInput(context: Context, input: Input, at: number): AnyNumber {
   const key = `inputs.${input.name}`;
@@ -75,13 +80,7 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
     const flow: Flow = { ...NO_FLOW, span: [0n, RANGES.int[1]] };
     return typedValue(scalar, parameter(scalar, { key, position }), flow, [0n, BigInt(most)]);
   }
-  if (input.form === 'array') {
-    const { element } = input;
-    return typedValue(element.scalar, parameter(heldAs(element.scalar), { key, arrayAt: at }), {
-      ...NO_FLOW,
-      arrays: [realElement(element)],
-    });
-  }
+  if (input.form === 'array') return elementOfArray(input.element, { key, arrayAt: at });
   if (input.form === 'complex') {
     const [re, im] = (['re', 'im'] as const).map((part) => {
       const compute = (given: Given): number => (given[at] as Record<typeof part, number>)[part];

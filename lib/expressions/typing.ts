@@ -7,7 +7,7 @@ import { castTo, scalarNamed, truthOf } from './convert.js';
 import { heldAs } from './element-types.js';
 import { Foreign, type Answer, type Argument } from './foreign.js';
 import { builtInNamed } from './functions.js';
-import { valueOfInput, valueOfLiteral, type Input } from './inputs.js';
+import { elementOfArray, valueOfInput, valueOfLiteral, type Input } from './inputs.js';
 import { CONSTANTS } from './literals.js';
 import { binary, choose, unary } from './operators.js';
 import { parse, type Tree } from './parse.js';
@@ -22,6 +22,7 @@ import {
   type Precision,
   type Value,
 } from './values.js';
+import type { Windows } from './windows.js';
 
 /** An input under its own name, for code that the compiler reads as the user wrote it. */
 export interface Exposed {
@@ -62,6 +63,7 @@ class Pass {
     private readonly inputs: readonly Input[],
     private readonly places: ReadonlyMap<string, number>,
     private readonly preamble: Preamble,
+    private readonly windows: Windows | undefined,
     ask: (question: string) => Answer,
   ) {
     this.foreign = new Foreign(context, preamble, ask);
@@ -153,6 +155,11 @@ class Pass {
     }
   }
 
+  readonly #axisOf = (name: string): number | undefined => {
+    const input = this.inputs[this.places.get(name) ?? -1] as Input | undefined;
+    return input?.form === 'position' && typeof input.position === 'number' ? input.position : undefined;
+  };
+
   #subscript(tree: Tree & { kind: 'subscript' }): Part {
     const { context, foreign } = this;
     const subscripts: Tree[] = [];
@@ -162,6 +169,8 @@ class Pass {
     const input = this.inputs[at] as Input | undefined;
     if (input?.form === 'array') {
       this.#tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
+      const view = subscripts.length === input.rank && this.windows?.find(at, subscripts, this.#axisOf);
+      if (view) return elementOfArray(input.element, view);
       const indices = this.#real(this.#within(tree, subscripts));
       if (indices.every((it) => it.sort !== 'foreign')) return lookUp(context, input, at, indices);
       const unknown = indices.find((it) => it.sort === 'foreign' && it.isUnknown);
@@ -223,16 +232,17 @@ export class Expression {
 
   /**
    * Types it, and hands the value to `finish`. A pass that learns something, from the compiler or from the use of a
-   * quotient, is thrown away with whatever it refused, and the next begins with that knowledge.
+   * quotient, is thrown away with whatever it refused, and the next begins with that knowledge. Subscripts that make a
+   * window are noted in `windows`, if that is given, and are then not checked.
    */
-  type<T>(goal: Goal, finish: (context: Context, value: AnyNumber) => T): Typed<T> {
+  type<T>(goal: Goal, finish: (context: Context, value: AnyNumber) => T, windows?: Windows): Typed<T> {
     const { written, inputs, surroundings } = this;
     const { preamble } = surroundings;
     const trueDivisions = new Set<object>();
     for (let rounds = 0; ;) {
       const questions = new Set<string>();
       const context = new Context(written, goal, surroundings.widest, trueDivisions);
-      const pass = new Pass(context, inputs, this.#places, preamble, (question) => {
+      const pass = new Pass(context, inputs, this.#places, preamble, windows, (question) => {
         if (!this.#answers.has(question)) questions.add(question);
         return this.#answers.get(question);
       });

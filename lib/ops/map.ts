@@ -1,6 +1,7 @@
 import type { ArrayData } from '../compute/array-data.js';
 import { PublicArray, usableArray } from '../compute/array.js';
 import { elementFor, elementOf, type Element } from '../compute/elements.js';
+import { Layout } from '../compute/layout.js';
 import type { OpenDevice } from '../compute/open-device.js';
 import type { OpenStream } from '../compute/open-stream.js';
 import type { MapOptions } from '../compute/operation-types.js';
@@ -9,6 +10,7 @@ import { toElement } from '../expressions/convert.js';
 import type { Scalar } from '../expressions/element-types.js';
 import { naturalType } from '../expressions/result-type.js';
 import type { Expression } from '../expressions/typing.js';
+import { Windows, type Shift, type Window } from '../expressions/windows.js';
 import { options } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import { Compiler } from './compiler.js';
@@ -30,7 +32,7 @@ function inputType(expression: Expression): Element {
   if (!hasArray)
     throw new TypeError(`${current.call}: no input is an array, so the options must give a type, such as Float32Array`);
   const { value, element } = naturalType(expression);
-  if (element) return element as Element;
+  if (element) return elementFor(element);
   const [what, example] = {
     integer: ['values', 'Int32Array'],
     float: ['fractions', 'Float32Array'],
@@ -41,19 +43,47 @@ function inputType(expression: Expression): Element {
   );
 }
 
-type Mapper = Plan<Blueprint & { functions: Functions; result: Element }>;
+type Mapper = Plan<Blueprint & { functions: Functions; result: Element; windows: readonly Window[] }>;
 
-function planMap(owner: OpenDevice, request: Request, chosen?: Element): Mapper {
-  return planFor(owner, `map ${chosen?.name} ${request.key}`, () => {
+/** Each takes a GPU's registers, so a larger stencil is better off with its checks. */
+const MOST_WINDOWS = 12;
+
+function planMap(owner: OpenDevice, request: Request, chosen?: Element, seeksWindows = false): Mapper {
+  return planFor(owner, `map ${chosen?.name} ${seeksWindows} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
     const expression = request.parse(compiler);
     const result = chosen ?? inputType(expression);
-    const values = expression.type({ type: result.scalar, isStored: true }, (context, value) =>
-      toElement(context, value, result),
-    );
-    const functions = writeFunctions(compiler, request.given, result.scalar, { VALUE_AT: values });
-    return { name: 'map', files: [source], macros: storeMacro(result.scalar), tile, functions, result };
+    const finder = seeksWindows ? new Windows(request.given.length) : undefined;
+    const goal = { type: result.scalar, isStored: true };
+    const values = expression.type(goal, (context, value) => toElement(context, value, result), finder);
+    const windows = finder?.found ?? [];
+    const given = [...request.given, ...windows.map(({ tableAt }) => request.given[tableAt])];
+    const functions = writeFunctions(compiler, given, result.scalar, { VALUE_AT: values });
+    return { name: 'map', files: [source], macros: storeMacro(result.scalar), tile, functions, result, windows };
   });
+}
+
+/** The view that a window is over this shape, unless a subscript would be out of range. */
+function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): ArrayData | undefined {
+  const table = given[tableAt] as ArrayData;
+  const { strides, offset, elementBytes } = table.layout;
+  const fits = ({ axis, by }: Shift, at: number): boolean =>
+    by >= 0 && by + (axis === undefined ? 1 : shape[axis]) <= table.shape[at];
+  if (!shifts.every(fits)) return undefined;
+  const steps = shape.map((_, axis) => shifts.reduce((sum, it, at) => sum + (it.axis === axis ? strides[at] : 0), 0));
+  const sizes = shape.map((size, axis) => (steps[axis] === 0 ? 1 : size));
+  const first = shifts.reduce((sum, { by }, at) => sum + by * strides[at], offset);
+  return table.viewed(new Layout(sizes, elementBytes, first, steps));
+}
+
+/** The same map with views in place of its windows, if it has any and they can be. */
+function withViews(owner: OpenDevice, request: Request, plan: Mapper, domain: Domain): [Mapper, Domain] | undefined {
+  const { tables, operands } = plan.functions;
+  if (tables.length === 0 || operands.length > MOST_WINDOWS || domain.shape.includes(0)) return undefined;
+  const other = planMap(owner, request, plan.result, true);
+  const views = other.windows.map((window) => viewThrough(window, domain));
+  if (views.length === 0 || views.length > MOST_WINDOWS || views.includes(undefined)) return undefined;
+  return [other, { ...domain, functions: other.functions, given: [...domain.given, ...views] }];
 }
 
 /** What makes a plan store its `VALUE_AT` over any strides. */
@@ -102,7 +132,7 @@ export function map(stream: OpenStream, text: unknown, inputs: unknown, settings
   const plan = planMap(owner, request, out?.element ?? typed);
   const { functions } = plan;
   const domain = { functions, given: request.given, shape: request.shape(functions, out ? ['out', out.shape] : asked) };
-  const result = runMap(stream, plan, domain, out);
+  const result = runMap(stream, ...(withViews(owner, request, plan, domain) ?? [plan, domain]), out);
   return target ?? new PublicArray(result);
 }
 

@@ -346,7 +346,16 @@ describe('the program cache', () => {
       const gpu = cl.open({ device: device() });
       const idle = { context: 1, queue: 1 };
       for (const free of [cl.reclaim, () => cl.setCacheLimits({ programs: 0, poolBytes: 0 })]) {
-        for (const n of [4, 16, 64, 256]) await cl.scope(() => require('../../examples/fft').check(gpu, n));
+        for (const N of [4, 16, 64, 256]) {
+          await cl.scope(async () => {
+            const { kernels } = await gpu.compile('kernel void last(global int* x) { x[N - 1] = N; }', {
+              defines: { N },
+            });
+            const x = gpu.empty(Int32Array, N);
+            kernels.last({ global: 1 }, x);
+            assert.equal((await x.read())[N - 1], N);
+          });
+        }
         assert.ok(cl.memoryInfo().caches.programs === 4 && cl.memoryInfo().cached.bytes > 0);
         await sleep(0);
         free();

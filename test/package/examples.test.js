@@ -39,8 +39,13 @@ describe('the examples', () => {
     assert.deepEqual([...PNG.sync.read(fs.readFileSync(output)).data], [...row, ...row, ...row]);
   });
 
-  it('fft.js is right at each size, and holds nothing afterwards', () => {
-    assert.match(run(['examples/fft.js', '6']).stdout, /64 points: right.*\nAfter reclaim\(\): 0 programs and 0 bytes/);
+  itWith(FAST, 'fft.js is right at each size, and holds nothing afterwards', () => {
+    const { stdout } = run(['examples/fft.js', '8']);
+    assert.match(stdout, /32 x 32 x 32: within .*\nAfter reclaim\(\): 0 plans of 0 bytes, and 0 MiB/);
+  });
+
+  it('convolve.js spreads one bright pixel over a disc', () => {
+    assert.match(run(['examples/convolve.js', '40']).stdout, /became 441 of 2\.268/);
   });
 
   itWith(FAST, 'split.js counts primes in parts', () => {

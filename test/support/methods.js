@@ -49,6 +49,7 @@ function methodsOn(gpu, folder) {
       reshape: () => [[2, -1]],
       transpose: () => [[0]],
       pick: () => [[3, 0, -2]],
+      ...each(['fft', 'ifft', 'rfft', 'irfft'], () => [{ axes: [0], sizes: [4], norm: 'ortho' }]),
       argsort: () => [{ axis: 0, descending: true }],
       topk: () => [2, { axis: 0, smallest: true }],
       read: () => [host(), 0],

@@ -172,8 +172,22 @@ def broadcasts():
     return f"(gpu.map('x * 7 + y', {{ x: {x}, y: {y} }}, {{ out: {out} }}), [{root}])", [whole]
 
 
+def stencil(shape):
+    """Its subscripts are coordinates and literals. `out` may be a part of the table."""
+    shape, shifts = shape[:2], [(choose.randint(0, 2), choose.randint(0, 2)) for _ in "ab"]
+    table, values = view_of((max(shape) + 2,) * 2 if max(shape) < 300 else (shape[0] + 2, shape[1] + 2), exact)
+    i0, i1 = np.indices(shape)
+    first = choose.choice(["i0", "0", "i1"][: 2 + (len(values) == len(values.T))])
+    terms = [f"u[{row} + {down}][i1 + {right + 1} - 1]" for row, (down, right) in zip([first, "i0"], shifts)]
+    a, b = (values[eval(row, {"i0": i0, "i1": i1}) + down, i1 + right] for row, (down, right) in zip([first, "i0"], shifts))
+    out = f"out: {picked(table, values, [slice(1, size + 1) for size in shape])[0]}" if chance(0.5) else f"shape: {list(shape)}"
+    return f"[gpu.map('i0 % 3 ? {terms[0]} : {terms[1]}', {{ u: {table} }}, {{ {out} }})]", [np.where(i0 % 3, a, b)]
+
+
 def subscripts():
     shape = any_shape(least_rank=2)
+    if chance(0.4):
+        return stencil(shape)
     table, values = view_of((choose.randint(1, 40), choose.randint(1, 9)), exact)
     rows, indices = view_of(narrowed(shape), lambda it: np.asarray(draw.integers(0, len(values), it), "i4"), "Int32Array")
     i0, i1 = np.indices(shape)[:2]

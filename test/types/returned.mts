@@ -1,20 +1,29 @@
 // Compiled and then run. The type checker must infer the type that is named, and the call must then return one of it.
 
 import assert from 'node:assert/strict';
-import cl, { type DeviceArray, type TypedArray } from 'opencl-napi';
+import cl, { type Complex, type ComplexArray, type DeviceArray, type TypedArray } from 'opencl-napi';
 
 type Same<A, B> = [A] extends [B] ? ([B] extends [A] ? true : false) : false;
 type NameOf<T> =
   T extends DeviceArray<infer U extends TypedArray>
     ? U[typeof Symbol.toStringTag]
-    : T extends bigint
-      ? 'bigint'
-      : 'number';
+    : T extends ComplexArray<infer U>
+      ? U extends Float32Array
+        ? 'complex64'
+        : 'complex128'
+      : T extends Complex
+        ? 'Complex'
+        : T extends bigint
+          ? 'bigint'
+          : 'number';
 
 /** `names` must be exactly the inferred ones, and the first is the one that is returned. */
 function returns<Actual>(value: Actual) {
   return <const Names extends string[]>(...names: Same<Names[number], NameOf<Actual>> extends true ? Names : never) =>
-    assert.equal(typeof value === 'object' ? (value as unknown as DeviceArray).type.name : typeof value, names[0]);
+    assert.equal(
+      typeof value === 'object' ? ((value as unknown as Partial<DeviceArray>).type?.name ?? 'Complex') : typeof value,
+      names[0],
+    );
 }
 
 const gpu = cl.open();
@@ -55,3 +64,18 @@ returns(shorts.topk(1).values)('Int16Array');
 returns(gpu.reduce('sum', '1', { bytes }, { by: 'bytes', length: 2, type: Uint32Array }))('Uint32Array');
 returns(gpu.array({ data: Int16Array.of(1), shape: [1, 1] }))('Int16Array');
 returns(await bytes.filter('x > 0'))('Uint8Array');
+returns(gpu.matmul(floats, floats))('Float32Array');
+
+const z = gpu.zeros(cl.complex64, 2);
+returns(floats.rfft())('complex64');
+returns(z.fft({ out: z }).irfft())('Float32Array');
+returns(z.real.slice().view(cl.complex64).imag)('Float32Array');
+returns(gpu.map('z * w', { z, w: { re: 0, im: 1 } }))('complex64', 'Float32Array');
+returns(gpu.map('abs(z)', { z }))('Float32Array', 'complex64');
+returns(gpu.map('abs(z)', { z }, { type: Float32Array }))('Float32Array');
+returns(gpu.map('floats', { floats }, { type: cl.complex64 }))('complex64');
+returns(gpu.matmul(z, z))('complex64');
+returns(z.sum({ axis: 0 }))('complex64');
+returns(await z.sum())('Complex');
+returns(await gpu.reduce('sum', 'z * z', { z }))('Complex', 'number');
+returns(gpu.random(1).normal(cl.complex64, 1))('complex64');

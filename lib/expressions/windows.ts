@@ -1,0 +1,53 @@
+// A *window* is a table whose subscripts are each a coordinate, a literal, or a coordinate plus or minus a literal, as in a
+// stencil. If none is out of range it is only a view of the table, which needs no check on the device.
+
+import type { Tree } from './parse.js';
+
+/** `axis` is that of the coordinate, if there is one. */
+export interface Shift {
+  readonly axis: number | undefined;
+  readonly by: number;
+}
+
+export interface Window {
+  readonly key: string;
+  /** The table's place in what a call gives. */
+  readonly tableAt: number;
+  readonly shifts: readonly Shift[];
+}
+
+function plainLiteral(tree: Tree): number | undefined {
+  const literal = tree.kind === 'literal' ? tree.literal : undefined;
+  return literal?.sort === 'integer' && !literal.isUnsigned && literal.value < 2 ** 31
+    ? Number(literal.value)
+    : undefined;
+}
+
+function shiftOf(tree: Tree, axisOf: (name: string) => number | undefined): Shift | undefined {
+  const [first, steps] = tree.kind === 'chain' ? [tree.first, tree.steps] : [tree, []];
+  const axis = first.kind === 'name' ? axisOf(first.name) : undefined;
+  let by = axis === undefined ? (plainLiteral(first) ?? NaN) : 0;
+  for (const { operator, operand } of steps)
+    by += ({ '+': 1, '-': -1 }[operator] ?? NaN) * (plainLiteral(operand) ?? NaN);
+  return Number.isNaN(by) ? undefined : { axis, by };
+}
+
+/** The windows of one expression. Their views follow the inputs in what a call gives. */
+export class Windows {
+  readonly found: Window[] = [];
+
+  constructor(private readonly firstAt: number) {}
+
+  /** The key and the place of the view that these subscripts make, if they make one. */
+  find(
+    tableAt: number,
+    subscripts: readonly Tree[],
+    axisOf: (name: string) => number | undefined,
+  ): { key: string; arrayAt: number } | undefined {
+    const shifts = subscripts.map((it) => shiftOf(it, axisOf));
+    if (!shifts.every((it) => it !== undefined)) return undefined;
+    const key = `window ${tableAt} ${JSON.stringify(shifts)}`;
+    if (!this.found.some((it) => it.key === key)) this.found.push({ key, tableAt, shifts });
+    return { key, arrayAt: this.firstAt + this.found.findIndex((it) => it.key === key) };
+  }
+}
