@@ -12,7 +12,7 @@ library = sys.argv[1]
 
 
 def in_arrays(rank: int, *shape: int) -> Job:
-    x = xp.random.default_rng(1).random((*shape, 2), dtype="f4").view("c8")[..., 0]
+    x = xp.random.default_rng(1).random((*shape, 2), dtype="f4").view("c8").reshape(shape)
     return lambda: xp.fft.fftn(x, axes=range(-rank, 0))
 
 

@@ -30,7 +30,8 @@ function transforms() {
   return using(running, async ([ours, theirs, vkfft]) => {
     const rows = [];
     for (const job of isGpu ? ON_GPU : ON_CPU) {
-      const timer = (peer, name, count = isGpu ? 50 : 1) => peer && (() => peer.time('transform', count, name, ...job));
+      const timer = (peer, name, count = isGpu ? (job.length > 3 ? 50 : 200) : 1) =>
+        peer && (() => peer.time('transform', count, name, ...job));
       const first = [await timer(ours, 'fft', 1)(), await timer(vkfft, 'fft', 1)?.()];
       const measures = [timer(ours, 'fft'), timer(ours, 'rfft'), timer(theirs, 'fft'), timer(vkfft, 'fft')];
       const [device, real, peer, vk] = await warmed(ROUNDS, measures.filter(Boolean));

@@ -15,7 +15,7 @@ import {
   type PlacedPass,
   type Route,
 } from './passes.js';
-import { methodFor, type Limits } from './planner.js';
+import { methodFor } from './planner.js';
 import { limitsFor } from './programs.js';
 import { Tables, type Roots } from './roots.js';
 
@@ -47,12 +47,14 @@ interface Need {
 
 const NO_ROOTS: Roots = [0, 0, 0, 0];
 
-function makePlan(stream: OpenStream, element: Element, need: Need, limits: Limits): Plan {
+function makePlan(stream: OpenStream, element: Element, need: Need): Plan {
+  const limits = limitsFor(stream.owner, element);
   const { length, isFolded } = need;
   const { size, passes: unplaced } = methodFor(length, need.isAcross, limits);
   const all = new Tables();
   const passes = unplaced.map((pass) => ({
     ...pass,
+    programs: new Map(),
     stages: all.stages(pass, limits.radix),
     twiddles: pass.done > 1 ? all.roots(1, pass.length - 1, pass.done, pass.length * pass.done) : NO_ROOTS,
   }));
@@ -96,7 +98,6 @@ export function transformAxis(step: Step, element: Element, from: ArrayData, to:
   const { stream } = to;
   const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
   const length = pairs ? step.length / 2 : step.length;
-  const limits = limitsFor(stream.owner, element);
   const need = { length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined };
   const end = (array: ArrayData): End => ({ array, holds: array.element === element ? Holds.complex : Holds.reals });
   const work = (plan: Plan): void => {
@@ -115,5 +116,5 @@ export function transformAxis(step: Step, element: Element, from: ArrayData, to:
     });
   };
   const key = `${element.scalar} ${length} ${need.isAcross} ${need.isFolded}`;
-  stream.owner.plans.use(key, () => makePlan(stream, element, need, limits), work);
+  stream.owner.plans.use(key, () => makePlan(stream, element, need), work);
 }

@@ -78,9 +78,9 @@ function compute(x: ArrayData, steps: readonly Step[], element: Element, out: Ar
   const { stream } = out;
   const cuts = x.shape.map((size, axis) => {
     const step = steps.find((it) => it.axis === axis);
-    return step && { begin: 0, step: 1, count: Math.min(size, sizeOf(step, false)) };
+    return step && sizeOf(step, false) < size ? { begin: 0, step: 1, count: sizeOf(step, false) } : undefined;
   });
-  const used = x.viewed(x.layout.pick(cuts));
+  const used = cuts.some(Boolean) ? x.viewed(x.layout.pick(cuts)) : x;
   const read = steps.some((it) => it.isHalved && it.isInverse) || x.element === element ? element : partsOf(element);
   if (x.element !== read) {
     return withScratch(stream, read, used.shape, (converted) => {

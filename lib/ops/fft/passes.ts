@@ -5,7 +5,8 @@ import { copy, withCopy } from '../../compute/copies.js';
 import { product } from '../../compute/layout.js';
 import { outOfRange } from '../../errors/check.js';
 import { mergeAxes, type Axis } from '../indexer.js';
-import { place, run, type Argument } from '../run.js';
+import type { Plan } from '../programs.js';
+import { run, type Argument } from '../run.js';
 import type { Pass } from './planner.js';
 import { isOnCpu, planLanes, planTeams, type Manner } from './programs.js';
 import type { Roots } from './roots.js';
@@ -27,6 +28,8 @@ export interface PlacedPass extends Pass {
   readonly stages: readonly number[];
   /** What it multiplies its points by, unless it is the first. */
   readonly twiddles: Roots;
+  /** Its programs' plans, by their manners. Finding one by its text would take longer than a small transform. */
+  readonly programs: Map<number, Plan>;
 }
 
 /** One end of a transform. A line that is too short is read as if zeros followed, and is written as far as it goes. */
@@ -105,16 +108,29 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
     IS_IN_DENSE: Number(inStrides[1] === 1),
     IS_OUT_DENSE: Number(outStrides[1] === 1),
   };
-  const args: Argument[] = [lines, counts, pass.done, signal, ...place(source), inStrides, source.shape[axis]];
-  args.push(...place(target), outStrides, shape[axis], sign, scale, tables, pass.twiddles, folds);
-  args.push([from.factors ?? 0, to.factors ?? 0]);
   const { owner } = stream;
-  if (isOnCpu(owner))
-    args.push(...Object.values(manner).slice(0, 5), pass.length, onEight(pass.radices), onEight(pass.stages));
+  const onCpu = isOnCpu(owner);
+  const settings = Object.values(manner);
+  const key = settings.reduce((before, it) => 5 * before + it);
+  let plan = pass.programs.get(key);
+  if (!plan) {
+    plan = onCpu ? planLanes(owner, tables.element) : planTeams(owner, tables.element, pass, pass.stages, manner);
+    pass.programs.set(key, plan);
+  }
+  const args: Argument[] = [
+    lines,
+    counts,
+    pass.done,
+    signal,
+    source,
+    source.layout.offset,
+    inStrides,
+    source.shape[axis],
+  ];
+  args.push(target, target.layout.offset, outStrides, shape[axis], sign, scale, tables, pass.twiddles, folds);
+  args.push([from.factors ?? 0, to.factors ?? 0]);
+  if (onCpu) args.push(...settings.slice(0, 5), pass.length, onEight(pass.radices), onEight(pass.stages));
   else args.push(pass.stages[0]);
-  const plan = isOnCpu(owner)
-    ? planLanes(owner, tables.element)
-    : planTeams(owner, tables.element, pass, pass.stages, manner);
   run(stream, plan, (job) => job.launch('pass', job.tiles(lines), args));
 }
 
@@ -135,6 +151,6 @@ export function launchPasses(route: Route, [pass, ...later]: readonly PlacedPass
 
 /** A pass of single points, for the folds alone. */
 export function launchUnfolding(route: Route, from: ArrayData, to: ArrayData): void {
-  const pass = { length: 1, done: 1, radices: [1], stages: [0], twiddles: route.folds };
+  const pass = { length: 1, done: 1, radices: [1], stages: [0], twiddles: route.folds, programs: new Map() };
   launchPass({ ...route, size: route.signal + 1 }, pass, { array: from, holds: Holds.unfolded }, plain(to));
 }

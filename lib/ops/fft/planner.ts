@@ -128,7 +128,7 @@ export function teamFor({ length, radices }: Pass, isAcross: boolean, room: Room
     const lines = isAcross ? 2 ** Math.floor(Math.log2(fitting)) : fitting;
     const each = radices.reduce((sum, radix) => sum + stageCost(length, radix, items).cost, 0);
     // Items run in sets of 32. One that holds many points leaves room for few others, to run while it waits for memory.
-    const crowding = Math.max(1, length / items / 16) ** 0.3;
+    const crowding = Math.max(1, length / items / Math.max(radices[0], 8)) ** (isAcross ? 0.3 : 1);
     const cost = ((each + 20) * Math.ceil((lines * items) / 32) * crowding) / lines;
     if (cost < best.cost) best = { lines, items, cost };
   }

@@ -58,7 +58,7 @@
       global const JOIN(REAL, 4)* roots =                                                                     \
           (global const JOIN(REAL, 4)*)(PRIME_ROOTS(stages + at, radix, LENGTH / radix / stride) + b / (LENGTH / radix) * pairs); \
       EACH(k, pairs) evens[turn][k] = HELD(which, 0, LENGTH / radix, foundGap), odds[turn][k] = 0;            \
-      _Pragma("unroll 3") for (int j = 1; j <= radix / 2; j++, roots += PRIME_WIDTH(radix) / 2) {             \
+      _Pragma("unroll 6") for (int j = 1; j <= radix / 2; j++, roots += PRIME_WIDTH(radix) / 2) {             \
         const PAIR low = HELD(which, j, LENGTH / radix, foundGap), high = HELD(which, radix - j, LENGTH / radix, foundGap); \
         const PAIR sum = low + high, difference = low - high;                                                 \
         EACH(k, pairs / 2) {                                                                                  \
