@@ -1161,6 +1161,8 @@ interface Settings {
     exitTimeoutMs: number;
     /** True reports leaks to stderr at exit, and the name of a `.html` or `.json` file writes the report there. */
     trace: boolean | string;
+    /** Whether a kernel runs on guarded memory, is waited for, and throws if it wrote outside an array. The default is false. */
+    check: boolean;
 }
 
 /** Bytes, a size such as `'512m'` or `'1.5 GiB'`, a share of the device such as `'75%'`, or null for no limit. */

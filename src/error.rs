@@ -38,12 +38,7 @@ impl From<Fault> for Error {
 impl From<i32> for Error {
     #[cold]
     fn from(status: i32) -> Self {
-        match status {
-            DLOPEN_FUNCTION_NOT_AVAILABLE => {
-                refused(CL_INVALID_OPERATION, "this system's OpenCL library lacks the function; install a newer one")
-            }
-            _ => Fault::Driver(status).into(),
-        }
+        Fault::Driver(status).into()
     }
 }
 

@@ -269,6 +269,8 @@ export interface Natives {
   devices(platform: Id, deviceType: number): ReadonlyArray<Id>;
   /** Whether the device can compute in doubles. Its compiler may define `cl_khr_fp64` even if it cannot. */
   hasDoubles(deviceId: Id): boolean;
+  /** Whether the driver reports a kernel that goes outside a buffer. */
+  checksBounds(deviceId: Id): boolean;
   createSubDevices(device: Id, properties: ReadonlyArray<number>): ReadonlyArray<Id>;
   deviceAndHostTimer(device: Id): [bigint, bigint];
   hostTimer(device: Id): bigint;

@@ -19,6 +19,8 @@ type BuildRequest = Parameters<Natives['build']>;
 interface Build {
   source: string;
   options: string;
+  /** What the driver's own reports are to call the source, and then each of its headers. */
+  names?: readonly string[] | undefined;
 }
 
 const MARK = '// opencl-napi files: ';
@@ -69,7 +71,10 @@ function makeFolder(contents: string): string {
 }
 
 /** Gives `request` the source and options for the driver, and yields its build. A source with no copies goes as it is. */
-export function* buildWithCopies({ source, options }: Build, request: (ready: Build) => BuildRequest): Builds<number> {
+export function* buildWithCopies(
+  { source, options, names }: Build,
+  request: (ready: Build) => BuildRequest,
+): Builds<number> {
   const [, comment, packed] = (source.includes(MARK) && PACKED.exec(source)) || [];
   if (packed === undefined) return yield request({ source, options });
   const copies = Object.entries(JSON.parse(packed) as Copies);
@@ -83,6 +88,8 @@ export function* buildWithCopies({ source, options }: Build, request: (ready: Bu
         if (!path.startsWith(resolve(folder) + sep)) continue;
         const parts = text.split('\0').map((part, at) => (at % 2 === 1 ? quoted(part) : part));
         builtin('node:fs').mkdirSync(dirname(path), { recursive: true });
+        const own = names?.[Number(/opencl-napi-(\d+)\.h$/.exec(name)?.[1])];
+        if (own) parts.unshift(`#line 1 ${JSON.stringify(own)}\n`);
         // The empty line ends a last one that has a backslash.
         builtin('node:fs').writeFileSync(path, `${parts.join('')}\n\n`);
       }

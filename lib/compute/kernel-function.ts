@@ -9,6 +9,7 @@ import { native } from '../addon/addon.js';
 import { asIs, list, options, outOfRange, viewName, withArticle, wrongType } from '../errors/check.js';
 import { begin, current, failure, OpenCLError } from '../errors/errors.js';
 import { whereReleased } from '../lifetime/released.js';
+import { settings } from '../lifetime/settings.js';
 import { idOf, isHandle, isKind, type Kernel } from '../lifetime/handle.js';
 import { Tag } from '../addon/natives.js';
 import {
@@ -27,6 +28,7 @@ import type { ComplexArray } from './complex-array.js';
 import { copy, withCopy } from './copies.js';
 import type { DeviceArray } from './device-array.js';
 import { classFor } from './elements.js';
+import { isGuarded, withGuards } from './guards.js';
 import { Commands, type Stream } from './stream.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
@@ -60,6 +62,7 @@ export interface KernelFunction<
 }
 
 export interface Parameter extends ParameterType {
+  name: string;
   /** How messages name it. */
   title: string;
   isConst: boolean;
@@ -171,6 +174,15 @@ export function nameOf(kernel: Kernel): string {
   return asWritten(getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME));
 }
 
+/** A driver that checks bounds knows only those of a whole buffer. A view that shares memory must go on sharing it. */
+function needsStandIn(view: ArrayData, args: readonly unknown[]): boolean {
+  if (!isAddressable(view)) return true;
+  if (!view.storage.owner.checksBounds || view.length === 0 || isGuarded(view)) return false;
+  return !args
+    .map(dataOf)
+    .some((it) => it?.overlaps(view) && !(it.element === view.element && it.layout.hasSameBytes(view.layout)));
+}
+
 /** Launches with a contiguous copy in each place of `view` among `args`, and copies that back if the kernel may change it. */
 function withStandIn(
   stream: OpenStream,
@@ -202,7 +214,15 @@ export function kernelFunction(
     const type = typeOf(declaration);
     const title = `parameter "${declared[index].name}" (${declared[index].type})`;
     const { form, value, alias } = type;
-    return { form, value, alias, title, isConst: declaration.isConst, scalars: scalarsFor(type) };
+    return {
+      form,
+      value,
+      alias,
+      name: declared[index].name,
+      title,
+      isConst: declaration.isConst,
+      scalars: scalarsFor(type),
+    };
   });
   const count = parameters.length;
   const compound = parameters.flatMap(({ form, value }, index) =>
@@ -210,6 +230,10 @@ export function kernelFunction(
   );
   const callExample = `${name}({ global }${declared.map(({ name, type }) => `, ${type} ${name}`).join('')})`;
   kernel.label = name;
+
+  /** The same launch, once other arrays have been put among its arguments. */
+  const again = (global: Sizes, offset: unknown, local: unknown, stream: unknown, args: unknown[]) => (): void =>
+    launch({ global, offset, local, stream } as LaunchRange, ...args);
 
   function launch(range: LaunchRange, ...args: unknown[]): void {
     begin(name);
@@ -245,15 +269,18 @@ export function kernelFunction(
       }
       checkArray(args[index], array, parameter, owner);
       const { coversStorage, storage } = array;
-      if (!(coversStorage && array.layout.isContiguous) && !isAddressable(array))
-        return withStandIn(stream, array, args, parameters, () =>
-          launch({ global, offset, local, stream: given } as LaunchRange, ...args),
-        );
+      if (!(coversStorage && array.layout.isContiguous) && needsStandIn(array, args))
+        return withStandIn(stream, array, args, parameters, again(global, offset, local, given, args));
       putArgument(index, Tag.mem, coversStorage ? storage.claim.id : subBufferOf(array, reads));
       reads.push(array);
       if (!parameter.isConst) writes.push(array);
     }
     if (isEmpty()) return;
+    // An array that is also given as its flat buffer must stay in that.
+    if (settings.check && reads.length > 0 && !reads.some((it) => isGuarded(it) || args.includes(it.storage.buffer))) {
+      const checked = { name, global, workItems: rangeGlobal[0] * rangeGlobal[1] * rangeGlobal[2], args, parameters };
+      return withGuards(stream, checked, again(global, offset, local, given, args));
+    }
     submit(stream, reads, writes, (queue) => {
       refusedArgument[0] = -1;
       try {

@@ -66,6 +66,8 @@ export class OpenDevice {
   readonly operationPrograms = new ProgramCache(this, () => cacheLimits.operations);
   readonly plans = new PlanCache();
   readonly smallReads = new SmallReads();
+  /** Whether the driver reports a kernel that goes outside a buffer, so that each array should fill its own. */
+  readonly checksBounds: boolean;
   /** Undefined until the program has made a stream. */
   order: Order | undefined;
   /** Until a command has been given that can fault, no array is suspect. */
@@ -76,6 +78,7 @@ export class OpenDevice {
 
   constructor(readonly device: Device) {
     const devices = [idOf(device, 'device')];
+    this.checksBounds = native.checksBounds(devices[0]);
     releaseAtExit();
     makeRoomForPool();
     const [id] = native.createContext(this.context, undefined, undefined, devices, undefined, false);

@@ -93,12 +93,15 @@ export class ProgramCache {
     let isMade = false;
     let isCached = false;
     try {
-      const outcome = yield* buildWithCopies(recipe, ({ source, options }) => {
-        owner.adopt(program, native.programFromSource(program, owner.claim.id, source));
-        isMade = true;
-        native.makeCancellable(idOf(program, 'program'));
-        return buildRequest(program, null, options);
-      });
+      const outcome = yield* buildWithCopies(
+        { ...recipe, names: owner.checksBounds ? recipe.files : undefined },
+        ({ source, options }) => {
+          owner.adopt(program, native.programFromSource(program, owner.claim.id, source));
+          isMade = true;
+          native.makeCancellable(idOf(program, 'program'));
+          return buildRequest(program, null, options);
+        },
+      );
       const log = userLog(logOf(program), recipe);
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);

@@ -8,6 +8,7 @@ import { whereReleased } from '../lifetime/released.js';
 import { DISPOSE, INSPECT, type Queue } from '../lifetime/handle.js';
 import { Releaser } from '../addon/natives.js';
 import { CLAIMS } from '../lifetime/scope.js';
+import { settings } from '../lifetime/settings.js';
 import * as status from '../errors/status.js';
 import { allocate, prepared } from './array-data.js';
 import { PublicArray } from './array.js';
@@ -22,6 +23,7 @@ import {
   type TypedArrayClass,
   type Widened,
 } from './elements.js';
+import { poison } from './guards.js';
 import { fromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
@@ -101,7 +103,8 @@ export class Commands {
   }
 
   empty(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(allocate(this.begin('empty', surplus), elementOf(type), checkShape(shape)));
+    const array = allocate(this.begin('empty', surplus), elementOf(type), checkShape(shape));
+    return new PublicArray(settings.check ? prepared(array, poison) : array);
   }
 
   map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {

@@ -2,6 +2,7 @@ import { native } from '../addon/addon.js';
 import { blankHandle, idOf, own, type Mem } from '../lifetime/handle.js';
 import type { Id } from '../addon/natives.js';
 import type { ArrayData } from './array-data.js';
+import { isGuarded } from './guards.js';
 
 const subBuffers = new WeakMap<ArrayData, Mem>();
 
@@ -17,11 +18,11 @@ export function isAddressable({ layout, storage }: ArrayData): boolean {
 export function subBufferOf(given: ArrayData, others: readonly ArrayData[]): Id {
   const view = others.find((it) => it.storage === given.storage && it.layout.hasSameBytes(given.layout)) ?? given;
   const { storage, layout } = view;
-  if (layout.length === 0) return storage.id;
+  if (layout.length === 0 && !isGuarded(view)) return storage.id;
   const made = subBuffers.get(view);
   if (made) return idOf(made, 'mem');
   const handle = blankHandle('mem');
-  const id = native.createSubBuffer(handle, storage.id, 0, layout.byteOffset, layout.byteLength);
+  const id = native.createSubBuffer(handle, storage.id, 0, layout.byteOffset, layout.byteLength || 1);
   storage.adopt(id);
   subBuffers.set(view, own(handle, id));
   return id;

@@ -87,6 +87,11 @@ function readBytes(array: ArrayData, into: Uint8Array, manner: Manner): Promise<
   );
 }
 
+/** Reads all of `array` at once, whether or not it came from a fault on the device. */
+export function peek(array: ArrayData, into: Uint8Array): void {
+  void transfer(array, Direction.read, into, 'blocking');
+}
+
 /** Reads all of `array`, and throws if it came from a fault on the device. */
 export function read(array: ArrayData, into: Uint8Array, manner: 'blocking' | 'promised'): Promise<void> | void {
   if (into.length === 0) return;

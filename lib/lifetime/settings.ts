@@ -13,9 +13,17 @@ export interface Settings {
   exitTimeoutMs: number;
   /** True reports leaks to stderr at exit, and the name of a `.html` or `.json` file writes the report there. */
   trace: boolean | string;
+  /** Whether a kernel runs on guarded memory, is waited for, and throws if it wrote outside an array. The default is false. */
+  check: boolean;
 }
 
-export const settings: Settings = { release: 'immediate', autoCollect: true, exitTimeoutMs: 5000, trace: false };
+export const settings: Settings = {
+  release: 'immediate',
+  autoCollect: true,
+  exitTimeoutMs: 5000,
+  trace: false,
+  check: false,
+};
 
 export function applySettings(changes: Partial<Settings>): void {
   Object.assign(settings, changes);

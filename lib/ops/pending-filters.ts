@@ -51,7 +51,7 @@ export class PendingFilter {
 
   /** A copy takes half as long again, so it is made only when it frees most of the memory. */
   #isWorthCopying(count: number): boolean {
-    return 3 * count < this.room.length;
+    return (this.room.storage.owner.checksBounds ? 1 : 3) * count < this.room.length;
   }
 
   #stopWaiting(): void {

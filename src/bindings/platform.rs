@@ -5,7 +5,16 @@ use crate::driver::info::Query;
 use crate::driver::platform;
 use crate::js::U64;
 
-list_exports!(platforms, devices, has_doubles, create_sub_devices, device_and_host_timer, host_timer, unload_compiler);
+list_exports!(
+    platforms,
+    devices,
+    has_doubles,
+    checks_bounds,
+    create_sub_devices,
+    device_and_host_timer,
+    host_timer,
+    unload_compiler
+);
 
 pub fn intern_all(engine: &mut Engine, kind: Kind, raws: Vec<Raw>, near: Option<Slot>) -> Result<Vec<Id>> {
     raws.into_iter().map(|raw| engine.intern(kind, raw, near).map(|slot| engine.id(slot))).collect()
@@ -29,6 +38,12 @@ fn has_doubles(engine: &mut Engine, device_id: Id) -> Result<bool> {
     let extensions = Query::of(Kind::Device, device.raw()).text(CL_DEVICE_EXTENSIONS)?;
     let is_declared = extensions.split_whitespace().any(|name| name == "cl_khr_fp64");
     Ok(is_declared && !device.quirks.contains(Quirks::FEIGNS_DOUBLES))
+}
+
+/// Whether the driver reports a kernel that goes outside a buffer.
+#[apply(native)]
+fn checks_bounds(engine: &mut Engine, device_id: Id) -> Result<bool> {
+    Ok(engine[engine.require_live(device_id, Kind::Device)?].quirks.contains(Quirks::CHECKS_BOUNDS))
 }
 
 #[apply(native)]

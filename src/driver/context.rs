@@ -4,8 +4,6 @@ use super::notice::{Ticket, on_context_error, on_destroyed};
 use super::*;
 use crate::error::ensure;
 use opencl_sys::*;
-use opencl3::command_queue as queues;
-use opencl3::context::context as contexts;
 
 /// The context properties of core OpenCL. Those of extensions hold pointers, which cannot be checked.
 pub struct Properties {
@@ -32,13 +30,20 @@ pub fn create(properties: &Properties, devices: Devices, errors: Option<Ticket>)
     let notify = errors.map(|_| on_context_error as _);
     let ticket = errors.map_or(ptr::null_mut(), Ticket::as_pointer);
     // What a driver returns beside an error is never released: PoCL's is a dummy, whose release corrupts it.
-    made(
-        Kind::Context,
-        work_rounds::restore_signal_handlers::preserving(|| match devices {
-            Devices::These(these) => contexts::create_context(&pointers(these), first(&list), notify, ticket),
-            Devices::OfType(bits) => contexts::create_context_from_type(bits, first(&list), notify, ticket),
-        }),
-    )
+    work_rounds::restore_signal_handlers::preserving(|| {
+        created(Kind::Context, |status| {
+            // SAFETY: the module's promises; the properties are terminated or null; the ticket is never read as a pointer.
+            Ok(unsafe {
+                match devices {
+                    Devices::These(these) => {
+                        let pointers = pointers(these);
+                        cl!(clCreateContext(first(&list), count(these), first(&pointers), notify, ticket, status))
+                    }
+                    Devices::OfType(bits) => cl!(clCreateContextFromType(first(&list), bits, notify, ticket, status)),
+                }
+            })
+        })
+    })
 }
 
 /// Asks for a notice when the driver destroys a context, a memory object or a program.
@@ -64,13 +69,15 @@ pub fn on_destruction(kind: Kind, object: Raw, ticket: Ticket) -> Result<()> {
 
 pub fn create_queue(context: Raw, device: Raw, bits: u64) -> Result<Owned> {
     // SAFETY: the module's promises.
-    made(Kind::Queue, unsafe { queues::create_command_queue(context.0, device.0, bits) })
+    created(Kind::Queue, |status| Ok(unsafe { cl!(clCreateCommandQueue(context.0, device.0, bits, status)) }))
 }
 
 pub fn create_queue_with_properties(context: Raw, device: Raw, pairs: &[u64]) -> Result<Owned> {
     let list = if pairs.is_empty() { Vec::new() } else { terminated(pairs) };
-    // SAFETY: the module's promises; the properties are terminated or null.
-    made(Kind::Queue, unsafe { queues::create_command_queue_with_properties(context.0, device.0, first(&list)) })
+    created(Kind::Queue, |status| {
+        // SAFETY: the module's promises; the properties are terminated or null.
+        Ok(unsafe { cl!(clCreateCommandQueueWithProperties(context.0, device.0, first(&list), status)) })
+    })
 }
 
 /// Only OpenCL 1.0 has this call, and few drivers still answer it.
@@ -81,11 +88,15 @@ pub fn switch_profiling(queue: Raw, is_on: bool) -> Result<()> {
 }
 
 pub fn set_default_device_queue(context: Raw, device: Raw, queue: Raw) -> Result<()> {
-    Ok(cl3::device::set_default_device_command_queue(context.0, device.0, queue.0)?)
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clSetDefaultDeviceCommandQueue(context.0, device.0, queue.0)) })
 }
 
 pub fn create_sampler(context: Raw, normalized: bool, addressing: u32, filter: u32) -> Result<Owned> {
-    made(Kind::Sampler, cl3::sampler::create_sampler(context.0, normalized.into(), addressing, filter))
+    created(Kind::Sampler, |status| {
+        // SAFETY: the module's promises.
+        Ok(unsafe { cl!(clCreateSampler(context.0, normalized.into(), addressing, filter, status)) })
+    })
 }
 
 pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Owned> {
@@ -109,5 +120,6 @@ pub fn create_sampler_with_properties(context: Raw, pairs: &[u64]) -> Result<Own
         );
     }
     let list = terminated(pairs);
-    made(Kind::Sampler, cl3::sampler::create_sampler_with_properties(context.0, list.as_ptr()))
+    // SAFETY: the module's promises; the properties are terminated.
+    created(Kind::Sampler, |status| Ok(unsafe { cl!(clCreateSamplerWithProperties(context.0, list.as_ptr(), status)) }))
 }

@@ -8,7 +8,8 @@ use opencl_sys::*;
 use std::ffi::CStr;
 
 pub fn create(program: Raw, name: &CStr) -> Result<Owned> {
-    made(Kind::Kernel, opencl3::kernel::create_kernel(program.0, name))
+    // SAFETY: the module's promises.
+    created(Kind::Kernel, |status| Ok(unsafe { cl!(clCreateKernel(program.0, name.as_ptr(), status)) }))
 }
 
 pub fn create_all(program: Raw) -> Result<Vec<Owned>> {
@@ -20,7 +21,8 @@ pub fn create_all(program: Raw) -> Result<Vec<Owned>> {
 
 /// The objects that are set as the kernel's arguments must still live.
 pub fn clone(kernel: Raw) -> Result<Owned> {
-    made(Kind::Kernel, opencl3::kernel::clone_kernel(kernel.0))
+    // SAFETY: the module's promises.
+    created(Kind::Kernel, |status| Ok(unsafe { cl!(clCloneKernel(kernel.0, status)) }))
 }
 
 /// What a parameter takes. A driver reads the bytes given for an object as its address, so a number must never

@@ -1,6 +1,5 @@
-//! The OpenCL functions that are not called through opencl3, loaded on first use from the library that it loaded.
-//!
-//! `docs/architecture.md` says why each group is here.
+//! OpenCL's functions, found on first use as a C program's would be: in a tool that is preloaded, or else in the library
+//! that opencl3 loads. Its own wrappers look only there, and so would go round such a tool.
 
 use crate::error::{Error, Result, refused};
 use opencl_sys::cl_function_types::*;
@@ -28,10 +27,17 @@ macro_rules! table {
             $(pub $name: $signature,)*
         }
 
-        fn read(library: &Library) -> Functions {
+        #[cfg(target_os = "linux")]
+        impl Functions {
+            fn has_any(&self) -> bool {
+                $(self.$name.is_some())||*
+            }
+        }
+
+        fn read(libraries: &[&Library]) -> Functions {
             Functions {
                 // SAFETY: each type is the C signature of the symbol it is paired with, as an optional pointer.
-                $($name: unsafe { library.get::<$signature>(stringify!($name)) }.ok().and_then(|symbol| *symbol),)*
+                $($name: libraries.iter().find_map(|it| *unsafe { it.get::<$signature>(stringify!($name)) }.ok()?),)*
             }
         }
     };
@@ -47,10 +53,22 @@ pub fn functions() -> Result<&'static Functions> {
 }
 
 fn load() -> Option<Functions> {
-    let runtime = cl3::load_library().as_ref().ok()?;
     // SAFETY: cl3 keeps the library open for the life of the process, and `ManuallyDrop` never closes it.
-    let library = ManuallyDrop::new(unsafe { Library::from_raw(runtime.into_raw() as _) });
-    Some(read(&library))
+    let library = cl3::load_library()
+        .as_ref()
+        .ok()
+        .map(|runtime| ManuallyDrop::new(unsafe { Library::from_raw(runtime.into_raw() as _) }));
+    #[cfg(target_os = "linux")]
+    {
+        let process = Library::this();
+        if read(&[&process]).has_any() {
+            // A tool passes calls on to the next library that the whole process can see.
+            // SAFETY: this only finds a library that is open already, and so runs no code of it.
+            unsafe { libc::dlopen(c"libOpenCL.so.1".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_GLOBAL) };
+            return Some(read(&[&process].into_iter().chain(library.as_deref()).collect::<Vec<_>>()));
+        }
+    }
+    Some(read(&[&*library?]))
 }
 
 #[cold]
@@ -60,13 +78,26 @@ pub fn missing(name: &str) -> Error {
 
 table! {
     clBuildProgram: clBuildProgram_t,
+    clCloneKernel: clCloneKernel_t,
     clCompileProgram: clCompileProgram_t,
     clCreateBuffer: clCreateBuffer_t,
     clCreateBufferWithProperties: clCreateBufferWithProperties_t,
+    clCreateCommandQueue: clCreateCommandQueue_t,
+    clCreateCommandQueueWithProperties: clCreateCommandQueueWithProperties_t,
+    clCreateContext: clCreateContext_t,
+    clCreateContextFromType: clCreateContextFromType_t,
+    clCreateImage: clCreateImage_t,
+    clCreateImageWithProperties: clCreateImageWithProperties_t,
+    clCreateKernel: clCreateKernel_t,
     clCreateKernelsInProgram: clCreateKernelsInProgram_t,
+    clCreatePipe: clCreatePipe_t,
     clCreateProgramWithBinary: clCreateProgramWithBinary_t,
+    clCreateProgramWithBuiltInKernels: clCreateProgramWithBuiltInKernels_t,
     clCreateProgramWithIL: clCreateProgramWithIL_t,
     clCreateProgramWithSource: clCreateProgramWithSource_t,
+    clCreateSampler: clCreateSampler_t,
+    clCreateSamplerWithProperties: clCreateSamplerWithProperties_t,
+    clCreateSubBuffer: clCreateSubBuffer_t,
     clCreateSubDevices: clCreateSubDevices_t,
     clCreateUserEvent: clCreateUserEvent_t,
     clEnqueueBarrierWithWaitList: clEnqueueBarrierWithWaitList_t,
@@ -99,10 +130,12 @@ table! {
     clFlush: clFlush_t,
     clGetCommandQueueInfo: clGetCommandQueueInfo_t,
     clGetContextInfo: clGetContextInfo_t,
+    clGetDeviceAndHostTimer: clGetDeviceAndHostTimer_t,
     clGetDeviceIDs: clGetDeviceIDs_t,
     clGetDeviceInfo: clGetDeviceInfo_t,
     clGetEventInfo: clGetEventInfo_t,
     clGetEventProfilingInfo: clGetEventProfilingInfo_t,
+    clGetHostTimer: clGetHostTimer_t,
     clGetImageInfo: clGetImageInfo_t,
     clGetKernelArgInfo: clGetKernelArgInfo_t,
     clGetKernelInfo: clGetKernelInfo_t,
@@ -110,10 +143,12 @@ table! {
     clGetKernelWorkGroupInfo: clGetKernelWorkGroupInfo_t,
     clGetMemObjectInfo: clGetMemObjectInfo_t,
     clGetPipeInfo: clGetPipeInfo_t,
+    clGetPlatformIDs: clGetPlatformIDs_t,
     clGetPlatformInfo: clGetPlatformInfo_t,
     clGetProgramBuildInfo: clGetProgramBuildInfo_t,
     clGetProgramInfo: clGetProgramInfo_t,
     clGetSamplerInfo: clGetSamplerInfo_t,
+    clGetSupportedImageFormats: clGetSupportedImageFormats_t,
     clLinkProgram: clLinkProgram_t,
     clReleaseCommandQueue: clReleaseCommandQueue_t,
     clReleaseContext: clReleaseContext_t,
@@ -135,12 +170,15 @@ table! {
     clSVMFree: clSVMFree_t,
     clSetCommandQueueProperty: Option<unsafe extern "C" fn(*mut std::ffi::c_void, u64, u32, *mut u64) -> i32>,
     clSetContextDestructorCallback: clSetContextDestructorCallback_t,
+    clSetDefaultDeviceCommandQueue: clSetDefaultDeviceCommandQueue_t,
     clSetEventCallback: clSetEventCallback_t,
     clSetKernelArg: clSetKernelArg_t,
     clSetKernelArgSVMPointer: clSetKernelArgSVMPointer_t,
     clSetKernelExecInfo: clSetKernelExecInfo_t,
     clSetMemObjectDestructorCallback: clSetMemObjectDestructorCallback_t,
     clSetProgramReleaseCallback: clSetProgramReleaseCallback_t,
+    clSetProgramSpecializationConstant: clSetProgramSpecializationConstant_t,
     clSetUserEventStatus: clSetUserEventStatus_t,
+    clUnloadPlatformCompiler: clUnloadPlatformCompiler_t,
     clWaitForEvents: clWaitForEvents_t,
 }

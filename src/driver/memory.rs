@@ -10,7 +10,6 @@ use opencl_sys::{
     CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
     cl_buffer_region, cl_image_desc, cl_image_format,
 };
-use opencl3::memory;
 
 fn host_pointer(host: Option<Span>, bytes: usize) -> Result<*mut c_void> {
     host.map_or(Ok(ptr::null_mut()), |span| span.holding(bytes))
@@ -41,8 +40,10 @@ pub fn create_buffer(
 pub fn create_sub_buffer(buffer: Raw, flags: u64, origin: usize, size: usize) -> Result<Owned> {
     let region = cl_buffer_region { origin, size };
     let region = (&raw const region).cast();
-    // SAFETY: the module's promises; the region is what this creation type reads.
-    made(Kind::Mem, unsafe { memory::create_sub_buffer(buffer.0, flags, CL_BUFFER_CREATE_TYPE_REGION, region) })
+    created(Kind::Mem, |status| {
+        // SAFETY: the module's promises; the region is what this creation type reads.
+        Ok(unsafe { cl!(clCreateSubBuffer(buffer.0, flags, CL_BUFFER_CREATE_TYPE_REGION, region, status)) })
+    })
 }
 
 pub struct ImageRequest {
@@ -150,25 +151,38 @@ pub fn create_image(
         num_samples: 0,
         buffer: image.source.unwrap_or(Raw::NULL).0,
     };
-    // SAFETY: the module's promises; `start` is null or holds the whole image.
-    made(Kind::Mem, unsafe {
-        if with_properties {
-            memory::create_image_with_properties(context.0, ptr::null(), flags, &format, &description, start)
-        } else {
-            memory::create_image(context.0, flags, &format, &description, start)
-        }
+    created(Kind::Mem, |status| {
+        // SAFETY: the module's promises; `start` is null or holds the whole image.
+        Ok(unsafe {
+            if with_properties {
+                cl!(clCreateImageWithProperties(context.0, ptr::null(), flags, &format, &description, start, status))
+            } else {
+                cl!(clCreateImage(context.0, flags, &format, &description, start, status))
+            }
+        })
     })
 }
 
 /// Pairs of channel order and data type.
 pub fn supported_image_formats(context: Raw, flags: u64, image_type: u32) -> Result<Vec<(u32, u32)>> {
-    let formats = memory::get_supported_image_formats(context.0, flags, image_type)?;
+    let ask = |length, formats, found| {
+        // SAFETY: the module's promises; there is room for `length` formats.
+        check(unsafe { cl!(clGetSupportedImageFormats(context.0, flags, image_type, length, formats, found)) })
+    };
+    let mut length = 0;
+    ask(0, ptr::null_mut(), &raw mut length)?;
+    let mut formats = vec![cl_image_format { image_channel_order: 0, image_channel_data_type: 0 }; length as usize];
+    if length > 0 {
+        ask(length, formats.as_mut_ptr(), ptr::null_mut())?;
+    }
     Ok(formats.iter().map(|format| (format.image_channel_order, format.image_channel_data_type)).collect())
 }
 
 pub fn create_pipe(context: Raw, flags: u64, packet_size: u32, packets: u32) -> Result<Owned> {
     // SAFETY: the module's promises.
-    made(Kind::Mem, unsafe { memory::create_pipe(context.0, flags, packet_size, packets) })
+    created(Kind::Mem, |status| {
+        Ok(unsafe { cl!(clCreatePipe(context.0, flags, packet_size, packets, ptr::null(), status)) })
+    })
 }
 
 /// Empties a kernel's set of indirect SVM pointers. A driver that refuses an empty list is given one null pointer.

@@ -55,16 +55,7 @@ fn created(kind: Kind, call: impl FnOnce(*mut i32) -> Result<*mut c_void>) -> Re
     let mut status = CL_SUCCESS;
     let object = call(&mut status)?;
     check(status)?;
-    made(kind, Ok(object))
-}
-
-/// Takes over what one of opencl3's create functions has returned.
-#[inline]
-fn made(kind: Kind, object: std::result::Result<*mut c_void, i32>) -> Result<Owned> {
-    match object? {
-        object if object.is_null() => Err(Error::from(CL_INVALID_OPERATION)),
-        object => Ok(Owned::created(kind, Raw(object))),
-    }
+    if object.is_null() { Err(CL_INVALID_OPERATION.into()) } else { Ok(Owned::created(kind, Raw(object))) }
 }
 
 fn pointers(list: &[Raw]) -> Vec<*mut c_void> {

@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 pub fn platforms() -> Result<Vec<Raw>> {
     discovering(Raw::NULL, || {
-        library::functions()?;
-        Ok(opencl3::platform::platform::get_platform_ids()?.into_iter().map(Raw).collect())
+        // SAFETY: `listed` passes room for `length` items.
+        listed(|length, items, found| Ok(unsafe { cl!(clGetPlatformIDs(length, items, found)) }))
     })
 }
 
@@ -39,16 +39,22 @@ pub fn create_sub_devices(device: Raw, properties: &[u64]) -> Result<Vec<Owned>>
 }
 
 pub fn device_and_host_timer(device: Raw) -> Result<[u64; 2]> {
-    Ok(cl3::device::get_device_and_host_timer(device.0)?)
+    let [mut on_device, mut on_host] = [0; 2];
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clGetDeviceAndHostTimer(device.0, &mut on_device, &mut on_host)) })?;
+    Ok([on_device, on_host])
 }
 
 pub fn host_timer(device: Raw) -> Result<u64> {
-    Ok(cl3::device::get_host_timer(device.0)?)
+    let mut time = 0;
+    // SAFETY: the module's promises.
+    check(unsafe { cl!(clGetHostTimer(device.0, &mut time)) })?;
+    Ok(time)
 }
 
 pub fn unload_compiler(platform: Raw) -> Result<()> {
     // SAFETY: the module's promises.
-    Ok(unsafe { opencl3::program::unload_platform_compiler(platform.0) }?)
+    check(unsafe { cl!(clUnloadPlatformCompiler(platform.0)) })
 }
 
 /// The device itself, or the one that it was split from.

@@ -37,9 +37,12 @@ pub fn create_with_binaries(context: Raw, binaries: &[(Raw, Span)]) -> Result<Ow
 }
 
 pub fn create_with_built_in_kernels(context: Raw, devices: &[Raw], names: &CStr) -> Result<Owned> {
-    // SAFETY: the module's promises.
-    made(Kind::Program, unsafe {
-        opencl3::program::create_program_with_builtin_kernels(context.0, &pointers(devices), names)
+    let (length, devices) = (count(devices), pointers(devices));
+    created(Kind::Program, |status| {
+        // SAFETY: the module's promises.
+        Ok(unsafe {
+            cl!(clCreateProgramWithBuiltInKernels(context.0, length, first(&devices), names.as_ptr(), status))
+        })
     })
 }
 
@@ -50,7 +53,7 @@ pub fn create_with_il(context: Raw, il: Span) -> Result<Owned> {
 
 pub fn set_specialization_constant(program: Raw, id: u32, value: Span) -> Result<()> {
     // SAFETY: the module's promises.
-    Ok(unsafe { opencl3::program::set_program_specialization_constant(program.0, id, value.len(), value.start()) }?)
+    check(unsafe { cl!(clSetProgramSpecializationConstant(program.0, id, value.len(), value.start())) })
 }
 
 /// One binary for each of the program's devices.

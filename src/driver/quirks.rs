@@ -122,6 +122,8 @@ bitflags::bitflags! {
         /// No fault: a map that invalidates its region leaves the memory alone, so that is usable before the map has run.
         /// PoCL.
         const INVALIDATING_MAP_DOES_NOTHING = 1 << 37;
+        /// No fault: it reports a kernel that goes outside a buffer, so no buffer should be larger than its array. Oclgrind.
+        const CHECKS_BOUNDS = 1 << 38;
     }
 }
 
@@ -181,7 +183,7 @@ impl Quirks {
                     | Self::ASSUMES_EXECUTABLE
             }
             "Apple" => Self::UNTRIED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
-            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION,
+            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION | Self::CHECKS_BOUNDS,
             "rusticl" => {
                 Self::ASSUMED
                     | Self::FAILURE_ENDS_QUEUE
@@ -283,7 +285,7 @@ mod tests {
         );
         assert_eq!(
             extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"),
-            Quirks::FLUSH_WAITS | Quirks::IGNORES_PITCHES_AT_CREATION
+            Quirks::FLUSH_WAITS | Quirks::IGNORES_PITCHES_AT_CREATION | Quirks::CHECKS_BOUNDS
         );
         assert_eq!(
             extra("rusticl", "OpenCL 3.0 "),

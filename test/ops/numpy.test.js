@@ -2,7 +2,7 @@
 // the types, in turn, unless FUZZ_RUNS is set. It then takes them all, with that many cases each.
 
 const { itWith } = require('../support');
-const { checked, inEachForm, NAMES } = require('../support/arrays');
+const { checked, inEachForm, sortingIn, NAMES } = require('../support/arrays');
 const { agree, numpy } = require('../support/numpy');
 
 const KINDS = 'views broadcasts subscripts sums means expressions extremes groups scans orders filters'.split(' ');
@@ -16,6 +16,7 @@ inEachForm('arrays with shapes agree with NumPy', (form) => {
       const needs = [
         numpy,
         { name: `a runtime with ${type}`, missing: !globalThis[type] },
+        ...(/groups|orders/.test(kind) ? sortingIn(form) : []),
         ...(needsDoubles ? ['doubles'] : []),
       ];
       itWith(

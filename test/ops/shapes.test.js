@@ -6,7 +6,7 @@ const { pathToFileURL } = require('node:url');
 const { inspect } = require('node:util');
 const ndarray = require('ndarray');
 const { assert, itWith, opened, tempFolder } = require('../support');
-const { checked, inEachForm, isSimulated } = require('../support/arrays');
+const { checked, inEachForm, sortingIn, isSimulated } = require('../support/arrays');
 const { blocksOf } = require('../support/manual');
 const { numpy, python } = require('../support/numpy');
 
@@ -182,8 +182,9 @@ for name in sys.argv[2:]:
   );
 });
 
-inEachForm('operations on shapes', () => {
-  it(
+inEachForm('operations on shapes', (form) => {
+  itWith(
+    sortingIn(form),
     'fault on a subscript or a key that is out of range, on any axis',
     checked(async (gpu) => {
       const table = counting(gpu, [2, 3]);
@@ -231,7 +232,8 @@ inEachForm('operations on shapes', () => {
 
   if (isSimulated()) return;
 
-  it(
+  itWith(
+    sortingIn(form),
     'add millions of floats to within 1e-6, and alike on every run',
     opened((gpu) => {
       const x = gpu.zeros(Float32Array, [2 ** 21, 2]).fill(0.1);

@@ -45,6 +45,9 @@ function inEachForm(title, define) {
   }
 }
 
+/** For `itWith`, in a test that sorts. */
+const sortingIn = (form) => (form === 'gpu' ? ["a compiler for the sort's form for a GPU"] : []);
+
 /** A test for each type of element, whose body is given an open device and the class. */
 function itForTypes(title, body, pattern = /./) {
   for (const name of NAMES.filter((it) => pattern.test(it))) {
@@ -110,6 +113,6 @@ function assertSame(actual, expected, what = '') {
 }
 
 module.exports = {
-  ...{ isSimulated, isFloat, isBig, isSigned, cast, reportsOf, checked, itForTypes, inEachForm, NAMES },
+  ...{ isSimulated, isFloat, isBig, isSigned, cast, reportsOf, checked, itForTypes, inEachForm, sortingIn, NAMES },
   ...{ sizesFor, extremesOf, sample, sprinkle, viewOf, assertSame },
 };

@@ -74,6 +74,9 @@ const FEATURES = {
   // PoCL 7 destroys a buffer later, on a thread of its own, which a loop on a busy machine outruns.
   'buffers that are freed within their release': () =>
     !/PoCL ([7-9]|\d\d)\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
+  // PoCL 7.1 miscompiles it, but with POCL_WORK_GROUP_METHOD=cbs. Only a test gives PoCL that form.
+  "a compiler for the sort's form for a GPU": () =>
+    !/PoCL 7\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
   'images over host memory with gaps': () => platformName() !== 'Oclgrind',
   'images over host memory with gaps between slices': () => !/Oclgrind|NVIDIA/.test(platformName()),
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.

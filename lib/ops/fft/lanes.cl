@@ -3,12 +3,12 @@
 #define EACH_LINE UNROLLED for (int lane = 0; lane < LINES; lane++)
 #define EACH(k, count) UNROLLED for (int k = 0; k < count; k++)
 #define BOTH JOIN(REAL, BOTH_LANES)
-#define PAIR_IN(held, point) (PAIR)(((local REAL*)(held + 2 * (point)))[lane], ((local REAL*)(held + 2 * (point) + 1))[lane])
+#define PAIR_IN(held, point) (PAIR)(((REAL*)(held + 2 * (point)))[lane], ((REAL*)(held + 2 * (point) + 1))[lane])
 
 // The real parts of a point come first, and then its imaginary ones.
 #define LEAVE(k, re, im)                                                              \
   {                                                                                   \
-    local LANES* place = to + 2 * (column + stride * (radix * round + (k)));          \
+    LANES* place = to + 2 * (column + stride * (radix * round + (k)));          \
     const PAIR root = (k) > 0 && round > 0 ? roots[((k) - 1) * rounds + round] : 1;   \
     const LANES x = re, y = im;                                                       \
     place[0] = (k) > 0 && round > 0 ? x * root.x - y * root.y : x;                    \
@@ -27,7 +27,7 @@
     break;
 
 // `stride` is the product of the radices before this one.
-void opencl_napi_stage(local const LANES* from, local LANES* to, int radix, int stride, int rounds, global const void* tables,
+void opencl_napi_stage(const LANES* from, LANES* to, int radix, int stride, int rounds, global const void* tables,
                        uint at) {
   global const PAIR* roots = TABLE + at;
   switch (radix) {
@@ -52,8 +52,9 @@ void opencl_napi_stage(local const LANES* from, local LANES* to, int radix, int 
 }
 
 KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
-  local LANES memory[4 * LONGEST];
-  local LANES *held = memory, *spare = memory + 2 * LENGTH;
+  // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
+  LANES memory[4 * LONGEST];
+  LANES *held = memory, *spare = memory + 2 * LENGTH;
   opencl_napi_line each[LINES];
   for (int lane = 0; lane < LINES; lane++) each[lane] = opencl_napi_find(get_group_id(0) * LINES + lane, THIS_PASS);
   const opencl_napi_line last = each[LINES - 1];
@@ -74,7 +75,7 @@ KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
   for (int stride = 1; stride < LENGTH; stride *= radices.s0, radices = radices.s12345670, stages = stages.s12345670) {
     if (radices.s0 == 1) continue;
     opencl_napi_stage(held, spare, radices.s0, stride, LENGTH / stride / radices.s0, tables, stages.s0);
-    local LANES* const free = held;
+    LANES* const free = held;
     held = spare;
     spare = free;
   }

@@ -1,6 +1,6 @@
 // Chooses how a transform is computed, from its length and the device's limits alone.
 //
-// A *line* is the points of one transform. A *pass* is one launch, which transforms short lines in local memory, and a long
+// A *line* is the points of one transform. A *pass* is one launch, which transforms short lines in fast memory, and a long
 // line takes several. Within a pass, each *stage* does *butterflies*: transforms of a few points, whose number is the *radix*.
 
 /** What a device can do in one pass. */

@@ -157,7 +157,8 @@ impl Engine {
         let is_own_marker = needs.role == Role::Marker && needs.tracked && !self[queue].as_queue().out_of_order;
         let data = || objects::EventData { position, is_own_marker, ..Default::default() };
         let work = command.work();
-        let event = command.into_event().map(|event| self.enter_created(event, New::child_of(queue, Data::Event(data()))));
+        let event =
+            command.into_event().map(|event| self.enter_created(event, New::child_of(queue, Data::Event(data()))));
         let waited =
             waits_after.zip(event).map_or(Ok(()), |(may_wait, it)| wait::wait_for_events(may_wait, &[self.raw(it)]));
         if blocking.is_some() {

@@ -59,8 +59,9 @@ impl Engine {
     /// Lends a block of the pool of `queue`. Only commands of `borrower` may still be using it.
     pub fn lease(&mut self, handle: Value, queue: Slot, size: usize, borrower: Option<Slot>) -> Result<Id> {
         let context = self[queue].context_slot();
-        let pooled = size_class(size) as u64 <= self.pool_limit(queue);
-        let bytes = if pooled { size_class(size) } else { size };
+        let class = if self[queue].quirks.contains(Quirks::CHECKS_BOUNDS) { size } else { size_class(size) };
+        let pooled = class as u64 <= self.pool_limit(queue);
+        let bytes = if pooled { class } else { size };
         let pool = pooled.then(|| self.id(queue));
         let has_streams = self[context].as_context().has_streams;
         let new = |users: Fence| {
