@@ -2,7 +2,7 @@
 // Drivers come from conda-forge (with micromamba) or Debian, and runtimes from npm, into .cache/.
 
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { windows } from './matrix/windows.mjs';
 import { arm64 } from './matrix/arm64.mjs';
@@ -72,6 +72,14 @@ const node = (major) => () => ({
   without: { 'install,types,release-check,panics': 'these test the tools that build the package' },
 });
 
+/** The newest npm needs a newer Node than the package does. */
+const npm = (version) => () => {
+  const { command } = node(24)();
+  npmRuntime(`npm-${version}`, `npm@${version}`, 'bin/npm-cli.js');
+  const PATH = [cache(`npm-${version}`, 'node_modules/.bin'), dirname(command[0]), process.env.PATH].join(delimiter);
+  return { command, env: { PATH }, only: ['install'] };
+};
+
 // V8 reads stack words that were never written, so only invalid accesses and frees count.
 const VALGRIND = ['-q', '--error-exitcode=99', '--undef-value-errors=no', '--suppressions=test/support/valgrind.supp'];
 
@@ -79,6 +87,7 @@ const TARGETS = {
   default: () => ({}),
   oclgrind: () => onDriver(oclgrind()),
   intel: () => onDriver(condaDriver('intel', 'intel-opencl-rt')),
+  pocl5: () => onDriver(condaDriver('pocl5', 'pocl-cpu=5')),
   pocl7: () => onDriver(condaDriver('pocl7', 'pocl-cpu=7')),
   rusticl: () => onDriver(rusticl()),
   remote,
@@ -86,6 +95,9 @@ const TARGETS = {
   arm64,
   musl,
   ...Object.fromEntries([20, 22, 24, 26].map((major) => [`node${major}`, node(major)])),
+  npm10: npm('10'),
+  npm11: npm('11'),
+  npm: npm('latest'),
   valgrind: () =>
     inChildren(['valgrind', ...VALGRIND, process.execPath], {
       'million|exitTimeoutMs|outlasts|first launch|promises and callbacks':

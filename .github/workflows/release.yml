@@ -19,6 +19,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
       - run: bash .ci/run
+      - name: Name the repository, which provenance needs
+        run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: npm run release
       - name: Run a kernel with the packed binary
         run: node build/release/package/dist/cli.js
@@ -53,4 +55,10 @@ jobs:
         with: { node-version: 24 }
       - uses: actions/download-artifact@v4
         with: { name: package }
-      - run: npm publish ./*.tgz
+      # Only a first release needs the token, since a package must exist before it can trust this workflow.
+      - name: Publish
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          if [ -n "$NPM_TOKEN" ]; then npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"; fi
+          npm publish --provenance --access public ./*.tgz

@@ -95,19 +95,30 @@ function eventsOf(
     processes.set(device, { pid, origin: start });
     traceEvents.push({ name: 'process_name', ph: 'M', pid, tid: 0, args: { name: devices[device] } });
   }
-  const threads = new Map<number, number>();
-  for (const [queue, [device, label]] of [...labels].sort(([a], [b]) => a - b)) {
-    const number = threads.size + 1;
-    // A viewer takes a thread with its process's number for the main one, so the queues come after the devices.
-    const tid = processes.size + number;
-    const { pid } = processes.get(device)!;
-    threads.set(queue, tid);
-    traceEvents.push({ name: 'thread_name', ph: 'M', pid, tid, args: { name: label ?? `queue ${number}` } });
+  // A viewer drops commands that overlap on one track, so a queue has as many tracks as ran at once.
+  const tracks = new Map<number, { tid: number; freeAt: number }[]>();
+  const titles = new Map<number, string>();
+  // A viewer takes a thread with its process's number for the main one, so the queues come after the devices.
+  let lastTid = processes.size;
+  const addTrack = (queue: number): { tid: number; freeAt: number } => {
+    const own = tracks.get(queue)!;
+    const track = { tid: ++lastTid, freeAt: -Infinity };
+    const name = titles.get(queue)! + (own.push(track) > 1 ? ` (${own.length})` : '');
+    const { pid } = processes.get(labels.get(queue)![0])!;
+    traceEvents.push({ name: 'thread_name', ph: 'M', pid, tid: track.tid, args: { name } });
+    return track;
+  };
+  for (const [queue, [, label]] of [...labels].sort(([a], [b]) => a - b)) {
+    tracks.set(queue, []);
+    titles.set(queue, label ?? `queue ${tracks.size}`);
+    addTrack(queue);
   }
   const names = totals.map(nameOf);
   for (const [, [total, bytes], [queue, , device], [start, length]] of spans) {
     const { pid, origin } = processes.get(device)!;
-    const tid = threads.get(queue)!;
+    const track = tracks.get(queue)!.find(({ freeAt }) => freeAt <= start) ?? addTrack(queue);
+    const { tid } = track;
+    track.freeAt = start + length;
     const name = names[total];
     const ts = (start - origin) / 1e3;
     const dur = length / 1e3;

@@ -40,7 +40,11 @@ export function installInJest(): void {
     return matching.length === 1 ? matching[0].check : undefined;
   };
 
+  // Before 30.2 Jest has no such event, and runs a concurrent test's body outside that test's other events.
+  let groupsConcurrentTests = false;
+
   handlers.splice(RECORDING_HANDLERS, 0, ({ name, test }, state) => {
+    groupsConcurrentTests ||= name === 'concurrent_tests_start';
     if (name === 'run_describe_start') {
       suites.push(new Check(suites.at(-1)));
     } else if (name === 'test_started' && test) {
@@ -48,6 +52,8 @@ export function installInJest(): void {
     } else if (name === 'test_done' && test) {
       const leaks = tests.get(test)?.check.end() ?? [];
       tests.delete(test);
+      if (test.concurrent && !groupsConcurrentTests)
+        test.errors.push(new Error('opencl-napi/jest needs Jest 30.2 or newer to check a concurrent test'));
       if (leaks.length > 0 && test.errors.length === 0 && !test.failing) test.errors.push(leakError(leaks));
     } else if (name === 'run_describe_finish') {
       const leaks = suites.pop()?.end() ?? [];

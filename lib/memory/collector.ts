@@ -21,11 +21,14 @@ function fromV8(gc: unknown): Collect | undefined {
 
 /** The only function that a new context lists is the collector, whatever name `--expose-gc-as` has given it. */
 function inNewContext(): unknown {
+  // A new context can crash Electron's renderer.
+  if ('type' in process && process.type === 'renderer') return undefined;
   return builtin('node:vm').runInNewContext("Object.values(globalThis).find((value) => typeof value === 'function')");
 }
 
 function withFlagForAMoment(): unknown {
-  // V8 ends the process if a flag is set after they have been frozen.
+  // V8 ends the process if a flag is set after they have been frozen, as NW.js's are.
+  if (process.versions.nw) return undefined;
   if (/freeze.flags.after.init/.test(`${process.execArgv.join()} ${process.env.NODE_OPTIONS}`)) return undefined;
   const v8 = builtin('node:v8');
   let gc: unknown;

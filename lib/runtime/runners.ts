@@ -7,7 +7,7 @@ export type JestHandler = (event: JestEvent, state: { unhandledErrors: unknown[]
 
 export interface JestEvent {
   name: string;
-  test?: { errors: unknown[]; failing?: boolean };
+  test?: { errors: unknown[]; failing?: boolean; concurrent?: boolean };
 }
 
 interface VitestWorker {

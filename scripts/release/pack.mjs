@@ -19,9 +19,10 @@ export function pack(names) {
   delete manifest.devDependencies;
   fs.writeFileSync(join(folder, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
 
-  const output = execFileSync('npm', ['pack', '--json', '--pack-destination', RELEASE], { cwd: folder });
-  const [{ filename, files }] = JSON.parse(output);
-  const missing = names.find((name) => !files.some(({ path }) => path === `prebuilds/${name}/opencl-napi.node`));
+  const output = (program, ...args) => execFileSync(program, args, { cwd: folder, encoding: 'utf8' }).trim();
+  const filename = output('npm', 'pack', '--silent', '--pack-destination', RELEASE);
+  const files = output('tar', '-tzf', join(RELEASE, filename)).split('\n');
+  const missing = names.find((name) => !files.includes(`package/prebuilds/${name}/opencl-napi.node`));
   if (missing) throw new Error(`npm left the binary for ${missing} out of ${filename}`);
   return join(RELEASE, filename);
 }

@@ -81,8 +81,9 @@ bitflags::bitflags! {
         const FAILURE_ENDS_QUEUE = 1 << 20;
         /// Cannot empty a kernel's list of SVM pointers, and crashes at a launch after one of them is freed. NVIDIA.
         const KEEPS_SVM_POINTERS = 1 << 21;
-        /// A queue that can time its commands doubles the time of a short transfer, but that can be switched off. NVIDIA.
-        const PROFILING_SLOWS_TRANSFERS = 1 << 22;
+        /// A queue that can time its commands is slower, but that can be switched off. NVIDIA, where it doubles the time of
+        /// a short transfer, and AMD, which then times every command.
+        const TIMES_ON_DEMAND = 1 << 22;
 
         /// Has no function behind `clCreateSubDevices`, so that the call crashes. Rusticl, like the next two.
         const CRASHES_ON_PARTITION = 1 << 23;
@@ -173,7 +174,7 @@ impl Quirks {
                 (Self::ASSUMED - Self::INVALIDATES_RELEASED_PARENTS - Self::BLOCKING_WRITE_RETURNS_EARLY)
                     | Self::LATE_CALLBACKS
                     | Self::KEEPS_SVM_POINTERS
-                    | Self::PROFILING_SLOWS_TRANSFERS
+                    | Self::TIMES_ON_DEMAND
                     | Self::IGNORES_SLICE_PITCH_AT_CREATION
                     | Self::ALLOWS_WRITES_FROM_MANY_QUEUES
             }
@@ -182,6 +183,7 @@ impl Quirks {
                     | Self::CRASHES_ON_OUT_OF_ORDER_FAILURE
                     | Self::ASSUMES_EXECUTABLE
             }
+            "AMD Accelerated Parallel Processing" => Self::UNTRIED | Self::TIMES_ON_DEMAND,
             "Apple" => Self::UNTRIED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
             "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION | Self::CHECKS_BOUNDS,
             "rusticl" => {
@@ -279,7 +281,7 @@ mod tests {
             extra("NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0.97"),
             Quirks::LATE_CALLBACKS
                 | Quirks::KEEPS_SVM_POINTERS
-                | Quirks::PROFILING_SLOWS_TRANSFERS
+                | Quirks::TIMES_ON_DEMAND
                 | Quirks::IGNORES_SLICE_PITCH_AT_CREATION
                 | Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES
         );

@@ -368,7 +368,12 @@ describe('kernels', () => {
       const size = ask(cl.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, [64]);
       assert.equal(ask(cl.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, [64]), Math.ceil(64 / size));
       assert.equal(ask(cl.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, 1).length, 3);
-      assert.ok(ask(cl.KERNEL_MAX_NUM_SUB_GROUPS) >= 1);
     }),
+  );
+
+  itWith(
+    ['sub-groups', "a count of a kernel's most sub-groups"],
+    "gives a kernel's most sub-groups",
+    scoped(({ scale }) => assert.ok(cl.getKernelSubGroupInfo(scale, device(), cl.KERNEL_MAX_NUM_SUB_GROUPS) >= 1)),
   );
 });

@@ -8,6 +8,7 @@ const { tempFolder, inChild, itWith, opened, driver, inWorker, eventually, has, 
 
 const BACKGROUND = 'commands that run in the background';
 const QUICK = { name: 'launches by the hundred thousand', missing: platformName() === 'rusticl' };
+const ONE_PLATFORM = { name: 'a single platform', missing: cl.getPlatformIDs().length > 1 };
 const WHOLE = { version: 1, dropped: 0, failed: 0, unfinished: 0, untimed: 0 };
 
 const counts = (rows) => Object.fromEntries(rows.map(({ name, calls, bytes }) => [name, [calls, bytes]]));
@@ -18,6 +19,38 @@ const startOf = (event) => timeOf(event, cl.PROFILING_COMMAND_START);
 const lengthOf = (event) => Number(timeOf(event, cl.PROFILING_COMMAND_END) - startOf(event));
 
 describe('gpu.profile', () => {
+  itWith(
+    [BACKGROUND, 'queues that reorder'],
+    'puts commands that overlap on tracks of their own',
+    opened(async (gpu) => {
+      const queue = cl.createCommandQueue(
+        gpu.context,
+        gpu.device,
+        cl.QUEUE_PROFILING_ENABLE | cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+      );
+      const spin = cl.createKernel(build(gpu.context, SOURCE), 'spin');
+      const { trace } = await gpu.profile(() => {
+        for (let launch = 0; launch < 40; launch++) {
+          cl.setKernelArg(spin, 0, 'float*', upload(gpu.context, new Float32Array(1)));
+          cl.setKernelArg(spin, 1, 'uint', 1e6 + 1e5 * launch);
+          cl.enqueueTask(queue, spin);
+        }
+      });
+      const ends = new Map(tracks(trace).map(({ tid }) => [tid, 0]));
+      for (const { tid, ts, dur } of commands(trace)) {
+        assert.ok(ends.get(tid) <= ts + 1e-4, `a command at ${ts} overlaps the one before it`);
+        ends.set(tid, ts + dur);
+      }
+      assert.deepEqual([commands(trace).length, trace.metadata], [40, WHOLE]);
+    }),
+  );
+
+  itWith(ONE_PLATFORM, "switches the driver's timing off outside a profile, where that has a cost", () => {
+    const body = () => assert.ok(cl.open() && driver.count('timing', 'off') === 1);
+    for (const name of ['NVIDIA CUDA', 'AMD Accelerated Parallel Processing'])
+      inChild(body, { env: { LAYER_PLATFORM_NAME: name, OPENCL_NAPI_DEVICE: undefined } });
+  });
+
   it(
     "agrees to the nanosecond with the driver's times for the same commands",
     opened(async (gpu) => {

@@ -63,6 +63,10 @@ describe('under Jest', () => {
       'leaky.test.js': spec('leaky', 'globals.jest.resetModules();'),
       'tidy.test.js': spec('tidy', 'globals.jest.useFakeTimers();'),
       ...Object.fromEntries(HOLDERS.map((number) => [`holding-${number}.test.js`, spec('holding')])),
+      'concurrent.test.js': `test.concurrent('one', async () => {}); test('another', () => {});`,
+      'older.js': `globalThis[Symbol.for('EVENT_HANDLERS')].unshift((event) => {
+          if (event.name === 'concurrent_tests_start') event.name = 'nothing';
+        });`,
       'reset.test.js': `const gpu = require('opencl-napi').open();
         jest.resetModules();
         test('sums', async () => expect(await gpu.array(Float32Array.of(1, 2)).sum()).toBe(3));`,
@@ -90,6 +94,15 @@ describe('under Jest', () => {
 
   it('fails only what leaks, at its line, with no globals and with fake timers', () => {
     assertVerdicts(jest({ ...plugin, injectGlobals: false }, ['leaky', 'tidy', 'holding-[123]']));
+  });
+
+  it('names the version that concurrent tests need, where Jest has not the events of 30.2', () => {
+    const { status, stderr } = jest({ setupFilesAfterEnv: ['opencl-napi/jest', './older.js'] }, ['concurrent']);
+    assert.deepEqual(
+      [status, /needs Jest 30\.2/.test(stderr), /1 failed, 1 passed/.test(stderr)],
+      [1, true, true],
+      stderr,
+    );
   });
 
   it('works without the plugin, with timers faked from the start, and after resetModules', () => {

@@ -72,6 +72,16 @@ describe('the collector', () => {
     });
   }
 
+  for (const [name, pretend] of Object.entries({
+    'NW.js': "process.versions.nw = '1'; require('node:v8').setFlagsFromString = process.abort",
+    "Electron's renderer": "process.type = 'renderer'; require('node:vm').runInNewContext = process.abort",
+  })) {
+    it(`does not do what would end the process in ${name}`, () => {
+      const { status, stderr } = node(['-e', loop.replace('BEFORE', pretend)]);
+      assert.deepEqual([status, /OPENCL_NAPI_NO_COLLECTOR/.test(stderr)], [0, true], stderr);
+    });
+  }
+
   it('warns once if frozen flags leave none that works', () => {
     const { stdout, stderr } = node([
       '--freeze-flags-after-init',

@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { execFileSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const { assert, ROOT, tempFolder, node, itWith, installed, onlyDriver } = require('../support');
 const { blocksOf } = require('../support/manual');
 const { NPM_ENV } = require('../support/packed');
@@ -30,9 +30,9 @@ function copyOfProject() {
   return copy;
 }
 
-/** What one of the README's lines installs. */
+/** The arguments of one of the README's lines. */
 const inReadme = (pattern) =>
-  new RegExp(`^npm install (${pattern.source})`, 'm').exec(
+  new RegExp(`^npm install ((?:--\\S+ )*${pattern.source})`, 'm').exec(
     blocksOf('README.md')
       .map(({ code }) => code)
       .join(''),
@@ -40,7 +40,9 @@ const inReadme = (pattern) =>
 
 function installAndRun(spec, env, app = tempFolder()) {
   fs.writeFileSync(path.join(app, 'package.json'), '{}');
-  sh(app, 'npm', ['install', '--no-audit', '--no-fund', spec], env);
+  const args = ['install', '--no-audit', '--no-fund', ...spec.split(' ')];
+  const { status, stderr } = spawnSync('npm', args, { cwd: app, env: { ...NPM_ENV, ...env }, encoding: 'utf8' });
+  assert.deepEqual([status, /script/i.test(stderr)], [0, false], stderr);
   for (const [name, source] of Object.entries(PROGRAMS)) fs.writeFileSync(path.join(app, name), source);
   fs.copyFileSync(path.join(__dirname, '..', 'types', 'api.mts'), path.join(app, 'api.mts'));
   const flags = ['--strict', '--target', 'es2022', '--module', 'nodenext'];

@@ -35,6 +35,9 @@ const platformName = () => cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATF
 const IS_WINE = process.env.TEST_WINE === '1';
 const version = () => Math.min(info(cl.DEVICE_VERSION).split(' ')[1], IS_WINE ? 1.2 : Infinity);
 
+const poclMajor = () =>
+  Number(/PoCL (\d+)\./.exec(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION))?.[1] ?? 0);
+
 const FEATURES = {
   'OpenCL 2.0': () => version() >= 2,
   'OpenCL 2.1': () => version() >= 2.1,
@@ -72,11 +75,11 @@ const FEATURES = {
   // llvmpipe takes about 90 ms to make a buffer of 64 MiB.
   'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',
   // PoCL 7 destroys a buffer later, on a thread of its own, which a loop on a busy machine outruns.
-  'buffers that are freed within their release': () =>
-    !/PoCL ([7-9]|\d\d)\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
+  'buffers that are freed within their release': () => poclMajor() < 7,
+  // PoCL 5 gives 0.
+  "a count of a kernel's most sub-groups": () => poclMajor() !== 5,
   // PoCL 7.1 miscompiles it, but with POCL_WORK_GROUP_METHOD=cbs. Only a test gives PoCL that form.
-  "a compiler for the sort's form for a GPU": () =>
-    !/PoCL 7\./.test(cl.getPlatformInfo(info(cl.DEVICE_PLATFORM), cl.PLATFORM_VERSION)),
+  "a compiler for the sort's form for a GPU": () => poclMajor() !== 7,
   'images over host memory with gaps': () => platformName() !== 'Oclgrind',
   'images over host memory with gaps between slices': () => !/Oclgrind|NVIDIA/.test(platformName()),
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.

@@ -217,8 +217,11 @@ static word on_clGetPlatformInfo_disguised(PARAMETERS) {
   return text ? answer(text, strlen(text) + 1, a2, a3, a4) : on_clGetPlatformInfo(ARGUMENTS);
 }
 
-// The library calls this on NVIDIA, and the driver behind that name may have no such function.
-static word on_clSetCommandQueueProperty_refused(PARAMETERS) { return CL_INVALID_OPERATION; }
+// The library calls this on NVIDIA and AMD, and the driver behind that name may have no such function.
+static word on_clSetCommandQueueProperty_refused(PARAMETERS) {
+  note("timing", (cl_bool)a2 ? "on" : "off", a0, 0);
+  return CL_INVALID_OPERATION;
+}
 
 static int type_has(word kernel, word index, const char *part) {
   char name[256] = "";

@@ -19,7 +19,7 @@ let tarball;
 /** The path of the package's tarball, which is packed once for each process. */
 function packed() {
   if (tarball) return tarball;
-  // npm 10 runs `prepare` in spite of --ignore-scripts, so what is packed is a copy that has no scripts.
+  // What is packed is a copy that has no scripts, as a release is.
   const copy = tempFolder();
   const manifest = { ...require(path.join(ROOT, 'package.json')), scripts: undefined };
   fs.writeFileSync(path.join(copy, 'package.json'), JSON.stringify(manifest));

@@ -138,7 +138,7 @@ impl Engine {
 
     /// Has a queue with the profiling bit time its commands only for profiles, where timing them has a cost.
     pub fn time_on_demand(&mut self, queue: Slot) {
-        if self[queue].quirks.contains(Quirks::PROFILING_SLOWS_TRANSFERS) {
+        if self[queue].quirks.contains(Quirks::TIMES_ON_DEMAND) {
             self.objects[queue].as_queue_mut().is_timing = Some(true);
             self.switch_timing(queue);
         }
