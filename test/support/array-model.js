@@ -71,6 +71,8 @@ const STEPS = [
   (model) => model.streams.pop(),
   (model) => model.arrays.splice(model.random.below(12), 1),
   (model) => model.expect(model.maker().finish(), undefined),
+  (model) => cl.setCacheLimits({ plans: model.random.below(3) }),
+  (model) => cl.configure({ check: model.random.below(4) === 0 }),
   // This empties the cache of programs too, and building them again is slow.
   (model) => model.random.below(400) === 0 && cl.reclaim(),
   async (model) => {
@@ -111,6 +113,22 @@ const ON_ARRAYS = [
   (model, x, host) => model.add(x.slice(), host.slice()),
   (model, x, host, life, at = model.random.below(host.length)) => model.add(x.subarray(at), host.subarray(at), life),
   (model, x, host, life) => model.add(x.view(Uint8Array).view(Int32Array), host, life),
+  (model, x, host, life) => model.add(x.reshape([1, -1]).T.transpose([1, 0]).pick(0), host, life),
+  (model, x, host) => (x.set(x.pick([null, null, -1])), host.reverse()),
+  (model, x, host) => model.expect(x.mean(), sum(host) / host.length),
+  (model, x, host) => model.add(x.reshape([1, -1]).max({ axis: 0 }), host.slice()),
+  (model, x, host) => model.add(x.topk(1).values, Int32Array.of(Math.max(...host))),
+  (model, x, host) => model.add(model.maker().map('x[at]', { x, at: x.argsort() }), host.toSorted()),
+  (model, x, host) => {
+    const floats = model.maker().map('x & 7', { x }, { type: Float32Array });
+    model.expect(model.maker().matmul(floats, floats).at(0), sum(host.map((it) => (it & 7) ** 2)));
+  },
+  (model, x, host) => {
+    const floats = model.maker().map('x & 7', { x }, { type: Float32Array });
+    const sizes = model.random.pick([16, 131]);
+    const back = model.random.below(2) ? floats.fft({ sizes }).ifft().real : floats.rfft({ sizes }).irfft({ sizes });
+    model.expect(back.at(0).then((it) => Math.round(it) + 0), host[0] & 7);
+  },
   (model, x, host) => (x.sort(), host.sort()),
   (model, x, host, life, at = model.random.below(host.length)) => (x.fill(5, at), host.fill(5, at)),
   (model, x, host) => (x.set(x.subarray(1)), host.set(host.subarray(1))),
@@ -120,7 +138,6 @@ const ON_ARRAYS = [
   ),
   (model, x, host, life, fresh = model.values(host.length)) => (x.writeSync(fresh), host.set(fresh)),
   (model, x, host) => {
-    if (x.byteOffset > 0) return;
     model.kernels.add({ global: 1, stream: model.maker() }, x, 1);
     host[0]++;
   },
@@ -142,7 +159,7 @@ const ON_ARRAYS = [
 ];
 
 const USES = [
-  ...['read', 'readSync', 'sum', 'scan', 'sort', 'slice', 'subarray'].map((name) => (x) => x[name]()),
+  ...['read', 'readSync', 'sum', 'scan', 'sort', 'slice', 'subarray', 'mean', 'argsort', 'transpose', 'pick', 'fft', 'rfft'].map((name) => (x) => x[name]()),
   (x) => x.filter('x > 0'),
   (x, model) => model.maker().map('x & k', { x, k: 63 }),
   (x, model) => model.kernels.add({ global: 1 }, x, 1),
@@ -157,6 +174,7 @@ async function check({ seed, steps, leave }, driver) {
     for (const compare of await Promise.all(model.checks.splice(0))) compare();
     await model.run(50);
   }
+  cl.configure({ check: false });
   if (leave) return steps;
   for (const compare of await Promise.all(model.checks)) compare();
   gpu.release();
