@@ -25,13 +25,15 @@ export default typescript.config(
   },
   // Each folder of lib/ imports only from those before it, and never from an entry point. The adapter in
   // lib/compat stands on the public API, and so comes after that.
-  ...FOLDERS.map((folder, index) => ({
-    files: [`lib/${folder}/**`],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: [{ regex: `^\\.\\./(?!(${FOLDERS.slice(0, index).join('|')})/)` }] },
-      ],
-    },
-  })),
+  ...FOLDERS.flatMap((folder, index) =>
+    [1, 2].map((depth) => ({
+      files: [`lib/${folder}${'/*'.repeat(depth)}`],
+      rules: {
+        'no-restricted-imports': [
+          'error',
+          { patterns: [{ regex: `^(\\.\\./){${depth}}(?!(${FOLDERS.slice(0, index).join('|')})/)` }] },
+        ],
+      },
+    })),
+  ),
 );

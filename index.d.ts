@@ -2382,12 +2382,14 @@ interface FileUrl {
 interface ArrayMakers {
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
     array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
-    /** Copies an array of complex numbers that `npyjs` gave. */
-    array<T extends Pairs>(source: HostArray<T> & {
-        dtype: 'c8' | 'c16';
-    }): ComplexArray<T>;
     /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
-    array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
+    array<T extends TypedArray, Dtype extends string = 'real'>(source: HostArray<T> & {
+        dtype?: Dtype;
+    }): FromHost<T, Dtype>;
+    /** The same, where only the file says what the elements are. */
+    array(source: Omit<HostArray, 'data'> & {
+        data: ArrayBufferView;
+    }): DeviceArray | ComplexArray;
     /** An array of zeros. */
     zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
     /** An array of complex zeros. */
@@ -2467,7 +2469,13 @@ interface HostArray<T extends TypedArray = TypedArray> {
     readonly offset?: number;
     /** Whether the first axis changes fastest, if there are no strides. */
     readonly fortranOrder?: boolean;
+    /** `'c8'` and `'c16'`, or `'complex64'` and `'complex128'`, say that `data` holds pairs. */
+    readonly dtype?: string;
 }
+/** What a host array of this `dtype` becomes. */
+type FromHost<T extends TypedArray, Dtype> = ([Dtype] extends [ComplexDtype] ? never : DeviceArray<Widened<T>>) | ([Dtype & ComplexDtype] extends [never] ? never : ComplexOf<T>);
+type ComplexDtype = 'c8' | 'c16' | 'complex64' | 'complex128';
+type ComplexOf<T> = T extends Float32Array ? ComplexArray<Float32Array> : T extends Float64Array ? ComplexArray<Float64Array> : never;
 
 /** A device, a type of device, an index in `devices()` as `1` or `'#1'`, a UUID, or part of a device's or platform's name. */
 type DeviceChoice = Device | 'cpu' | 'gpu' | number | (string & {});

@@ -23,6 +23,7 @@ import { peek } from './transfers.js';
 export interface Launch {
   readonly name: string;
   readonly global: Sizes;
+  readonly offset: Sizes | undefined;
   readonly workItems: number;
   readonly args: unknown[];
   readonly parameters: readonly Parameter[];
@@ -135,10 +136,12 @@ function overrun(launch: Launch, { members }: Cluster, [first, last]: number[]):
   const { index, array, start, end } = suspects.reduce((a, b) => (distance(b) < distance(a) ? b : a));
   const { name, bytes } = array.element;
   const reach = Math.ceil((first < start ? start - first : last + 1 - end) / bytes) * bytes;
-  const where = `${reach} byte${reach > 1 ? 's' : ''} ${first < start ? 'before the start' : 'past the end'}`;
+  const side = `${reach} byte${reach > 1 ? 's' : ''} ${first < start ? 'before the start' : 'past the end'} of`;
+  const where = first >= start && last < end ? 'through the const pointer' : side;
   const what = `"${launch.parameters[index].name}" (${name} of ${array.shape.join(' x ') || 1})`;
-  const global = typeof launch.global === 'number' ? launch.global : shapeText([...launch.global]);
-  return new RangeError(`${launch.name}: wrote ${where} of ${what}, with global ${global}`);
+  const text = (sizes: Sizes): string => (typeof sizes === 'number' ? String(sizes) : shapeText([...sizes]));
+  const range = `global ${text(launch.global)}${launch.offset ? ` and offset ${text(launch.offset)}` : ''}`;
+  return new RangeError(`${launch.name}: wrote ${where} ${what}, with ${range}`);
 }
 
 /** `keeps` copy the results back, once every cluster has been found right. */
@@ -185,13 +188,13 @@ function runGuarded(
       run();
       verify(end, block.length - shift, rotated(pattern, end + shift));
       verify(-shift, start, pattern);
-      // What only `const` pointers reach may have been hit from an argument that overlaps it.
+      // What only `const` pointers reach may have been hit through a cast, or from an argument that overlaps it.
       let at = start;
       for (const member of written) {
         verify(at, member.start);
         at = Math.max(at, member.end);
       }
-      if (written.length > 0) verify(at, end);
+      verify(at, end);
     };
     const keep = (): void =>
       written.forEach((it) => copy(inBlock(it.start, it.end), bytesOf(original, it.start, it.end)));

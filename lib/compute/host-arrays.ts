@@ -4,8 +4,19 @@ import { bytesOf } from '../api/host.js';
 import { boolean, list, outOfRange, size, viewName, wrongType } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import type { ArrayData } from './array-data.js';
+import type { ComplexArray } from './complex-array.js';
+import type { DeviceArray } from './device-array.js';
 import { copyOf } from './copies.js';
-import { complex128, complex64, elementNamed, elementOf, type Element, type TypedArray } from './elements.js';
+import {
+  complex128,
+  complex64,
+  elementNamed,
+  elementOf,
+  type ComplexType,
+  type Element,
+  type TypedArray,
+  type Widened,
+} from './elements.js';
 import { Layout, MOST_AXES, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { checkNewShape, checkShape, index, misfit, shapeText } from './shapes.js';
@@ -23,7 +34,20 @@ export interface HostArray<T extends TypedArray = TypedArray> {
   readonly offset?: number;
   /** Whether the first axis changes fastest, if there are no strides. */
   readonly fortranOrder?: boolean;
+  /** `'c8'` and `'c16'`, or `'complex64'` and `'complex128'`, say that `data` holds pairs. */
+  readonly dtype?: string;
 }
+
+const COMPLEX_DTYPES = new Map<unknown, ComplexType>(
+  Object.entries({ c8: complex64, c16: complex128, complex64, complex128 }),
+);
+
+/** What a host array of this `dtype` becomes. */
+export type FromHost<T extends TypedArray, Dtype> =
+  | ([Dtype] extends [ComplexDtype] ? never : DeviceArray<Widened<T>>)
+  | ([Dtype & ComplexDtype] extends [never] ? never : ComplexOf<T>);
+type ComplexDtype = 'c8' | 'c16' | 'complex64' | 'complex128';
+type ComplexOf<T> = T extends Float32Array ? ComplexArray<Float32Array> : T extends Float64Array ? ComplexArray<Float64Array> : never;
 
 function elementIn(data: unknown, name: string): Element {
   const element = elementNamed(viewName(data));
@@ -64,12 +88,13 @@ function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, l
   }
 }
 
-function uploadShaped(stream: OpenStream, source: HostArray & { dtype?: unknown }): ArrayData {
+function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {
   const { data, stride, strides = stride, offset, fortranOrder = false, dtype } = source;
-  const complex = dtype === 'c8' ? elementOf(complex64) : dtype === 'c16' ? elementOf(complex128) : undefined;
-  const element = complex ?? elementIn(data, 'source.data');
+  const complex = COMPLEX_DTYPES.has(dtype) ? elementOf(COMPLEX_DTYPES.get(dtype)) : undefined;
+  const element =
+    complex ?? elementIn(data, typeof dtype === 'string' ? `source.data, of dtype ${dtype},` : 'source.data');
   if (complex && viewName(data) !== complex.host.name)
-    throw wrongType('source.data', `pairs in a ${complex.host.name}, as its dtype is ${dtype as string}`, data);
+    throw wrongType('source.data', `pairs in a ${complex.host.name}, as its dtype is ${dtype}`, data);
   // npyjs can give halves as their bits.
   if (dtype === 'f2' && element.scalar === 'ushort') throw wrongType('source.data', 'of floats, as its dtype is', data);
   const shape = checkShape(source.shape, 'source.shape');
@@ -95,6 +120,10 @@ export function fromHost(stream: OpenStream, source: unknown, given: unknown): A
     return uploadShaped(stream, source as HostArray);
   }
   const element = elementIn(source, 'source');
+  if (given === complex64 || given === complex128)
+    throw new TypeError(
+      `${current.call}: the second argument is a shape; for complex numbers, write array(pairs).view(type)`,
+    );
   const shape = given === undefined ? undefined : checkNewShape(given, [(source as TypedArray).length]);
   const bytes = bytesOf(source, 'source');
   if (shape) return uploadLayout(stream, element, bytes, new Layout(shape, element.bytes));

@@ -278,7 +278,14 @@ export function kernelFunction(
     if (isEmpty()) return;
     // An array that is also given as its flat buffer must stay in that.
     if (settings.check && reads.length > 0 && !reads.some((it) => isGuarded(it) || args.includes(it.storage.buffer))) {
-      const checked = { name, global, workItems: rangeGlobal[0] * rangeGlobal[1] * rangeGlobal[2], args, parameters };
+      const checked = {
+        name,
+        global,
+        offset,
+        workItems: rangeGlobal[0] * rangeGlobal[1] * rangeGlobal[2],
+        args,
+        parameters,
+      };
       return withGuards(stream, checked, again(global, offset, local, given, args));
     }
     submit(stream, reads, writes, (queue) => {

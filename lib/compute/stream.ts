@@ -24,7 +24,7 @@ import {
   type Widened,
 } from './elements.js';
 import { poison } from './guards.js';
-import { fromHost, type HostArray } from './host-arrays.js';
+import { fromHost, type FromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
 import type { Expressions, MapOptions, MatmulOptions, ReduceOptions, ShapeOrLength } from './operation-types.js';
@@ -35,10 +35,12 @@ import { checkShape } from './shapes.js';
 export interface ArrayMakers {
   /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
   array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
-  /** Copies an array of complex numbers that `npyjs` gave. */
-  array<T extends Pairs>(source: HostArray<T> & { dtype: 'c8' | 'c16' }): ComplexArray<T>;
   /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
-  array<T extends TypedArray>(source: HostArray<T>): DeviceArray<Widened<T>>;
+  array<T extends TypedArray, Dtype extends string = 'real'>(
+    source: HostArray<T> & { dtype?: Dtype },
+  ): FromHost<T, Dtype>;
+  /** The same, where only the file says what the elements are. */
+  array(source: Omit<HostArray, 'data'> & { data: ArrayBufferView }): DeviceArray | ComplexArray;
   /** An array of zeros. */
   zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
   /** An array of complex zeros. */

@@ -8,6 +8,7 @@ import { toElement, toInteger } from './convert.js';
 import {
   complexScalar,
   heldAs,
+  isComplexScalar,
   isFloatScalar,
   isIntegerScalar,
   type ElementType,
@@ -181,6 +182,8 @@ export function typeReduction(
   const { value, usual, total, code } = values.result;
   const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
   const result = out ?? (isNewArray ? (type ?? alike) : total);
+  if (isComplexScalar(total.scalar) && !isComplexScalar(result.scalar))
+    throw new TypeError(`${current.call}: the total is complex, and the result is not; give it a complex type`);
   const own = chosen || value.sort !== 'integer' ? total.scalar : (value.declared ?? total.scalar);
   const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
   const isOfLongs = isIntegerScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));

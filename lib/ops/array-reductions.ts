@@ -143,7 +143,8 @@ export function reduceArray(x: ArrayData, method: Method, given: ReduceOptions =
 
 export function dot(x: ArrayData, y: ArrayData): Promise<Total> {
   const { stream, element, shape, layout } = x;
-  if (y.element.scalar !== element.scalar) throw wrongType('y', `a device array of ${element.name}`, y.element.type);
+  if (y.element.scalar !== element.scalar)
+    throw new TypeError(`dot: y must be a device array of ${element.name}, got one of ${y.element.name}`);
   // NumPy's dot of two matrices is their product, and a sum of products in its place would be a wrong answer.
   if (shape.length > 1)
     throw new RangeError(

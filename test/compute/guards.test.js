@@ -81,6 +81,9 @@ describe('with checking on, a kernel', () => {
       assert.throws(() => kernels.shift({ global: 1000 }, x, y), { message });
       assert.throws(() => kernels.shift({ global: [y.byteLength, 1] }, x, y), /12004 bytes past .* global \[4000, 1\]/);
       assert.throws(() => kernels.shift({ global: 1e6 }, x, y), /past the end of "y"/);
+      assert.throws(() => kernels.shift({ global: 1, offset: 999 }, x, y), /with global 1 and offset 999$/);
+      const { cast } = gpu.compileSync('kernel void cast(global const float* x) { *(global float*)x = 5; }').kernels;
+      assert.throws(() => cast({ global: 1 }, x), /wrote through the const pointer "x"/);
       const whole = gpu.zeros(Float32Array, 4096).fill(1);
       assert.throws(() => kernels.poke_float({ global: 1 }, x, whole.subarray(0, 1024), 1024), /4 bytes past/);
       const {

@@ -160,7 +160,7 @@ describe('shapes', () => {
         blocksOf('docs/recipes.md').find(({ code }) => code.startsWith('// npy.mjs')).code,
       );
       const { loadArray, saveArray } = await import(pathToFileURL(at('npy.mjs')));
-      const types = 'i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8'.split(' ');
+      const types = 'i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16'.split(' ');
       const files = types.flatMap((type) =>
         ['2,3,4', '24', '', '0,3'].flatMap((shape) => ['C', 'F'].map((order) => [type, shape, order].join('_'))),
       );

@@ -127,7 +127,10 @@ const ON_ARRAYS = [
     const floats = model.maker().map('x & 7', { x }, { type: Float32Array });
     const sizes = model.random.pick([16, 131]);
     const back = model.random.below(2) ? floats.fft({ sizes }).ifft().real : floats.rfft({ sizes }).irfft({ sizes });
-    model.expect(back.at(0).then((it) => Math.round(it) + 0), host[0] & 7);
+    model.expect(
+      back.at(0).then((it) => Math.round(it) + 0),
+      host[0] & 7,
+    );
   },
   (model, x, host) => (x.sort(), host.sort()),
   (model, x, host, life, at = model.random.below(host.length)) => (x.fill(5, at), host.fill(5, at)),
@@ -159,7 +162,21 @@ const ON_ARRAYS = [
 ];
 
 const USES = [
-  ...['read', 'readSync', 'sum', 'scan', 'sort', 'slice', 'subarray', 'mean', 'argsort', 'transpose', 'pick', 'fft', 'rfft'].map((name) => (x) => x[name]()),
+  ...[
+    'read',
+    'readSync',
+    'sum',
+    'scan',
+    'sort',
+    'slice',
+    'subarray',
+    'mean',
+    'argsort',
+    'transpose',
+    'pick',
+    'fft',
+    'rfft',
+  ].map((name) => (x) => x[name]()),
   (x) => x.filter('x > 0'),
   (x, model) => model.maker().map('x & k', { x, k: 63 }),
   (x, model) => model.kernels.add({ global: 1 }, x, 1),

@@ -161,9 +161,9 @@ function callsIn(context, built) {
     scope: () => [ignore],
     struct: () => ['Pair', { a: 'int' }],
     open: () => [{ device: d }],
-    configure: () => [{ autoCollect: true }],
+    configure: () => [{ autoCollect: true, check: false }],
     registerCache: () => [{ name: 'cache', clear: ignore }],
-    setCacheLimits: () => [{ programs: 64 }],
+    setCacheLimits: () => [{ programs: 64, plans: 64, planBytes: '128m' }],
     setMemoryLimits: () => [{ trigger: '25%' }, d],
   };
 }

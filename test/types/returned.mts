@@ -63,6 +63,9 @@ returns(floats.argsort())('Int32Array');
 returns(shorts.topk(1).values)('Int16Array');
 returns(gpu.reduce('sum', '1', { bytes }, { by: 'bytes', length: 2, type: Uint32Array }))('Uint32Array');
 returns(gpu.array({ data: Int16Array.of(1), shape: [1, 1] }))('Int16Array');
+returns(gpu.array({ data: Float32Array.of(1, 2), shape: [1], dtype: 'c8' }))('complex64');
+returns(gpu.array({ data: Float32Array.of(1), shape: [1], dtype: 'f4' as 'f4' | 'c8' }))('Float32Array', 'complex64');
+assert.equal(gpu.array({ data: Int8Array.of(1) as ArrayBufferView, shape: [1], dtype: 'i1' }).length, 1);
 returns(await bytes.filter('x > 0'))('Uint8Array');
 returns(gpu.matmul(floats, floats))('Float32Array');
 

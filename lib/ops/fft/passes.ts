@@ -68,7 +68,8 @@ const onEight = (list: readonly number[]): number[] => [...list, 0, 0, 0, 0, 0, 
 
 function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
   const { tables, axis, size, signal, sign, scale, folds } = route;
-  const [source, target] = [from.array, to.array];
+  const source = from.array;
+  const target = to.array;
   const { stream, shape } = target;
   const steps = [source.layout.strides, target.layout.strides];
   const batch = mergeAxes(shape.with(axis, 1), steps, ({ strides }) => Math.abs(strides[0]));

@@ -8,7 +8,8 @@ export type Point = readonly [re: number, im: number];
 export function root(k: number, n: number): Point {
   const quarters = Math.round((4 * (k % n)) / n);
   const angle = ((4 * (k % n) - quarters * n) / n) * (Math.PI / 2);
-  const [c, s] = [Math.cos(angle), Math.sin(angle)];
+  const c = Math.cos(angle);
+  const s = Math.sin(angle);
   return quarters === 1 ? [-s, -c] : quarters === 2 ? [-c, s] : quarters === 3 ? [s, c] : [c, -s];
 }
 

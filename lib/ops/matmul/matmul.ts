@@ -1,7 +1,7 @@
 // `matmul`: checks its arguments, and brings them to the form that the kernels take.
 
 import { allocate, prepared, withScratch, type ArrayData } from '../../compute/array-data.js';
-import { PublicArray, usableArray } from '../../compute/array.js';
+import { dataOf, PublicArray, usableArray } from '../../compute/array.js';
 import { copy, withContiguous, withCopy } from '../../compute/copies.js';
 import { elementFor, partsOf } from '../../compute/elements.js';
 import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
@@ -9,7 +9,7 @@ import type { OpenStream } from '../../compute/open-stream.js';
 import type { MatmulOptions } from '../../compute/operation-types.js';
 import { checkSameShape, misfit } from '../../compute/shapes.js';
 import { asType, withAxisLast } from '../../compute/views.js';
-import { options, wrongType } from '../../errors/check.js';
+import { options, outOfRange, wrongType } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { heldAs, isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
 import { Compiler } from '../compiler.js';
@@ -122,14 +122,18 @@ function compute(whole: Product, out: ArrayData): void {
 
 export function matmul(stream: OpenStream, left: unknown, right: unknown, settings: MatmulOptions = {}): object {
   const { owner } = stream;
+  if (dataOf(settings)) throw new TypeError(`${current.call}: the third argument is the options; write { out }`);
   const { out: target, alpha = 1, beta = 0 } = options(settings, 'the options', ['out', 'alpha', 'beta']);
   const a = usableArray(left, owner, 'a');
   const b = usableArray(right, owner, 'b');
   const out = target === undefined ? undefined : usableArray(target, owner, 'out').on(stream);
   checkTypes(a, b, out);
   if (partOf(a.element.scalar) === 'double') checkDoubles(new Compiler(owner), true);
-  for (const [name, value] of Object.entries({ alpha, beta }))
+  for (const [name, value] of Object.entries({ alpha, beta })) {
     if (typeof value !== 'number') throw wrongType(name, 'a number', value);
+    if (partOf(a.element.scalar) !== 'double' && Number.isFinite(value) && !Number.isFinite(Math.fround(value)))
+      throw outOfRange(name, 'within the range of single floats', value);
+  }
   if (beta !== 0 && !out) throw new TypeError(`${current.call}: beta multiplies what out holds, so it needs an out`);
   const [whole, shape] = arrange(a, b, alpha, beta);
   if (!out) return new PublicArray(prepared(allocate(stream, a.element, shape), (made) => compute(whole, made)));
