@@ -166,7 +166,8 @@ async function buildJavaScript(names) {
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
   );
   const version = `const PACKAGE_VERSION = '${require('../package.json').version}';`;
-  const intro = ({ name }) => `const firstLineOfFile = () => new Error();\n${name === 'core' ? version : ''}`;
+  // A minifier moves a function to its only use, but not the result of a call.
+  const intro = ({ name }) => `const firstLineOfFile = [() => new Error()].pop();\n${name === 'core' ? version : ''}`;
   const output = { format: 'cjs', intro, freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle(
     {

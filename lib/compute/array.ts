@@ -34,6 +34,9 @@ import { read, readElement, write, writeNow } from './transfers.js';
 /** A smaller array is not worth a place in the accounts. */
 const LEAST_COUNTED = 2 ** 16;
 
+/** Deep comparisons cannot see private fields, and would otherwise find all arrays of one size equal. */
+const MEMORY = Symbol('memory');
+
 const MISSING_AWAIT = {
   get(): never {
     throw new TypeError('read: the result is a promise; write `(await x.read())[0]`, or use readSync');
@@ -63,6 +66,8 @@ export class PublicArray {
   readonly type: Element['type'];
   readonly length: number;
   readonly byteLength: number;
+  readonly byteOffset: number;
+  readonly [MEMORY]: Mem;
   readonly #data: ArrayData;
   readonly #isView: boolean;
   #shape: readonly number[] | undefined;
@@ -73,6 +78,8 @@ export class PublicArray {
     this.type = data.element.type;
     this.length = data.length;
     this.byteLength = data.layout.byteLength;
+    this.byteOffset = data.layout.byteOffset;
+    this[MEMORY] = data.storage.buffer;
   }
 
   static dataOf(this: void, value: unknown): ArrayData | undefined {
@@ -90,10 +97,6 @@ export class PublicArray {
 
   get buffer(): Mem {
     return views.contiguous(this.#data, 'buffer').storage.buffer;
-  }
-
-  get byteOffset(): number {
-    return this.#data.layout.byteOffset;
   }
 
   get released(): boolean {

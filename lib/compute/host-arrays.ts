@@ -47,7 +47,11 @@ export type FromHost<T extends TypedArray, Dtype> =
   | ([Dtype] extends [ComplexDtype] ? never : DeviceArray<Widened<T>>)
   | ([Dtype & ComplexDtype] extends [never] ? never : ComplexOf<T>);
 type ComplexDtype = 'c8' | 'c16' | 'complex64' | 'complex128';
-type ComplexOf<T> = T extends Float32Array ? ComplexArray<Float32Array> : T extends Float64Array ? ComplexArray<Float64Array> : never;
+type ComplexOf<T> = T extends Float32Array
+  ? ComplexArray<Float32Array>
+  : T extends Float64Array
+    ? ComplexArray<Float64Array>
+    : never;
 
 function elementIn(data: unknown, name: string): Element {
   const element = elementNamed(viewName(data));

@@ -49,7 +49,7 @@ type Mapper = Plan<Blueprint & { functions: Functions; result: Element; windows:
 const MOST_WINDOWS = 12;
 
 function planMap(owner: OpenDevice, request: Request, chosen?: Element, seeksWindows = false): Mapper {
-  return planFor(owner, `map ${chosen?.name} ${seeksWindows} ${request.key}`, () => {
+  return planFor(owner, (seeksWindows ? 'windows ' : 'map ') + (chosen ? `${chosen.name} ` : ' ') + request.key, () => {
     const compiler = new Compiler(owner, request.preamble);
     const expression = request.parse(compiler);
     const result = chosen ?? inputType(expression);

@@ -146,7 +146,11 @@ describe('a random expression', function () {
           );
           const given = Object.values(sample.inputs);
           const loads = parameters.map(({ name, type, parameter }) => {
-            const values = parameter.compute ? Array(length).fill(parameter.compute(given)) : given[parameter.arrayAt];
+            const values = parameter.compute
+              ? Array(length).fill(parameter.compute(given))
+              : parameter.position
+                ? [...Array(length).keys()]
+                : given[parameter.arrayAt];
             return `${type} ${name} = ${cell(type, values)};`;
           });
           const column = columns.length;

@@ -83,7 +83,14 @@ describe('a bundled program', () => {
       const { errors, warnings } = (await webpack({ ...settings, output: { path: out } })).toJson();
       assert.deepEqual([errors, warnings], [[], []]);
       const file = path.join(out, 'main.js');
-      assert.match(run(file, { env: { OPENCL_NAPI_BINARY: BINARY } }), /main\.js:1:/);
+      const [, line, column] = /main\.js:(\d+):(\d+)$/.exec(run(file, { env: { OPENCL_NAPI_BINARY: BINARY } }));
+      assert.match(
+        fs
+          .readFileSync(file, 'utf8')
+          .split('\n')
+          [line - 1].slice(column - 1),
+        /^map\("i \+ 1"/,
+      );
       assert.match(node([file]).stderr, /The bundle has no copy of it.*prebuilds.*OPENCL_NAPI_BINARY/);
     });
 
