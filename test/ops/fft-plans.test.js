@@ -89,8 +89,8 @@ describe('the plans of transforms', () => {
       cl.reclaim();
       assert.equal(driver.live('mem'), references);
 
-      cl.setMemoryLimits({ max: 3 * MIB });
-      const ballast = gpu.empty(Uint8Array, MIB);
+      cl.setMemoryLimits({ max: 4 * MIB });
+      const ballast = gpu.empty(Uint8Array, 3 * MIB);
       cl.registerCache({ name: 'ballast', clear: () => ballast.release() });
       x.fft({ out: x });
       assert.deepEqual([ballast.released, cl.memoryInfo().caches.plans], [true, 0]);
