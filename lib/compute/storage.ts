@@ -87,7 +87,10 @@ export class Storage {
   /** A further reference to the same buffer, which ends with `holder` at the latest. */
   shareWith(holder: Storage): Storage {
     retainById(this.id);
-    return new Storage(this.owner, this.buffer, holder.adopt(this.id), this.byteLength, this.#lastUses);
+    const claim = holder.adopt(this.id);
+    // If the collector takes the holder, others may still keep the buffer's handle, and so this reference.
+    this.owner.parts.add(claim);
+    return new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
   }
 
   /** Commands that use it still run. */

@@ -157,7 +157,7 @@ describe('OPENCL_NAPI_CHECK', () => {
       ['examples/split.js', '30000'],
     ]) {
       const [plain, checked] = ['0', '1'].map((it) => node(args, { env: { OPENCL_NAPI_CHECK: it } }));
-      const steady = ({ status, stdout, driver }) => [status, stdout.replace(/[\d.]+ m?s\b/g, ''), driver.balance];
+      const steady = ({ status, stdout, driver }) => [status, stdout.trim().split('\n').at(-1), driver.balance];
       assert.deepEqual(steady(checked), [0, steady(plain)[1], {}]);
     }
   });

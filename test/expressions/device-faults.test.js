@@ -199,3 +199,18 @@ describe("another array's old contents", () => {
     }),
   );
 });
+
+describe("a fault's flag", () => {
+  it('ends with its device, although an array that shared it was collected long before', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const kept = gpu.map('1 / d', { d: gpu.array(Int32Array.of(1)) });
+      gpu.map('kept', { kept });
+      await collect();
+      for (let round = 0; round < 200; round++) gpu.empty(Int32Array, 1).release();
+      gpu.release();
+      await eventually(() => Object.keys(driver.balance).length === 0);
+      assert.ok(kept.released);
+    });
+  });
+});
