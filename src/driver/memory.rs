@@ -179,8 +179,8 @@ pub fn supported_image_formats(context: Raw, flags: u64, image_type: u32) -> Res
 }
 
 pub fn create_pipe(context: Raw, flags: u64, packet_size: u32, packets: u32) -> Result<Owned> {
-    // SAFETY: the module's promises.
     created(Kind::Mem, |status| {
+        // SAFETY: the module's promises.
         Ok(unsafe { cl!(clCreatePipe(context.0, flags, packet_size, packets, ptr::null(), status)) })
     })
 }

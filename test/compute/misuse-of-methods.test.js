@@ -59,7 +59,10 @@ describe("misuse of the compute layer's methods", function () {
                 if (!isClear) unclear.push(`${title}, argument ${index}: ${error}`);
               }
             });
-            assert.ok(cl.memoryInfo().inUse.buffers <= buffers, `${title} left a buffer`);
+            const hasLeftNone = () => cl.memoryInfo().inUse.buffers <= buffers;
+            // On a busy device its map is not waited for, and the buffer lasts until that has run.
+            if (title === 'gpu.pinned') await eventually(hasLeftNone);
+            assert.ok(hasLeftNone(), `${title} left a buffer`);
           }
         }
         process.env.LAYER_FAIL = '';
