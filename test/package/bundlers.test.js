@@ -84,13 +84,8 @@ describe('a bundled program', () => {
       assert.deepEqual([errors, warnings], [[], []]);
       const file = path.join(out, 'main.js');
       const [, line, column] = /main\.js:(\d+):(\d+)$/.exec(run(file, { env: { OPENCL_NAPI_BINARY: BINARY } }));
-      assert.match(
-        fs
-          .readFileSync(file, 'utf8')
-          .split('\n')
-          [line - 1].slice(column - 1),
-        /^map\("i \+ 1"/,
-      );
+      const lines = fs.readFileSync(file, 'utf8').split('\n');
+      assert.match(lines[line - 1].slice(column - 1), /^map\("i \+ 1"/);
       assert.match(node([file]).stderr, /The bundle has no copy of it.*prebuilds.*OPENCL_NAPI_BINARY/);
     });
 
