@@ -20,7 +20,7 @@
 
 #define PARAMETERS                                                                                                       \
   uint lines, uint4 counts, uint done, uint signal, global const void* in, long inStart, long4 inStrides, uint present,  \
-      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale, global const void* restrict tables, \
+      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale, global const void* tables,          \
       uint4 twiddles, uint4 folds, uint2 factors
 #define ARGUMENTS                                                                                                   \
   lines, counts, done, signal, in, inStart, inStrides, present, out, outStart, outStrides, kept, sign, scale, tables, \
