@@ -102,7 +102,7 @@ export class ProgramCache {
           return buildRequest(program, null, options);
         },
       );
-      const log = userLog(logOf(program), recipe);
+      const log = userLog(logOf(program), recipe, Number(owner.checksBounds));
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);
       const compiled = Object.freeze({ kernels: yield* kernelsOf(owner, program, recipe), log });

@@ -7,7 +7,8 @@ import { UNNAMED, type Recipe } from './recipe.js';
 const PLACE =
   /(?:(?:\b[A-Za-z]:[\\/](?:[^\n:"]*[\\/])?|\/[^\s:]{0,1024}\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
 
-export function userLog(log: string, { origins, preludeLines, files = [UNNAMED] }: Recipe): string {
+/** `addedLines` stand at the top of each copy of a file. */
+export function userLog(log: string, { origins, preludeLines, files = [UNNAMED] }: Recipe, addedLines = 0): string {
   // A driver may remark on every kernel, which says nothing about the source.
   const relevant = log.replace(/^.*is a kernel, so overriding noinline attribute.*\n?/gm, '');
   const named = relevant.replace(PLACE, (place, line: string) => {
@@ -20,7 +21,10 @@ export function userLog(log: string, { origins, preludeLines, files = [UNNAMED] 
   return named
     .replaceAll(pathPrefix(), '\0')
     .replace(/^In file included from (?:[^\0\n]*|\0(?![^\n]*opencl-napi-\d+\.h:)[^\n]*)\n/gm, '')
-    .replace(/\0\w+[\\/]\d+[\\/_]+opencl-napi-(\d+)\.h/g, (copy, index: string) => files[Number(index)] ?? copy)
+    .replace(/\0\w+[\\/]\d+[\\/_]+opencl-napi-(\d+)\.h(?::(\d+))?/g, (copy, index: string, line?: string) => {
+      const file = files[Number(index)] as string | undefined;
+      return file === undefined ? copy : file + (line ? `:${Number(line) - addedLines}` : '');
+    })
     .replaceAll('\0', pathPrefix);
 }
 

@@ -371,7 +371,7 @@ describe('the program cache', () => {
 describe('the pool', () => {
   const address = (array) => cl.nativeHandle(array.buffer);
 
-  it('lends a block again under a fresh handle, within its bound', () => {
+  itWith('a pool that rounds sizes up', 'lends a block again under a fresh handle, within its bound', () => {
     inChild(() => {
       const gpu = cl.open({ device: device() });
       const first = gpu.empty(Uint8Array, 1000);
