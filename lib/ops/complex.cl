@@ -2,7 +2,7 @@
 
 // Smith's way, in which nothing is squared, and so nothing overflows before the quotient does.
 PART2 opencl_napi_divide_PART2(PART2 a, PART2 b) {
-  if (b.x == 0 && b.y == 0) return a / fabs(b.x);
+  if (b.x == 0 && b.y == 0) return (PART2)(a.x == 0 ? NAN : a.x * INFINITY, a.y == 0 ? NAN : a.y * INFINITY);
   if (fabs(b.x) < fabs(b.y)) {
     a = (PART2)(a.y, -a.x);
     b = (PART2)(b.y, -b.x);

@@ -5,7 +5,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { inspect } = require('node:util');
 const ndarray = require('ndarray');
-const { assert, itWith, opened, tempFolder } = require('../support');
+const { assert, has, itWith, opened, tempFolder } = require('../support');
 const { checked, inEachForm, sortingIn, isSimulated } = require('../support/arrays');
 const { blocksOf } = require('../support/manual');
 const { numpy, python } = require('../support/numpy');
@@ -160,7 +160,7 @@ describe('shapes', () => {
         blocksOf('docs/recipes.md').find(({ code }) => code.startsWith('// npy.mjs')).code,
       );
       const { loadArray, saveArray } = await import(pathToFileURL(at('npy.mjs')));
-      const types = 'i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16'.split(' ');
+      const types = ['i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8'.split(' '), has('doubles') ? 'c16' : []].flat();
       const files = types.flatMap((type) =>
         ['2,3,4', '24', '', '0,3'].flatMap((shape) => ['C', 'F'].map((order) => [type, shape, order].join('_'))),
       );
