@@ -78,7 +78,7 @@ KERNEL opencl_napi_product(long m, long n, long depth, int chunk, uint batches, 
   FETCH(a, A);
   FETCH(b, B);
   int stage = 0;
-  ROLLED do {
+  do {
     FILL_STAGE(a, A)
     FILL_STAGE(b, B)
     barrier(CLK_LOCAL_MEM_FENCE);
