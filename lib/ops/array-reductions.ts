@@ -53,6 +53,7 @@ function planIndex(x: ArrayData, op: 'min' | 'max', request: Request, result: El
     const macros = {
       ...storeMacro(result.scalar),
       ELEMENT: x.element.bytes < 4 && isIntegerScalar(total.scalar) ? 'int' : total.scalar,
+      ELEMENT_BYTES: x.element.bytes,
       BEATS: op === 'min' ? '<' : '>',
       TOTAL_BYTES: 16,
     };

@@ -3,6 +3,10 @@
 typedef struct {
   long index;
   ELEMENT value;
+  // Rusticl 22.3 garbles a struct in local memory whose members do not fill it.
+#if ELEMENT_BYTES < 8
+  int padding;
+#endif
 } Candidate;
 
 Candidate opencl_napi_candidate(long index, ELEMENT value) {
