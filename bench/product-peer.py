@@ -5,12 +5,10 @@ import functools
 import importlib
 import os
 import sys
-import time
-from collections.abc import Callable
 
 import numpy
+from answering import Job, answer
 
-Job = Callable[[], object]
 library = sys.argv[1]
 
 
@@ -63,12 +61,4 @@ else:
     xp, job = importlib.import_module(library), functools.cache(in_arrays)
     finish = xp.cuda.Device().synchronize if library == "cupy" else lambda: None
 
-for line in sys.stdin:
-    _, count, name, bits, *sizes = line.split()
-    run = job(name, f"f{int(bits) // 8}", *map(int, sizes))
-    finish()
-    started = time.perf_counter_ns()
-    for _ in range(int(count)):
-        run()
-        finish()
-    print((time.perf_counter_ns() - started) / int(count), flush=True)
+answer(lambda name, bits, *sizes: job(name, f"f{int(bits) // 8}", *map(int, sizes)), finish)

@@ -3,8 +3,9 @@
 import functools
 import importlib
 import sys
-import time
 from collections.abc import Callable
+
+from answering import answer
 
 xp = importlib.import_module(sys.argv[1])
 finish = xp.cuda.Device().synchronize if sys.argv[1] == "cupy" else lambda: None
@@ -44,12 +45,4 @@ def jobs(side: int, score_count: int) -> dict[str, Callable[[], object]]:
     }
 
 
-for line in sys.stdin:
-    _, count, name, *sizes = line.split()
-    run = jobs(*map(int, sizes))[name]
-    finish()
-    started = time.perf_counter_ns()
-    for _ in range(int(count)):
-        run()
-        finish()
-    print((time.perf_counter_ns() - started) / int(count), flush=True)
+answer(lambda name, *sizes: jobs(*map(int, sizes))[name], finish)

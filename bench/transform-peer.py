@@ -4,10 +4,9 @@ import functools
 import importlib
 import os
 import sys
-import time
-from collections.abc import Callable
 
-Job = Callable[[], object]
+from answering import Job, answer
+
 library = sys.argv[1]
 
 
@@ -34,12 +33,4 @@ else:
     xp, job = importlib.import_module(library), functools.cache(in_arrays)
     finish = xp.cuda.Device().synchronize if library == "cupy" else lambda: None
 
-for line in sys.stdin:
-    _, count, _, *sizes = line.split()
-    run = job(*map(int, sizes))
-    finish()
-    started = time.perf_counter_ns()
-    for _ in range(int(count)):
-        run()
-        finish()
-    print((time.perf_counter_ns() - started) / int(count), flush=True)
+answer(lambda _, *sizes: job(*map(int, sizes)), finish)

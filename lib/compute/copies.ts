@@ -9,7 +9,7 @@ import type { Lease } from './storage.js';
 import { submit } from './submit.js';
 
 export function fill(array: ArrayData, value: unknown): void {
-  const { stream, storage, element, layout } = array;
+  const { stream, element, layout } = array;
   if (!layout.isContiguous) {
     return withScratch(stream, element, [], (one) => {
       fill(one, value);
@@ -17,9 +17,15 @@ export function fill(array: ArrayData, value: unknown): void {
     });
   }
   element.encoding.write(value, VALUE_AT, 'value');
+  fillWithPattern(array, element.bytes);
+}
+
+/** Fills a contiguous array with the pattern of so many bytes that lies at `VALUE_AT`. */
+export function fillWithPattern(array: ArrayData, bytes: number): void {
+  const { stream, storage, layout } = array;
   if (layout.length === 0) return;
   submit(stream, [], [array], (queue) =>
-    native.fillBuffer(queue, undefined, undefined, storage.id, element.bytes, layout.byteOffset, layout.byteLength),
+    native.fillBuffer(queue, undefined, undefined, storage.id, bytes, layout.byteOffset, layout.byteLength),
   );
 }
 

@@ -2,7 +2,6 @@
 // write. A byte that has changed afterwards, outside the arrays that the kernel may write, is an overrun.
 
 import { Buffer } from 'node:buffer';
-import { native } from '../addon/addon.js';
 import { exchange, VALUE_AT } from '../addon/exchange.js';
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
@@ -10,14 +9,13 @@ import { keepingCall } from '../errors/errors.js';
 import { isIntegerScalar } from '../expressions/element-types.js';
 import { withScratch, type ArrayData } from './array-data.js';
 import { dataOf, PublicArray } from './array.js';
-import { copy } from './copies.js';
+import { copy, fillWithPattern } from './copies.js';
 import { elementFor, partsOf, type Element } from './elements.js';
 import type { Parameter, Sizes } from './kernel-function.js';
 import { Layout } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { shapeText } from './shapes.js';
 import type { Storage } from './storage.js';
-import { submit } from './submit.js';
 import { peek } from './transfers.js';
 
 export interface Launch {
@@ -64,12 +62,8 @@ function poisonFor(element: Element, index: number): Uint8Array {
 }
 
 function fillWith(array: ArrayData, pattern: Uint8Array): void {
-  const { byteOffset, byteLength } = array.layout;
-  if (byteLength === 0) return;
-  submit(array.stream, [], [array], (queue) => {
-    exchange.set(pattern, VALUE_AT);
-    native.fillBuffer(queue, undefined, undefined, array.storage.id, pattern.length, byteOffset, byteLength);
-  });
+  exchange.set(pattern, VALUE_AT);
+  fillWithPattern(array, pattern.length);
 }
 
 /** For an array whose contents are not defined. */

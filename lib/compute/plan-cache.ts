@@ -35,7 +35,6 @@ export class PlanCache {
   use<Plan extends CachedPlan>(key: string, make: () => Plan, work: (plan: Plan) => void): void {
     const found = this.#plans.get(key) as Plan | undefined;
     const plan = found ?? make();
-    if (this.#inUse.has(plan)) return work(plan);
     // One that is too large for the cache does not push the others out.
     const use = { isEvicted: plan.storage.byteLength > cacheLimits.planBytes };
     this.#inUse.set(plan, use);
