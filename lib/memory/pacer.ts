@@ -70,15 +70,27 @@ class Step {
   /** What survived each of the last collections. */
   #recent: number[] = [];
   #collections = 0;
-  /** A plain loop's variable holds its last object through one collection, which is harmless until it is not. */
-  #hasPromoted = false;
+  /** A plain loop's variable holds its last object through one collection, which is harmless until promotion is a habit. */
+  #keepsPromoting = false;
+  #lastPromotion = -Infinity;
+  #isAfterFull = false;
   #lastFreed = 0;
 
+  /** One promotion may be chance, since V8 also collects by itself. Another soon after is not. */
+  notePromotion(): void {
+    const since = this.#collections - this.#lastPromotion;
+    this.#keepsPromoting ||= since > 0 && since < MEMORY;
+    this.#lastPromotion = this.#collections;
+  }
+
   follow(freed: number, survived: number, promoted: number, largest: number): void {
-    this.#hasPromoted ||= promoted >= LEAST_STEP / 2;
+    const slot = this.#collections++ % MEMORY;
+    // A full collection promotes all that is live, whatever the step.
+    if (promoted >= LEAST_STEP / 2 && !this.#isAfterFull) this.notePromotion();
+    this.#isAfterFull = false;
     // Once collections free a good part, the step is long enough, and what was promoted says no more about it.
-    const needed = survived - Math.min(promoted, 3 * freed);
-    this.#recent[this.#collections++ % MEMORY] = this.#hasPromoted ? Math.max(needed, largest) : needed - largest;
+    const needed = Math.max(survived - Math.min(promoted, 3 * freed), largest);
+    this.#recent[slot] = this.#keepsPromoting ? needed : survived - promoted - largest;
     // The factor varies, or else collections could keep falling at a moment of the program's loop when nothing is live.
     this.size = Math.max(LEAST_STEP, Math.max(...this.#recent) * FACTORS[this.#collections % FACTORS.length]);
     this.#lastFreed = freed;
@@ -89,6 +101,7 @@ class Step {
     const most = Math.max(live, OLD_STEP / 2, this.#lastFreed / 2);
     this.#recent = this.#recent.map((survived) => Math.min(survived, most));
     this.size = Math.min(this.size, 2 * most);
+    this.#isAfterFull = true;
   }
 }
 
@@ -130,6 +143,7 @@ export class Pacer {
     const hasYielded = this.world.hasYielded();
     // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
     if (this.#lastMetFull || growth < Math.max(OLD_STEP, this.#base, freed)) return;
+    for (const step of Object.values(this.#steps)) step.notePromotion();
     const { fullMs } = this;
     if (fullMs > CHEAP_MS && hasYielded) {
       // Marking also promotes what is made meanwhile, up to a step of it, so it must stand to free more than that.

@@ -58,7 +58,26 @@ describe('a synchronous loop that drops everything', () => {
         assert.ok(cl.memoryInfo().fullCollections <= 1, `${cl.memoryInfo().fullCollections} full collections`);
       };
       // A pooled buffer has the pool's reference beside its array's.
-      assert.ok(inChild(body, { data: layer }).driver.peak('mem') <= 3 * (layer === 'flat' ? 1 : 2));
+      const peak = inChild(body, { data: layer }).driver.peak('mem');
+      assert.ok(peak <= 3 * (layer === 'flat' ? 1 : 2), `peaked at ${peak}`);
+    });
+  }
+
+  for (const round of [0, 1, 20]) {
+    itWith(SMALL_STEPS, `has at most three 64 MiB buffers if V8 collects by itself in round ${round}`, () => {
+      const body = (round) => {
+        require('node:v8').setFlagsFromString('--expose-gc');
+        const gc = require('node:vm').runInNewContext('gc');
+        const { context } = rig();
+        let last;
+        for (let i = 0; i < 40; i++) {
+          last = cl.createBuffer(context, RW, 64 * MIB);
+          if (i === round) gc({ type: 'minor' });
+        }
+        assert.ok(!last.released);
+      };
+      const { driver } = inChild(body, { data: round });
+      assert.ok(driver.peak('mem') <= 3, `peaked at ${driver.peak('mem')}`);
     });
   }
 

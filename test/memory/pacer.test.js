@@ -93,6 +93,14 @@ describe('the memory policy, in a simulator', () => {
     assert.deepEqual([world.peakMib, world.counts.forced], [128, 0]);
   });
 
+  it("holds three buffers for such a loop, whenever one of V8's own young collections comes between", () => {
+    for (let at = 0; at < 40; at++) {
+      const world = new Simulator(Pacer);
+      world.run({ ...loop, scavengesAt: [at, 2 * at + 50, 3 * at + 100] });
+      assert.ok(world.peakMib <= 3 * 64, `${world.peakMib} MiB for a collection at ${at}`);
+    }
+  });
+
   it('shrinks the step again after a program has loaded what it keeps', () => {
     const world = new Simulator(Pacer);
     const kept = world.run({ ...loop, count: 32, lifetime: always(Infinity) });
@@ -135,6 +143,17 @@ describe('the memory policy, in a simulator', () => {
       world.startPatrol(patrol);
       return world;
     }
+
+    it('leaves three buffers to a loop whose variable keeps the last, though each look promotes one', () => {
+      for (const msEach of [5, 300, 1000, 3000, 7000]) {
+        const world = patrolled();
+        for (let last = {}; world.time < 300 * SECOND; world.idleUntil(world.time + msEach)) {
+          [last.isLive, last] = [false, world.create(64 * MIB)];
+          world.wake();
+        }
+        assert.ok(looks(world) >= 25 && world.peakMib <= 3 * 64, `${world.peakMib} MiB at ${msEach} ms a round`);
+      }
+    });
 
     /** What a program does now and then, beside holding what it will drop. */
     const TRICKLES = {

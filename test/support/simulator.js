@@ -181,13 +181,14 @@ class Simulator {
 
   /**
    * Makes `count` objects, each of which lives while `lifetime(index)` more are made. V8 starts marking by itself
-   * before the one whose index is `marksAt`. Returns the largest live set.
+   * before the one whose index is `marksAt`, and collects the young generation before each of `scavengesAt`. Returns the largest live set.
    */
-  run({ count, size, lifetime, msEach = 1, yields = false, marksAt }) {
+  run({ count, size, lifetime, msEach = 1, yields = false, marksAt, scavengesAt = [] }) {
     const deaths = new Map();
     let [live, mostLive] = [0, 0];
     for (let index = 0; index < count; index++) {
       if (index === marksAt) this.startMarking();
+      if (scavengesAt.includes(index)) this.#scavenge();
       const handle = this.create(size(index));
       mostLive = Math.max(mostLive, (live += handle.bytes));
       const death = index + lifetime(index);
