@@ -48,6 +48,26 @@ inEachForm('transforms', (form) => {
     }
   }
 
+  // Odd and even counts of parts, three passes, and primes whose convolution just fits or just does not.
+  const reals = [2 * 75 * 75, 2 * 80 * 80, 683, 691, 2 * 3 ** 9, 2 ** 22].slice(0, isBrief ? 1 : isSimulated() ? 4 : 6);
+  for (const type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
+    itWith(
+      type === Float64Array ? ['doubles'] : [],
+      `give half of the complex spectrum for long lines of ${type.name}, and undo that`,
+      checked(async (gpu) => {
+        for (const length of reals) {
+          const x = gpu.random(length).normal(type, [length > 2 ** 20 ? 1 : 3, length]);
+          const half = x.fft().pick(null, [0, (length >> 1) + 1]);
+          const spectrum = x.rfft();
+          assertNear(await spectrum.read(), await half.read(), `for ${length} points`);
+          assertNear(await spectrum.irfft({ sizes: length }).read(), await x.read(), `for ${length} points, undone`);
+          if (isBrief) continue;
+          assertNear(await x.T.rfft({ axes: 0 }).read(), await half.T.read(), `for ${length} points, down columns`);
+        }
+      }),
+    ).timeout(0);
+  }
+
   const lengths = isBrief || isSimulated() ? [1, 13, 206, 512] : Array.from({ length: 512 }, (_, at) => at + 1);
   it(
     `follow the definition at ${lengths.length} lengths from 1 to 512`,

@@ -2,7 +2,7 @@
 
 import { ArrayData, prepared, SCRATCH, withScratch } from '../../compute/array-data.js';
 import { hostArray, type Element } from '../../compute/elements.js';
-import { Layout } from '../../compute/layout.js';
+import { Layout, product } from '../../compute/layout.js';
 import type { OpenStream } from '../../compute/open-stream.js';
 import { Storage } from '../../compute/storage.js';
 import {
@@ -43,14 +43,17 @@ interface Need {
   readonly length: number;
   readonly isAcross: boolean;
   readonly isFolded: boolean;
+  /** How many points are read, and how many written. Half of a spectrum takes a shorter convolution. */
+  readonly read: number;
+  readonly written: number;
 }
 
 const NO_ROOTS: Roots = [0, 0, 0, 0];
 
 function makePlan(stream: OpenStream, element: Element, need: Need): Plan {
   const limits = limitsFor(stream.owner, element);
-  const { length, isFolded } = need;
-  const { size, passes: unplaced } = methodFor(length, need.isAcross, limits);
+  const { length, isFolded, read, written } = need;
+  const { size, passes: unplaced } = methodFor(length, need.isAcross, limits, read + written - 1);
   const all = new Tables();
   const passes = unplaced.map((pass) => ({
     ...pass,
@@ -59,7 +62,7 @@ function makePlan(stream: OpenStream, element: Element, need: Need): Plan {
     twiddles: pass.done > 1 ? all.roots(1, pass.length - 1, pass.done, pass.length * pass.done) : NO_ROOTS,
   }));
   const folds = isFolded ? all.roots(1, 1, length + 1, 2 * length) : NO_ROOTS;
-  const chirps = size > length ? all.chirps(length, size) : undefined;
+  const chirps = size > length ? all.chirps(length, written, size) : undefined;
   const bytes = new Uint8Array(all.write((count) => hostArray(element, count)).buffer);
   const storage = Storage.copyOf(stream.owner, bytes, SCRATCH);
   const tables = new ArrayData(stream, storage, element, new Layout([bytes.length / element.bytes], element.bytes));
@@ -98,23 +101,26 @@ export function transformAxis(step: Step, element: Element, from: ArrayData, to:
   const { stream } = to;
   const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
   const length = pairs ? step.length / 2 : step.length;
-  const need = { length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined };
+  const half = isHalved && !pairs ? Math.floor(length / 2) + 1 : length;
+  const [read, written] = isInverse ? [half, length] : [length, half];
+  const need = { length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined, read, written };
   const end = (array: ArrayData): End => ({ array, holds: array.element === element ? Holds.complex : Holds.reals });
   const work = (plan: Plan): void => {
     const { tables, folds, size } = plan;
     const sign = isInverse ? -1 : 1;
     const route: Route = { tables, folds, axis, size, signal: length, sign, scale: [scale, sign * scale] };
     if (isHalved && isInverse)
-      return launchWhole(plan, route, { array: from, holds: pairs ? Holds.folded : Holds.mirrored }, end(pairs ?? to));
+      return launchWhole(plan, route, { array: from, holds: pairs ? Holds.folded : Holds.half }, end(pairs ?? to));
     if (!pairs) return launchWhole(plan, route, end(from), end(to));
     const halving: Route = { ...route, scale: [scale / 2, scale / 2] };
-    if (plan.passes.length === 1 && !plan.chirps)
+    // The last of several passes can unfold if neighbouring lines of it are parts of one long line.
+    if (!plan.chirps && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
       return launchWhole(plan, halving, plain(pairs), { array: to, holds: Holds.unfolded });
     withScratch(stream, element, to.shape.with(axis, length), (folded) => {
       launchWhole(plan, { ...route, scale: [1, 1] }, plain(pairs), plain(folded));
       launchUnfolding(halving, folded, to);
     });
   };
-  const key = `${element.scalar} ${length} ${need.isAcross} ${need.isFolded}`;
+  const key = `${element.scalar} ${length} ${need.isAcross} ${need.isFolded} ${read} ${written}`;
   stream.owner.plans.use(key, () => makePlan(stream, element, need), work);
 }

@@ -3,6 +3,9 @@
 // A line of N points may take several passes. One of length L then has N / L short lines, which are its *parts*. Part j
 // has the points j, j + N / L and so on. If the passes before it have `done` a length of S, its results lie S apart.
 //
+// Unfolding joins each point with its *twin*, which is as far from the line's end as it is from the start. The twins of part j
+// are in part S - j, so a last pass that unfolds takes the parts in those pairs. One that is its own twin is written once.
+//
 // Lines are numbered along four axes, of which the first changes fastest and the second is that of the parts. An array's
 // second stride is the distance between a line's points.
 
@@ -14,7 +17,7 @@
 // What an array holds. `passes.ts` says what each means.
 #define COMPLEX 0
 #define REALS 1
-#define MIRRORED 2
+#define HALF 2
 #define FOLDED 3
 #define UNFOLDED 4
 
@@ -41,7 +44,8 @@
 #define THIS_PASS ARGUMENTS MANNER_ARGUMENTS
 
 #define TABLE ((global const PAIR*)tables)
-#define PARTS (IS_WHOLE ? 1 : counts.s1)
+#define IS_PAIRED (OUT_FORM == UNFOLDED && HAS_TWIDDLES)
+#define PARTS (IS_WHOLE ? 1 : IS_PAIRED ? done : counts.s1)
 #define DONE (HAS_TWIDDLES ? done : 1)
 #define IN_AT(point) (line.in + (point) * (IS_IN_DENSE ? 1 : inStrides.s1))
 #define OUT_AT(point) (line.out + (point) * (IS_OUT_DENSE ? 1 : outStrides.s1))
@@ -63,6 +67,11 @@ INLINE opencl_napi_line opencl_napi_find(uint number, PASS) {
   TAKE_AXIS(s0), MOVE_ALONG(s0);
   if (!IS_WHOLE) {
     TAKE_AXIS(s1);
+    if (IS_PAIRED) {
+      const uint first = at / 2, second = first > 0 ? done - first : 0;
+      if (at % 2 && first == second) line.kept = 0;
+      at = at % 2 ? second : first;
+    }
     line.part = at;
     line.column = at % DONE;
     line.firstOut = (at - line.column) * LENGTH + line.column;
@@ -93,42 +102,43 @@ INLINE PAIR opencl_napi_fold(PAIR a, PAIR b, PAIR root) {
   if ((point) < line.present) to = ((global const PAIR*)in)[IN_AT(point)]
 
 // An inverse transform is that of the conjugates, conjugated. `sign` and `scale` see to that.
-INLINE PAIR opencl_napi_load(opencl_napi_line line, uint k, PASS) {
+INLINE PAIR opencl_napi_read(int form, opencl_napi_line line, uint k, PASS) {
   const uint point = line.part + k * PARTS;
   PAIR value = 0;
-  if (IN_FORM == COMPLEX) {
+  if (form == COMPLEX) {
     READ(own, point);
     value = (PAIR)(own.x, own.y * sign);
-  } else if (IN_FORM == REALS) {
+  } else if (form == REALS) {
     if (point < line.present) value.x = ((global const REAL*)in)[IN_AT(point)];
-  } else if (IN_FORM == MIRRORED) {
-    const uint twin = signal - point;
-    READ(own, point < signal ? min(point, twin) : UINT_MAX);
-    value = (PAIR)(own.x, point == 0 || point == twin ? 0 : point < twin ? -own.y : own.y);
-  } else if (IN_FORM == FOLDED && point < signal) {
+  } else if (form == HALF) {
+    READ(own, point);
+    value = point == 0 || 2 * point == signal ? (PAIR)(own.x, 0) : (PAIR)(2 * own.x, -2 * own.y);
+  } else if (form == FOLDED && point < signal) {
     READ(own, point);
     READ(twin, signal - point);
     own.y = point == 0 ? 0 : -own.y;
     twin.y = point == 0 ? 0 : -twin.y;
     value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
-  } else if (IN_FORM == UNFOLDED) {
+  } else if (form == UNFOLDED) {
     READ(own, point == signal ? 0 : point);
     READ(twin, point == 0 ? 0 : signal - point);
     value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
   }
-  if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, TABLE[factors.s0 + point]);
-  if (HAS_TWIDDLES && k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, k - 1, line.column));
   return value;
 }
 
-INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
+INLINE void opencl_napi_write(int form, PAIR value, opencl_napi_line line, uint k, PASS) {
   const uint point = line.firstOut + k * DONE;
   if (point < line.kept) {
-    if (HAS_OUT_FACTORS) value = opencl_napi_times((PAIR)(value.x, -value.y), TABLE[factors.s1 + point]);
-    if (OUT_FORM == REALS) ((global REAL*)out)[OUT_AT(point)] = value.x * scale.x;
+    if (form == REALS) ((global REAL*)out)[OUT_AT(point)] = value.x * scale.x;
     else ((global PAIR*)out)[OUT_AT(point)] = value * scale;
   }
 }
+
+// Result `k` of a line, for `k` up to LENGTH, unfolded. `at(k)` gives one of its results, and `twinAt(k)` one of its pair's.
+#define UNFOLD(line, k, at, twinAt)                                                                  \
+  opencl_napi_fold(at((k) < LENGTH ? (k) : 0), twinAt(line.part > 0 ? LENGTH - 1 - min((uint)(k), LENGTH - 1u) : (k) > 0 ? LENGTH - (k) : 0), \
+                   opencl_napi_root(tables, folds, 0, IS_PAIRED ? min(line.part + (k) * done, signal) : (k)))
 
 // The roots of a prime's own butterfly follow its stage's twiddles, in rows of this width.
 #define PRIME_ROOTS(at, radix, rounds) (TABLE + (at) + ((radix) - 1) * (rounds))

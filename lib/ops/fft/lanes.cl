@@ -1,9 +1,13 @@
 // A pass on a CPU. An item transforms LINES lines at once, one in each lane of its vectors. One program serves every length.
 
 #define EACH_LINE UNROLLED for (int lane = 0; lane < LINES; lane++)
+#define EACH_LINE_IN_TURN ROLLED for (int lane = 0; lane < LINES; lane++)
+#define EACH_POINT for (int k = 0; k < LENGTH; k++)
 #define EACH(k, count) UNROLLED for (int k = 0; k < count; k++)
 #define BOTH JOIN(REAL, BOTH_LANES)
-#define PAIR_IN(held, point) (PAIR)(((REAL*)(held + 2 * (point)))[lane], ((REAL*)(held + 2 * (point) + 1))[lane])
+#define HELD(point, lane) (PAIR)(((REAL*)(held + 2 * (point)))[lane], ((REAL*)(held + 2 * (point) + 1))[lane])
+#define OWN(point) HELD(point, lane)
+#define TWIN(point) HELD(point, lane ^ IS_PAIRED)
 
 // The real parts of a point come first, and then its imaginary ones.
 #define LEAVE(k, re, im)                                                              \
@@ -51,6 +55,24 @@ void opencl_napi_stage(const LANES* from, LANES* to, int radix, int stride, int 
   }
 }
 
+// `both` has a value for each line.
+#define GATHER(EACH_LANE, value) \
+  PAIR pairs[LINES];             \
+  EACH_LANE pairs[lane] = value; \
+  const BOTH both = JOIN(vload, BOTH_LANES)(0, (REAL*)pairs)
+#define READ_ALL(EACH_LANE, form)                                        \
+  EACH_POINT {                                                           \
+    GATHER(EACH_LANE, opencl_napi_read(form, each[lane], k, THIS_PASS)); \
+    held[2 * k] = both.even, held[2 * k + 1] = both.odd;                 \
+  }
+// Multiplies point `k` by `factor`, once its imaginary part has been multiplied by `turn`.
+#define MULTIPLY(turn, factor)                                                                \
+  {                                                                                           \
+    GATHER(EACH_LINE, factor);                                                                \
+    const LANES x = held[2 * k], y = held[2 * k + 1] * turn;                                  \
+    held[2 * k] = x * both.even - y * both.odd, held[2 * k + 1] = x * both.odd + y * both.even; \
+  }
+
 KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
   // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
   LANES memory[4 * LONGEST];
@@ -59,18 +81,20 @@ KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
   for (int lane = 0; lane < LINES; lane++) each[lane] = opencl_napi_find(get_group_id(0) * LINES + lane, THIS_PASS);
   const opencl_napi_line last = each[LINES - 1];
 
-  const bool isPlainIn = IN_FORM == COMPLEX && !HAS_IN_FACTORS && !HAS_TWIDDLES && last.present >= LENGTH * PARTS;
-  for (int k = 0; k < LENGTH; k++) {
-    PAIR pairs[LINES];
-    if (isPlainIn) {
-      EACH_LINE pairs[lane] = ((global const PAIR*)in)[each[lane].in + (each[lane].part + k * PARTS) * inStrides.s1];
-    } else {
-      ROLLED for (int lane = 0; lane < LINES; lane++) pairs[lane] = opencl_napi_load(each[lane], k, THIS_PASS);
+  if (IN_FORM == COMPLEX && last.present >= LENGTH * PARTS) {
+    EACH_POINT {
+      GATHER(EACH_LINE, ((global const PAIR*)in)[each[lane].in + (each[lane].part + k * PARTS) * inStrides.s1]);
+      held[2 * k] = both.even, held[2 * k + 1] = both.odd * sign;
     }
-    const BOTH both = JOIN(vload, BOTH_LANES)(0, (REAL*)pairs);
-    held[2 * k] = both.even;
-    held[2 * k + 1] = isPlainIn ? both.odd * sign : both.odd;
+  } else if (IN_FORM == COMPLEX) {
+    READ_ALL(EACH_LINE, COMPLEX)
+  } else if (IN_FORM == FOLDED) {
+    READ_ALL(EACH_LINE, FOLDED)
+  } else {
+    READ_ALL(EACH_LINE_IN_TURN, IN_FORM)
   }
+  if (HAS_IN_FACTORS) EACH_POINT MULTIPLY(1, TABLE[factors.s0 + min(each[lane].part + k * PARTS, signal - 1)])
+  if (HAS_TWIDDLES) for (int k = 1; k < LENGTH; k++) MULTIPLY(1, opencl_napi_root(tables, twiddles, k - 1, each[lane].column))
 
   for (int stride = 1; stride < LENGTH; stride *= radices.s0, radices = radices.s12345670, stages = stages.s12345670) {
     if (radices.s0 == 1) continue;
@@ -80,18 +104,13 @@ KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
     spare = free;
   }
 
-  const bool isPlainOut = OUT_FORM == COMPLEX && !HAS_OUT_FACTORS && last.kept >= LENGTH * PARTS;
-  for (int k = 0; k < LENGTH + (OUT_FORM == UNFOLDED); k++) {
-    if (isPlainOut) {
-      EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = PAIR_IN(held, k) * scale;
-      continue;
-    }
-    ROLLED for (int lane = 0; lane < LINES; lane++) {
-      PAIR value = PAIR_IN(held, k < LENGTH ? k : 0);
-      if (OUT_FORM == UNFOLDED) {
-        value = opencl_napi_fold(value, PAIR_IN(held, k > 0 ? LENGTH - k : 0), opencl_napi_root(tables, folds, 0, k));
-      }
-      opencl_napi_store(value, each[lane], k, THIS_PASS);
-    }
+  if (HAS_OUT_FACTORS) EACH_POINT MULTIPLY(-1, TABLE[factors.s1 + min(each[lane].firstOut + k * done, kept - 1)])
+  if (OUT_FORM == COMPLEX && last.kept >= LENGTH * PARTS) {
+    EACH_POINT EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = OWN(k) * scale;
+  } else if (OUT_FORM == UNFOLDED) {
+    for (int k = 0; k <= LENGTH; k++) EACH_LINE
+      opencl_napi_write(COMPLEX, UNFOLD(each[lane], k, OWN, TWIN), each[lane], k, THIS_PASS);
+  } else {
+    EACH_POINT EACH_LINE opencl_napi_write(OUT_FORM, OWN(k), each[lane], k, THIS_PASS);
   }
 }

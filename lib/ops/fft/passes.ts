@@ -15,8 +15,8 @@ import type { Roots } from './roots.js';
 export const enum Holds {
   complex,
   reals,
-  /** The first half of a spectrum, whose second half is the conjugate of that, mirrored. */
-  mirrored,
+  /** The first half of a spectrum, whose second half is the conjugate of that, mirrored. It gives the real parts. */
+  half,
   /** The same, to be folded into the spectrum of half as many complex numbers, whose parts are the signal. */
   folded,
   /** That is undone, after the last stage or in place of the first. */
@@ -84,9 +84,10 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
       copy(array, target);
     });
   }
+  const isPaired = to.holds === Holds.unfolded && parts > 1;
   const axes = [
     inner,
-    { size: parts, strides: steps.map((it) => it[axis]) },
+    { size: isPaired ? 2 * Math.floor(parts / 2) + 2 : parts, strides: steps.map((it) => it[axis]) },
     batch.pop() ?? NO_AXIS,
     batch.pop() ?? NO_AXIS,
   ];

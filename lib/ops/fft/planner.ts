@@ -57,10 +57,11 @@ function radicesOf(length: number, most: number): number[] {
   return [...share(small, most), ...primes.filter((it) => it > most)];
 }
 
-export function methodFor(length: number, isAcross: boolean, limits: Limits): Method {
+/** `span` is the points that are read and those that are written, less one. */
+export function methodFor(length: number, isAcross: boolean, limits: Limits, span = 2 * length - 1): Method {
   const primes = factorsOf(length, Math.min(LARGEST_PRIME, limits.across));
   if (!primes) {
-    const sizes = [1, 3, 5].map((odd) => odd * 2 ** Math.ceil(Math.log2((2 * length - 1) / odd)));
+    const sizes = [1, 3, 5].map((odd) => odd * 2 ** Math.ceil(Math.log2(span / odd)));
     return methodFor(Math.min(...sizes), isAcross, limits);
   }
   const lengths = length <= limits.along && !isAcross ? [length] : share(primes, limits.across);

@@ -64,15 +64,15 @@ export class Tables {
     });
   }
 
-  /** exp(-pi i k^2 / n) for each `k` below `n`, and the conjugate of that for `k` from `1 - n` on, wrapped round `size`. */
-  chirps(n: number, size: number): { chirp: number; filter: number } {
+  /** exp(-pi i k^2 / n) for each `k` below `n`, and the conjugate of that for `k` below `written`, wrapped round `size`. */
+  chirps(n: number, written: number, size: number): { chirp: number; filter: number } {
     const chirp = (k: number): Point => {
       // No double holds the square of a large k.
       const square = k < 2 ** 26 ? k * k : Number(BigInt(k) ** 2n % BigInt(2 * n));
       return root(square, 2 * n);
     };
     const filter = (index: number): Point => {
-      const k = Math.min(index, size - index);
+      const k = index < written ? index : size - index;
       const [re, im] = k < n ? chirp(k) : [0, 0];
       return [re, -im];
     };

@@ -5,6 +5,20 @@
 // STAGES has one of the macros below for each stage. `stride` is the product of the radices before it, `at` the place of
 // its twiddles, and `gap` the number of points after which local memory skips a place, as the stage finds and leaves it.
 
+INLINE PAIR opencl_napi_load(opencl_napi_line line, uint k, PASS) {
+  const uint point = line.part + k * PARTS;
+  PAIR value = opencl_napi_read(IN_FORM, line, k, THIS_PASS);
+  if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, TABLE[factors.s0 + point]);
+  if (HAS_TWIDDLES && k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, k - 1, line.column));
+  return value;
+}
+
+INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
+  const uint point = line.firstOut + k * DONE;
+  if (HAS_OUT_FACTORS && point < line.kept) value = opencl_napi_times((PAIR)(value.x, -value.y), TABLE[factors.s1 + point]);
+  opencl_napi_write(OUT_FORM, value, line, k, THIS_PASS);
+}
+
 #define SPACED(point, gap) ((gap) ? (point) / ((gap) ? (gap) : 1) : 0)
 #define TURNS(count) (((count) + ITEMS - 1) / ITEMS)
 #define EACH_TURN(count) \
@@ -88,9 +102,8 @@ KERNEL opencl_napi_pass(PASS, uint stages) {
   STAGES
 #if OUT_FORM == UNFOLDED
   BEGIN_STAGE(true);
-  EACH_TURN(LENGTH + 1) {
-    const PAIR root = opencl_napi_root(tables, folds, 0, b);
-    opencl_napi_store(opencl_napi_fold(row[b < LENGTH ? b : 0], row[b > 0 ? LENGTH - b : 0], root), target, b, THIS_PASS);
-  }
+#define OWN(k) row[k]
+#define TWIN(k) held[(outLine ^ IS_PAIRED) * PITCH + (k)]
+  EACH_TURN(LENGTH + 1) opencl_napi_store(UNFOLD(target, b, OWN, TWIN), target, b, THIS_PASS);
 #endif
 }
