@@ -179,7 +179,7 @@ describe("one of Apple's own GPUs", () => {
     }, apple);
   });
 
-  itWith(ONE_PLATFORM, 'gives times in nanoseconds, to an event and to a profile', () => {
+  itWith([ONE_PLATFORM, 'true times for commands'], 'gives times in nanoseconds, to an event and to a profile', () => {
     inChild(async () => {
       const TICK = 42;
       const trueTime = (kind) => driver.lines.findLast((line) => line.verb === 'time' && line.kind === kind).bytes;

@@ -3,23 +3,9 @@
 // Only the platform named by LAYER_PLATFORM has devices: its first, and a twin with another UUID. Three image formats
 // are listed, and made as ordinary formats whose pixels have the same size.
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
-#include <stdlib.h>
-#include <string.h>
+#include "small-layer.h"
 
-static const cl_icd_dispatch *driver;
-static cl_icd_dispatch layer;
 static cl_device_id original, twin;
-
-static cl_int answer(const void *data, size_t bytes, size_t room, void *value, size_t *size) {
-  if (value && room < bytes) return CL_INVALID_VALUE;
-  if (value) memcpy(value, data, bytes);
-  if (size) *size = bytes;
-  return CL_SUCCESS;
-}
-
-#define ANSWER(type, ...) return answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, value, size)
 
 static cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count) {
   static void *dispatch;
@@ -100,14 +86,7 @@ static cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_g
   return driver->clGetKernelWorkGroupInfo(kernel, device == twin ? original : device, name, room, value, size);
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
-  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  ANSWER(cl_layer_api_version, CL_LAYER_API_VERSION_100);
-}
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count, const cl_icd_dispatch **table) {
-  if (entries < sizeof layer / sizeof(void *)) return CL_INVALID_VALUE;
-  driver = next;
+static void replace_calls(void) {
   layer.clGetDeviceIDs = (void *)device_ids;
   layer.clGetDeviceInfo = (void *)device_info;
   layer.clGetSupportedImageFormats = (void *)formats;
@@ -118,7 +97,4 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clBuildProgram = (void *)build;
   layer.clGetProgramBuildInfo = (void *)build_info;
   layer.clGetKernelWorkGroupInfo = (void *)group_info;
-  *count = sizeof layer / sizeof(void *);
-  *table = &layer;
-  return CL_SUCCESS;
 }

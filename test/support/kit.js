@@ -66,6 +66,7 @@ const FEATURES = {
   'blocking writes that are known to wait': () => /Portable|NVIDIA/.test(platformName()),
   'buffers after SVM in one argument': () => !/NVIDIA/.test(platformName()),
   'warnings in the log of a good build': () => platformName() !== 'rusticl',
+  'true times for commands': () => platformName() !== 'rusticl',
   // llvmpipe ends a work-item's loops after 65,535 rounds.
   'long loops': () => platformName() !== 'rusticl',
   // Rusticl 22.3 takes their origins and regions for bytes, so they are refused.

@@ -3,23 +3,9 @@
 //   LAYER_LOCAL_BYTES=n, LAYER_GROUP=n   the device reports these limits, and a launch that passes one fails
 //   LAYER_PRELUDE=text                   the device reports tensor cores, and every source begins with this text
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
-#include <stdlib.h>
-#include <string.h>
+#include "small-layer.h"
 
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
-
-static const cl_icd_dispatch *driver;
-static cl_icd_dispatch layer;
-
-static cl_int answer(const void *data, size_t bytes, size_t room, void *value, size_t *size) {
-  if (value && room < bytes) return CL_INVALID_VALUE;
-  if (value) memcpy(value, data, bytes);
-  if (size) *size = bytes;
-  return CL_SUCCESS;
-}
-#define ANSWER(type, ...) return answer(&(type){__VA_ARGS__}, sizeof(type), room, value, size)
 
 static cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void *value, size_t *size) {
   static const char extensions[] = "cl_khr_fp64 cl_nv_device_attribute_query";
@@ -45,18 +31,8 @@ static cl_program from_source(cl_context context, cl_uint count, const char **te
   return driver->clCreateProgramWithSource(context, 3, parts, NULL, status);
 }
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
-  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  ANSWER(cl_layer_api_version, CL_LAYER_API_VERSION_100);
-}
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count, const cl_icd_dispatch **table) {
-  if (entries < sizeof layer / sizeof(void *)) return CL_INVALID_VALUE;
-  driver = next;
+static void replace_calls(void) {
   layer.clGetDeviceInfo = (void *)device_info;
   layer.clEnqueueNDRangeKernel = (void *)launch;
   layer.clCreateProgramWithSource = (void *)from_source;
-  *count = sizeof layer / sizeof(void *);
-  *table = &layer;
-  return CL_SUCCESS;
 }

@@ -112,8 +112,7 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
   };
   const { owner } = stream;
   const onCpu = isOnCpu(owner);
-  const settings = Object.values(manner);
-  const key = settings.reduce((before, it) => 5 * before + it);
+  const key = Object.values(manner).reduce((before, it) => 5 * before + it);
   let plan = pass.programs.get(key);
   if (!plan) {
     plan = onCpu ? planLanes(owner, tables.element) : planTeams(owner, tables.element, pass, pass.stages, manner);
@@ -131,8 +130,12 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
   ];
   args.push(target, target.layout.offset, outStrides, shape[axis], sign, scale, tables, pass.twiddles, folds);
   args.push([from.factors ?? 0, to.factors ?? 0]);
-  if (onCpu) args.push(...settings.slice(0, 5), pass.length, onEight(pass.radices), onEight(pass.stages));
-  else args.push(pass.stages[0]);
+  if (onCpu) {
+    args.push(manner.IN_FORM, manner.OUT_FORM, manner.HAS_IN_FACTORS, manner.HAS_OUT_FACTORS, manner.HAS_TWIDDLES);
+    args.push(pass.length, onEight(pass.radices), onEight(pass.stages));
+  } else {
+    args.push(pass.stages[0]);
+  }
   run(stream, plan, (job) => job.launch('pass', job.tiles(lines), args));
 }
 
