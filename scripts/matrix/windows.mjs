@@ -31,10 +31,7 @@ const SKIPPED = {
     'calls back when a mem is destroyed',
     'ends by itself with live objects and finished callbacks',
   ],
-  "the driver's compiler is a Linux program, and cannot open a folder named Z:": [
-    'leaves a header that a macro names to the driver',
-    'sees a change in a header that a header includes',
-  ],
+  'Wine does not pass on clSetCommandQueueProperty': ["switches the driver's timing off"],
   "under Wine, a child's variables cannot choose its driver or devices": [
     'prefers a GPU to a CPU whose platform is listed first',
     'throws from every newer call on an OpenCL 1.2 driver',
@@ -83,11 +80,19 @@ const SCRIPT = `output=$(mktemp); trap 'rm "$output"' EXIT
   "$@" < /dev/null >> "$output" 2>&1 &
   tail -n +1 -f --pid=$! "$output"; wait $!`;
 
+/** Returns a folder in which Linux's compiler finds a path that begins with Z:, which it takes for a relative one. */
+function drives() {
+  const folder = cache('wine-drives');
+  if (fs.mkdirSync(folder, { recursive: true })) fs.symlinkSync('/', join(folder, 'Z:'));
+  return folder;
+}
+
 export function windows() {
   return {
     env: {
       ...wine(),
       TEST_WINE: '1',
+      POCL_EXTRA_BUILD_FLAGS: `-I${drives()}`,
       OPENCL_NAPI_BINARY: onWindows(compile('win32-x64')),
       // Every process gets the layer from the start, since a child's variables never reach Linux's loader.
       OPENCL_LAYERS: library('wine-layer.so', '-include', 'test/support/wine-environment.h', 'test/support/layer.c'),

@@ -1,6 +1,7 @@
 //! One thread's way to the device: a queue and two pinned chunks, of which it copies one while the other moves.
 
 use super::command::{self, Command, Direction};
+use super::quirks::Quirks;
 use super::spin::{EAGER, lock, spin_for};
 use super::wait::{self, MayWait};
 use super::*;
@@ -30,6 +31,7 @@ struct Pinned {
 
 pub(super) struct Lane<'r> {
     queue: Owned,
+    quirks: Quirks,
     /// Without both, the driver is given the host's memory as it is.
     chunks: [Option<Pinned>; 2],
     /// The lanes call the driver in turn, since they would otherwise fall asleep on its own lock.
@@ -38,14 +40,14 @@ pub(super) struct Lane<'r> {
 }
 
 impl<'r> Lane<'r> {
-    pub fn open(context: Raw, queue: Owned, turn: &'r Mutex<()>, may_wait: MayWait) -> Self {
+    pub fn open(context: Raw, queue: Owned, quirks: Quirks, turn: &'r Mutex<()>, may_wait: MayWait) -> Self {
         let chunks = [(); 2].map(|()| {
             let _turn = lock(turn);
             let pinned = pin(context, queue.raw(), may_wait).ok();
             wait::wait_out(may_wait, PAUSE_AFTER_PINNING);
             pinned
         });
-        Self { queue, chunks, turn, may_wait }
+        Self { queue, quirks, chunks, turn, may_wait }
     }
 
     /// Moves pieces until `next` has no more. Nothing is running when it returns, even after a failure.
@@ -56,7 +58,7 @@ impl<'r> Lane<'r> {
                 command.transfer(way, buffer, offset, host.len(), host)
             });
             // A blocking write may return before it has run, and only this queue's commands would wait for it.
-            return moved.and(wait::wait_for_queue(self.may_wait, self.queue.raw()));
+            return moved.and(wait::wait_for_queue(self.may_wait, self.queue.raw(), self.quirks));
         };
         // SAFETY: each mapping holds a chunk, and lasts as long as the lane.
         let chunks = [first, second].map(|pinned| unsafe { Span::new(pinned.mapping.0, CHUNK_BYTES) });
@@ -76,7 +78,7 @@ impl<'r> Lane<'r> {
         };
         let result: Result<()> = run();
         if result.is_err() {
-            let _ = wait::wait_for_queue(self.may_wait, self.queue.raw());
+            let _ = wait::wait_for_queue(self.may_wait, self.queue.raw(), self.quirks);
         }
         moving.into_iter().flatten().for_each(|(event, _)| drop(event.release()));
         result
@@ -113,7 +115,7 @@ impl<'r> Lane<'r> {
     pub fn close(self) {
         for Pinned { buffer, mapping } in self.chunks.into_iter().flatten() {
             let _ = Command::new(self.queue.raw(), &[], None, false).unmap(buffer.raw(), mapping);
-            let _ = wait::wait_for_queue(self.may_wait, self.queue.raw());
+            let _ = wait::wait_for_queue(self.may_wait, self.queue.raw(), self.quirks);
             let _ = buffer.release();
         }
         let _ = self.queue.release();

@@ -117,6 +117,8 @@ bitflags::bitflags! {
         const TAKES_LAYERS_FOR_ROWS = 1 << 35;
         /// Makes an image from host data as if there were no gaps between its slices. NVIDIA.
         const IGNORES_SLICE_PITCH_AT_CREATION = 1 << 40;
+        /// `clFinish` returns at once if every command has been flushed, although they are still to run. Rusticl.
+        const FINISH_MISSES_FLUSHED_COMMANDS = 1 << 39;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
         /// tried: most embed LLVM, and a lost handler costs more than the looks do.
         const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
@@ -193,6 +195,7 @@ impl Quirks {
                     | Self::MISREADS_SUB_BUFFER_FOR_IMAGE
                     | Self::REFUSES_EARLY_UNMAP
                     | Self::MISPLACES_BUFFER_IMAGE
+                    | Self::FINISH_MISSES_FLUSHED_COMMANDS
             }
             _ => Self::UNTRIED,
         }
@@ -296,6 +299,7 @@ mod tests {
                 | Quirks::MISREADS_SUB_BUFFER_FOR_IMAGE
                 | Quirks::REFUSES_EARLY_UNMAP
                 | Quirks::MISPLACES_BUFFER_IMAGE
+                | Quirks::FINISH_MISSES_FLUSHED_COMMANDS
         );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }

@@ -92,9 +92,9 @@ struct State {
 struct Shared {
     /// The threads may outlast the program's own reference.
     context: Mutex<Owned>,
+    quirks: Quirks,
     /// OpenCL lets only one queue at a time write to a buffer, so the lanes share the first one's, unless the driver is
     /// known to allow more.
-    shares_queue: bool,
     queue: Mutex<Option<Owned>>,
     state: Mutex<State>,
     /// See [`Lane`].
@@ -127,7 +127,7 @@ impl Ring {
         context.retain()?;
         let shared = Arc::new(Shared {
             context: Mutex::new(context),
-            shares_queue: !quirks.contains(Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES),
+            quirks,
             queue: Mutex::default(),
             state: Mutex::default(),
             turn: Mutex::default(),
@@ -226,14 +226,14 @@ impl Shared {
 
     fn open_lane(&self, context: Raw, device: Raw, may_wait: MayWait) -> Result<Lane<'_>> {
         let create = || context::create_queue(context, device, 0);
-        let queue = if self.shares_queue {
+        let queue = if !self.quirks.contains(Quirks::ALLOWS_WRITES_FROM_MANY_QUEUES) {
             let mut shared = lock(&self.queue);
             let queue = shared.take().map_or_else(create, Ok).map(|queue| shared.insert(queue))?;
             queue.retain().map(|()| queue.take_one())?
         } else {
             create()?
         };
-        Ok(Lane::open(context, queue, &self.turn, may_wait))
+        Ok(Lane::open(context, queue, self.quirks, &self.turn, may_wait))
     }
 
     fn serve(&self, context: Raw, device: Raw, may_wait: MayWait) {

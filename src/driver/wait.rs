@@ -1,5 +1,7 @@
 //! Everything that can put the JavaScript thread to sleep. Each function is named `wait_*` and takes a [`MayWait`].
 
+use super::command::Command;
+use super::quirks::Quirks;
 use super::*;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -53,9 +55,11 @@ pub fn wait_for_change<'a, T>(
     spin::lock(mutex)
 }
 
-pub fn wait_for_queue(_: MayWait, queue: Raw) -> Result<()> {
+pub fn wait_for_queue(_: MayWait, queue: Raw, quirks: Quirks) -> Result<()> {
+    let needs_marker = quirks.contains(Quirks::FINISH_MISSES_FLUSHED_COMMANDS);
+    let marked = if needs_marker { Command::new(queue, &[], None, false).marker() } else { Ok(()) };
     // SAFETY: the module's promises.
-    check(unsafe { cl!(clFinish(queue.0)) })
+    check(unsafe { cl!(clFinish(queue.0)) }).and(marked)
 }
 
 pub fn wait_for_events(_: MayWait, events: &[Raw]) -> Result<()> {

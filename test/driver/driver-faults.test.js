@@ -128,6 +128,24 @@ describe('a driver whose queues end with a failed command', () => {
   });
 });
 
+describe('a finish after a flush', () => {
+  const body = () => {
+    const parts = rig();
+    const [x, host] = [upload(parts.context, Int32Array.of(7)), new Int32Array(1)];
+    const launch = spinFor(parts, 200);
+    cl.enqueueReadBuffer(parts.queue, x, false, 0, 4, host);
+    cl.flush(parts.queue);
+    cl.finish(parts.queue);
+    assert.deepEqual([cl.getEventInfo(launch, cl.EVENT_COMMAND_EXECUTION_STATUS), host[0]], [cl.COMPLETE, 7]);
+  };
+
+  it('waits for the commands', () => void inChild(body));
+
+  itWith(ONE_PLATFORM, 'waits for them on a driver that would not', () => {
+    inChild(body, disguised('rusticl', { LAYER_HASTY_FINISH: '1' }));
+  });
+});
+
 describe('PoCL 1.8, which writes its name in lower case', () => {
   itWith(ONE_PLATFORM, 'gets the guards of old versions', () => {
     const body = () => {
@@ -199,11 +217,21 @@ describe("one of Apple's own GPUs", () => {
 
 describe('the doubles of a device', () => {
   const body = (expected) => {
-    const addon = require(process.report.getReport().sharedObjects.find((name) => name.endsWith('opencl-napi.node')));
+    const addon = { exports: {} };
+    const { sharedObjects } = process.report.getReport();
+    process.dlopen(
+      addon,
+      sharedObjects.find((name) => /opencl.napi\.(node|dll)$/.test(name)),
+    );
     const nothing = () => {};
-    const natives = addon.declarations()[0][1];
+    const natives = addon.exports.declarations()[0][1];
     const exchange = new Uint8Array(Number(/EXCHANGE_BYTES = (\d+)/.exec(natives)[1]));
-    const native = addon.open({ exchange, makeError: (_, why) => new Error(why), recover: nothing, wake: nothing });
+    const native = addon.exports.open({
+      exchange,
+      makeError: (_, why) => new Error(why),
+      recover: nothing,
+      wake: nothing,
+    });
     const [id] = native.devices(native.platforms()[0], cl.DEVICE_TYPE_ALL);
     const source = 'kernel void k(global double* x) { *x += 1; }';
     const use = () => cl.createKernel(build(rig().context, source), 'k');

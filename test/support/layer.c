@@ -18,6 +18,7 @@
 //   LAYER_PLATFORM_NAME=text, LAYER_PLATFORM_VERSION=text
 //                           the platform reports these
 //   LAYER_FRAGILE_QUEUES=1  once a user event has been failed, finishes and blocking reads return its status, as Rusticl's do
+//   LAYER_HASTY_FINISH=1    a finish returns at once if no marker has come since the last flush, as Rusticl's does without any command
 //   LAYER_TYPES=none        parameters have no information, and an image's is read through its pointer, as on Rusticl
 //   LAYER_TYPES=opaque      pointers are `__opaque_ptr;8` with an access qualifier, as in a bare binary on Intel's GPUs
 //   LAYER_TAKES_SIGNALS=name
@@ -265,6 +266,12 @@ static word on_clFinish_fragile(PARAMETERS) {
   cl_int status = on_clFinish(ARGUMENTS);
   return queue_failure ?: status;
 }
+
+static atomic_int is_flushed;
+
+static word on_clFlush_hasty(PARAMETERS) { is_flushed = 1; return on_clFlush(ARGUMENTS); }
+static word on_clEnqueueMarkerWithWaitList_hasty(PARAMETERS) { is_flushed = 0; return on_clEnqueueMarkerWithWaitList(ARGUMENTS); }
+static word on_clFinish_hasty(PARAMETERS) { return is_flushed ? CL_SUCCESS : on_clFinish(ARGUMENTS); }
 
 static word on_clWaitForEvents_fragile(PARAMETERS) {
   cl_int status = on_clWaitForEvents(ARGUMENTS);
@@ -520,6 +527,11 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   layer.clWaitForEvents = (void *)on_clWaitForEvents_fragile;
   layer.clEnqueueReadBuffer = (void *)on_clEnqueueReadBuffer_fragile;
   if (getenv("LAYER_PLATFORM_NAME")) layer.clSetCommandQueueProperty = (void *)on_clSetCommandQueueProperty_refused;
+  if (getenv("LAYER_HASTY_FINISH")) {
+    layer.clEnqueueMarkerWithWaitList = (void *)on_clEnqueueMarkerWithWaitList_hasty;
+    layer.clFinish = (void *)on_clFinish_hasty;
+    layer.clFlush = (void *)on_clFlush_hasty;
+  }
   if (getenv("LAYER_FULL")) {
     layer.clEnqueueMapBuffer = (void *)on_clEnqueueMapBuffer_on_full_cores;
     layer.clEnqueueWriteBuffer = (void *)on_clEnqueueWriteBuffer_on_full_cores;

@@ -61,7 +61,7 @@ impl Engine {
     /// Sees to it that the queue is followed, or else that its work has ended.
     pub(in crate::engine) fn follow_or_wait(&mut self, queue: Slot, may_wait: MayWait) {
         if !self.follow(queue) && !self.commands.gates.blocks_queue(queue) {
-            let _ = wait::wait_for_queue(may_wait, self.raw(queue));
+            let _ = wait::wait_for_queue(may_wait, self.raw(queue), self[queue].quirks);
             self.timeline_mut(queue).note_all_ended();
         }
     }
@@ -114,7 +114,8 @@ impl Engine {
     pub fn wait_for_queue(&mut self, may_wait: MayWait, queue: Slot) -> Result<()> {
         let entry = &self[queue];
         ensure!(!self.commands.gates.blocks_queue(queue), CL_INVALID_OPERATION, "{entry} has a command that {NEVER}");
-        wait::wait_for_queue(may_wait, entry.raw()).map_err(|error| self.explain_failed_wait(error, queue))?;
+        wait::wait_for_queue(may_wait, entry.raw(), entry.quirks)
+            .map_err(|error| self.explain_failed_wait(error, queue))?;
         self.timeline_mut(queue).note_all_ended();
         self.settle_after_wait(queue);
         Ok(())

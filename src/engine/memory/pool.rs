@@ -183,8 +183,9 @@ impl Engine {
 
     pub(in crate::engine) fn release_block(&mut self, near: Slot, block: Block, from: Category) {
         let Block { buffer, bytes, serial, users, .. } = block;
-        self.book_release(near, bytes, from, users);
+        // Another thread may be waiting for the account to fall, and will ask the driver for the room at once.
         self.give_back(Owed { reference: buffer, serial, svm_context: None, by: Releaser::Library });
+        self.book_release(near, bytes, from, users);
     }
 
     /// Frees the blocks of every pool that `is_unwanted` picks, given the pool's queue.
