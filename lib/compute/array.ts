@@ -241,11 +241,8 @@ export class PublicArray {
     }
     if (!onDevice) return this.#transfer(source as TypedArray, 'source', size(offset, 'offset'), false, writeNow);
     // Rows of another width would be cut up and rejoined, which a program that means it says with a reshape.
-    if (
-      shape.length > 1 &&
-      onDevice.shape.length >= shape.length &&
-      !isSameShape(onDevice.shape.slice(1), shape.slice(1))
-    )
+    const row = onDevice.shape.slice(1);
+    if (shape.length > 1 && !isSameShape(row, shape.slice(Math.max(1, shape.length - row.length))))
       throw misfit('source', onDevice.shape, 'the array', shape);
     const end = size(offset, 'offset') + onDevice.length;
     if (end > length) throw outOfRange('offset + source.length', `at most the array's ${length}`, end);

@@ -33,8 +33,10 @@ export class Risk {
     return other === this || this.parts.includes(other.#id);
   }
 
-  and(other: Risk): Risk {
-    const parts = [...this.parts, ...other.parts, this.#id, other.#id].slice(-MOST_REMEMBERED);
+  /** Later launches of its operation may still set the flag that is `open`, so a merge does not include that for good. */
+  and(other: Risk, open: Risk | undefined): Risk {
+    const ids = [this, other].filter((it) => it !== open).map((it) => it.#id);
+    const parts = [...this.parts, ...other.parts, ...ids].slice(-MOST_REMEMBERED);
     return new Risk(new Map([...this.meanings, ...other.meanings]), this.mergeFlags, parts);
   }
 
@@ -77,7 +79,7 @@ export function passOnSuspicion(
     if (!second || first.risk.includes(second.risk)) return first;
     const flag = first.risk.mergeFlags(stream, first.flag, second.flag);
     unwanted.push(flag);
-    return { flag, risk: first.risk.and(second.risk) };
+    return { flag, risk: first.risk.and(second.risk, own?.risk) };
   };
   try {
     const incoming = reads.map(({ storage }) => suspicionOf(storage)).reduce(either, own);

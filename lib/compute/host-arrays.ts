@@ -93,14 +93,17 @@ function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, l
 }
 
 function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {
-  const { data, stride, strides = stride, offset, fortranOrder = false, dtype } = source;
+  const { data, stride, strides = stride, offset, fortranOrder = false } = source;
+  // NumPy's spelling begins with the order of the bytes, which a typed array has already settled.
+  const dtype = typeof source.dtype === 'string' ? source.dtype.replace(/^[<>=|]/, '') : undefined;
   const complex = COMPLEX_DTYPES.has(dtype) ? elementOf(COMPLEX_DTYPES.get(dtype)) : undefined;
   const element =
     complex ?? elementIn(data, typeof dtype === 'string' ? `source.data, of dtype ${dtype},` : 'source.data');
   if (complex && viewName(data) !== complex.host.name)
     throw wrongType('source.data', `pairs in a ${complex.host.name}, as its dtype is ${dtype}`, data);
   // npyjs can give halves as their bits.
-  if (dtype === 'f2' && element.scalar === 'ushort') throw wrongType('source.data', 'of floats, as its dtype is', data);
+  if ((dtype === 'f2' || dtype === 'float16') && element.scalar === 'ushort')
+    throw wrongType('source.data', 'of floats, as its dtype is', data);
   const shape = checkShape(source.shape, 'source.shape');
   const start = offset === undefined ? 0 : size(offset, 'source.offset');
   let layout = new Layout(shape, element.bytes, start);

@@ -194,10 +194,20 @@ function withStandIn(
   const isSame = (it: ArrayData | undefined): boolean =>
     it?.storage === view.storage && it.element === view.element && it.layout.hasSameBytes(view.layout);
   const places = [...args.keys()].filter((index) => isSame(dataOf(args[index])));
+  const written = places.find((index) => !parameters[index].isConst);
+  const rival = parameters.find(
+    ({ isConst }, index) => !isConst && !places.includes(index) && dataOf(args[index])?.overlaps(view),
+  );
+  if (written !== undefined && rival) {
+    throw new RangeError(
+      `${current.call}: ${parameters[written].title} is a strided or unaligned view, which is copied in and back out, ` +
+        `and overlaps ${rival.title}, whose writes that would undo. Declare one of them const, or give a slice() of it`,
+    );
+  }
   withCopy(stream, view, (standIn) => {
     for (const index of places) args[index] = new PublicArray(standIn, true);
     launch();
-    if (places.some((index) => !parameters[index].isConst)) copy(standIn, view.on(stream));
+    if (written !== undefined) copy(standIn, view.on(stream));
   });
 }
 

@@ -56,6 +56,9 @@ export interface Manner {
   readonly round?: string | undefined;
 }
 
+/** As a `Uint8ClampedArray` stores. */
+export const CLAMPED: Manner = { clamps: true, round: 'rint' };
+
 export function toInteger(
   context: Context,
   value: NumericValue,
@@ -111,7 +114,7 @@ export function toElement(
     throw context.refusal('is complex, and the result is not; take its real(z), imag(z) or abs(z)');
   if (scalar === 'half') return forHalf(context, value);
   if (isFloatScalar(scalar)) return toFloat(context, value, scalar);
-  return toInteger(context, value, scalar, isClamped ? { clamps: true, round: 'rint' } : {}).code;
+  return toInteger(context, value, scalar, isClamped ? CLAMPED : {}).code;
 }
 
 const OTHER_NAMES: Readonly<Record<string, Scalar>> = {

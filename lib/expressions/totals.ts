@@ -4,7 +4,7 @@ import { current } from '../errors/errors.js';
 import type { Code } from './code.js';
 import { precisionOfAll } from './complex.js';
 import type { Context, Goal } from './context.js';
-import { toElement, toInteger } from './convert.js';
+import { CLAMPED, toElement, toInteger } from './convert.js';
 import {
   complexScalar,
   heldAs,
@@ -117,7 +117,7 @@ export function typeScan(
       `${current.call}: combine gives fractions, which ${result.name} would cut; give a type, such as { type: Float32Array }`,
     );
   }
-  const values = x.type(storedIn(total), (context, value) => toElement(context, value, total));
+  const values = x.type(storedIn(total), (context, value) => toElement(context, value, result));
   return { total, values, ...typeOperator(op, total, total.scalar, surroundings) };
 }
 
@@ -134,6 +134,17 @@ function naturalTotal(context: Context, op: Operator, value: AnyNumber, surround
   if (result.sort === 'float') return result.type;
   // A function such as `add_sat` or `rotate` goes by the width of its arguments.
   return foreign && value.declared ? value.declared : scalar;
+}
+
+/** A float saturates as it becomes an integer of the chosen type, and so does any value as it becomes a clamped one. */
+function asChosen(context: Context, value: AnyNumber, chosen: ElementType | undefined): AnyNumber {
+  if (
+    !chosen ||
+    !isIntegerScalar(chosen.scalar) ||
+    !(value.sort === 'float' || (value.sort === 'integer' && chosen.isClamped))
+  )
+    return value;
+  return toInteger(context, value, chosen.scalar, chosen.isClamped ? CLAMPED : {});
 }
 
 export interface Reduction extends Totalling {
@@ -169,15 +180,15 @@ export function typeReduction(
   const guess = natural?.value.sort === 'complex' ? natural.value.re : natural?.value;
   const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
   const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
-    const value = context.settle(given, 'asItIs');
+    const value = asChosen(context, context.settle(given, 'asItIs'), chosen);
     let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(context, op, value, surroundings) };
     if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
-      total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : 'long' };
+      total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : chosen.scalar };
     const usual = total;
     if ((addsDoubles || out?.scalar.startsWith('double')) && total.scalar.startsWith('float'))
       total = { scalar: total.scalar === 'float' ? 'double' : 'double2' };
     if (!stored && value.sort === 'integer') context.whole(value);
-    return { value, usual, total, code: toElement(context, value, total) };
+    return { value, usual, total, code: toElement(context, value, chosen?.scalar === 'half' ? chosen : total) };
   });
   const { value, usual, total, code } = values.result;
   const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;

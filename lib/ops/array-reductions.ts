@@ -82,16 +82,12 @@ function mean(x: ArrayData, settings: Settings, out: ArrayData | undefined, type
   if (isIntegerScalar(result.scalar))
     throw wrongType(out ? 'out' : 'type', 'of floats, such as Float32Array', result.type);
   const isWide = isFloat ? partOf(result.scalar) === 'double' : element.bytes === 8;
+  const isComplex = isComplexScalar(element.scalar) || isComplexScalar(result.scalar);
   const request = Request.of('x', { x });
   const task = reducing(
     stream,
     'sum',
-    planReduction(
-      stream.owner,
-      'sum',
-      request,
-      isWide ? { type: isComplexScalar(element.scalar) ? result : widest } : {},
-    ),
+    planReduction(stream.owner, 'sum', request, isComplex ? { type: result } : isWide ? { type: widest } : {}),
     request,
     settings,
   );

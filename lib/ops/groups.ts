@@ -14,7 +14,7 @@ import { cast, type Given } from '../expressions/code.js';
 import { isIntegerScalar, partOf } from '../expressions/element-types.js';
 import { checkedIndex } from '../expressions/subscripts.js';
 import type { Operator } from '../expressions/total-operator.js';
-import { typeReduction } from '../expressions/totals.js';
+import { typeReduction, type Wishes } from '../expressions/totals.js';
 import { Compiler } from './compiler.js';
 import { storeMacro, writeFunctions, type Functions } from './functions.js';
 import source from './groups.cl';
@@ -30,7 +30,7 @@ import { sortRows } from './sort.js';
 /** `tableKeys` is the most keys for which the plan totals in tables. */
 type Grouper = Plan<Blueprint & { functions: Functions; total: Element; result: Element; tableKeys: number }>;
 
-/** The options as the program gave them, but for `type`, which is that of `target` if there is one. */
+/** The options as the program gave them, but for `type`, which has been checked. */
 interface Settings {
   readonly by: unknown;
   readonly length: unknown;
@@ -44,44 +44,49 @@ const MOST_KEYS = 2 ** 31;
 /** It follows the inputs in what a call gives. */
 const KEY_COUNT = { key: 'length', compute: (given: Given): number => given.at(-1) as number };
 
-function planGroups(owner: OpenDevice, op: Operator, request: Request, by: string, type: Element | undefined): Grouper {
-  return planFor(owner, `groups ${operatorKey(op)} ${type?.name} ${JSON.stringify(by)} ${request.key}`, () => {
-    const compiler = new Compiler(owner, request.preamble);
-    const { group, localBytes } = formOf(owner);
-    // A CPU adds thousands of floats in a row, which only doubles keep exact enough.
-    const addsDoubles = group === 1 && op === 'sum' && compiler.widest === 'double';
-    const wishes = { type, isNewArray: true, addsDoubles };
-    const { total, values, combine, identity, finish, result } = typeReduction(
-      op,
-      request.parse(compiler),
-      wishes,
-      compiler,
-    );
-    const keys = request
-      .parse(compiler, { name: 'option by', text: by })
-      .type({ type: 'long', isStored: true }, (context, key) =>
-        cast(checkedIndex(context, key, KEY_COUNT, 'gave a key that is out of range'), 'uint'),
+function planGroups(owner: OpenDevice, op: Operator, request: Request, by: string, { type, out }: Wishes): Grouper {
+  return planFor(
+    owner,
+    `groups ${operatorKey(op)} ${type?.name} ${out?.name} ${JSON.stringify(by)} ${request.key}`,
+    () => {
+      const compiler = new Compiler(owner, request.preamble);
+      const { group, localBytes } = formOf(owner);
+      // A CPU adds thousands of floats in a row, which only doubles keep exact enough.
+      const addsDoubles = group === 1 && op === 'sum' && compiler.widest === 'double';
+      const wishes = { type, out, isNewArray: true, addsDoubles };
+      const { total, values, combine, identity, finish, result } = typeReduction(
+        op,
+        request.parse(compiler),
+        wishes,
+        compiler,
       );
-    const parts = { VALUE_AT: values, KEY_AT: keys, COMBINE: combine, IDENTITY: identity, FINISH: finish };
-    const addsIntegers = op === 'sum' && isIntegerScalar(total.scalar);
-    const isExact = isIntegerScalar(total.scalar) || op === 'min' || op === 'max';
-    const localKeys = Math.min(2048, Math.floor(localBytes / 16));
-    return {
-      name: 'groups',
-      files: [indexer, source, ...TOTALS_FILES],
-      macros: {
-        ...storeMacro(result.scalar),
-        TOTAL_BYTES: elementFor(total).bytes,
-        ADDS_INTEGERS: Number(addsIntegers),
-        LOCAL_KEYS: localKeys,
-      },
-      tile: (form) => (form.group === 1 ? 32768 : RUN * form.group),
-      functions: writeFunctions(compiler, request.given, total.scalar, parts),
-      total: elementFor(total),
-      result: elementFor(result),
-      tableKeys: group === 1 ? (isExact || partOf(total.scalar) === 'double' ? 8192 : 0) : addsIntegers ? localKeys : 0,
-    };
-  });
+      const keys = request
+        .parse(compiler, { name: 'option by', text: by })
+        .type({ type: 'long', isStored: true }, (context, key) =>
+          cast(checkedIndex(context, key, KEY_COUNT, 'gave a key that is out of range'), 'uint'),
+        );
+      const parts = { VALUE_AT: values, KEY_AT: keys, COMBINE: combine, IDENTITY: identity, FINISH: finish };
+      const addsIntegers = op === 'sum' && isIntegerScalar(total.scalar);
+      const isExact = isIntegerScalar(total.scalar) || op === 'min' || op === 'max';
+      const localKeys = Math.min(2048, Math.floor(localBytes / 16));
+      return {
+        name: 'groups',
+        files: [indexer, source, ...TOTALS_FILES],
+        macros: {
+          ...storeMacro(result.scalar),
+          TOTAL_BYTES: elementFor(total).bytes,
+          ADDS_INTEGERS: Number(addsIntegers),
+          LOCAL_KEYS: localKeys,
+        },
+        tile: (form) => (form.group === 1 ? 32768 : RUN * form.group),
+        functions: writeFunctions(compiler, request.given, total.scalar, parts),
+        total: elementFor(total),
+        result: elementFor(result),
+        tableKeys:
+          group === 1 ? (isExact || partOf(total.scalar) === 'double' ? 8192 : 0) : addsIntegers ? localKeys : 0,
+      };
+    },
+  );
 }
 
 /** Adds sorted pairs to `totals`. */
@@ -136,7 +141,7 @@ export function reduceGroups(
     throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
   const groups = length === undefined && out ? out.shape : checkShape(length, 'length');
   if (out) checkSameShape('out', out.shape, 'length', groups);
-  const plan = planGroups(stream.owner, op, request, text(by, 'by', Infinity), type);
+  const plan = planGroups(stream.owner, op, request, text(by, 'by', Infinity), { type, out: out?.element });
   const { functions } = plan;
   const keyCount = product(groups);
   const domain = {

@@ -60,7 +60,7 @@ function checkOperands({ functions, shape }: Domain): void {
   }
   if (functions.operands.length <= LIMITS.stridedInputs) return;
   throw new RangeError(
-    `${current.call}: the expression has more than ${LIMITS.stridedInputs} arrays, which is the most beside strides, broadcasts, axes or keys; split it`,
+    `${current.call}: the expression has more than ${LIMITS.stridedInputs} arrays and coordinates, which is the most beside strides, broadcasts, axes or keys; split it`,
   );
 }
 

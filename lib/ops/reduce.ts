@@ -159,7 +159,7 @@ export function reduce(
       throw new TypeError(
         `${current.call}: by takes no axis; put a coordinate into the key, as in 'key * columns + i1'`,
       );
-    return reduceGroups(stream, op, request, { by, length, shape, target, type: out?.element ?? typed });
+    return reduceGroups(stream, op, request, { by, length, shape, target, type: typed });
   }
   const plan = planReduction(owner, op, request, { type: typed, out: out?.element, isNewArray: axis !== undefined });
   const task = reducing(stream, op, plan, request, { axis, keepDims }, askedShape(shape, length));

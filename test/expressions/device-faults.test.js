@@ -2,7 +2,7 @@
 
 const { assertNoLeaks } = require('opencl-napi/testing');
 const { assert, cl, device, driver, eventually, collect, inChild, opened } = require('../support');
-const { checked, assertSame } = require('../support/arrays');
+const { checked, assertSame, inEachForm } = require('../support/arrays');
 
 const FAULT = { name: 'RangeError', message: /^\w+: the expression "n \/ d" divided an integer by zero/ };
 const ADD =
@@ -195,6 +195,20 @@ describe("another array's old contents", () => {
         const into = new Int32Array(length);
         assert.throws(() => gpu.map('n / 0', { n }).readSync(into), RangeError);
         assert.ok(!into.some(isPoison));
+      }
+    }),
+  );
+});
+
+inEachForm("a fault in an operation's later launch", () => {
+  it(
+    'is thrown although an input might have had one of its own',
+    checked(async (gpu) => {
+      const ones = gpu.zeros(Int32Array, 65536).fill(1);
+      const op = { combine: '(a + b) / (a + b < 50000)', identity: '0' };
+      for (const options of [{}, { axis: 0 }, { by: '0', length: 1 }]) {
+        const total = async () => (await gpu.reduce(op, 'v', { v: gpu.map('1 / ones', { ones }) }, options)).read?.();
+        await assert.rejects(total, /divided an integer by zero/, JSON.stringify(options));
       }
     }),
   );

@@ -141,3 +141,51 @@ describe('an array of more than 2^32 elements', () => {
     }),
   );
 });
+
+arrays.inEachForm('a total of another type', () => {
+  for (const [op, values, Type, expected] of [
+    ['sum', Float32Array.of(0.5, 0.5), Int32Array, 1],
+    ['sum', Float32Array.of(200, 200), Uint8Array, 255],
+    ['max', Int32Array.of(-5, 3), Uint32Array, 3],
+    ['min', Int32Array.of(256, 5), Uint8Array, 5],
+  ]) {
+    it(
+      `is stored once in an out of ${Type.name}, by a key as along an axis, for a ${op} of ${values}`,
+      checked(async (gpu) => {
+        for (const options of [{ axis: 0, keepDims: true }, { by: '0' }]) {
+          const out = gpu.reduce(op, 'x', { x: gpu.array(values) }, { ...options, out: gpu.zeros(Type, 1) });
+          assert.equal(await out.at(0), expected);
+        }
+      }),
+    );
+  }
+});
+
+describe('a sum with a type', () => {
+  for (const [values, type, expected] of [
+    [Float32Array.of(3e9, -1), Int32Array, 2 ** 31 - 2],
+    [Float32Array.of(-5, 2), Uint32Array, 2],
+    [Float32Array.of(-1.5, 300), Uint8Array, 255],
+    [Float32Array.of(0.6, 0.6, -5, 3), Uint8ClampedArray, 5],
+    [Int32Array.of(-5, 3), Uint8ClampedArray, 3],
+  ]) {
+    it(
+      `converts each of ${values} as ${type.name} stores it`,
+      checked(async (gpu) => {
+        const x = gpu.array(values);
+        assert.deepEqual([await x.sum({ type }), await x.sum({ type, axis: 0 }).at(0)], [expected, expected]);
+      }),
+    );
+  }
+
+  itWith(
+    ['doubles', { name: 'Float16Array', missing: !globalThis.Float16Array }],
+    'rounds a double to a half once',
+    checked(async (gpu) => {
+      const [x, type] = [gpu.array(Float64Array.of(2049.0000001)), globalThis.Float16Array];
+      const results = [x.sum({ type, axis: 0 }), x.max({ type, axis: 0 }), x.scan({ type })];
+      results.push(gpu.reduce('max', 'x', { x }, { type, by: '0', length: 1 }));
+      for (const result of results) assert.equal(await result.at(0), 2050);
+    }),
+  );
+});

@@ -5,7 +5,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { inspect } = require('node:util');
 const ndarray = require('ndarray');
-const { assert, has, itWith, opened, tempFolder } = require('../support');
+const { assert, cl, has, itWith, opened, tempFolder } = require('../support');
 const { checked, inEachForm, sortingIn, isSimulated } = require('../support/arrays');
 const { blocksOf } = require('../support/manual');
 const { numpy, python } = require('../support/numpy');
@@ -53,6 +53,7 @@ describe('shapes', () => {
           String(call),
         );
       assert.throws(() => x.set(x.T), /\[3, 2\], which does not fit the \[2, 3\]/);
+      assert.throws(() => counting(gpu, [2, 2, 3]).set(x.T), /\[3, 2\], which does not fit the \[2, 2, 3\]/);
     }),
   );
 
@@ -116,6 +117,52 @@ describe('shapes', () => {
       add({ global: 3 }, x.pick(null, 0), x.pick(null, 2));
       add({ global: 2 }, x.subarray(1, 3), x.subarray(1, 3));
       assert.deepEqual(listOf(x), [20, 11, 22, 53, 4, 5, 86, 7, 8]);
+    }),
+  );
+
+  it(
+    "are refused by a user's kernel if copying one back could undo a write through another",
+    opened((gpu) => {
+      const { both } = gpu.compileSync(`kernel void both(global int* a, global int* b) {
+      a[get_global_id(0)] += 10, b[get_global_id(0)] += 20;
+    }`).kernels;
+      const x = counting(gpu, [2, 2]);
+      for (const args of [
+        [x, x.T],
+        [x.T, x],
+        [x.pick(null, 0), x.pick(0)],
+      ])
+        assert.throws(() => both({ global: 2 }, ...args), /overlaps parameter "[ab]".* Declare one of them const/);
+      both({ global: 2 }, x.pick(null, 0), x.pick(null, 1));
+      assert.deepEqual(listOf(x), [10, 21, 12, 23]);
+    }),
+  );
+
+  it(
+    'give an empty product for batches without columns',
+    opened((gpu) => {
+      const [a, b] = [
+        [3, 2],
+        [2, 3, 0],
+      ].map((shape) => gpu.zeros(Float32Array, shape));
+      assert.deepEqual(gpu.matmul(a.T, b).shape, [2, 2, 0]);
+    }),
+  );
+
+  it(
+    "take a dtype in NumPy's own spelling",
+    opened(async (gpu) => {
+      const z = gpu.array({ data: Float32Array.of(1, 2, 3, 4), shape: [1], offset: 1, dtype: '<c8' });
+      assert.deepEqual(
+        [await z.at(0), await z.real.mean({ type: cl.complex64 })],
+        [
+          { re: 3, im: 4 },
+          { re: 3, im: 0 },
+        ],
+      );
+      await assert.rejects(z.mean({ type: Float32Array }), /is complex, and the result is not/);
+      for (const dtype of ['<f2', 'float16'])
+        assert.throws(() => gpu.array({ data: Uint16Array.of(1), shape: [1], dtype }), /must be of floats/);
     }),
   );
 

@@ -42,7 +42,8 @@ function arrange(left: ArrayData, right: ArrayData, alpha: number, beta: number)
     a.storage === b.storage && isSameShape(a.shape, turned.shape) && a.layout.hasSameBytes(turned.layout);
   const whole = { a, b: turned, batchShape, batches: product(batchShape), m, n, depth, isSymmetric, alpha, beta };
   // Batches that share one `b` are the rows of one taller product, if strides can describe that.
-  const tall = whole.batches > 1 && turned.length === n * depth && a.layout.reshape([whole.batches * m, depth]);
+  const tall =
+    whole.batches > 1 && product(turned.shape.slice(0, -2)) === 1 && a.layout.reshape([whole.batches * m, depth]);
   if (!tall) return [whole, shape];
   return [
     { ...whole, a: a.viewed(tall), b: turned.reshaped([n, depth]), batchShape: [], batches: 1, m: tall.shape[0] },
