@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const IGNORES_SLICE_PITCH_AT_CREATION = 1 << 40;
         /// `clFinish` returns at once if every command has been flushed, although they are still to run. Rusticl.
         const FINISH_MISSES_FLUSHED_COMMANDS = 1 << 39;
+        /// Crashes if two programs of one context are built at once. Oclgrind.
+        const CRASHES_ON_CONCURRENT_BUILDS = 1 << 41;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
         /// tried: most embed LLVM, and a lost handler costs more than the looks do.
         const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
@@ -187,7 +189,13 @@ impl Quirks {
             }
             "AMD Accelerated Parallel Processing" => Self::UNTRIED | Self::TIMES_ON_DEMAND,
             "Apple" => Self::UNTRIED | Self::FILL_NEEDS_EVENT | Self::FEIGNS_DOUBLES | Self::TIMES_IN_TICKS,
-            "Oclgrind" => Self::ASSUMED | Self::FLUSH_WAITS | Self::IGNORES_PITCHES_AT_CREATION | Self::CHECKS_BOUNDS,
+            "Oclgrind" => {
+                Self::ASSUMED
+                    | Self::FLUSH_WAITS
+                    | Self::IGNORES_PITCHES_AT_CREATION
+                    | Self::CHECKS_BOUNDS
+                    | Self::CRASHES_ON_CONCURRENT_BUILDS
+            }
             "rusticl" => {
                 Self::ASSUMED
                     | Self::FAILURE_ENDS_QUEUE
@@ -290,7 +298,10 @@ mod tests {
         );
         assert_eq!(
             extra("Oclgrind", "OpenCL 1.2 (Oclgrind 21.10)"),
-            Quirks::FLUSH_WAITS | Quirks::IGNORES_PITCHES_AT_CREATION | Quirks::CHECKS_BOUNDS
+            Quirks::FLUSH_WAITS
+                | Quirks::IGNORES_PITCHES_AT_CREATION
+                | Quirks::CHECKS_BOUNDS
+                | Quirks::CRASHES_ON_CONCURRENT_BUILDS
         );
         assert_eq!(
             extra("rusticl", "OpenCL 3.0 "),

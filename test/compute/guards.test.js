@@ -197,6 +197,13 @@ describe('a tool that is preloaded', () => {
     );
   });
 
+  itWith(oclgrind, 'builds many programs at once, if it is Oclgrind', () => {
+    const program = `const gpu = require('opencl-napi').open();
+      const build = (_, at) => gpu.compile('kernel void k(global float* x) { *x = sin(*x) * ' + at + '; }');
+      Promise.all(Array.from({ length: 48 }, build)).then((all) => console.log(new Set(all).size));`;
+    assert.equal(under([], '-e', program).stdout, '48\n');
+  });
+
   itWith(oclgrind, 'reports an overrun by one of an array, a view and what a filter kept, with its line', () => {
     const overrun = (call) => reportsFor('  x[i + ONE] = N;', call);
     assert.equal(overrun('k({ global: 999 }, x, 4)'), '');
