@@ -19,6 +19,8 @@ let risksMade = 0;
 export class Risk {
   /** Set once the flag has been read as 0. */
   isOver = false;
+  /** Set while its operation may give more launches, whose faults a merge that is made now would not include. */
+  isOpen = false;
   readonly #id = ++risksMade;
 
   constructor(
@@ -33,9 +35,8 @@ export class Risk {
     return other === this || this.parts.includes(other.#id);
   }
 
-  /** Later launches of its operation may still set the flag that is `open`, so a merge does not include that for good. */
-  and(other: Risk, open: Risk | undefined): Risk {
-    const ids = [this, other].filter((it) => it !== open).map((it) => it.#id);
+  and(other: Risk): Risk {
+    const ids = [this, other].filter((it) => !it.isOpen).map((it) => it.#id);
     const parts = [...this.parts, ...other.parts, ...ids].slice(-MOST_REMEMBERED);
     return new Risk(new Map([...this.meanings, ...other.meanings]), this.mergeFlags, parts);
   }
@@ -79,7 +80,7 @@ export function passOnSuspicion(
     if (!second || first.risk.includes(second.risk)) return first;
     const flag = first.risk.mergeFlags(stream, first.flag, second.flag);
     unwanted.push(flag);
-    return { flag, risk: first.risk.and(second.risk, own?.risk) };
+    return { flag, risk: first.risk.and(second.risk) };
   };
   try {
     const incoming = reads.map(({ storage }) => suspicionOf(storage)).reduce(either, own);

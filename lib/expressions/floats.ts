@@ -30,6 +30,7 @@ import {
 } from './values.js';
 
 const overflowsFloat = (value: number): boolean => Number.isFinite(value) && !Number.isFinite(Math.fround(value));
+export const isTiny = (value: number): boolean => value !== 0 && Math.abs(value) < 2 ** -126;
 
 /** Only a runtime that has arrays of halves gets here. */
 export const roundToHalf = (value: number): number =>
@@ -51,7 +52,7 @@ export function knownAs(known: Known, type: Precision, adjust?: (value: number) 
 
 export function widthlessFloat(context: Context, known: Known, flow: Flow): FloatValue {
   const value = known.isConstant ? known.compute([]) : 0;
-  const needsDouble = overflowsFloat(value) || (value !== 0 && Math.abs(value) < 2 ** -126);
+  const needsDouble = overflowsFloat(value) || isTiny(value);
   return {
     sort: 'float',
     type: context.widest,
@@ -121,12 +122,17 @@ export function floatArithmetic(context: Context, operator: string, a: NumericVa
     call ? `${call}(${left}, ${right})` : `${left} ${operator} ${right}`,
   );
   const known = knownResult(operator, a.known, b.known);
-  return known ? widthlessFloat(context, known, value.flow) : value;
+  return known ? ofKnown(context, known, value) : value;
+}
+
+/** What comes from a number that needs a double needs one too. Literals are judged by what they give. */
+function ofKnown(context: Context, known: Known, { flow, needsDouble = false }: FloatValue): FloatValue {
+  return { ...widthlessFloat(context, known, flow), ...(!known.isConstant && { needsDouble }) };
 }
 
 export function negateFloat(context: Context, value: FloatValue): FloatValue {
   const known = knownResult('*', knownConstant(-1), value.known);
-  if (known) return widthlessFloat(context, known, value.flow);
+  if (known) return ofKnown(context, known, value);
   return { ...floatOperation(context, [value], (it) => `-${it}`), isHalf: value.isHalf === true };
 }
 

@@ -34,8 +34,9 @@ function questionFor(code: Code): string {
 }
 
 /** The type that C would give an integer. */
-function typeInC({ declared, kind, isWidthless, range }: IntegerValue): RealScalar {
+function typeInC({ declared, kind, isWidthless, range, inC }: IntegerValue): RealScalar {
   if (declared) return declared;
+  if (inC === 'uint') return inC;
   return isWidthless ? (typeHolding(range) as RealScalar) : kind === 'natural' ? 'int' : kind;
 }
 

@@ -124,6 +124,9 @@ function power(name: string, context: Context, base: NumericValue, exponent: Num
 
 /** A function of a float and an int. */
 function withCount(name: string, context: Context, value: NumericValue, count: NumericValue): NumericValue {
+  const { known } = count;
+  if (count.sort === 'float' && known && !(known.isConstant && Number.isInteger(known.compute([]))))
+    throw context.refusal('needs an integer as its second argument, and has a fraction');
   const type = precisionOf(context, [value]);
   const times = toInteger(context, context.settle(count, 'asInteger'), 'int', { clamps: true });
   const code = variable(type, [toFloat(context, value, type), times.code], (a, n) => `${name}(${a}, ${n})`);

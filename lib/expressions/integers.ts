@@ -1,6 +1,7 @@
 // The operators of integers.
 
-import { branch, cast, check, inPlace, integerText, variable, type Code } from './code.js';
+import { current } from '../errors/errors.js';
+import { branch, cast, check, inPlace, integerText, parameter, variable, type Code, type Given } from './code.js';
 import type { Context } from './context.js';
 import type { IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
@@ -28,6 +29,7 @@ import {
   type Flow,
   type IntegerKind,
   type IntegerValue,
+  type Known,
 } from './values.js';
 
 const EXACT: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
@@ -111,6 +113,26 @@ function apply(type: IntegerScalar, operator: string, a: Code, b: Code, resultTy
   return variable(resultType, [a, b], (left, right) => `(${type})${left} ${operator} (${type})${right}`);
 }
 
+/** A literal past 2^53 counts too, as the nearest double. */
+function knownOf({ known, isWidthless, range, code }: IntegerValue): Known | undefined {
+  const constant = isWidthless && !code.isRisky ? onlyValue(range) : undefined;
+  return known ?? (constant === undefined ? undefined : knownConstant(Number(constant)));
+}
+
+/** What numbers and literals give may be too large for an integer, and still do for a float, which leaves `code` unused. */
+function unlessTooLarge(context: Context, code: Code, known: Known, width: IntegerScalar): Code {
+  const text = context.textOf(context.part);
+  const compute = (given: Given): number => {
+    const value = known.compute(given);
+    if (value >= RANGES[width][0] && value <= RANGES[width][1]) return 0;
+    throw new RangeError(
+      `${current.call}: in the ${context.written.name}, ${text} is ${value}, which is out of range as an integer; begin it with 1.0 * for a float`,
+    );
+  };
+  const zero = parameter('int', { key: `0 if ${known.key} fits a ${width}`, compute });
+  return variable(code.type as string, [code, zero], (it, none) => `${it} + ${none}`);
+}
+
 /** `+`, `-` and `*`. */
 export function arithmetic(context: Context, operator: string, a: IntegerValue, b: IntegerValue): IntegerValue {
   let kind = commonKind(a, b);
@@ -119,7 +141,11 @@ export function arithmetic(context: Context, operator: string, a: IntegerValue, 
   const exact = corners(a.range, b.range, EXACT[operator]);
   const areWidthless = a.isWidthless && b.isWidthless;
   const width = areWidthless && onlyValue(exact) !== undefined ? (typeHolding(exact) ?? widthOf(kind)) : widthOf(kind);
-  const range = wrapped(exact, width);
+  const wraps = !isWithin(exact, RANGES[width]);
+  const known = wraps ? knownResult(operator, knownOf(a), knownOf(b)) : knownResult(operator, a.known, b.known);
+  // Only a literal that is a ulong in C is meant to wrap.
+  const isChecked = wraps && known !== undefined && !(known.isConstant && kind === 'ulong');
+  const range = isChecked ? RANGES[width] : wrapped(exact, width);
   // Signed overflow is undefined, so what may pass 64 bits is computed without a sign.
   const type = isUnsigned(kind) ? kind : isWithin(hull(exact, a.range, b.range), RANGES.int) ? 'int' : 'ulong';
   const code = cast(apply(type, operator, a.code, b.code), type === 'int' ? type : width);
@@ -128,16 +154,9 @@ export function arithmetic(context: Context, operator: string, a: IntegerValue, 
     areWidthless && a.flow.span && b.flow.span ? corners(a.flow.span, b.flow.span, EXACT[operator]) : flow.span;
   const inC = typeInC(context, kind, [a, b], !isWithin(exact, RANGES.uint));
   if (areWidthless && kind === 'ulong' && range[0] < 0n) kind = 'long';
-  const value = result([a, b], {
-    kind,
-    code,
-    range,
-    inC,
-    flow: { ...flow, span },
-    known: knownResult(operator, a.known, b.known),
-  });
-  // A product of literals may be too large for any integer, and still do for a float.
-  return isWithin(exact, range) ? value : { ...value, known: knownResult(operator, a.known, b.known) };
+  const checked = isChecked ? unlessTooLarge(context, code, known, width) : code;
+  const value = result([a, b], { kind, code: checked, range, inC, flow: { ...flow, span }, known });
+  return wraps ? { ...value, known } : value;
 }
 
 export function negate(context: Context, value: IntegerValue): IntegerValue {
@@ -241,7 +260,9 @@ export function shift(context: Context, operator: string, value: IntegerValue, c
 /** The kind of a result that is exact whatever the signs, and so may not fit the kind that the operands meet in. */
 function kindHolding(a: IntegerValue, b: IntegerValue, range: Range): IntegerKind {
   const kind = commonKind(a, b);
-  return isUnsigned(kind) && !isWithin(range, RANGES[kind]) ? 'long' : kind;
+  const hasUint = [a, b].some((it) => it.kind === 'uint' || it.inC === 'uint');
+  const holder = isUnsigned(kind) ? kind : hasUint ? 'int' : 'long';
+  return isWithin(range, RANGES[holder]) ? kind : 'long';
 }
 
 /** A foreign `int` that meets an unsigned integer becomes unsigned, as it does in C. */
@@ -351,10 +372,12 @@ export function absoluteInteger(context: Context, value: IntegerValue): IntegerV
 
 /** Exact to 64 bits. A negative exponent is a fault. */
 export function integerPower(context: Context, base: IntegerValue, exponent: IntegerValue): IntegerValue {
-  const kind = isUnsigned(base.kind) ? 'ulong' : base.kind === 'natural' ? 'natural' : 'long';
   const most =
     greater(magnitude(context.whole(base).range), 1n) ** lesser(greater(context.whole(exponent).range[1], 0n), 65n);
+  const isNatural = base.kind === 'natural' && most <= RANGES.int[1];
+  const kind = isUnsigned(base.kind) ? 'ulong' : isNatural ? 'natural' : 'long';
   const isConstant =
+    most <= RANGES.long[1] &&
     onlyValue(base.range) !== undefined &&
     onlyValue(exponent.range) !== undefined &&
     isWithin(exponent.range, [0n, 64n]);

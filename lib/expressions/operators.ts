@@ -1,14 +1,25 @@
 // Chooses the rule for each of C's operators, by its operands.
 
-import { branch, inPlace, variable, type Code } from './code.js';
+import { branch, floatText, inPlace, variable, type Code } from './code.js';
 import { binaryComplex, chooseComplex, refuseComplex, unaryComplex } from './complex.js';
 import type { Context } from './context.js';
 import { truthOf } from './convert.js';
-import { chooseAsFloat, chooseFloat, compareFloats, floatArithmetic, negateFloat } from './floats.js';
-import { arithmetic, bitwise, chooseInteger, compareIntegers, divide, invert, negate, shift } from './integers.js';
+import { chooseAsFloat, chooseFloat, compareFloats, floatArithmetic, negateFloat, toFloat } from './floats.js';
+import {
+  arithmetic,
+  bitwise,
+  chooseInteger,
+  compareIntegers,
+  divide,
+  integerConstant,
+  invert,
+  isUnsigned,
+  negate,
+  shift,
+} from './integers.js';
 import type { Step } from './parse.js';
-import { onlyValue } from './ranges.js';
-import { truthValue, type AnyNumber, type IntegerValue, type NumericValue } from './values.js';
+import { magnitude, onlyValue, RANGES } from './ranges.js';
+import { truthValue, type AnyNumber, type IntegerValue, type NumericValue, type Precision } from './values.js';
 
 export function asInteger(context: Context, value: AnyNumber): IntegerValue {
   if (value.sort === 'complex') return refuseComplex(context);
@@ -16,12 +27,37 @@ export function asInteger(context: Context, value: AnyNumber): IntegerValue {
   throw context.refusal('needs an integer, and has a float; cast it, as in (int)x');
 }
 
+const settled = (value: IntegerValue): IntegerValue => ({ ...value, flow: { ...value.flow, quotients: [] } });
+
+/** Taken as a float, arithmetic on numbers or on a power may pass 64 bits. Below that it stays exact. */
+function withFloat(
+  context: Context,
+  operator: string,
+  a: IntegerValue,
+  b: IntegerValue,
+  value: IntegerValue,
+): IntegerValue {
+  const mayPass = !isUnsigned(value.kind) && magnitude(value.range) >= RANGES.long[1];
+  if (value.known || !mayPass || !(value.isWidthless || a.asFloat || b.asFloat)) return value;
+  const asFloat = (type: Precision): Code => {
+    const { widest } = context;
+    const operands = [a, b].map((it) => toFloat(context, settled(it), widest));
+    const rough = variable(widest, operands, (left, right) => `${left} ${operator} ${right}`);
+    const choice = (it: string, exact: string): string =>
+      `fabs(${it}) < ${floatText(2 ** 62, widest)} ? (${type})${exact} : (${type})${it}`;
+    return variable(type, [rough, value.code], choice);
+  };
+  return { ...value, asFloat };
+}
+
 export function unary(context: Context, operator: string, value: AnyNumber): AnyNumber {
   if (operator === '!') return truthValue(variable('int', [truthOf(context, value)], (it) => `!${it}`));
   if (value.sort === 'complex') return unaryComplex(context, operator, value);
   if (operator === '~') return invert(context, asInteger(context, value));
   if (value.sort === 'float') return operator === '-' ? negateFloat(context, value) : value;
-  return operator === '-' ? negate(context, value) : { ...value, declared: undefined };
+  return operator === '-'
+    ? withFloat(context, '-', integerConstant(0n), value, negate(context, value))
+    : { ...value, declared: undefined };
 }
 
 /** `&&` and `||`. A second operand that can do no harm is computed in any case, which spares a branch. */
@@ -57,7 +93,9 @@ export function binary(context: Context, step: Step, a: AnyNumber, b: AnyNumber)
   if (isComparison)
     return truthValue(compareIntegers(context, operator, context.settle(a, 'asItIs'), context.settle(b, 'asItIs')));
   if (operator === '%') return divide(context, operator, asInteger(context, a), asInteger(context, b));
-  return operator === '/' ? quotient(context, step, a, b) : arithmetic(context, operator, a, b);
+  return operator === '/'
+    ? quotient(context, step, a, b)
+    : withFloat(context, operator, a, b, arithmetic(context, operator, a, b));
 }
 
 export function choose(context: Context, condition: Code, yes: AnyNumber, no: AnyNumber): AnyNumber {
@@ -65,7 +103,7 @@ export function choose(context: Context, condition: Code, yes: AnyNumber, no: An
   if (yes.sort === 'float' || no.sort === 'float') return chooseFloat(context, condition, yes, no);
   const value = chooseInteger(context, condition, yes, no);
   // The quotients are the choice's to settle now.
-  const [first, second] = [yes, no].map((it) => ({ ...it, flow: { ...it.flow, quotients: [] } }));
+  const [first, second] = [yes, no].map(settled);
   const hasBetterFloat = value.isWidthless || yes.asFloat || no.asFloat;
   return hasBetterFloat ? { ...value, asFloat: chooseAsFloat(context, condition, first, second) } : value;
 }

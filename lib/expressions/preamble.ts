@@ -6,6 +6,8 @@ export interface Preamble {
   /** Every word in it. A function that is not among these is one of OpenCL's own. */
   readonly words: ReadonlySet<string>;
   readonly macros: ReadonlySet<string>;
+  /** The functions that it defines without the help of a macro. */
+  readonly functions: ReadonlySet<string>;
   /** The words that its macros use, among which may be the names of inputs. */
   readonly wordsInMacros: ReadonlySet<string>;
   /** The types that it names. */
@@ -13,6 +15,9 @@ export interface Preamble {
 }
 
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
+
+/** A name, its parameters and a brace. No call is followed by one. */
+const DEFINITION = /\b(\w+)\s*\([^()]*\)\s*\{/g;
 
 export function scanPreamble(given: string): Preamble {
   const text = given.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, ' ');
@@ -28,5 +33,6 @@ export function scanPreamble(given: string): Preamble {
   }
   for (const [declaration] of text.matchAll(/\btypedef\b[\w\s]*;?/g))
     if (declaration.endsWith(';')) types.add(wordsOf(declaration).pop() as string);
-  return { words: new Set(wordsOf(text)), macros, wordsInMacros, types };
+  const functions = new Set(Array.from(text.matchAll(DEFINITION), ([, name]) => name));
+  return { words: new Set(wordsOf(text)), macros, functions, wordsInMacros, types };
 }

@@ -50,9 +50,10 @@ export function lookUp(
   );
   indices.forEach((given, axis) => {
     const size = fact(`shape[${axis}]`, ({ shape }) => shape[axis]);
+    // One element stands in for an empty table, whichever of its subscripts are in range.
     const stride = parameter(
       'long',
-      fact(`strides[${axis}]`, ({ strides }) => strides[axis]),
+      fact(`strides[${axis}]`, ({ shape, strides }) => (shape.includes(0) ? 0 : strides[axis])),
     );
     const index = checkedIndex(context, given, size, 'used an index that is out of range');
     place = variable('long', [place, index, stride], (before, it, step) => `${before} + (long)${it} * ${step}`);

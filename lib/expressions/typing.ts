@@ -187,7 +187,7 @@ class Pass {
   #call(tree: Tree & { kind: 'call' }): Part {
     const { context, foreign, preamble } = this;
     const { name } = tree;
-    const builtIn = preamble.macros.has(name) ? undefined : builtInNamed(name);
+    const builtIn = preamble.macros.has(name) || preamble.functions.has(name) ? undefined : builtInNamed(name);
     const takesWords = !builtIn && (preamble.macros.has(name) || /^(sizeof|vec_step|__)/.test(name));
     const given = tree.args.map((arg): Argument | ComplexValue => {
       const text = context.written.text.slice(arg.start, arg.end);

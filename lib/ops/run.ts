@@ -112,6 +112,10 @@ export function run<T>(stream: OpenStream, plan: Plan, work: (job: Job) => T): T
   const meanings = new Map(faults.map((meaning, at) => [(firstCodes.get(plan) as number) + at + 1, meaning]));
   return withScratch(stream, FLAG, [1], (flag) => {
     fill(flag, 0);
-    return work(new Job(stream, plan, program, { flag, risk: new Risk(meanings, mergeFlags) }));
+    const risk = new Risk(meanings, mergeFlags);
+    risk.isOpen = true;
+    const result = work(new Job(stream, plan, program, { flag, risk }));
+    risk.isOpen = false;
+    return result;
   });
 }

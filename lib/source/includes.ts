@@ -25,7 +25,7 @@ interface SourceFile {
 
 /** The first alternatives pass over a string, and over the stand-in that programs define for compilers without the operator. */
 const MENTION =
-  /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"?|\bdefine[ \t]+__has_include|(^[ \t]*(?:#|%:)[ \t]*(?:include|import)|\b__has_include(?=(?:_next)?[ \t]*\())(_next)?\b([ \t(]*)("[^"\n]+"|<[^<>\n]+>)?/gm;
+  /"[^"\\\n]*(?:\\[^][^"\\\n]*)*"?|\bdefine[ \t]+__has_include|(^[ \t\f\v]*(?:#|%:)[ \t]*(?:include|import)|\b__has_include(?=(?:_next)?[ \t]*\())(_next)?\b([ \t(]*)("[^"\n]+"|<[^<>\n]+>)?/gm;
 export const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
 
 /** What a macro could expand to: any string, and any word with an extension. */

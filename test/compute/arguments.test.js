@@ -90,19 +90,23 @@ describe("a program's kernels", () => {
     }),
   );
 
-  it('get a sub-buffer for a view at the start too, and one for two equal views', () => {
-    inChild(() => {
-      const gpu = cl.open({ device: device() });
-      const { add } = gpu.compileSync(SOURCE).kernels;
-      const step = info(cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 32;
-      const x = gpu.empty(Int32Array, 2 * step).fill(1);
-      const subBuffers = (...args) => (add({ global: step }, ...args), driver.count('create', 'mem') - 1);
-      assert.equal(subBuffers(x, x.subarray()), 0);
-      assert.equal(subBuffers(x.subarray(0, step), x.subarray(step)), 2);
-      assert.equal(subBuffers(x.subarray(step), x.subarray(step)), 3);
-      assert.deepEqual([...x.readSync().subarray(step - 1, step + 1)], [2, 6]);
-    });
-  });
+  itWith(
+    'views that go to a kernel without a copy',
+    'get a sub-buffer for a view at the start too, and one for two equal views',
+    () => {
+      inChild(() => {
+        const gpu = cl.open({ device: device() });
+        const { add } = gpu.compileSync(SOURCE).kernels;
+        const step = info(cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 32;
+        const x = gpu.empty(Int32Array, 2 * step).fill(1);
+        const subBuffers = (...args) => (add({ global: step }, ...args), driver.count('create', 'mem') - 1);
+        assert.equal(subBuffers(x, x.subarray()), 0);
+        assert.equal(subBuffers(x.subarray(0, step), x.subarray(step)), 2);
+        assert.equal(subBuffers(x.subarray(step), x.subarray(step)), 3);
+        assert.deepEqual([...x.readSync().subarray(step - 1, step + 1)], [2, 6]);
+      });
+    },
+  );
 });
 
 describe("a small read from a card's memory", () => {

@@ -212,6 +212,25 @@ inEachForm("a fault in an operation's later launch", () => {
       }
     }),
   );
+
+  it(
+    'is thrown from the last pass of a scan',
+    checked(async (gpu) => {
+      const op = { combine: 'a + b + 0 / (a + b - 51)', identity: '0' };
+      const x = gpu.zeros(Int32Array, [2, 100]).fill(1);
+      await assert.rejects(x.scan({ op }).read(), /divided an integer by zero/);
+    }),
+  );
+});
+
+describe('an empty table', () => {
+  it('faults, and is not read, whichever of its subscripts are in range', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const inputs = { table: gpu.zeros(Float32Array, [0, 1e9]), at: gpu.array(Int32Array.of(1e9 - 1)) };
+      await assert.rejects(gpu.map('table[0][at]', inputs).read(), /index that is out of range/);
+    });
+  });
 });
 
 describe("a fault's flag", () => {

@@ -395,6 +395,44 @@ describe('a scan', () => {
   );
 });
 
+describe('numbers and literals past the range of a type', () => {
+  const [x, n] = [f64(1), i32(-5, 5)];
+  const TOO_LARGE = /out of range as an integer; begin it with 1\.0 \*/;
+  itMaps([
+    ['x * pow(10, 19)', { x }, f64(1e19)],
+    ['x / pow(2, 64)', { x }, f64(2 ** -64)],
+    ['x * (pow(2L, 70) * 1)', { x }, f64(2 ** 70)],
+    ['x * (1000000000 * 1000000000 * 1000)', { x }, f64(1e21)],
+    ['x * (4294967296 * 4294967296 * 2)', { x }, f64(2 ** 65)],
+    ['2 * pow(2, k) * x', { x, k: 70 }, f64(2 ** 71)],
+    ['-pow(2, k) * x', { x, k: 70 }, f64(-(2 ** 70))],
+    ['x * (pow(3, k) + 1 - pow(3, k))', { x, k: 39 }, f64(1)],
+    ['max(a, 1) * a * a * x', { x, a: 2 ** 30 }, f64(2 ** 90)],
+    ['n % (a * a * a)', { n, a: 2 }, i32(-5, 5)],
+    ['n < a * a', { n, a: 2 ** 32 }, TOO_LARGE, AS_INTS],
+    ['n < 1.0 * a * a', { n, a: 2 ** 32 }, i32(1, 1), AS_INTS],
+    ['n >= -a', { n, a: 2 ** 63 }, TOO_LARGE, AS_INTS],
+    ['x * max(a * a, 1)', { x, a: 1e10 }, TOO_LARGE],
+    ['n < 4294967296 * 4294967296', { n }, TOO_LARGE, AS_INTS],
+    ['h ^ 0x9E3779B97F4A7C15 * 3', { h: u64(0) }, u64(BigInt.asUintN(64, 0x9e3779b97f4a7c15n * 3n))],
+    ['f * -a', { f: f32(2 ** 100), a: 2 ** -200 }, f32(-(2 ** -100)), { needs: 'doubles' }],
+    ['f < a', { f: f32(0), a: Number.MIN_VALUE }, f32(1), { needs: 'doubles', ...AS_FLOATS }],
+    ['pown(x, 2.5)', { x }, /needs an integer as its second argument/],
+  ]);
+});
+
+describe("a preamble's own names", () => {
+  const same = { preamble: '#define SAME(v) (v)', ...AS_LONGS };
+  itMaps([
+    ['step(n, 1)', { n: i32(4) }, i32(5), { preamble: 'int step(int v, int by) { return v + by; }' }],
+    ['sign(n)', { n: i32(-4) }, i32(-1), { preamble: 'float f(float v) { if (sign(v)) { return 1; } return 0; }' }],
+    ['SAME(u + n)', { u: u32(3e9), n: i32(1) }, i64(3e9 + 1), same],
+    ['SAME(max(u, n))', { u: u32(3e9), n: i32(1) }, i64(3e9), same],
+    ['SAME(u / n)', { u: u32(3e9), n: i32(1) }, i64(3e9), same],
+    ['SAME(pow(c, 5))', { c: u8(200) }, i64(200 ** 5), same],
+  ]);
+});
+
 describe('a filter', () => {
   it(
     'goes by the same rules',
