@@ -77,8 +77,8 @@ const FEATURES = {
   'buffers that cost nothing until they are used': () => platformName() !== 'rusticl',
   // PoCL 7 destroys a buffer later, on a thread of its own, which a loop on a busy machine outruns.
   'buffers that are freed within their release': () => poclMajor() < 7,
-  // On Oclgrind each array has its exact size.
   'views that go to a kernel without a copy': () => platformName() !== 'Oclgrind',
+  // On Oclgrind each array has its exact size.
   'a pool that rounds sizes up': () => platformName() !== 'Oclgrind',
   // PoCL 5 gives 0.
   "a count of a kernel's most sub-groups": () => poclMajor() !== 5,
