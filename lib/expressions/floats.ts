@@ -30,7 +30,6 @@ import {
 } from './values.js';
 
 const overflowsFloat = (value: number): boolean => Number.isFinite(value) && !Number.isFinite(Math.fround(value));
-export const isTiny = (value: number): boolean => value !== 0 && Math.abs(value) < 2 ** -126;
 
 /** Only a runtime that has arrays of halves gets here. */
 export const roundToHalf = (value: number): number =>
@@ -52,7 +51,7 @@ export function knownAs(known: Known, type: Precision, adjust?: (value: number) 
 
 export function widthlessFloat(context: Context, known: Known, flow: Flow): FloatValue {
   const value = known.isConstant ? known.compute([]) : 0;
-  const needsDouble = overflowsFloat(value) || isTiny(value);
+  const needsDouble = overflowsFloat(value) || (value !== 0 && Math.abs(value) < 2 ** -126);
   return {
     sort: 'float',
     type: context.widest,
@@ -68,6 +67,10 @@ export function toFloat(context: Context, value: NumericValue, type: Precision):
   if (value.sort === 'integer') context.whole(context.settle(value, 'asFloat'));
   return value.known ? knownAs(value.known, type) : (value.asFloat?.(type) ?? cast(value.code, type));
 }
+
+/** Whether an integer may be past 64 bits, and still be right as a float. */
+export const mayPassAsFloat = ({ asFloat, known, range }: IntegerValue): boolean =>
+  (asFloat ?? known) !== undefined && range[0] <= 0n && range[1] >= RANGES.long[1];
 
 const hasFewBits = (range: Range): boolean => isWithin(range, [RANGES.short[0], RANGES.ushort[1]]);
 
@@ -122,17 +125,12 @@ export function floatArithmetic(context: Context, operator: string, a: NumericVa
     call ? `${call}(${left}, ${right})` : `${left} ${operator} ${right}`,
   );
   const known = knownResult(operator, a.known, b.known);
-  return known ? ofKnown(context, known, value) : value;
-}
-
-/** What comes from a number that needs a double needs one too. Literals are judged by what they give. */
-function ofKnown(context: Context, known: Known, { flow, needsDouble = false }: FloatValue): FloatValue {
-  return { ...widthlessFloat(context, known, flow), ...(!known.isConstant && { needsDouble }) };
+  return known ? widthlessFloat(context, known, value.flow) : value;
 }
 
 export function negateFloat(context: Context, value: FloatValue): FloatValue {
   const known = knownResult('*', knownConstant(-1), value.known);
-  if (known) return ofKnown(context, known, value);
+  if (known) return widthlessFloat(context, known, value.flow);
   return { ...floatOperation(context, [value], (it) => `-${it}`), isHalf: value.isHalf === true };
 }
 
@@ -212,6 +210,18 @@ function compareWithInteger(context: Context, operator: string, integer: Integer
   );
 }
 
+function compareWithAnySize(context: Context, operator: string, integer: IntegerValue, float: FloatValue): Code {
+  const exact = compareWithInteger(context, operator, integer, float);
+  if (!mayPassAsFloat(integer)) return exact;
+  const [rough, other] = [integer, float].map((it) => toFloat(context, it, context.widest));
+  const most = floatText(2 ** 63, context.widest);
+  return variable(
+    'int',
+    [rough, other, exact],
+    (a, b, fits) => `fabs(${a}) <= ${most} ? ${fits} : ${a} ${operator} ${b}`,
+  );
+}
+
 const mirrored = (operator: string): string => operator.replace(/[<>]/, (it) => (it === '<' ? '>' : '<'));
 
 /** One of the two is a float. */
@@ -219,8 +229,8 @@ export function compareFloats(context: Context, operator: string, a: NumericValu
   // An integer without a width takes the type of a float that has one.
   const isExact = (it: NumericValue, other: NumericValue): boolean =>
     !it.isWidthless || (other.isWidthless === true && !it.known);
-  if (a.sort === 'integer' && isExact(a, b)) return compareWithInteger(context, operator, a, b as FloatValue);
-  if (b.sort === 'integer' && isExact(b, a)) return compareWithInteger(context, mirrored(operator), b, a as FloatValue);
+  if (a.sort === 'integer' && isExact(a, b)) return compareWithAnySize(context, operator, a, b as FloatValue);
+  if (b.sort === 'integer' && isExact(b, a)) return compareWithAnySize(context, mirrored(operator), b, a as FloatValue);
   const type = precisionOf(context, [a, b]);
   const hasHalf = type === 'float' && [a, b].some((it) => it.sort === 'float' && it.isHalf);
   const nearestHalf = (value: number): number => (Number.isFinite(roundToHalf(value)) ? roundToHalf(value) : value);

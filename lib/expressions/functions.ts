@@ -1,13 +1,21 @@
 // The functions of OpenCL C that take any mix of types here.
 
-import { branch, cast, floatText, variable, type Code } from './code.js';
+import { branch, cast, floatText, variable, type Code, type Given, type Write } from './code.js';
 import type { Context } from './context.js';
 import { castTo, scalarNamed, toInteger } from './convert.js';
 import { isFloatScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
-import { extremeFloat, floatOperation, precisionOf, toFloat } from './floats.js';
+import { extremeFloat, floatOperation, knownAs, mayPassAsFloat, precisionOf, toFloat } from './floats.js';
 import { absoluteInteger, extremeInteger, integerConstant, integerPower } from './integers.js';
-import { flowOf, truthValue, type IntegerValue, type NumericValue, type Precision } from './values.js';
+import {
+  flowOf,
+  settled,
+  truthValue,
+  type IntegerValue,
+  type Known,
+  type NumericValue,
+  type Precision,
+} from './values.js';
 
 export interface BuiltIn {
   readonly count: number;
@@ -57,11 +65,17 @@ define('isfinite isinf isnan isnormal signbit', 1, (name, context, value) => {
   return truthValue(variable('int', [code], (it) => `${name}(${it}) != 0`));
 });
 
+/** An operand that may pass 64 bits as a float gives a result that may too. `write` is the function for floats. */
+function keepingLarge(context: Context, value: IntegerValue, operands: IntegerValue[], write: Write): IntegerValue {
+  if (!operands.some(mayPassAsFloat)) return value;
+  return { ...value, asFloat: (type) => floatOperation(context, operands.map(settled), write, type).code };
+}
+
 function extreme(name: string, context: Context, a: NumericValue, b: NumericValue): NumericValue {
   const which = name as 'min' | 'max';
-  return a.sort === 'integer' && b.sort === 'integer'
-    ? extremeInteger(context, which, a, b)
-    : extremeFloat(context, which, a, b);
+  if (a.sort === 'float' || b.sort === 'float') return extremeFloat(context, which, a, b);
+  const value = extremeInteger(context, which, a, b);
+  return keepingLarge(context, value, [a, b], (left, right) => `f${which}(${left}, ${right})`);
 }
 
 define('min max', 2, extreme);
@@ -77,7 +91,9 @@ define('clamp', 3, (_, context, ...args) => {
   return extreme('min', context, extreme('max', context, value, least), greatest);
 });
 define('abs', 1, (_, context, value) =>
-  value.sort === 'integer' ? absoluteInteger(context, value) : ofFloats('fabs', context, value),
+  value.sort === 'integer'
+    ? keepingLarge(context, absoluteInteger(context, value), [value], (it) => `fabs(${it})`)
+    : ofFloats('fabs', context, value),
 );
 define('sign', 1, (name, context, value) =>
   value.sort === 'float'
@@ -122,13 +138,22 @@ function power(name: string, context: Context, base: NumericValue, exponent: Num
   return name === 'pow' ? ofFloats(name, context, base, exponent) : withCount(name, context, base, exponent);
 }
 
+function unlessFraction(context: Context, known: Known): Code {
+  const part = context.textOf(context.part);
+  const compute = (given: Given): number => {
+    const count = known.compute(given);
+    if (Number.isInteger(count)) return count;
+    throw context.refusal(`needs an integer as its second argument, and has ${count}`, part);
+  };
+  return knownAs({ ...known, key: `whole ${known.key}`, compute }, context.widest);
+}
+
 /** A function of a float and an int. */
 function withCount(name: string, context: Context, value: NumericValue, count: NumericValue): NumericValue {
-  const { known } = count;
-  if (count.sort === 'float' && known && !(known.isConstant && Number.isInteger(known.compute([]))))
-    throw context.refusal('needs an integer as its second argument, and has a fraction');
   const type = precisionOf(context, [value]);
-  const times = toInteger(context, context.settle(count, 'asInteger'), 'int', { clamps: true });
+  const given =
+    count.sort === 'float' && count.known ? { ...count, code: unlessFraction(context, count.known) } : count;
+  const times = toInteger(context, context.settle(given, 'asInteger'), 'int', { clamps: true });
   const code = variable(type, [toFloat(context, value, type), times.code], (a, n) => `${name}(${a}, ${n})`);
   return {
     sort: 'float',

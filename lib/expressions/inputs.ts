@@ -12,7 +12,7 @@ import {
   type ElementType,
   type Scalar,
 } from './element-types.js';
-import { isTiny, widthlessFloat } from './floats.js';
+import { widthlessFloat } from './floats.js';
 import { integerConstant, kindOfRange } from './integers.js';
 import type { Literal } from './literals.js';
 import { LIMITS } from './refusals.js';
@@ -46,11 +46,7 @@ const BRACKETS: readonly Range[] = [
 ];
 const SMALL_BRACKETS = BRACKETS.map(([least, greatest]) => [Number(least), Number(greatest)]);
 
-/** Stands for the bracket of a number that a float holds only with digits lost, or as 0. */
-const TINY = -2;
-
 export function bracketOf(value: number | bigint): number {
-  if (typeof value === 'number' && isTiny(value)) return TINY;
   if (typeof value === 'number' && !Number.isInteger(value)) return -1;
   if (Number.isSafeInteger(value)) return SMALL_BRACKETS.findIndex((it) => it[0] <= value && value <= it[1]);
   return BRACKETS.findIndex((bracket) => includes(bracket, BigInt(value)));
@@ -107,8 +103,7 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
   }
   const flow = { ...NO_FLOW, span, hasNumber: input.form === 'number' };
   const known = input.form === 'number' ? { key, isConstant: false, compute } : undefined;
-  const needsDouble = input.bracket === TINY && context.widest === 'double';
-  if (known && !span) return { ...widthlessFloat(context, known, flow), needsDouble };
+  if (known && !span) return widthlessFloat(context, known, flow);
   const range = rangeOfBracket(span as Range);
   const kind = kindOfRange(range);
   const whole = (given: Given): number | bigint =>

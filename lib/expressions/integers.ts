@@ -124,7 +124,7 @@ function unlessTooLarge(context: Context, code: Code, known: Known, width: Integ
   const text = context.textOf(context.part);
   const compute = (given: Given): number => {
     const value = known.compute(given);
-    if (value >= RANGES[width][0] && value <= RANGES[width][1]) return 0;
+    if (width === 'long' ? Math.abs(value) < 2 ** 63 : value >= 0 && value <= RANGES[width][1]) return 0;
     throw new RangeError(
       `${current.call}: in the ${context.written.name}, ${text} is ${value}, which is out of range as an integer; begin it with 1.0 * for a float`,
     );

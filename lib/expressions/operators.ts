@@ -19,15 +19,13 @@ import {
 } from './integers.js';
 import type { Step } from './parse.js';
 import { magnitude, onlyValue, RANGES } from './ranges.js';
-import { truthValue, type AnyNumber, type IntegerValue, type NumericValue, type Precision } from './values.js';
+import { settled, truthValue, type AnyNumber, type IntegerValue, type NumericValue, type Precision } from './values.js';
 
 export function asInteger(context: Context, value: AnyNumber): IntegerValue {
   if (value.sort === 'complex') return refuseComplex(context);
   if (value.sort === 'integer') return context.settle(value, 'asInteger');
   throw context.refusal('needs an integer, and has a float; cast it, as in (int)x');
 }
-
-const settled = (value: IntegerValue): IntegerValue => ({ ...value, flow: { ...value.flow, quotients: [] } });
 
 /** Taken as a float, arithmetic on numbers or on a power may pass 64 bits. Below that it stays exact. */
 function withFloat(

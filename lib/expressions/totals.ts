@@ -19,7 +19,7 @@ import { PREFIX } from './emit.js';
 import type { Input } from './inputs.js';
 import { isUnsigned } from './integers.js';
 import type { Operator } from './total-operator.js';
-import { isWithin, RANGES } from './ranges.js';
+import { isWithin, magnitude, RANGES } from './ranges.js';
 import { naturalType } from './result-type.js';
 import { Expression, type Surroundings, type Typed } from './typing.js';
 import type { AnyNumber } from './values.js';
@@ -136,15 +136,11 @@ function naturalTotal(context: Context, op: Operator, value: AnyNumber, surround
   return foreign && value.declared ? value.declared : scalar;
 }
 
-/** A float saturates as it becomes an integer of the chosen type, and so does any value as it becomes a clamped one. */
-function asChosen(context: Context, value: AnyNumber, chosen: ElementType | undefined): AnyNumber {
-  if (
-    !chosen ||
-    !isIntegerScalar(chosen.scalar) ||
-    !(value.sort === 'float' || (value.sort === 'integer' && chosen.isClamped))
-  )
-    return value;
-  return toInteger(context, value, chosen.scalar, chosen.isClamped ? CLAMPED : {});
+/** A float saturates as it becomes an integer of the chosen type. An integer is left whole, unless it is to be clamped. */
+function asChosen(context: Context, value: AnyNumber, chosen: ElementType | undefined, clamps: boolean): AnyNumber {
+  if (!chosen || !isIntegerScalar(chosen.scalar) || value.sort === 'complex') return value;
+  if (chosen.isClamped) return toInteger(context, value, chosen.scalar, CLAMPED);
+  return value.sort === 'float' || clamps ? toInteger(context, value, chosen.scalar, { clamps }) : value;
 }
 
 export interface Reduction extends Totalling {
@@ -163,6 +159,8 @@ export interface Wishes {
   readonly out?: ElementType | undefined;
   /** The result is a new array, and so is no wider than `type`, or than the arrays of floats that it comes from. */
   readonly isNewArray?: boolean;
+  /** A total may have no values, and its identity must then be that of `out`. */
+  readonly mayBeEmpty?: boolean;
   /** Floats are added as doubles. */
   readonly addsDoubles?: boolean;
 }
@@ -170,20 +168,30 @@ export interface Wishes {
 export function typeReduction(
   op: Operator,
   expression: Expression,
-  { type, out, isNewArray, addsDoubles }: Wishes,
+  { type, out, isNewArray, mayBeEmpty, addsDoubles }: Wishes,
   surroundings: Surroundings,
 ): Reduction {
   // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
-  const chosen = out ? (typeof op === 'string' ? undefined : out) : type;
+  // A conversion that clamps keeps the order, so the least or the greatest may be found after it.
+  const clamps = out !== undefined && mayBeEmpty === true && (op === 'min' || op === 'max');
+  const chosen = out ? (typeof op === 'string' && !clamps ? undefined : out) : type;
   const stored = out ?? type;
   const natural = stored ? undefined : naturalType(expression);
   const guess = natural?.value.sort === 'complex' ? natural.value.re : natural?.value;
   const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
   const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
-    const value = asChosen(context, context.settle(given, 'asItIs'), chosen);
+    const value = asChosen(context, context.settle(given, 'asItIs'), chosen, clamps);
     let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(context, op, value, surroundings) };
     if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
       total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : chosen.scalar };
+    if (
+      op === 'sum' &&
+      out &&
+      !isIntegerScalar(out.scalar) &&
+      value.sort === 'integer' &&
+      magnitude(value.range) >= RANGES.long[1]
+    )
+      total = { scalar: context.widest };
     const usual = total;
     if ((addsDoubles || out?.scalar.startsWith('double')) && total.scalar.startsWith('float'))
       total = { scalar: total.scalar === 'float' ? 'double' : 'double2' };

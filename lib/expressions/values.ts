@@ -136,6 +136,9 @@ export function declaredInteger(type: IntegerScalar, code: Code, flow: Flow, ran
   return { sort: 'integer', kind: KINDS[type], declared: type, code: held, range, flow };
 }
 
+/** For an operand whose quotients are its result's to settle. */
+export const settled = (value: IntegerValue): IntegerValue => ({ ...value, flow: { ...value.flow, quotients: [] } });
+
 export function truthValue(code: Code): IntegerValue {
   return { sort: 'integer', kind: 'natural', code, range: [0n, 1n], flow: { ...NO_FLOW, span: [0n, 1n] } };
 }

@@ -81,22 +81,29 @@ function mean(x: ArrayData, settings: Settings, out: ArrayData | undefined, type
   const result = out?.element ?? type ?? (isFloat ? element : widest);
   if (isIntegerScalar(result.scalar))
     throw wrongType(out ? 'out' : 'type', 'of floats, such as Float32Array', result.type);
+  if (isComplexScalar(element.scalar) && !isComplexScalar(result.scalar))
+    throw new TypeError(`${current.call}: the mean is complex, and the result is not; give it a complex type`);
   const isWide = isFloat ? partOf(result.scalar) === 'double' : element.bytes === 8;
-  const isComplex = isComplexScalar(element.scalar) || isComplexScalar(result.scalar);
   const request = Request.of('x', { x });
   const task = reducing(
     stream,
     'sum',
-    planReduction(stream.owner, 'sum', request, isComplex ? { type: result } : isWide ? { type: widest } : {}),
+    planReduction(
+      stream.owner,
+      'sum',
+      request,
+      isWide ? { type: isComplexScalar(element.scalar) ? result : widest } : {},
+    ),
     request,
     settings,
   );
   const n = reducedCount(task);
   checkOut(task, out);
   if (!out && !task.axes)
-    return toHost(task, x.layout.byteLength).then((sum) =>
-      typeof sum === 'object' ? { re: sum.re / n, im: sum.im / n } : Number(sum) / n,
-    );
+    return toHost(task, x.layout.byteLength).then((sum) => {
+      const { re, im } = typeof sum === 'object' ? sum : { re: Number(sum), im: 0 };
+      return isComplexScalar(result.scalar) ? { re: re / n, im: im / n } : re / n;
+    });
   const quotient = !isIntegerScalar(task.plan.result.scalar) ? 'sums / n' : `(${widest.scalar})sums / n`;
   return runReduction(task, (job, into) =>
     job.withScratch(task.plan.result, task.shape, (sums) => {

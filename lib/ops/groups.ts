@@ -53,7 +53,7 @@ function planGroups(owner: OpenDevice, op: Operator, request: Request, by: strin
       const { group, localBytes } = formOf(owner);
       // A CPU adds thousands of floats in a row, which only doubles keep exact enough.
       const addsDoubles = group === 1 && op === 'sum' && compiler.widest === 'double';
-      const wishes = { type, out, isNewArray: true, addsDoubles };
+      const wishes = { type, out, isNewArray: true, mayBeEmpty: true, addsDoubles };
       const { total, values, combine, identity, finish, result } = typeReduction(
         op,
         request.parse(compiler),

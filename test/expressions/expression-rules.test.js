@@ -412,11 +412,13 @@ describe('numbers and literals past the range of a type', () => {
     ['n < a * a', { n, a: 2 ** 32 }, TOO_LARGE, AS_INTS],
     ['n < 1.0 * a * a', { n, a: 2 ** 32 }, i32(1, 1), AS_INTS],
     ['n >= -a', { n, a: 2 ** 63 }, TOO_LARGE, AS_INTS],
-    ['x * max(a * a, 1)', { x, a: 1e10 }, TOO_LARGE],
     ['n < 4294967296 * 4294967296', { n }, TOO_LARGE, AS_INTS],
     ['h ^ 0x9E3779B97F4A7C15 * 3', { h: u64(0) }, u64(BigInt.asUintN(64, 0x9e3779b97f4a7c15n * 3n))],
-    ['f * -a', { f: f32(2 ** 100), a: 2 ** -200 }, f32(-(2 ** -100)), { needs: 'doubles' }],
-    ['f < a', { f: f32(0), a: Number.MIN_VALUE }, f32(1), { needs: 'doubles', ...AS_FLOATS }],
+    ['pow(n, 9) > 1e20', { n: i32(300, 100) }, i32(1, 0), AS_INTS],
+    ['x * max(-pow(2, k), 1) + abs(pow(-2, k))', { x, k: 71 }, f64(2 ** 71)],
+    ['x * max(a * a, 1)', { x, a: 1e10 }, f64(1e20)],
+    ['ldexp(x, k / 2.0)', { x, k: 4 }, f64(4)],
+    ['ldexp(x, k / 2.0)', { x, k: 3 }, /needs an integer as its second argument, and has 1.5/],
     ['pown(x, 2.5)', { x }, /needs an integer as its second argument/],
   ]);
 });

@@ -161,6 +161,31 @@ arrays.inEachForm('a total of another type', () => {
   }
 });
 
+describe('a result in out', () => {
+  it(
+    "is that type's end for a key without values",
+    checked(async (gpu) => {
+      const by = (op, Type) =>
+        gpu.reduce(op, 'x + 1', { x: gpu.array(Int32Array.of(5)) }, { by: '0', out: gpu.zeros(Type, 2) }).read();
+      assertSame(await by('min', Int16Array), Int16Array.of(6, 32767));
+      assertSame(await by('max', Float32Array), Float32Array.of(6, -Infinity));
+    }),
+  );
+
+  itWith(
+    'doubles',
+    'may pass 64 bits if it is of floats, and is rounded only at the end',
+    checked(async (gpu) => {
+      const n = gpu.array(BigInt64Array.of(2n ** 62n, 2n ** 62n, 2n ** 62n));
+      assert.equal(await n.sum({ out: gpu.zeros(Float64Array, 1) }).at(0), 3 * 2 ** 62);
+      const options = { by: '0', out: gpu.zeros(Float64Array, 1) };
+      assert.equal(await gpu.reduce('sum', 'pow(n, 2)', { n }, options).at(0), 3 * 2 ** 124);
+      const z = gpu.array(Float64Array.of(1e9 + 1, 1e39, -1e9, -1e39)).view(cl.complex128);
+      assert.deepEqual(await z.mean({ out: gpu.zeros(cl.complex64, 1) }).at(0), { re: 0.5, im: 0 });
+    }),
+  );
+});
+
 describe('a sum with a type', () => {
   for (const [values, type, expected] of [
     [Float32Array.of(3e9, -1), Int32Array, 2 ** 31 - 2],
