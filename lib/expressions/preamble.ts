@@ -3,7 +3,7 @@
 import { TYPE_WORD } from './parse.js';
 
 export interface Preamble {
-  /** Every word in it. A function that is not among these is one of OpenCL's own. */
+  /** The words that it may give a meaning. A function that is not among these is one of OpenCL's own. */
   readonly words: ReadonlySet<string>;
   readonly macros: ReadonlySet<string>;
   /** The functions that it defines without the help of a macro. */
@@ -18,6 +18,20 @@ const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [
 
 /** A name, its parameters and a brace. No call is followed by one. */
 const DEFINITION = /\b(\w+)\s*\([^()]*\)\s*\{/g;
+
+/** Leaves out each function's parameters and body, unless the braces do not pair, as under `#if` they need not. */
+function outsideFunctions(text: string): string {
+  let outside = '';
+  let from = 0;
+  let depth = 0;
+  for (const { 0: found, 1: name, index } of text.matchAll(new RegExp(`${DEFINITION.source}|[{}]`, 'g'))) {
+    if (depth === 0 && !name) continue;
+    if (depth === 0) outside += `${text.slice(from, index)}${name} `;
+    depth += found === '}' ? -1 : 1;
+    from = index + found.length;
+  }
+  return depth === 0 ? outside + text.slice(from) : text;
+}
 
 export function scanPreamble(given: string): Preamble {
   const text = given.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, ' ');
@@ -34,5 +48,6 @@ export function scanPreamble(given: string): Preamble {
   for (const [declaration] of text.matchAll(/\btypedef\b[\w\s]*;?/g))
     if (declaration.endsWith(';')) types.add(wordsOf(declaration).pop() as string);
   const functions = new Set(Array.from(text.matchAll(DEFINITION), ([, name]) => name));
-  return { words: new Set(wordsOf(text)), macros, functions, wordsInMacros, types };
+  const words = new Set([...wordsOf(outsideFunctions(text)), ...macros, ...wordsInMacros, ...functions]);
+  return { words, macros, functions, wordsInMacros, types };
 }

@@ -15,32 +15,33 @@ import { keepingCall, OpenCLError } from '../errors/errors.js';
 import { idOf } from '../lifetime/handle.js';
 import type { Origin } from '../source/includes.js';
 import type { Recipe } from '../source/recipe.js';
+import { sourceOf, withHeaders, type Section } from './preamble-source.js';
 
 export const generated = (text: string): Written => ({ name: 'generated', text });
 
 export const EXTENSIONS = '#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif';
 
-export function recipeOf(key: string | undefined, sections: readonly Written[]): Recipe {
-  const parts = sections.map(({ name, text }) => ({ name, lines: `${text}\n`.split(/\r\n?|\n/) }));
+export function recipeOf(key: string | undefined, sections: readonly Section[]): Recipe {
+  const parts = sections.map((it) => ({ name: it.name, lines: `${sourceOf(it)}\n`.split(/\r\n?|\n/) }));
   // Each ends in an empty line, which stops a backslash, and is where an error at its very end is found.
   const origins = parts.flatMap(({ name, lines }) =>
     lines.map((_, at): Origin => [`<${name}>`, Math.min(at + 1, lines.length - 1)]),
   );
   const source = `${parts.map(({ lines }) => lines.join('\n')).join('\n')}\n`;
-  return { source, options: '-w', key, preludeLines: 0, origins, missing: [] };
+  const files = sections.flatMap((it) => it.files ?? []).map(({ path }) => path);
+  return { source, options: '-w', key, preludeLines: 0, origins, files, missing: [] };
 }
 
 export class Compiler implements Surroundings {
   readonly preamble: Preamble;
   readonly widest: Precision;
-  readonly section: Written;
 
   constructor(
     private readonly owner: OpenDevice,
-    preamble = '',
+    readonly section = withHeaders(''),
   ) {
-    this.section = { name: 'preamble', text: preamble };
-    this.preamble = scanPreamble(preamble.replace(/\\(\r\n?|\n)/g, ''));
+    const all = (section.files ?? [section]).map(({ text }) => text).join('\n');
+    this.preamble = scanPreamble(all.replace(/\\(\r\n?|\n)/g, ''));
     this.widest = native.hasDoubles(idOf(owner.device, 'device')) ? 'double' : 'float';
   }
 
@@ -82,9 +83,11 @@ export class Compiler implements Surroundings {
     const errors = buildLog.split('\n').filter((line) => /error/i.test(line));
     // A linker's error names only a symbol.
     const symbol = /(?:symbol|function|reference)\W+(?:to\W+)?(\w+)/i.exec(buildLog)?.[1];
+    const placesOf = ({ name, files }: Section): string[] => files?.map(({ path }) => path) ?? [`<${name}>`];
     const faulty =
-      [this.section, ...parts].find(({ name }) => errors.some((line) => line.includes(`<${name}>`))) ??
-      [...parts, this.section].find(({ text }) => symbol !== undefined && text.split(/\W+/).includes(symbol));
+      [this.section, ...parts].find((it) =>
+        placesOf(it).some((place) => errors.some((line) => line.includes(place))),
+      ) ?? [...parts, this.section].find(({ text }) => symbol !== undefined && text.split(/\W+/).includes(symbol));
     return faulty ? didNotCompile(faulty, buildLog) : error;
   }
 }

@@ -15,6 +15,7 @@ import { Expression, type Surroundings } from '../expressions/typing.js';
 import { options, outOfRange, text, viewName, wrongType } from '../errors/check.js';
 import { current } from '../errors/errors.js';
 import type { Functions } from './functions.js';
+import { sourceOf, withHeaders, type Section } from './preamble-source.js';
 
 const POSITIONS: readonly Input[] = [
   { form: 'position', name: 'i', position: 'all' },
@@ -52,9 +53,9 @@ export class Request {
 
   private constructor(
     readonly text: string,
-    readonly preamble: string,
+    readonly preamble: Section,
   ) {
-    this.key = `${text}\0${preamble}\0`;
+    this.key = `${text}\0${sourceOf(preamble)}\0`;
   }
 
   static read(
@@ -63,7 +64,10 @@ export class Request {
     inputs: Record<string, unknown>,
     preamble: unknown = '',
   ): Request {
-    const request = new Request(text(expression, 'expression', Infinity), text(preamble, 'preamble', 2 ** 24));
+    const request = new Request(
+      text(expression, 'expression', Infinity),
+      withHeaders(text(preamble, 'preamble', 2 ** 24)),
+    );
     const names = Object.keys(inputs).sort();
     if (names.length > LIMITS.inputs)
       throw outOfRange('the number of inputs', `at most ${LIMITS.inputs}`, names.length);
@@ -80,7 +84,7 @@ export class Request {
 
   /** One of the library's own. */
   static of(expression: string, arrays: Record<string, ArrayData>): Request {
-    const request = new Request(expression, '');
+    const request = new Request(expression, withHeaders(''));
     for (const name in arrays) request.#addArray(name, arrays[name]);
     return request;
   }

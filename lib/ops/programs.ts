@@ -13,6 +13,7 @@ import { newCache, type Cache } from '../runtime/cache.js';
 import type { Recipe } from '../source/recipe.js';
 import { EXTENSIONS, generated, recipeOf } from './compiler.js';
 import type { Functions } from './functions.js';
+import { sourceOf } from './preamble-source.js';
 import arithmeticSource from './arithmetic.cl';
 import complexSource from './complex.cl';
 
@@ -75,7 +76,7 @@ const builds = new WeakMap<CompiledProgram, Built>();
 
 function planOf<B extends Blueprint>(blueprint: B): Plan<B> {
   const { name, macros, functions } = blueprint;
-  const theirs = functions && [functions.macros, functions.compiler.section.text, functions.definitions];
+  const theirs = functions && [functions.macros, sourceOf(functions.compiler.section), functions.definitions];
   return { ...blueprint, programKey: JSON.stringify([name, macros, theirs]), variants: {} };
 }
 

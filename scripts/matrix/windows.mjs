@@ -32,6 +32,14 @@ const SKIPPED = {
     'ends by itself with live objects and finished callbacks',
   ],
   'Wine does not pass on clSetCommandQueueProperty': ["switches the driver's timing off"],
+  "the driver's compiler is a Linux program, and cannot search a folder that an option names with Z:": [
+    'leaves a name that macros piece together',
+    'may be named by a macro, in any folder',
+  ],
+  'PoCL reports the option that this target adds, to find files on Z:, among those of the program': [
+    'and their options without a NUL',
+    'builds from several strings, and reports the options',
+  ],
   "under Wine, a child's variables cannot choose its driver or devices": [
     'prefers a GPU to a CPU whose platform is listed first',
     'throws from every newer call on an OpenCL 1.2 driver',

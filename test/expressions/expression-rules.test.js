@@ -428,6 +428,10 @@ describe("a preamble's own names", () => {
   itMaps([
     ['step(n, 1)', { n: i32(4) }, i32(5), { preamble: 'int step(int v, int by) { return v + by; }' }],
     ['sign(n)', { n: i32(-4) }, i32(-1), { preamble: 'float f(float v) { if (sign(v)) { return 1; } return 0; }' }],
+    ['f(n) + i0', { n: i32(4, 4) }, i32(5, 6), { preamble: 'int f(int i0) { if (i0) { i0++; } return i0; }' }],
+    ['n + i0', { n: i32(4, 4) }, i32(11, 11), { preamble: 'void f(void) { { } } enum { i0 = 7 };' }],
+    ['n + i0', { n: i32(4, 4) }, i32(11, 11), { preamble: "int f(void) { return '{'; } constant int i0 = 7;" }],
+    ['arg(-x) > f(3)', { x: f32(1) }, f32(1), { preamble: 'int f(int arg) { return arg; }', ...AS_FLOATS }],
     ['SAME(u + n)', { u: u32(3e9), n: i32(1) }, i64(3e9 + 1), same],
     ['SAME(max(u, n))', { u: u32(3e9), n: i32(1) }, i64(3e9), same],
     ['SAME(u / n)', { u: u32(3e9), n: i32(1) }, i64(3e9), same],

@@ -445,6 +445,48 @@ describe('a source in parts', () => {
   );
 });
 
+describe('a header of a preamble', () => {
+  const including = (file) => ({ preamble: `#include <${file}>` });
+
+  it(
+    'is read at each call, with its own headers',
+    opened(async (gpu) => {
+      const at = project({ 'a.h': '#include "b.h"\nint scaled(int v) { return v * SCALE; }' });
+      const n = gpu.array(Int32Array.of(1, 2));
+      for (const scale of [2, 3]) {
+        fs.writeFileSync(at('b.h'), Buffer.from(`\uFEFF#define SCALE ${scale}`, 'utf16le'));
+        assert.deepEqual([...gpu.map('scaled(n)', { n }, including(at('a.h'))).readSync()], [scale, 2 * scale]);
+        assert.equal(await gpu.reduce('sum', 'n * SCALE', { n }, including(at('a.h'))), 3 * scale);
+      }
+    }),
+  );
+
+  it(
+    'gives names their meanings, as the preamble does',
+    opened((gpu) => {
+      const at = project({ 'a.h': '#undef M_E\n#define M_E 5\n#define TWICE (2 * n)\nenum { i0 = 100 };' });
+      const n = gpu.array(Int32Array.of(1));
+      assert.equal(gpu.map('M_E + TWICE + i0', { n }, including(at('a.h'))).readSync()[0], 107);
+    }),
+  );
+
+  it(
+    'is named in its errors, and leaves those of the expression their place',
+    opened((gpu) => {
+      const at = project({ 'bad.h': '\nnonsense;', 'good.h': '' });
+      const n = gpu.zeros(Int32Array, 1);
+      const fails = (text, file, what, place) =>
+        assert.throws(
+          () => gpu.map(text, { n }, including(at(file))),
+          ({ message }) => message.includes(`the ${what} did not compile`) && message.includes(place),
+        );
+      fails('n', 'bad.h', 'preamble', `${at('bad.h')}:2:`);
+      fails('n', 'none.h', 'preamble', '<preamble>:1:');
+      fails('n +\noops', 'good.h', 'expression', '<expression>:2:');
+    }),
+  );
+});
+
 describe('a common slip', () => {
   it(
     'is named in the error',
