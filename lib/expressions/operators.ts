@@ -35,14 +35,16 @@ function withFloat(
   b: IntegerValue,
   value: IntegerValue,
 ): IntegerValue {
-  const mayPass = !isUnsigned(value.kind) && magnitude(value.range) >= RANGES.long[1];
+  // Other unsigned arithmetic is meant to wrap.
+  const hasUnsignedPower = [a, b].some((it) => it.kind === 'ulong' && it.asFloat && !it.isWidthless);
+  const mayPass = hasUnsignedPower || (!isUnsigned(value.kind) && magnitude(value.range) >= RANGES.long[1]);
   if (value.known || !mayPass || !(value.isWidthless || a.asFloat || b.asFloat)) return value;
   const asFloat = (type: Precision): Code => {
     const { widest } = context;
     const operands = [a, b].map((it) => toFloat(context, settled(it), widest));
     const rough = variable(widest, operands, (left, right) => `${left} ${operator} ${right}`);
     const choice = (it: string, exact: string): string =>
-      `fabs(${it}) < ${floatText(2 ** 62, widest)} ? (${type})${exact} : (${type})${it}`;
+      `fabs(${it}) < ${floatText(2 ** 62, widest)} ? (${type})(long)${exact} : (${type})${it}`;
     return variable(type, [rough, value.code], choice);
   };
   return { ...value, asFloat };

@@ -67,6 +67,7 @@ function itReduces(rows) {
 }
 
 const AS_FLOATS = { type: Float32Array };
+const AS_DOUBLES = { type: Float64Array };
 const AS_INTS = { type: Int32Array };
 const AS_LONGS = { type: BigInt64Array };
 
@@ -414,6 +415,10 @@ describe('numbers and literals past the range of a type', () => {
     ['n >= -a', { n, a: 2 ** 63 }, TOO_LARGE, AS_INTS],
     ['n < 4294967296 * 4294967296', { n }, TOO_LARGE, AS_INTS],
     ['h ^ 0x9E3779B97F4A7C15 * 3', { h: u64(0) }, u64(BigInt.asUintN(64, 0x9e3779b97f4a7c15n * 3n))],
+    ['pow(u, 2) + pow(u, 2)', { u: u32(3, 2 ** 32 - 2 ** 20) }, f64(18, 2 * (2 ** 32 - 2 ** 20) ** 2), AS_DOUBLES],
+    ['pow(u, 3) - 9', { u: u32(2, 2 ** 30) }, f64(-1, 2 ** 90), AS_DOUBLES],
+    ['-pow(h, 2) * 2', { h: u64(3, 2 ** 40) }, f64(-18, -(2 ** 81)), AS_DOUBLES],
+    ['pow(h, 2) + 1', { h: u64(2 ** 40) }, u64(1)],
     ['pow(n, 9) > 1e20', { n: i32(300, 100) }, i32(1, 0), AS_INTS],
     ['x * max(-pow(2, k), 1) + abs(pow(-2, k))', { x, k: 71 }, f64(2 ** 71)],
     ['x * max(a * a, 1)', { x, a: 1e10 }, f64(1e20)],
