@@ -61,7 +61,9 @@ export interface Built extends Form {
   readonly tile: number;
 }
 
-const PROLOGUE = `#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+// Oclgrind 21.10 warns of a loop that it did not unroll, even under `-w`.
+const PROLOGUE = `#pragma clang diagnostic ignored "-Wpass-failed"
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")`;
 const LARGEST_GROUP = 256;
