@@ -80,6 +80,11 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter): TypeE
   return new TypeError(`${current.call}: ${title} must be ${expected}, got ${got}${hint}`);
 }
 
+/** Whether the array is live and of just what the parameter points to, which leaves `checkArray` nothing to find. */
+function fitsExactly({ storage, element }: ArrayData, { value }: Parameter, owner: OpenDevice): boolean {
+  return storage.claim.open && storage.owner === owner && value?.element === element.scalar && value.lanes === 1;
+}
+
 function checkArray(value: unknown, array: ArrayData, parameter: Parameter, owner: OpenDevice): void {
   const { title, scalars } = parameter;
   const { claim, buffer } = array.storage;
@@ -277,7 +282,7 @@ export function kernelFunction(
         at += put(args[index], parameter, index, at);
         continue;
       }
-      checkArray(args[index], array, parameter, owner);
+      if (!fitsExactly(array, parameter, owner)) checkArray(args[index], array, parameter, owner);
       const { coversStorage, storage } = array;
       if (!(coversStorage && array.layout.isContiguous) && needsStandIn(array, args))
         return withStandIn(stream, array, args, parameters, again(global, offset, local, given, args));
