@@ -80,13 +80,8 @@ function badPointer(value: unknown, { title, value: pointee }: Parameter): TypeE
   return new TypeError(`${current.call}: ${title} must be ${expected}, got ${got}${hint}`);
 }
 
-/** Whether the array is live and of just what the parameter points to, which leaves `checkArray` nothing to find. */
-function fitsExactly({ storage, element }: ArrayData, { value }: Parameter, owner: OpenDevice): boolean {
-  return storage.claim.open && storage.owner === owner && value?.element === element.scalar && value.lanes === 1;
-}
-
 function checkArray(value: unknown, array: ArrayData, parameter: Parameter, owner: OpenDevice): void {
-  const { title, scalars } = parameter;
+  const { title, scalars, value: pointee } = parameter;
   const { claim, buffer } = array.storage;
   if (!claim.open) {
     const why = `${title} is an array${buffer.label ? ` "${buffer.label}"` : ''} that has been released`;
@@ -96,6 +91,8 @@ function checkArray(value: unknown, array: ArrayData, parameter: Parameter, owne
     const why = `${title} is an array of another context; make it with the same open() as the kernel`;
     throw failure(status.INVALID_CONTEXT, why);
   }
+  // The usual array, of just what the parameter points to, would pass the slower checks below.
+  if (pointee?.element === array.element.scalar && pointee.lanes === 1) return;
   if (scalars && !scalars.includes(partOf(array.element.scalar))) throw badPointer(value, parameter);
   checkWholeItems(parameter, array.layout.byteLength, title);
 }
@@ -282,7 +279,7 @@ export function kernelFunction(
         at += put(args[index], parameter, index, at);
         continue;
       }
-      if (!fitsExactly(array, parameter, owner)) checkArray(args[index], array, parameter, owner);
+      checkArray(args[index], array, parameter, owner);
       const { coversStorage, storage } = array;
       if (!(coversStorage && array.layout.isContiguous) && needsStandIn(array, args))
         return withStandIn(stream, array, args, parameters, again(global, offset, local, given, args));
