@@ -2,17 +2,18 @@
 // write. A byte that has changed afterwards, outside the arrays that the kernel may write, is an overrun.
 
 import { Buffer } from 'node:buffer';
+import { native } from '../addon/addon.js';
 import { exchange, VALUE_AT } from '../addon/exchange.js';
 import * as cl from '../api/constants.js';
 import { getDeviceInfo } from '../api/device.js';
 import { keepingCall } from '../errors/errors.js';
 import { isIntegerScalar } from '../expressions/element-types.js';
-import { withScratch, type ArrayData } from './array-data.js';
+import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
 import { dataOf, PublicArray } from './array.js';
 import { copy, fillWithPattern } from './copies.js';
 import { elementFor, partsOf, type Element } from './elements.js';
 import type { Parameter, Sizes } from './kernel-function.js';
-import { Layout } from './layout.js';
+import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from './open-stream.js';
 import { shapeText } from './shapes.js';
 import type { Storage } from './storage.js';
@@ -66,8 +67,14 @@ function fillWith(array: ArrayData, pattern: Uint8Array): void {
   fillWithPattern(array, pattern.length);
 }
 
-/** For an array whose contents are not defined. */
-export const poison = (array: ArrayData): void => fillWith(array, poisonFor(array.element, 63));
+/** A new array whose contents are not defined. The poison is in it on return, since any queue may write to it next. */
+export function poisoned(stream: OpenStream, element: Element, shape: Shape): ArrayData {
+  const route = stream.idleOrSide();
+  return prepared(allocate(stream, element, shape, { mustBeIdle: true }), (array) => {
+    fillWith(array.on(route), poisonFor(element, 63));
+    native.finish(route.queueId);
+  });
+}
 
 const bytesOf = (array: ArrayData, start: number, end: number): ArrayData =>
   array.viewed(new Layout([end - start], 1, start), elementFor({ scalar: 'uchar' }));

@@ -23,7 +23,7 @@ import {
   type TypedArrayClass,
   type Widened,
 } from './elements.js';
-import { poison } from './guards.js';
+import { poisoned } from './guards.js';
 import { fromHost, type FromHost, type HostArray } from './host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
@@ -105,8 +105,8 @@ export class Commands {
   }
 
   empty(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
-    const array = allocate(this.begin('empty', surplus), elementOf(type), checkShape(shape));
-    return new PublicArray(settings.check ? prepared(array, poison) : array);
+    const make = settings.check ? poisoned : allocate;
+    return new PublicArray(make(this.begin('empty', surplus), elementOf(type), checkShape(shape)));
   }
 
   map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {

@@ -116,6 +116,23 @@ describe('with checking on, a kernel', () => {
     }),
   );
 
+  for (const hasStream of [false, true]) {
+    it(
+      `finds what the program's own queue wrote to an empty array, beside a busy ${hasStream ? 'stream' : 'device'}`,
+      opened(async (gpu) => {
+        const maker = hasStream ? gpu.stream() : gpu;
+        const [own, gate] = [cl.createCommandQueue(gpu.context, device()), cl.createUserEvent(gpu.context)];
+        const earlier = maker.empty(Float32Array, 2);
+        cl.enqueueFillBuffer(maker.queue, earlier.buffer, new Float32Array(1), 0, 8, [gate]);
+        earlier.release();
+        const x = maker.empty(Float32Array, 2);
+        cl.enqueueWriteBuffer(own, x.buffer, true, 0, 4, Float32Array.of(2));
+        cl.setUserEventStatus(gate, cl.COMPLETE);
+        assert.deepEqual([...(await x.read())], [2, NaN]);
+      }),
+    );
+  }
+
   it(
     'gives the same results with aliased arguments, on streams, and after a fault',
     opened(async (gpu) => {
