@@ -117,8 +117,8 @@ export function transformAxis(step: Step, element: Element, from: ArrayData, to:
     if (!plan.chirps && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
       return launchWhole(plan, halving, plain(pairs), { array: to, holds: Holds.unfolded });
     withScratch(stream, element, to.shape.with(axis, length), (folded) => {
-      launchWhole(plan, { ...route, scale: [1, 1] }, plain(pairs), plain(folded));
-      launchUnfolding(halving, folded, to);
+      launchWhole(plan, halving, plain(pairs), plain(folded));
+      launchUnfolding({ ...route, scale: [1, 1] }, folded, to);
     });
   };
   const key = `${element.scalar} ${length} ${need.isAcross} ${need.isFolded} ${read} ${written}`;

@@ -23,8 +23,8 @@
 
 #define PARAMETERS                                                                                                       \
   uint lines, uint4 counts, uint done, uint signal, global const void* in, long inStart, long4 inStrides, uint present,  \
-      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale, global const void* tables,          \
-      uint4 twiddles, uint4 folds, uint2 factors
+      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale,                              \
+      global const void* restrict tables, uint4 twiddles, uint4 folds, uint2 factors
 #define ARGUMENTS                                                                                                   \
   lines, counts, done, signal, in, inStart, inStrides, present, out, outStart, outStrides, kept, sign, scale, tables, \
       twiddles, folds, factors
@@ -93,9 +93,9 @@ INLINE PAIR opencl_napi_root(global const void* tables, uint4 roots, uint row, u
 }
 
 // Turns points k and N - k of the transform of N complex numbers into twice point k of that of their 2N parts, and back.
-INLINE PAIR opencl_napi_fold(PAIR a, PAIR b, PAIR root) {
-  return (PAIR)(a.x + b.x, a.y - b.y) + opencl_napi_times((PAIR)(a.y + b.y, b.x - a.x), root);
-}
+#define EVEN(a, b) (PAIR)(a.x + b.x, a.y - b.y)
+#define ODD(a, b, root) opencl_napi_times((PAIR)(a.y + b.y, b.x - a.x), root)
+INLINE PAIR opencl_napi_fold(PAIR a, PAIR b, PAIR root) { return EVEN(a, b) + ODD(a, b, root); }
 
 #define READ(to, point) \
   PAIR to = 0;          \
@@ -135,10 +135,19 @@ INLINE void opencl_napi_write(int form, PAIR value, opencl_napi_line line, uint 
   }
 }
 
-// Result `k` of a line, for `k` up to LENGTH, unfolded. `at(k)` gives one of its results, and `twinAt(k)` one of its pair's.
-#define UNFOLD(line, k, at, twinAt)                                                                  \
-  opencl_napi_fold(at((k) < LENGTH ? (k) : 0), twinAt(line.part > 0 ? LENGTH - 1 - min((uint)(k), LENGTH - 1u) : (k) > 0 ? LENGTH - (k) : 0), \
-                   opencl_napi_root(tables, folds, 0, IS_PAIRED ? min(line.part + (k) * done, signal) : (k)))
+// Unfolds result `k` of a line, for `k` up to LENGTH / 2, and its twin. `at(k)` gives one of the line's results, and
+// `twinAt(k)` one of its pair's. They are scaled first, so that no sum overflows where the results do not.
+#define UNFOLD(of, k, at, twinAt)                                                                                           \
+  {                                                                                                                         \
+    const opencl_napi_line line = of;                                                                                       \
+    const uint point = line.part + (k) * DONE;                                                                              \
+    if (line.kept > 0 && 2 * point <= signal) {                                                                             \
+      const PAIR low = at(k) * scale, high = twinAt(line.part > 0 ? LENGTH - 1 - (k) : (k) > 0 ? LENGTH - (k) : 0) * scale; \
+      const PAIR even = EVEN(low, high), odd = ODD(low, high, opencl_napi_root(tables, folds, 0, point));                   \
+      ((global PAIR*)out)[OUT_AT(point)] = even + odd;                                                                      \
+      if (2 * point < signal) ((global PAIR*)out)[OUT_AT(signal - point)] = (PAIR)(even.x - odd.x, odd.y - even.y);         \
+    }                                                                                                                       \
+  }
 
 // The roots of a prime's own butterfly follow its stage's twiddles, in rows of this width.
 #define PRIME_ROOTS(at, radix, rounds) (TABLE + (at) + ((radix) - 1) * (rounds))

@@ -108,8 +108,7 @@ KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
   if (OUT_FORM == COMPLEX && last.kept >= LENGTH * PARTS) {
     EACH_POINT EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = OWN(k) * scale;
   } else if (OUT_FORM == UNFOLDED) {
-    for (int k = 0; k <= LENGTH; k++) EACH_LINE
-      opencl_napi_write(COMPLEX, UNFOLD(each[lane], k, OWN, TWIN), each[lane], k, THIS_PASS);
+    for (int k = 0; k <= LENGTH / 2; k++) EACH_LINE UNFOLD(each[lane], k, OWN, TWIN)
   } else {
     EACH_POINT EACH_LINE opencl_napi_write(OUT_FORM, OWN(k), each[lane], k, THIS_PASS);
   }

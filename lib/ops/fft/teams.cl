@@ -104,6 +104,6 @@ KERNEL opencl_napi_pass(PASS, uint stages) {
   BEGIN_STAGE(true);
 #define OWN(k) row[k]
 #define TWIN(k) held[(outLine ^ IS_PAIRED) * PITCH + (k)]
-  EACH_TURN(LENGTH + 1) opencl_napi_store(UNFOLD(target, b, OWN, TWIN), target, b, THIS_PASS);
+  EACH_TURN(LENGTH / 2 + 1) UNFOLD(target, b, OWN, TWIN)
 #endif
 }
