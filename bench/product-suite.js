@@ -55,7 +55,7 @@ function products() {
     const rows = [];
     for (const job of jobs) {
       const [name, bits, m, n, k] = job;
-      const count = isGpu && m * n * k < 1e10 ? 100 : isGpu ? 1 : 3;
+      const count = isGpu ? Math.min(100, Math.ceil(1e12 / (m * n * k))) : 3;
       // NumPy's threads spin for a while after their work, on the cores that a CPU's driver needs.
       const timer =
         (peer, times = count, what = name) =>
@@ -66,7 +66,7 @@ function products() {
       const measures = {
         device: timer(ours),
         peer: timer(theirs),
-        ...(bits > 16 && name !== 'covariance' && { blast: timer(clblast, isGpu ? count : 1) }),
+        ...(bits > 16 && name !== 'covariance' && { blast: timer(clblast, isGpu && k < 1e6 ? count : 1) }),
         ...(name === 'vector' && { copy: timer(ours, count, 'copy') }),
       };
       const samples = await warmed(ROUNDS, Object.values(measures));

@@ -17,6 +17,8 @@ export class Statements {
   readonly lines: string[] = [];
   mayFault = false;
   usesDoubles = false;
+  /** The functions that the library's own pieces call. */
+  readonly calls = new Set<string>();
   /** What has a name in each block that is open. */
   readonly #blocks = [new Map<Code, string>()];
   #variables = 0;
@@ -50,6 +52,7 @@ export class Statements {
       this.lines.push(`${FAULT} |= ${isWrong} ? ${1 << FAULTS.indexOf(code.fault)} : 0;`);
       this.lines.push(`${code.type} ${name} = ${isWrong} ? ${instead} : ${value};`);
     } else {
+      for (const call of code.write(...operands.map(() => '')).match(/\w+(?=\()/g) ?? []) this.calls.add(call);
       this.lines.push(`${code.type} ${name} = ${code.write(...operands)};`);
     }
     return name;

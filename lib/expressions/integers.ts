@@ -1,10 +1,22 @@
 // The operators of integers.
 
 import { current } from '../errors/errors.js';
-import { branch, cast, check, inPlace, integerText, parameter, variable, type Code, type Given } from './code.js';
+import {
+  branch,
+  cast,
+  check,
+  floatText,
+  inPlace,
+  integerText,
+  parameter,
+  variable,
+  type Code,
+  type Given,
+} from './code.js';
 import type { Context } from './context.js';
 import type { IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
+import { mayPassAsFloat, toFloat } from './floats.js';
 import {
   corners,
   greater,
@@ -26,6 +38,7 @@ import {
   knownResult,
   narrowed,
   NO_FLOW,
+  settled,
   type Flow,
   type IntegerKind,
   type IntegerValue,
@@ -323,8 +336,25 @@ export function divide(
   });
 }
 
-/** Exact, whatever the signs. */
+/** Exact, whatever the signs. A power that has passed 64 bits is compared as a float. */
 export function compareIntegers(context: Context, operator: string, a: IntegerValue, b: IntegerValue): Code {
+  const exact = compareWithin64Bits(context, operator, a, b);
+  const mayPass = [a, b].filter((it) => it.asFloat && mayPassAsFloat(it));
+  if (mayPass.length === 0) return exact;
+  const { widest } = context;
+  const rough = (it: IntegerValue): Code => toFloat(context, settled(it), widest);
+  const asFloats = variable('int', [a, b].map(rough), (left, right) => `${left} ${operator} ${right}`);
+  // What has wrapped is out by 2^64 at least.
+  const choose = (before: Code, it: IntegerValue): Code =>
+    variable(
+      'int',
+      [before, asFloats, rough(it), cast(it.code, widest)],
+      (fits, passed, whole, cut) => `fabs(${whole} - ${cut}) < ${floatText(2 ** 62, widest)} ? ${fits} : ${passed}`,
+    );
+  return mayPass.reduce(choose, exact);
+}
+
+function compareWithin64Bits(context: Context, operator: string, a: IntegerValue, b: IntegerValue): Code {
   const type = typeHolding(context.whole(a).range, context.whole(b).range);
   if (type) return apply(type, operator, a.code, b.code, 'int');
   return variable('int', [a.code, b.code], (left, right) => {

@@ -6,7 +6,7 @@ import { heldAs, loadText, type Scalar } from '../expressions/element-types.js';
 import { FAULT, PREFIX, Statements, type NamedParameter } from '../expressions/emit.js';
 import { LIMITS, pastLimit, shorten, type Written } from '../expressions/refusals.js';
 import type { Typed } from '../expressions/typing.js';
-import { failure } from '../errors/errors.js';
+import { current, failure } from '../errors/errors.js';
 import { INVALID_OPERATION } from '../errors/status.js';
 import type { Compiler } from './compiler.js';
 
@@ -58,6 +58,15 @@ export interface Functions {
   readonly faults: readonly string[] | undefined;
 }
 
+/** A preamble's macro must not change what an operator means, as one named `fmod` would `%`. */
+function checkUnchanged({ preamble }: Compiler, calls: ReadonlySet<string>, { name }: Written): void {
+  const changed = [...calls].find((it) => preamble.macros.has(it));
+  if (!changed) return;
+  throw new TypeError(
+    `${current.call}: the ${name} needs OpenCL's own ${changed}, which the preamble defines as a macro; give the macro another name`,
+  );
+}
+
 function describeFaults(parts: readonly Written[]): string[] {
   const which = parts.map(({ name, text }) => `the ${name} ${JSON.stringify(shorten(text))}`).join(' or ');
   return FAULTS.map((fault) => `${which} ${fault}, so this result is not valid`);
@@ -107,6 +116,7 @@ export function writeFunctions(
     }
     const result = statements.add(typed.result);
     checkDoubles(compiler, statements.usesDoubles);
+    checkUnchanged(compiler, statements.calls, typed.written);
     if (inputs.length > LIMITS.inputs)
       throw pastLimit(typed.written, LIMITS.inputs, 'uses of inputs as different types');
     return { role, typed, statements, result };

@@ -145,6 +145,17 @@ describe('a transform', () => {
   );
 
   it(
+    'gives real spectra up to the largest float',
+    opened(async (gpu) => {
+      for (const length of [8, 2 * 131]) {
+        const spectrum = gpu.zeros(Float32Array, length).fill(2e38, 0, 1).rfft();
+        const flat = Float64Array.from({ length: length + 2 }, (_, at) => (at % 2 ? 0 : 2e38));
+        assertNear(await spectrum.read(), flat, `for ${length} points`);
+      }
+    }),
+  );
+
+  it(
     'refuses a bad axis, size, norm or out',
     opened((gpu) => {
       const [x, z] = [Float32Array, cl.complex64].map((type) => gpu.zeros(type, [1, 4]));
