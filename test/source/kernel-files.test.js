@@ -473,7 +473,7 @@ describe('a header of a preamble', () => {
   it(
     'is named in its errors, and leaves those of the expression their place',
     opened((gpu) => {
-      const at = project({ 'bad.h': '\nnonsense;', 'good.h': '' });
+      const at = project({ 'bad.h': '\nutter nonsense;', 'good.h': '' });
       const n = gpu.zeros(Int32Array, 1);
       const fails = (text, file, what, place) =>
         assert.throws(

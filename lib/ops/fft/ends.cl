@@ -21,10 +21,10 @@
 #define FOLDED 3
 #define UNFOLDED 4
 
-#define PARAMETERS                                                                                                       \
+#define PARAMETERS(alone)                                                                                                \
   uint lines, uint4 counts, uint done, uint signal, global const void* in, long inStart, long4 inStrides, uint present,  \
       global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale,                              \
-      global const void* restrict tables, uint4 twiddles, uint4 folds, uint2 factors
+      global const void* alone tables, uint4 twiddles, uint4 folds, uint2 factors
 #define ARGUMENTS                                                                                                   \
   lines, counts, done, signal, in, inStart, inStrides, present, out, outStart, outStrides, kept, sign, scale, tables, \
       twiddles, folds, factors
@@ -40,7 +40,9 @@
 #define IS_IN_DENSE 0
 #define IS_OUT_DENSE 0
 #endif
-#define PASS PARAMETERS MANNER_PARAMETERS
+#define PASS PARAMETERS() MANNER_PARAMETERS
+// So a compiler may read the tables early. Oclgrind 21.10 cannot run an inlined function that says the same.
+#define KERNEL_PASS PARAMETERS(restrict) MANNER_PARAMETERS
 #define THIS_PASS ARGUMENTS MANNER_ARGUMENTS
 
 #define TABLE ((global const PAIR*)tables)

@@ -73,7 +73,7 @@ void opencl_napi_stage(const LANES* from, LANES* to, int radix, int stride, int 
     held[2 * k] = x * both.even - y * both.odd, held[2 * k + 1] = x * both.odd + y * both.even; \
   }
 
-KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
+KERNEL opencl_napi_pass(KERNEL_PASS, uint8 radices, uint8 stages) {
   // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
   LANES memory[4 * LONGEST];
   LANES *held = memory, *spare = memory + 2 * LENGTH;

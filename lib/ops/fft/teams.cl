@@ -92,7 +92,7 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
     END_STAGE(isLast);                                                                                        \
   }
 
-KERNEL opencl_napi_pass(PASS, uint stages) {
+KERNEL opencl_napi_pass(KERNEL_PASS, uint stages) {
   local PAIR held[LINES * PITCH];
   const uint item = get_local_id(0), firstLine = (uint)get_group_id(0) * LINES;
   const uint inLine = IS_IN_ACROSS ? item % LINES : item / ITEMS, inItem = IS_IN_ACROSS ? item / LINES : item % ITEMS;
