@@ -30,8 +30,9 @@
   REAL totals[OWN_ROWS][OWN_COLUMNS];                                                    \
   UNROLLED for (int r = 0; r < OWN_ROWS; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS; c++) totals[r][c] = 0
 
+// Unrolling more steps would only lengthen the build.
 #define ADD_STAGE                                                                                              \
-  UNROLLED for (int step = 0; step < DEPTH; step++) {                                                          \
+  _Pragma("unroll 8") for (int step = 0; step < DEPTH; step++) {                                               \
     VECTOR lefts[OWN_ROWS / WIDTH], rights[OWN_COLUMNS / WIDTH];                                               \
     UNROLLED for (int r = 0; r < OWN_ROWS / WIDTH; r++) lefts[r] = aStages[stage][step][ownRow + r * DOWN];    \
     UNROLLED for (int c = 0; c < OWN_COLUMNS / WIDTH; c++) rights[c] = bStages[stage][step][ownColumn + c * ACROSS]; \
@@ -40,6 +41,9 @@
     }                                                                                                          \
   }
 
-#define EACH_RUN(DO)                                                                                    \
-  UNROLLED for (int r = 0; r < OWN_ROWS; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS; c += WIDTH)     \
-    DO(ownRow * WIDTH + r / WIDTH * WIDTH * DOWN + r % WIDTH, ownColumn * WIDTH + c * ACROSS, (totals[r] + c))
+// Where the item's runs of totals lie in the tile.
+#define RUNS (OWN_ROWS * OWN_COLUMNS / RUN)
+#define IN_ROW (OWN_COLUMNS / RUN)
+#define ROW_OF(run) ((ownRow + run / IN_ROW / WIDTH * DOWN) * WIDTH + run / IN_ROW % WIDTH)
+#define COLUMN_OF(run) ((ownColumn + run % IN_ROW * ACROSS) * WIDTH)
+#define TOTALS_OF(run) (totals[run / IN_ROW] + run % IN_ROW * RUN)

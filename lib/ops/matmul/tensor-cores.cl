@@ -50,6 +50,9 @@
     }                                                                                                            \
   }
 
-#define EACH_RUN(DO)                                                                                   \
-  UNROLLED for (int r = 0; r < OWN_ROWS / 8; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS / 8; c++)   \
-    DO(ownRow + 8 * r + lane / 4, ownColumn + 8 * c + lane % 4 * 2, (totals[r / 2][c] + r % 2 * 2))
+// Where the item's runs of totals lie in the tile.
+#define RUNS (OWN_ROWS / 8 * IN_ROW)
+#define IN_ROW (OWN_COLUMNS / 8)
+#define ROW_OF(run) (ownRow + run / IN_ROW * 8 + lane / 4)
+#define COLUMN_OF(run) (ownColumn + run % IN_ROW * 8 + lane % 4 * 2)
+#define TOTALS_OF(run) (totals[run / IN_ROW / 2][run % IN_ROW] + run / IN_ROW % 2 * 2)

@@ -55,8 +55,8 @@ void opencl_napi_leave(RESULTS results, global void* out, long at, int count, in
 #else
 #define GATHER(from) (RESULTS)(from[0], from[1], from[2], from[3])
 #endif
-#define LEAVE_RUN(row, column, from) \
-  opencl_napi_leave(GATHER(from) * scale, out, corner + (row) * n + column, row < aRoom ? bRoom - (column) : 0, isLast, isAligned)
+#define LEAVE(results, count, isLast, isAligned) \
+  opencl_napi_leave(results * scale, out, corner + ROW_OF(run) * n + COLUMN_OF(run), count, isLast, isAligned)
 
 KERNEL opencl_napi_product(long m, long n, long depth, int chunk, uint batches, uint8 counts, int isSymmetric, int isLast,
                            REAL scale, OPERAND(a), int aIsAligned, OPERAND(b), int bIsAligned, global void* out, long start) {
@@ -91,5 +91,13 @@ KERNEL opencl_napi_product(long m, long n, long depth, int chunk, uint batches, 
 
   const long corner = start + (matrix * m + firstRow) * n + firstColumn;
   const int isAligned = (start | n) % RUN == 0;
-  EACH_RUN(LEAVE_RUN);
+  if (isAligned && aRoom == A_SIZE && bRoom == B_SIZE) {
+    UNROLLED for (uint run = 0; run < RUNS; run++) LEAVE(GATHER(TOTALS_OF(run)), RUN, isLast, true);
+  } else {
+    // A check for each total would double the time that the kernel takes to build.
+    RESULTS spilled[RUNS];
+    UNROLLED for (uint run = 0; run < RUNS; run++) spilled[run] = GATHER(TOTALS_OF(run));
+    ROLLED for (uint run = 0; run < RUNS; run++)
+      LEAVE(spilled[run], (int)ROW_OF(run) < aRoom ? bRoom - (int)COLUMN_OF(run) : 0, isLast, isAligned);
+  }
 }
