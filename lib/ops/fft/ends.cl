@@ -49,8 +49,11 @@
 #define IS_PAIRED (OUT_FORM == UNFOLDED && HAS_TWIDDLES)
 #define PARTS (IS_WHOLE ? 1 : IS_PAIRED ? done : counts.s1)
 #define DONE (HAS_TWIDDLES ? done : 1)
-#define IN_AT(point) (line.in + (point) * (IS_IN_DENSE ? 1 : inStrides.s1))
-#define OUT_AT(point) (line.out + (point) * (IS_OUT_DENSE ? 1 : outStrides.s1))
+#define IN_STEP (IS_IN_DENSE ? 1 : inStrides.s1)
+#define OUT_STEP (IS_OUT_DENSE ? 1 : outStrides.s1)
+// The point that is `by` further than `first`. An item's points share one address, to which each adds a constant.
+#define IN_AT(type, first, by) ((global const type*)in + line.in + (first) * IN_STEP)[(by) * IN_STEP]
+#define OUT_AT(type, first, by) ((global type*)out + line.out + (first) * OUT_STEP)[(by) * OUT_STEP]
 
 // One past the last has no points.
 typedef struct {
@@ -99,56 +102,59 @@ INLINE PAIR opencl_napi_root(global const void* tables, uint4 roots, uint row, u
 #define ODD(a, b, root) opencl_napi_times((PAIR)(a.y + b.y, b.x - a.x), root)
 INLINE PAIR opencl_napi_fold(PAIR a, PAIR b, PAIR root) { return EVEN(a, b) + ODD(a, b, root); }
 
-#define READ(to, point) \
-  PAIR to = 0;          \
-  if ((point) < line.present) to = ((global const PAIR*)in)[IN_AT(point)]
+#define READ(to, first, by) \
+  PAIR to = 0;              \
+  if ((first) + (by) < line.present) to = IN_AT(PAIR, first, by)
 
 // An inverse transform is that of the conjugates, conjugated. `sign` and `scale` see to that.
 INLINE PAIR opencl_napi_read(int form, opencl_napi_line line, uint k, PASS) {
   const uint point = line.part + k * PARTS;
   PAIR value = 0;
   if (form == COMPLEX) {
-    READ(own, point);
+    READ(own, line.part, k * PARTS);
     value = (PAIR)(own.x, own.y * sign);
   } else if (form == REALS) {
-    if (point < line.present) value.x = ((global const REAL*)in)[IN_AT(point)];
+    if (point < line.present) value.x = IN_AT(REAL, line.part, k * PARTS);
   } else if (form == HALF) {
-    READ(own, point);
+    READ(own, line.part, k * PARTS);
     value = point == 0 || 2 * point == signal ? (PAIR)(own.x, 0) : (PAIR)(2 * own.x, -2 * own.y);
   } else if (form == FOLDED && point < signal) {
-    READ(own, point);
-    READ(twin, signal - point);
+    READ(own, line.part, k * PARTS);
+    READ(twin, signal - point, 0);
     own.y = point == 0 ? 0 : -own.y;
     twin.y = point == 0 ? 0 : -twin.y;
     value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
   } else if (form == UNFOLDED) {
-    READ(own, point == signal ? 0 : point);
-    READ(twin, point == 0 ? 0 : signal - point);
+    READ(own, point == signal ? 0 : point, 0);
+    READ(twin, point == 0 ? 0 : signal - point, 0);
     value = opencl_napi_fold(own, twin, opencl_napi_root(tables, folds, 0, point));
   }
   return value;
 }
 
 INLINE void opencl_napi_write(int form, PAIR value, opencl_napi_line line, uint k, PASS) {
-  const uint point = line.firstOut + k * DONE;
-  if (point < line.kept) {
-    if (form == REALS) ((global REAL*)out)[OUT_AT(point)] = value.x * scale.x;
-    else ((global PAIR*)out)[OUT_AT(point)] = value * scale;
+  value *= scale;
+  if (line.firstOut + k * DONE < line.kept) {
+    if (form == REALS) OUT_AT(REAL, line.firstOut, k * DONE) = value.x;
+    else OUT_AT(PAIR, line.firstOut, k * DONE) = value;
   }
 }
 
-// Unfolds result `k` of a line, for `k` up to LENGTH / 2, and its twin. `at(k)` gives one of the line's results, and
-// `twinAt(k)` one of its pair's. They are scaled first, so that no sum overflows where the results do not.
-#define UNFOLD(of, k, at, twinAt)                                                                                           \
-  {                                                                                                                         \
-    const opencl_napi_line line = of;                                                                                       \
-    const uint point = line.part + (k) * DONE;                                                                              \
-    if (line.kept > 0 && 2 * point <= signal) {                                                                             \
-      const PAIR low = at(k) * scale, high = twinAt(line.part > 0 ? LENGTH - 1 - (k) : (k) > 0 ? LENGTH - (k) : 0) * scale; \
-      const PAIR even = EVEN(low, high), odd = ODD(low, high, opencl_napi_root(tables, folds, 0, point));                   \
-      ((global PAIR*)out)[OUT_AT(point)] = even + odd;                                                                      \
-      if (2 * point < signal) ((global PAIR*)out)[OUT_AT(signal - point)] = (PAIR)(even.x - odd.x, odd.y - even.y);         \
-    }                                                                                                                       \
+// Unfolds result `b + k` of a line, up to LENGTH / 2, and its twin. `at(b, k)` gives that one of the line's results, and
+// `twinAt(b, k)` that of its pair's. They are scaled first, so that no sum overflows where the results do not.
+// A whole line is short enough for a table of exact roots.
+#define UNFOLD(of, b, k, at, twinAt)                                                                                       \
+  {                                                                                                                        \
+    const opencl_napi_line line = of;                                                                                      \
+    const uint first = line.part + (b) * DONE, by = (k) * DONE, point = first + by, end = IS_WHOLE ? LENGTH : signal;      \
+    const long twin = (line.part > 0 ? LENGTH - 1L : LENGTH) - (b);                                                        \
+    if (2 * point <= end) {                                                                                                \
+      const PAIR low = at(b, k) * scale, high = ((k) == 0 && point == 0 ? at(0, 0) : twinAt(twin, -(long)(k))) * scale;    \
+      const PAIR root = IS_WHOLE ? (TABLE + folds.s0 + first)[by] : opencl_napi_root(tables, folds, 0, point);             \
+      const PAIR even = EVEN(low, high), odd = ODD(low, high, root);                                                       \
+      if (line.kept > 0) OUT_AT(PAIR, first, by) = even + odd;                                                             \
+      if (line.kept > 0 && 2 * point < end) OUT_AT(PAIR, end - first, -(long)by) = (PAIR)(even.x - odd.x, odd.y - even.y); \
+    }                                                                                                                      \
   }
 
 // The roots of a prime's own butterfly follow its stage's twiddles, in rows of this width.

@@ -6,8 +6,8 @@
 #define EACH(k, count) UNROLLED for (int k = 0; k < count; k++)
 #define BOTH JOIN(REAL, BOTH_LANES)
 #define HELD(point, lane) (PAIR)(((REAL*)(held + 2 * (point)))[lane], ((REAL*)(held + 2 * (point) + 1))[lane])
-#define OWN(point) HELD(point, lane)
-#define TWIN(point) HELD(point, lane ^ IS_PAIRED)
+#define OWN(first, by) HELD((first) + (by), lane)
+#define TWIN(first, by) HELD((first) + (by), lane ^ IS_PAIRED)
 
 // The real parts of a point come first, and then its imaginary ones.
 #define LEAVE(k, re, im)                                                              \
@@ -106,10 +106,10 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint8 radices, uint8 stages) {
 
   if (HAS_OUT_FACTORS) EACH_POINT MULTIPLY(-1, TABLE[factors.s1 + min(each[lane].firstOut + k * done, kept - 1)])
   if (OUT_FORM == COMPLEX && last.kept >= LENGTH * PARTS) {
-    EACH_POINT EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = OWN(k) * scale;
+    EACH_POINT EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = OWN(k, 0) * scale;
   } else if (OUT_FORM == UNFOLDED) {
-    for (int k = 0; k <= LENGTH / 2; k++) EACH_LINE UNFOLD(each[lane], k, OWN, TWIN)
+    for (int k = 0; k <= LENGTH / 2; k++) EACH_LINE UNFOLD(each[lane], k, 0, OWN, TWIN)
   } else {
-    EACH_POINT EACH_LINE opencl_napi_write(OUT_FORM, OWN(k), each[lane], k, THIS_PASS);
+    EACH_POINT EACH_LINE opencl_napi_write(OUT_FORM, OWN(k, 0), each[lane], k, THIS_PASS);
   }
 }

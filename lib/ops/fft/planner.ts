@@ -130,7 +130,9 @@ export function teamFor({ length, radices }: Pass, isAcross: boolean, room: Room
     const each = radices.reduce((sum, radix) => sum + stageCost(length, radix, items).cost, 0);
     // Items run in sets of 32. One that holds many points leaves room for few others, to run while it waits for memory.
     const crowding = Math.max(1, length / items / Math.max(radices[0], 8)) ** (isAcross ? 0.3 : 1);
-    const cost = ((each + 20) * Math.ceil((lines * items) / 32) * crowding) / lines;
+    // A line with too few items reads and writes in short bursts.
+    const waste = isAcross || items >= widest ? 1 : 1.7;
+    const cost = ((each + 20) * Math.ceil((lines * items) / 32) * crowding * waste) / lines;
     if (cost < best.cost) best = { lines, items, cost };
   }
   const { lines, items } = best;

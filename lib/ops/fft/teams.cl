@@ -5,17 +5,20 @@
 // STAGES has one of the macros below for each stage. `stride` is the product of the radices before it, `at` the place of
 // its twiddles, and `gap` the number of points after which local memory skips a place, as the stage finds and leaves it.
 
-INLINE PAIR opencl_napi_load(opencl_napi_line line, uint k, PASS) {
+// Each takes point `b + k`, where `k` is a constant.
+INLINE PAIR opencl_napi_load(opencl_napi_line line, uint b, uint k, PASS) {
+  line.part += b * PARTS;
   const uint point = line.part + k * PARTS;
   PAIR value = opencl_napi_read(IN_FORM, line, k, THIS_PASS);
-  if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, TABLE[factors.s0 + point]);
-  if (HAS_TWIDDLES && k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, k - 1, line.column));
+  if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, (TABLE + factors.s0 + line.part)[k * PARTS]);
+  if (HAS_TWIDDLES && b + k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, b + k - 1, line.column));
   return value;
 }
 
-INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
-  const uint point = line.firstOut + k * DONE;
-  if (HAS_OUT_FACTORS && point < line.kept) value = opencl_napi_times((PAIR)(value.x, -value.y), TABLE[factors.s1 + point]);
+INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint b, uint k, PASS) {
+  line.firstOut += b * DONE;
+  if (HAS_OUT_FACTORS && line.firstOut + k * DONE < line.kept)
+    value = opencl_napi_times((PAIR)(value.x, -value.y), (TABLE + factors.s1 + line.firstOut)[k * DONE]);
   opencl_napi_write(OUT_FORM, value, line, k, THIS_PASS);
 }
 
@@ -28,17 +31,17 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
 #define BEGIN_STAGE(isLast)                        \
   const uint own = isLast ? outItem : inItem;      \
   local PAIR* const row = held + (isLast ? outLine : inLine) * PITCH
-#define HELD(b, k, count, gap) row[b + SPACED(b, gap) + (k) * ((count) + SPACED(count, gap))]
+#define HELD(b, k, count, gap) (row + (b + SPACED(b, gap)))[(k) * ((count) + SPACED(count, gap))]
 #define IS_STORED(isLast) (isLast && OUT_FORM != UNFOLDED)
 
 // Leaves result `k` of butterfly `b`.
 #define LEAVE(value, b, k, radix, stride, at, isLast, gap)                                                    \
   {                                                                                                           \
-    const uint round = isLast ? 0 : (b) / stride, point = (b) + stride * ((radix - 1) * round + (k));         \
+    const uint round = isLast ? 0 : (b) / stride, first = (b) + stride * (radix - 1) * round;                 \
     PAIR result = value;                                                                                      \
-    if (!isLast && (k) > 0) result = opencl_napi_times(result, TABLE[stages + at + ((k) - 1) * (LENGTH / radix / stride) + round]); \
-    if (IS_STORED(isLast)) opencl_napi_store(result, target, point, THIS_PASS);                               \
-    else row[point + (gap ? round : 0)] = result;                                                             \
+    if (!isLast && (k) > 0) result = opencl_napi_times(result, (TABLE + stages + round)[at + ((k) - 1) * (LENGTH / radix / stride)]); \
+    if (IS_STORED(isLast)) opencl_napi_store(result, target, first, stride * (k), THIS_PASS);                   \
+    else (row + (first + (gap ? round : 0)))[stride * (k)] = result;                                              \
   }
 
 // The fence for global memory puts the reads before the writes, which may be to the same places.
@@ -50,7 +53,7 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint k, PASS) {
     BEGIN_STAGE(isLast);                                                                                      \
     REAL re[TURNS(LENGTH / radix)][radix], im[TURNS(LENGTH / radix)][radix];                                  \
     EACH_TURN(LENGTH / radix) EACH(k, radix) {                                                                \
-      const PAIR point = isFirst ? opencl_napi_load(source, b + k * (LENGTH / radix), THIS_PASS) : HELD(b, k, LENGTH / radix, foundGap); \
+      const PAIR point = isFirst ? opencl_napi_load(source, b, k * (LENGTH / radix), THIS_PASS) : HELD(b, k, LENGTH / radix, foundGap); \
       re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
     }                                                                                                         \
     if (!isFirst && !IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE);                                         \
@@ -102,8 +105,8 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint stages) {
   STAGES
 #if OUT_FORM == UNFOLDED
   BEGIN_STAGE(true);
-#define OWN(k) row[k]
-#define TWIN(k) held[(outLine ^ IS_PAIRED) * PITCH + (k)]
-  EACH_TURN(LENGTH / 2 + 1) UNFOLD(target, b, OWN, TWIN)
+#define OWN(first, by) (row + (first))[by]
+#define TWIN(first, by) (held + (outLine ^ IS_PAIRED) * PITCH + (first))[by]
+  EACH_TURN(LENGTH / 2 + 1) UNFOLD(target, own, turn * ITEMS, OWN, TWIN)
 #endif
 }
