@@ -101,6 +101,8 @@ describe('misuse', function () {
       const waits = Object.defineProperty([0], 0, { get: () => cl.createUserEvent(context) });
       process.env.LAYER_FAIL = 'clEnqueueMarkerWithWaitList 0 3 -6';
       throwsCode(() => cl.enqueueMarkerWithWaitList(queue, waits), 'EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST');
+      // On some drivers a finish needs a marker too.
+      delete process.env.LAYER_FAIL;
       cl.finish(queue);
     });
   });
