@@ -74,6 +74,8 @@ void opencl_napi_stage(const LANES* from, LANES* to, int radix, int stride, int 
   }
 
 KERNEL opencl_napi_pass(KERNEL_PASS, uint8 radices, uint8 stages) {
+  // PoCL 7.1 puts barriers in loops that all items share, and can then run a group of one twice.
+  if (get_local_id(0) > 0) return;
   // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
   LANES memory[4 * LONGEST];
   LANES *held = memory, *spare = memory + 2 * LENGTH;
