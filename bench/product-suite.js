@@ -66,6 +66,7 @@ function products() {
       const measures = {
         device: timer(ours),
         peer: timer(theirs),
+        // CLBlast is a hundred times slower at a depth of a million, so it runs once there.
         ...(bits > 16 && name !== 'covariance' && { blast: timer(clblast, isGpu && k < 1e6 ? count : 1) }),
         ...(name === 'vector' && { copy: timer(ours, count, 'copy') }),
       };

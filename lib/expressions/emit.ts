@@ -52,6 +52,7 @@ export class Statements {
       this.lines.push(`${FAULT} |= ${isWrong} ? ${1 << FAULTS.indexOf(code.fault)} : 0;`);
       this.lines.push(`${code.type} ${name} = ${isWrong} ? ${instead} : ${value};`);
     } else {
+      // Written without its operands, which may be the user's own calls.
       for (const call of code.write(...operands.map(() => '')).match(/\w+(?=\()/g) ?? []) this.calls.add(call);
       this.lines.push(`${code.type} ${name} = ${code.write(...operands)};`);
     }

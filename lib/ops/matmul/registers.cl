@@ -30,7 +30,7 @@
   REAL totals[OWN_ROWS][OWN_COLUMNS];                                                    \
   UNROLLED for (int r = 0; r < OWN_ROWS; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS; c++) totals[r][c] = 0
 
-// Unrolling more steps would only lengthen the build.
+// Unrolling all 16 steps of floats may be a few percent quicker, but takes half as long again to build.
 #define ADD_STAGE                                                                                              \
   _Pragma("unroll 8") for (int step = 0; step < DEPTH; step++) {                                               \
     VECTOR lefts[OWN_ROWS / WIDTH], rights[OWN_COLUMNS / WIDTH];                                               \
