@@ -39,13 +39,16 @@ function putSizes(into: Float64Array, sizes: number[]): void {
 
 /** Reading a list can run user code, so this comes before anything else is put in the exchange array. */
 export function putRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
-  if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) {
-    rangeDimensions[0] = rangeGlobal[1] = rangeGlobal[2] = 1;
-    rangeGlobal[0] = size(global, 'global');
-    rangeLocal[0] = rangeOffset[0] = -1;
-  } else {
-    putLists(dimensions, offset, global, local);
-  }
+  if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) putLine(global, -1);
+  else putLists(dimensions, offset, global, local);
+}
+
+/** A range of one dimension. A `local` of -1 leaves that to the driver. */
+export function putLine(global: number, local: number): void {
+  rangeDimensions[0] = rangeGlobal[1] = rangeGlobal[2] = rangeLocal[1] = rangeLocal[2] = 1;
+  rangeGlobal[0] = size(global, 'global');
+  rangeLocal[0] = local;
+  rangeOffset[0] = -1;
 }
 
 function putLists(dimensions: number, offset: unknown, global: unknown, local: unknown): void {

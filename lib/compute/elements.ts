@@ -120,9 +120,12 @@ export function elementOf(type: unknown): Element {
   return element;
 }
 
+/** Where two classes hold one type, the first. */
+const USUAL_NAMES = new Map(ELEMENT_TYPES.toReversed().map(({ scalar, name }) => [scalar, name]));
+
 /** The element of a type that typing has chosen, which the runtime has a class for. */
 export function elementFor({ name, scalar }: { name?: string; scalar: Scalar }): Element {
-  return elementNamed(name ?? ELEMENT_TYPES.find((it) => it.scalar === scalar)?.name) as Element;
+  return elementNamed(name ?? USUAL_NAMES.get(scalar)) as Element;
 }
 
 /** The element of a complex one's parts. Any other is its own. */

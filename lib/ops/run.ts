@@ -1,6 +1,6 @@
 // Runs a plan: launches its kernels, with the scratch memory and the flag for faults that they need.
 
-import { putRange } from '../api/launch.js';
+import { putLine } from '../api/launch.js';
 import type { ValueType } from '../api/values.js';
 import { allocate, ArrayData, prepared, SCRATCH, withScratch } from '../compute/array-data.js';
 import { fill } from '../compute/copies.js';
@@ -14,7 +14,7 @@ import { FAULTS } from '../expressions/code.js';
 import { native } from '../addon/addon.js';
 import { idOf } from '../lifetime/handle.js';
 import { Tag } from '../addon/natives.js';
-import { ARGUMENT_VALUES_AT, putArgument } from '../addon/exchange.js';
+import { ARGUMENT_VALUES_AT, exchange, putArgument } from '../addon/exchange.js';
 import mergeSource from './merge-flags.cl';
 import { planFor, programFor, type Built, type Plan } from './programs.js';
 
@@ -38,6 +38,35 @@ function mergeFlags(stream: OpenStream, first: ArrayData, second: ArrayData): Ar
   return run(stream, plan, (job) =>
     prepared(allocate(stream, FLAG, [1], SCRATCH), (flag) => job.launch('merge_flags', 1, [flag, first, second])),
   );
+}
+
+/** Puts an argument that is no array, and returns the place for the next. */
+function putValue(value: unknown, index: number, { value: type }: Parameter, at: number): number {
+  const encoding = type as ValueType;
+  encoding.write(value, at, 'an input');
+  putArgument(index, Tag.value, encoding.size);
+  return at + encoding.size;
+}
+
+/** A kernel's last arguments, where many launches have the same ones. They are encoded once. */
+export class Constants {
+  #bytes: Uint8Array | undefined;
+
+  constructor(private readonly values: readonly (number | readonly number[])[]) {}
+
+  put(parameters: readonly Parameter[], first: number, at: number): void {
+    if (!this.#bytes) {
+      const end = this.values.reduce<number>(
+        (place, it, index) => putValue(it, first + index, parameters[first + index], place),
+        at,
+      );
+      this.#bytes = exchange.slice(at, end);
+      return;
+    }
+    exchange.set(this.#bytes, at);
+    for (let index = first; index < parameters.length; index++)
+      putArgument(index, Tag.value, (parameters[index].value as ValueType).size);
+  }
 }
 
 /** One run of a plan. */
@@ -75,7 +104,7 @@ export class Job {
   }
 
   /** An array is read if its pointer is `const`, and otherwise written. The flag's arguments are added here. */
-  launch(name: string, groups: number, given: readonly Argument[]): void {
+  launch(name: string, groups: number, given: readonly Argument[], constants?: Constants): void {
     if (groups === 0) return;
     const { program, suspicion } = this;
     const fn = program.kernels[`opencl_napi_${name}`];
@@ -84,7 +113,7 @@ export class Job {
     const reads: ArrayData[] = [];
     const writes: ArrayData[] = [];
     let at: number = ARGUMENT_VALUES_AT;
-    putRange(1, undefined, groups * program.group, program.group);
+    putLine(groups * program.group, program.group);
     for (let index = 0; index < args.length; index++) {
       const value = args[index];
       const parameter = parameters[index];
@@ -94,12 +123,10 @@ export class Job {
       } else if (value === null) {
         putArgument(index, Tag.null, 0);
       } else {
-        const encoding = parameter.value as ValueType;
-        encoding.write(value, at, 'an input');
-        putArgument(index, Tag.value, encoding.size);
-        at += encoding.size;
+        at = putValue(value, index, parameter, at);
       }
     }
+    constants?.put(parameters, args.length, at);
     submit(this.stream, reads, writes, (queue) => native.invoke(queue, idOf(fn.kernel, 'kernel'), args), suspicion);
   }
 }

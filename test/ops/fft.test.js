@@ -68,6 +68,39 @@ inEachForm('transforms', (form) => {
     ).timeout(0);
   }
 
+  // On a GPU: the least such prime, one that fills its convolution, and sizes with each odd factor, up to the longest.
+  const primes = isBrief || isSimulated() ? [131, 257] : [131, 257, 263, 331, 1009, 1031, 2039, 4093, 4099];
+  for (const type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
+    itWith(
+      type === Float64Array ? ['doubles'] : [],
+      `take real lines of prime length, whole or padded, for ${type.name}`,
+      checked(async (gpu) => {
+        for (const sizes of primes) {
+          const whole = gpu.random(sizes).uniform(type, [5, sizes]);
+          for (const x of [whole, whole.pick(null, [0, 100]), whole.pick(null, [0, 1])]) {
+            const [what, padded] = [`for ${x.shape[1]} of ${sizes} points`, gpu.zeros(type, [5, sizes])];
+            padded.pick(null, [0, x.shape[1]]).set(x);
+            const pairs = Float64Array.from(await padded.pick(4).read()).reduce(
+              (all, it) => (all.push(it, 0), all),
+              [],
+            );
+            const spectrum = x.rfft({ sizes });
+            assertNear(await spectrum.pick(4).read(), byDefinition(pairs).slice(0, sizes + 1), what);
+            assertNear(await spectrum.irfft({ sizes }).read(), await padded.read(), `${what}, undone`);
+            if (x !== whole || (isBrief && sizes !== 131)) continue;
+            const columns = x.T.slice().rfft({ axes: 0 });
+            assertNear(await columns.T.read(), await spectrum.read(), `${what}, down columns`);
+            assertNear(
+              await columns.irfft({ axes: 0, sizes }).T.read(),
+              await x.read(),
+              `${what}, undone down columns`,
+            );
+          }
+        }
+      }),
+    ).timeout(0);
+  }
+
   const lengths = isBrief || isSimulated() ? [1, 13, 206, 512] : Array.from({ length: 512 }, (_, at) => at + 1);
   it(
     `follow the definition at ${lengths.length} lengths from 1 to 512`,
@@ -128,6 +161,30 @@ describe('a transform', () => {
           .normal(cl.complex64, [3, 3, 3, 3, 3, 4])
           .pick(...Array(5).fill([0, 2]));
       assertNear(await spaced().fft({ out: spaced() }).read(), await spaced().slice().fft().read());
+    }),
+  );
+
+  it(
+    'is right when repeated for other arrays of one shape, wherever they start and whether or not they are one',
+    opened(async (gpu) => {
+      const [reals, pairs] = [Float32Array, cl.complex64].map((type) => gpu.random(1).normal(type, 2100));
+      for (const start of [0, 2, 1, 3, 40]) {
+        const x = reals.subarray(start, start + 64);
+        const expected = byDefinition([...(await x.read())].flatMap((it) => [it, 0])).slice(0, 66);
+        assertNear(await x.rfft().read(), expected, `from ${start}`);
+        const z = pairs.slice().subarray(start, start + 2048);
+        const apart = await z
+          .fft({ norm: start ? 'ortho' : 'forward' })
+          .ifft({ norm: 'ortho' })
+          .read();
+        assertNear(
+          apart,
+          (await z.read()).map((it) => it / (start ? 1 : Math.sqrt(2048))),
+          `from ${start}, undone`,
+        );
+        const copied = await z.fft().read();
+        assert.deepEqual(await z.fft({ out: z }).read(), copied);
+      }
     }),
   );
 

@@ -1,23 +1,24 @@
-// A transform along one axis, with the plan that holds its tables.
+// A transform along one axis.
 
-import { ArrayData, prepared, SCRATCH, withScratch } from '../../compute/array-data.js';
-import { hostArray, type Element } from '../../compute/elements.js';
+import type { ArrayData } from '../../compute/array-data.js';
+import type { Element } from '../../compute/elements.js';
 import { Layout, product } from '../../compute/layout.js';
-import type { OpenStream } from '../../compute/open-stream.js';
-import { Storage } from '../../compute/storage.js';
+import type { OpenDevice } from '../../compute/open-device.js';
+import { newCache, type Cache } from '../../runtime/cache.js';
 import {
+  Convolution,
   Holds,
   isAcross,
-  launchPasses,
-  launchUnfolding,
   plain,
+  schedulePasses,
+  scheduleUnfolding,
+  TABLES,
   type End,
-  type PlacedPass,
   type Route,
 } from './passes.js';
-import { methodFor } from './planner.js';
-import { limitsFor } from './programs.js';
-import { Tables, type Roots } from './roots.js';
+import { designFor, keyOf, makePlan, type Design, type Need } from './plans.js';
+import { isOnCpu } from './programs.js';
+import { Frame, inTurn, usingScratch, type Operand, type Schedule } from './schedule.js';
 
 export interface Step {
   readonly axis: number;
@@ -29,98 +30,106 @@ export interface Step {
   readonly scale: number;
 }
 
-interface Plan {
-  readonly storage: Storage;
-  readonly tables: ArrayData;
-  readonly size: number;
-  readonly passes: readonly PlacedPass[];
-  readonly folds: Roots;
-  /** Set if the transform is a convolution with a chirp. The filter's table holds the conjugate of its spectrum. */
-  readonly chirps: { chirp: number; filter: number } | undefined;
-}
+const FROM = Symbol();
+const TO = Symbol();
+/** A schedule holds nothing of the device's. */
+const MOST_SCHEDULES = 256;
 
-interface Need {
-  readonly length: number;
-  readonly isAcross: boolean;
-  readonly isFolded: boolean;
-  /** How many points are read, and how many written. Half of a spectrum takes a shorter convolution. */
-  readonly read: number;
-  readonly written: number;
-}
+const schedules = new WeakMap<OpenDevice, Cache<Schedule>>();
 
-const NO_ROOTS: Roots = [0, 0, 0, 0];
-
-function makePlan(stream: OpenStream, element: Element, need: Need): Plan {
-  const limits = limitsFor(stream.owner, element);
-  const { length, isFolded, read, written } = need;
-  const { size, passes: unplaced } = methodFor(length, need.isAcross, limits, read + written - 1);
-  const all = new Tables();
-  const passes = unplaced.map((pass) => ({
-    ...pass,
-    programs: new Map(),
-    stages: all.stages(pass, limits.radix),
-    twiddles: pass.done > 1 ? all.roots(1, pass.length - 1, pass.done, pass.length * pass.done) : NO_ROOTS,
-  }));
-  const folds = isFolded ? all.roots(1, 1, length + 1, 2 * length) : NO_ROOTS;
-  const chirps = size > length ? all.chirps(length, written, size) : undefined;
-  const bytes = new Uint8Array(all.write((count) => hostArray(element, count)).buffer);
-  const storage = Storage.copyOf(stream.owner, bytes, SCRATCH);
-  const tables = new ArrayData(stream, storage, element, new Layout([bytes.length / element.bytes], element.bytes));
-  prepared(tables, () => {
-    if (!chirps) return;
-    const filter = plain(tables.part(chirps.filter, chirps.filter + size));
-    const route: Route = { tables, folds, axis: 0, size, signal: size, sign: 1, scale: [1 / size, -1 / size] };
-    launchPasses(route, passes, filter, filter);
-  });
-  return { storage, tables, size, passes, folds, chirps };
-}
-
-/** Bluestein's way: a transform of any length is a convolution, which two of a smooth length compute. */
-function launchWhole({ passes, chirps, size }: Plan, route: Route, from: End, to: End): void {
-  if (!chirps) return launchPasses(route, passes, from, to);
-  const { stream, shape } = to.array;
-  withScratch(stream, route.tables.element, shape.with(route.axis, size), (array) => {
-    launchPasses({ ...route, scale: [1, 1] }, passes, { ...from, factors: chirps.chirp }, plain(array));
-    const spectrum = { ...plain(array), factors: chirps.filter };
-    launchPasses({ ...route, signal: size, sign: -1 }, passes, spectrum, { ...to, factors: chirps.chirp });
-  });
+/** A length with a large prime factor takes a convolution, which two transforms of a smooth length compute. */
+function scheduleWhole(
+  { passes, size, convolution, ends, filters }: Design,
+  route: Route,
+  from: End,
+  to: End,
+): Schedule {
+  if (convolution === Convolution.none) return schedulePasses(route, passes, from, to);
+  if (convolution === Convolution.ofPrime)
+    return schedulePasses({ ...route, convolution, ends, filters }, passes, from, to);
+  const [first, last] = [from, to].map((end) => ({ ...end, factors: ends }));
+  if (passes.length === 1 && !isOnCpu(route.owner))
+    return schedulePasses({ ...route, convolution, filters }, passes, first, last);
+  return usingScratch(route.element, to.array.layout.shape.with(route.axis, size), (array) =>
+    inTurn(
+      schedulePasses({ ...route, scale: [1, 1] }, passes, first, plain(array)),
+      schedulePasses({ ...route, signal: size, sign: -1 }, passes, { ...plain(array), factors: filters }, last),
+    ),
+  );
 }
 
 /** Real lines as half as many complex numbers, if they lie so in memory. */
-function asPairs(reals: ArrayData, axis: number, element: Element): ArrayData | undefined {
-  const { shape, strides, offset } = reals.layout;
+function asPairs({ slot, layout }: Operand, axis: number, element: Element): Operand | undefined {
+  const { shape, strides, offset } = layout;
   const steps = strides.map((it, at) => (at === axis ? 1 : shape[at] > 1 ? it / 2 : 0));
   if (strides[axis] !== 1 || ![offset / 2, shape[axis] / 2, ...steps].every(Number.isInteger)) return undefined;
-  return reals.viewed(new Layout(shape.with(axis, shape[axis] / 2), element.bytes, offset / 2, steps), element);
+  return { slot, element, layout: new Layout(shape.with(axis, shape[axis] / 2), element.bytes, 0, steps) };
+}
+
+/** The forward transform of real lines that are taken as `pairs`. */
+function scheduleFolded(design: Design, route: Route, pairs: Operand, to: Operand): Schedule {
+  const { element, axis, signal, scale } = route;
+  const { shape } = to.layout;
+  const halving: Route = { ...route, scale: [scale[0] / 2, scale[1] / 2] };
+  // The last of several passes can unfold if neighbouring lines of it are parts of one long line.
+  if (design.convolution === Convolution.none && (design.passes.length === 1 || product(shape.slice(axis + 1)) === 1))
+    return scheduleWhole(design, halving, plain(pairs), { array: to, holds: Holds.unfolded });
+  return usingScratch(element, shape.with(axis, signal), (folded) =>
+    inTurn(
+      scheduleWhole(design, halving, plain(pairs), plain(folded)),
+      scheduleUnfolding({ ...route, scale: [1, 1] }, folded, to),
+    ),
+  );
+}
+
+function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Operand, to: Operand): Schedule {
+  const { axis, isInverse, isHalved, scale } = step;
+  const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
+  const length = pairs ? step.length / 2 : step.length;
+  const half = isHalved && !pairs ? Math.floor(length / 2) + 1 : length;
+  const [read, written] = isInverse ? [half, length] : [length, half];
+  const need: Need = { element, length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined, read, written };
+  const design = designFor(owner, need);
+  const { folds, size } = design;
+  const sign = isInverse ? -1 : 1;
+  const route: Route = { owner, element, folds, axis, size, signal: length, sign, scale: [scale, sign * scale] };
+  const end = (array: Operand): End => ({ array, holds: array.element === element ? Holds.complex : Holds.reals });
+  const first = isHalved && isInverse ? { array: from, holds: pairs ? Holds.folded : Holds.half } : end(from);
+  const schedule =
+    pairs && !isInverse
+      ? scheduleFolded(design, route, pairs, to)
+      : scheduleWhole(design, route, first, end(pairs ?? to));
+  const key = keyOf(need);
+  return (frame) =>
+    owner.plans.use(
+      key,
+      () => makePlan(frame.stream, need),
+      ({ tables }) => schedule(frame.set(TABLES, tables)),
+    );
+}
+
+/** All that a schedule knows of an array. Reals are taken as pairs only from an even place. */
+function textOf({ element, layout }: ArrayData): string {
+  return `${element.scalar} ${layout.shape.join()} ${layout.isContiguous || layout.strides.join()} ${layout.offset % 2}`;
 }
 
 /** `element` is the complex type. The arrays are the same complex one, or do not overlap. */
 export function transformAxis(step: Step, element: Element, from: ArrayData, to: ArrayData): void {
   if (to.length === 0) return;
-  const { axis, isInverse, isHalved, scale } = step;
-  const { stream } = to;
-  const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
-  const length = pairs ? step.length / 2 : step.length;
-  const half = isHalved && !pairs ? Math.floor(length / 2) + 1 : length;
-  const [read, written] = isInverse ? [half, length] : [length, half];
-  const need = { length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined, read, written };
-  const end = (array: ArrayData): End => ({ array, holds: array.element === element ? Holds.complex : Holds.reals });
-  const work = (plan: Plan): void => {
-    const { tables, folds, size } = plan;
-    const sign = isInverse ? -1 : 1;
-    const route: Route = { tables, folds, axis, size, signal: length, sign, scale: [scale, sign * scale] };
-    if (isHalved && isInverse)
-      return launchWhole(plan, route, { array: from, holds: pairs ? Holds.folded : Holds.half }, end(pairs ?? to));
-    if (!pairs) return launchWhole(plan, route, end(from), end(to));
-    const halving: Route = { ...route, scale: [scale / 2, scale / 2] };
-    // The last of several passes can unfold if neighbouring lines of it are parts of one long line.
-    if (!plan.chirps && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
-      return launchWhole(plan, halving, plain(pairs), { array: to, holds: Holds.unfolded });
-    withScratch(stream, element, to.shape.with(axis, length), (folded) => {
-      launchWhole(plan, halving, plain(pairs), plain(folded));
-      launchUnfolding({ ...route, scale: [1, 1] }, folded, to);
+  const { owner } = to.stream;
+  const toSlot = from.overlaps(to) ? FROM : TO;
+  const { axis, length, isInverse, isHalved, scale } = step;
+  const key = `${axis} ${length} ${isInverse} ${isHalved} ${scale} ${toSlot === FROM} ${textOf(from)} ${textOf(to)}`;
+  let cache = schedules.get(owner);
+  if (!cache) schedules.set(owner, (cache = newCache(MOST_SCHEDULES)));
+  let schedule = cache.get(key);
+  if (!schedule) {
+    const operand = (array: ArrayData, slot: symbol): Operand => ({
+      slot,
+      element: array.element,
+      layout: array.layout,
     });
-  };
-  const key = `${element.scalar} ${length} ${need.isAcross} ${need.isFolded} ${read} ${written}`;
-  stream.owner.plans.use(key, () => makePlan(stream, element, need), work);
+    cache.set(key, (schedule = scheduleAxis(owner, step, element, operand(from, FROM), operand(to, toSlot))));
+  }
+  schedule(new Frame(to.stream).set(FROM, from).set(toSlot, to));
 }

@@ -21,12 +21,16 @@
 #define FOLDED 3
 #define UNFOLDED 4
 
-#define PARAMETERS(alone)                                                                                                \
-  uint lines, uint4 counts, uint done, uint signal, global const void* in, long inStart, long4 inStrides, uint present,  \
-      global void* out, long outStart, long4 outStrides, uint kept, REAL sign, PAIR scale,                              \
-      global const void* alone tables, uint4 twiddles, uint4 folds, uint2 factors
-#define ARGUMENTS                                                                                                   \
-  lines, counts, done, signal, in, inStart, inStrides, present, out, outStart, outStrides, kept, sign, scale, tables, \
+// What a GPU's pass does beside transforming. `passes.ts` has these too.
+#define OF_CHIRPS 1
+#define OF_A_PRIME 2
+
+#define PARAMETERS(alone)                                                                                              \
+  global const void* in, long inStart, global void* out, long outStart, global const void* alone tables, uint lines,   \
+      uint4 counts, uint done, uint signal, long4 inStrides, uint present, long4 outStrides, uint kept, REAL sign,     \
+      PAIR scale, uint4 twiddles, uint4 folds, uint4 factors
+#define ARGUMENTS                                                                                                    \
+  in, inStart, out, outStart, tables, lines, counts, done, signal, inStrides, present, outStrides, kept, sign, scale, \
       twiddles, folds, factors
 
 // A GPU's program is built for one manner of each end. A CPU's is given them.

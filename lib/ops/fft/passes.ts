@@ -1,15 +1,15 @@
-// Launches the passes of a transform along one axis.
+// Schedules the passes of a transform along one axis.
 
-import { withScratch, type ArrayData } from '../../compute/array-data.js';
-import { copy, withCopy } from '../../compute/copies.js';
+import type { Element } from '../../compute/elements.js';
 import { product } from '../../compute/layout.js';
+import type { OpenDevice } from '../../compute/open-device.js';
 import { outOfRange } from '../../errors/check.js';
 import { mergeAxes, type Axis } from '../indexer.js';
-import type { Plan } from '../programs.js';
-import { run, type Argument } from '../run.js';
+import { Constants, run } from '../run.js';
 import type { Pass } from './planner.js';
 import { isOnCpu, planLanes, planTeams, type Manner } from './programs.js';
 import type { Roots } from './roots.js';
+import { copying, inTurn, usingScratch, type Operand, type Schedule } from './schedule.js';
 
 /** What the lines of an array hold. */
 export const enum Holds {
@@ -23,25 +23,34 @@ export const enum Holds {
   unfolded,
 }
 
+/** How a length with a large prime factor is turned into one without. */
+export const enum Convolution {
+  none,
+  /** Bluestein's method, for any length. */
+  ofChirps,
+  /** Rader's, for a real line of prime length. */
+  ofPrime,
+}
+
 /** A pass with the places of its tables. */
 export interface PlacedPass extends Pass {
   readonly stages: readonly number[];
   /** What it multiplies its points by, unless it is the first. */
   readonly twiddles: Roots;
-  /** Its programs' plans, by their manners. Finding one by its text would take longer than a small transform. */
-  readonly programs: Map<number, Plan>;
 }
 
 /** One end of a transform. A line that is too short is read as if zeros followed, and is written as far as it goes. */
 export interface End {
-  readonly array: ArrayData;
+  readonly array: Operand;
   readonly holds: Holds;
   /** The place of a table that the points are multiplied by. Results are conjugated first. */
   readonly factors?: number;
 }
 
 export interface Route {
-  readonly tables: ArrayData;
+  readonly owner: OpenDevice;
+  /** The complex type. */
+  readonly element: Element;
   readonly folds: Roots;
   readonly axis: number;
   /** The points that the passes transform. */
@@ -52,25 +61,32 @@ export interface Route {
   readonly sign: number;
   /** What each part is multiplied by as it is written. */
   readonly scale: readonly [number, number];
+  /** Set if a GPU's one pass is a whole convolution. The places of its tables follow. */
+  readonly convolution?: Convolution;
+  readonly ends?: number;
+  readonly filters?: number;
 }
+
+/** The slot of the plan's tables. */
+export const TABLES = Symbol();
 
 const NO_AXIS: Axis = { size: 1, strides: [0, 0] };
 const MOST_LINES = 2 ** 32 - 2 ** 10;
 
-export const plain = (array: ArrayData): End => ({ array, holds: Holds.complex });
+export const plain = (array: Operand): End => ({ array, holds: Holds.complex });
 
 /** Whether some other axis has its neighbours nearer in memory. */
-export function isAcross({ layout: { shape, strides } }: ArrayData, axis: number): boolean {
+export function isAcross({ layout: { shape, strides } }: Operand, axis: number): boolean {
   return shape.some((size, other) => size > 1 && Math.abs(strides[other]) < Math.abs(strides[axis]));
 }
 
 const onEight = (list: readonly number[]): number[] => [...list, 0, 0, 0, 0, 0, 0, 0].slice(0, 8);
 
-function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
-  const { tables, axis, size, signal, sign, scale, folds } = route;
+function schedulePass(route: Route, pass: PlacedPass, from: End, to: End): Schedule {
+  const { owner, element, axis, size, signal, sign, scale, folds } = route;
   const source = from.array;
   const target = to.array;
-  const { stream, shape } = target;
+  const { shape } = target.layout;
   const steps = [source.layout.strides, target.layout.strides];
   const batch = mergeAxes(shape.with(axis, 1), steps, ({ strides }) => Math.abs(strides[0]));
   const hasInner = isAcross(source, axis);
@@ -78,11 +94,12 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
   const inner = (hasInner || parts === 1 ? batch.pop() : undefined) ?? NO_AXIS;
   if (batch.length > 2) {
     if (!source.layout.isContiguous)
-      return withCopy(stream, source, (array) => launchPass(route, pass, { ...from, array }, to));
-    return withScratch(stream, target.element, shape, (array) => {
-      launchPass(route, pass, from, { ...to, array });
-      copy(array, target);
-    });
+      return usingScratch(source.element, source.layout.shape, (array) =>
+        inTurn(copying(source, array), schedulePass(route, pass, { ...from, array }, to)),
+      );
+    return usingScratch(target.element, shape, (array) =>
+      inTurn(schedulePass(route, pass, from, { ...to, array }), copying(array, target)),
+    );
   }
   const isPaired = to.holds === Holds.unfolded && parts > 1;
   const axes = [
@@ -100,6 +117,7 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
   const manner: Manner = {
     IN_FORM: from.holds,
     OUT_FORM: to.holds,
+    CONVOLUTION: route.convolution ?? Convolution.none,
     HAS_IN_FACTORS: Number(from.factors !== undefined),
     HAS_OUT_FACTORS: Number(to.factors !== undefined),
     HAS_TWIDDLES: Number(pass.done > 1),
@@ -110,52 +128,55 @@ function launchPass(route: Route, pass: PlacedPass, from: End, to: End): void {
     IS_IN_DENSE: Number(inStrides[1] === 1),
     IS_OUT_DENSE: Number(outStrides[1] === 1),
   };
-  const { owner } = stream;
   const onCpu = isOnCpu(owner);
-  const key = Object.values(manner).reduce((before, it) => 5 * before + it);
-  let plan = pass.programs.get(key);
-  if (!plan) {
-    plan = onCpu ? planLanes(owner, tables.element) : planTeams(owner, tables.element, pass, pass.stages, manner);
-    pass.programs.set(key, plan);
-  }
-  const args: Argument[] = [
-    lines,
-    counts,
-    pass.done,
-    signal,
-    source,
-    source.layout.offset,
-    inStrides,
-    source.shape[axis],
-  ];
-  args.push(target, target.layout.offset, outStrides, shape[axis], sign, scale, tables, pass.twiddles, folds);
-  args.push([from.factors ?? 0, to.factors ?? 0]);
-  if (onCpu) {
-    args.push(manner.IN_FORM, manner.OUT_FORM, manner.HAS_IN_FACTORS, manner.HAS_OUT_FACTORS, manner.HAS_TWIDDLES);
-    args.push(pass.length, onEight(pass.radices), onEight(pass.stages));
-  } else {
-    args.push(pass.stages[0]);
-  }
-  run(stream, plan, (job) => job.launch('pass', job.tiles(lines), args));
+  const plan = onCpu ? planLanes(owner, element) : planTeams(owner, element, pass, pass.stages, manner);
+  const factors = [from.factors ?? route.ends ?? 0, to.factors ?? 0, route.filters ?? 0, 0];
+  const { IN_FORM, OUT_FORM, HAS_IN_FACTORS, HAS_OUT_FACTORS, HAS_TWIDDLES } = manner;
+  const constants = new Constants([
+    ...[lines, counts, pass.done, signal, inStrides, source.layout.shape[axis], outStrides, shape[axis]],
+    ...[sign, scale, pass.twiddles, folds, factors],
+    ...(onCpu
+      ? [
+          IN_FORM,
+          OUT_FORM,
+          HAS_IN_FACTORS,
+          HAS_OUT_FACTORS,
+          HAS_TWIDDLES,
+          pass.length,
+          onEight(pass.radices),
+          onEight(pass.stages),
+        ]
+      : [pass.stages[0]]),
+  ]);
+  return (frame) => {
+    const args = [
+      frame.arrayIn(source.slot),
+      frame.startOf(source),
+      frame.arrayIn(target.slot),
+      frame.startOf(target),
+      frame.arrayIn(TABLES),
+    ];
+    run(frame.stream, plan, (job) => job.launch('pass', job.tiles(lines), args, constants));
+  };
 }
 
-/** The two ends are the same complex array, or do not overlap. */
-export function launchPasses(route: Route, [pass, ...later]: readonly PlacedPass[], from: End, to: End): void {
-  if (later.length === 0) return launchPass(route, pass, from, to);
-  const { stream, shape, element } = to.array;
-  const { tables, axis, size } = route;
-  const by = (between: ArrayData): void => {
-    launchPass({ ...route, scale: [1, 1] }, pass, from, plain(between));
-    launchPasses({ ...route, sign: 1 }, later, plain(between), to);
-  };
+export function schedulePasses(route: Route, [pass, ...later]: readonly PlacedPass[], from: End, to: End): Schedule {
+  if (later.length === 0) return schedulePass(route, pass, from, to);
+  const { slot, element, layout } = to.array;
+  const { axis, size } = route;
+  const by = (between: Operand): Schedule =>
+    inTurn(
+      schedulePass({ ...route, scale: [1, 1] }, pass, from, plain(between)),
+      schedulePasses({ ...route, sign: 1 }, later, plain(between), to),
+    );
   // The last pass writes just the points that it has read, so it can work in place.
-  if (later.length === 1 && element === tables.element && shape[axis] === size && !from.array.overlaps(to.array))
-    by(to.array);
-  else withScratch(stream, tables.element, shape.with(axis, size), by);
+  const isDirect =
+    later.length === 1 && element === route.element && layout.shape[axis] === size && slot !== from.array.slot;
+  return isDirect ? by(to.array) : usingScratch(route.element, layout.shape.with(axis, size), by);
 }
 
 /** A pass of single points, for the folds alone. */
-export function launchUnfolding(route: Route, from: ArrayData, to: ArrayData): void {
-  const pass = { length: 1, done: 1, radices: [1], stages: [0], twiddles: route.folds, programs: new Map() };
-  launchPass({ ...route, size: route.signal + 1 }, pass, { array: from, holds: Holds.unfolded }, plain(to));
+export function scheduleUnfolding(route: Route, from: Operand, to: Operand): Schedule {
+  const pass = { length: 1, done: 1, radices: [1], stages: [0], twiddles: route.folds };
+  return schedulePass({ ...route, size: route.signal + 1 }, pass, { array: from, holds: Holds.unfolded }, plain(to));
 }

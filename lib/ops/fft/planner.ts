@@ -57,13 +57,14 @@ function radicesOf(length: number, most: number): number[] {
   return [...share(small, most), ...primes.filter((it) => it > most)];
 }
 
+/** An even length for a convolution that spans so many points. */
+const smoothFrom = (span: number): number =>
+  Math.min(...[2, 6, 10].map((least) => least * 2 ** Math.max(0, Math.ceil(Math.log2(span / least)))));
+
 /** `span` is the points that are read and those that are written, less one. */
 export function methodFor(length: number, isAcross: boolean, limits: Limits, span = 2 * length - 1): Method {
   const primes = factorsOf(length, Math.min(LARGEST_PRIME, limits.across));
-  if (!primes) {
-    const sizes = [1, 3, 5].map((odd) => odd * 2 ** Math.ceil(Math.log2(span / odd)));
-    return methodFor(Math.min(...sizes), isAcross, limits);
-  }
+  if (!primes) return methodFor(smoothFrom(span), isAcross, limits);
   const lengths = length <= limits.along && !isAcross ? [length] : share(primes, limits.across);
   let done = 1;
   const passes = lengths.map((own): Pass => {
@@ -72,6 +73,13 @@ export function methodFor(length: number, isAcross: boolean, limits: Limits, spa
     return pass;
   });
   return { size: length, passes };
+}
+
+/** The convolution for a real line, if its length is a large prime and one pass can hold that. */
+export function methodForRealPrime(length: number, isAcross: boolean, limits: Limits): Method | undefined {
+  if (length <= LARGEST_PRIME || length > limits.along || factorsOf(length, length)?.length !== 1) return undefined;
+  const method = methodFor(smoothFrom(length - 2), isAcross, limits);
+  return method.passes.length === 1 ? method : undefined;
 }
 
 /** What matters of a device. `bytes` are those of one complex number. */

@@ -9,6 +9,7 @@ import { butterfly } from './butterflies.js';
 import ends from './ends.cl';
 import lanes from './lanes.cl';
 import { limitsOf, MOST_PAIRS, teamFor, type Limits, type Pass, type Room, type Team } from './planner.js';
+import primes from './primes.cl';
 import teams from './teams.cl';
 
 /** What a GPU's program is built for, beside its radices. Each is a macro of `ends.cl` or `teams.cl`. */
@@ -16,6 +17,7 @@ export type Manner = Record<
   | `${'IN' | 'OUT'}_FORM`
   | `HAS_${'IN' | 'OUT'}_FACTORS`
   | `IS_${'IN' | 'OUT'}_${'ACROSS' | 'DENSE'}`
+  | 'CONVOLUTION'
   | 'HAS_TWIDDLES'
   | 'IS_WHOLE',
   number
@@ -74,7 +76,7 @@ export function planTeams(
     const inRegisters = new Set(pass.radices.filter((it) => it <= limitsFor(owner, element).radix));
     return {
       name: 'transform',
-      files: [ends, ...[...inRegisters].map((radix) => butterfly(radix, REAL)), teams],
+      files: [ends, ...[...inRegisters].map((radix) => butterfly(radix, REAL)), primes, teams],
       macros: { REAL, LANES: REAL, LENGTH: pass.length, MOST_PAIRS, ...manner },
       tile: () => 1,
       refine(form) {

@@ -16,6 +16,15 @@ export function root(k: number, n: number): Point {
 /** `root(k, n) - 1`, with no digit lost. */
 const rootLessOne = (k: number, n: number): Point => [-2 * root(k, 2 * n)[1] ** 2, root(k, n)[1]];
 
+/** The powers, modulo a prime, of the least number whose powers are all of those from 1 to `prime - 1`. */
+function coveringPowers(prime: number): number[] {
+  for (let base = 2; ; base++) {
+    const powers = [1];
+    for (let power = base; power !== 1; power = (power * base) % prime) powers.push(power);
+    if (powers.length === prime - 1) return powers;
+  }
+}
+
 /** What `opencl_napi_root` takes: the places of a coarse and a fine table, the bits of the second, and the first's width. */
 export type Roots = readonly [coarse: number, fine: number, bits: number, width: number];
 
@@ -65,7 +74,7 @@ export class Tables {
   }
 
   /** exp(-pi i k^2 / n) for each `k` below `n`, and the conjugate of that for `k` below `written`, wrapped round `size`. */
-  chirps(n: number, written: number, size: number): { chirp: number; filter: number } {
+  chirps(n: number, written: number, size: number): { ends: number; filters: number } {
     const chirp = (k: number): Point => {
       // No double holds the square of a large k.
       const square = k < 2 ** 26 ? k * k : Number(BigInt(k) ** 2n % BigInt(2 * n));
@@ -76,7 +85,22 @@ export class Tables {
       const [re, im] = k < n ? chirp(k) : [0, 0];
       return [re, -im];
     };
-    return { chirp: this.add(n, chirp), filter: this.add(size, filter) };
+    return { ends: this.add(n, chirp), filters: this.add(size, filter) };
+  }
+
+  /** The tables of `primes.cl`: logarithms, and then the filters for a line and for its conjugate, each reversed. */
+  ofPrime(prime: number, size: number): { ends: number; filters: number } {
+    const powers = coveringPowers(prime);
+    const logarithms: Point[] = [];
+    powers.slice(0, prime >> 1).forEach((it, power) => {
+      logarithms[Math.min(it, prime - it) - 1] = [power, 2 * it < prime ? 1 : -1];
+    });
+    const filter = (row: number, column: number): Point => {
+      const power = (size - column) % size;
+      const [c, s] = power < prime - 2 ? root(powers[power], prime) : [0, 0];
+      return [(row === 0 ? c + s : c - s) / 2, 0];
+    };
+    return { ends: this.add(size / 2, (at) => logarithms[at] ?? [at, 0]), filters: this.#grid(2, size, filter) };
   }
 
   write<T extends { [index: number]: unknown }>(make: (length: number) => T): T {

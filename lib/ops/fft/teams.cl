@@ -4,6 +4,8 @@
 //
 // STAGES has one of the macros below for each stage. `stride` is the product of the radices before it, `at` the place of
 // its twiddles, and `gap` the number of points after which local memory skips a place, as the stage finds and leaves it.
+//
+// A CONVOLUTION runs the stages twice, and filters the spectrum between, so that it never leaves local memory.
 
 // Each takes point `b + k`, where `k` is a constant.
 INLINE PAIR opencl_napi_load(opencl_napi_line line, uint b, uint k, PASS) {
@@ -22,6 +24,19 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint b, uint k,
   opencl_napi_write(OUT_FORM, value, line, k, THIS_PASS);
 }
 
+// The inverse transform is that of the conjugates, and the filter's table is conjugated already.
+INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
+  const PAIR value = (row + b)[k];
+  return opencl_napi_times((PAIR)(value.x, -value.y), (TABLE + factors.s2 + b)[k]);
+}
+
+#if CONVOLUTION == OF_A_PRIME
+#define FIRST(b, k) \
+  (IS_AGAIN ? opencl_napi_filter_parts(row, b, k, source, atZero, THIS_PASS) : b + (k) < LENGTH / 2 ? (row + b)[k] : (PAIR)0)
+#else
+#define FIRST(b, k) (IS_AGAIN ? opencl_napi_filter(row, b, k, THIS_PASS) : opencl_napi_load(source, b, k, THIS_PASS))
+#endif
+
 #define SPACED(point, gap) ((gap) ? (point) / ((gap) ? (gap) : 1) : 0)
 #define TURNS(count) (((count) + ITEMS - 1) / ITEMS)
 #define EACH_TURN(count) \
@@ -32,7 +47,8 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint b, uint k,
   const uint own = isLast ? outItem : inItem;      \
   local PAIR* const row = held + (isLast ? outLine : inLine) * PITCH
 #define HELD(b, k, count, gap) (row + (b + SPACED(b, gap)))[(k) * ((count) + SPACED(count, gap))]
-#define IS_STORED(isLast) (isLast && OUT_FORM != UNFOLDED)
+#define IS_LOADED(isFirst) (isFirst && !IS_AGAIN && CONVOLUTION != OF_A_PRIME)
+#define IS_STORED(isLast) (isLast && (CONVOLUTION ? IS_AGAIN && CONVOLUTION == OF_CHIRPS : OUT_FORM != UNFOLDED))
 
 // Leaves result `k` of butterfly `b`.
 #define LEAVE(value, b, k, radix, stride, at, isLast, gap)                                                    \
@@ -48,15 +64,16 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint b, uint k,
 #define END_STAGE(isLast) \
   if (!IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+// Other items must have read a place before it is overwritten. A last stage that finds no gaps writes where it has read.
 #define IN_REGISTERS(radix, stride, at, isFirst, isLast, foundGap, leftGap)                                   \
   {                                                                                                           \
     BEGIN_STAGE(isLast);                                                                                      \
     REAL re[TURNS(LENGTH / radix)][radix], im[TURNS(LENGTH / radix)][radix];                                  \
     EACH_TURN(LENGTH / radix) EACH(k, radix) {                                                                \
-      const PAIR point = isFirst ? opencl_napi_load(source, b, k * (LENGTH / radix), THIS_PASS) : HELD(b, k, LENGTH / radix, foundGap); \
+      const PAIR point = isFirst ? FIRST(b, k * (LENGTH / radix)) : HELD(b, k, LENGTH / radix, foundGap);     \
       re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
     }                                                                                                         \
-    if (!isFirst && !IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE);                                         \
+    if (!IS_LOADED(isFirst) && !IS_STORED(isLast) && (isFirst || !isLast || foundGap)) barrier(CLK_LOCAL_MEM_FENCE); \
     EACH_TURN(LENGTH / radix) {                                                                               \
       opencl_napi_butterfly##radix(re[turn], im[turn]);                                                       \
       EACH(k, radix) LEAVE((PAIR)(re[turn][k], im[turn][k]), b, k, radix, stride, at, isLast, leftGap)        \
@@ -102,8 +119,19 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint stages) {
   const uint outLine = IS_OUT_ACROSS ? item % LINES : item / ITEMS, outItem = IS_OUT_ACROSS ? item / LINES : item % ITEMS;
   const opencl_napi_line source = opencl_napi_find(firstLine + inLine, THIS_PASS);
   const opencl_napi_line target = IS_IN_ACROSS == IS_OUT_ACROSS ? source : opencl_napi_find(firstLine + outLine, THIS_PASS);
+#if CONVOLUTION == OF_A_PRIME
+  READ_PRIME
+#endif
+#define IS_AGAIN 0
   STAGES
-#if OUT_FORM == UNFOLDED
+#if CONVOLUTION
+#undef IS_AGAIN
+#define IS_AGAIN 1
+  STAGES
+#endif
+#if CONVOLUTION == OF_A_PRIME
+  WRITE_PRIME
+#elif OUT_FORM == UNFOLDED
   BEGIN_STAGE(true);
 #define OWN(first, by) (row + (first))[by]
 #define TWIN(first, by) (held + (outLine ^ IS_PAIRED) * PITCH + (first))[by]
