@@ -49,11 +49,20 @@ class Writer {
     return results;
   }
 
+  /** Two lengths with no common factor need no twiddles between them, if the points are taken in this order. */
+  #ofCoprimes(points: readonly Named[], count: number, length: number): Named[] {
+    const pointOf = (part: number, j: number): Named => points[(part * length + j * count) % points.length];
+    const parts = Array.from({ length: count }, (_, at) => this.transform(Array.from({ length }, (__, j) => pointOf(at, j))));
+    const joined = parts[0].map((_, k) => this.transform(parts.map((part) => part[k])));
+    return points.map((_, k) => joined[k % length][k % count]);
+  }
+
   transform(points: readonly Named[]): readonly Named[] {
     const n = points.length;
     if (n <= 2) return n === 1 ? points : this.#sumAndDifference(points[0], points[1]);
     const count = [4, 2, 3].find((it) => it < n && n % it === 0);
     if (!count) return this.#ofOddPrime(points);
+    if ((n / count) % (count === 4 ? 2 : count) !== 0) return this.#ofCoprimes(points, count, n / count);
     const parts = Array.from({ length: count }, (_, at) => this.transform(points.filter((__, j) => j % count === at)));
     const joined = parts[0].map((_, k) => this.transform(parts.map((part, at) => this.#turned(part[k], at * k, n))));
     return points.map((_, k) => joined[k % (n / count)][Math.floor(k / (n / count))]);

@@ -112,7 +112,9 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
     END_STAGE(isLast);                                                                                        \
   }
 
-KERNEL opencl_napi_pass(KERNEL_PASS, uint stages) {
+// `bothStages` has the twiddles' place twice. A compiler that knew would hold them all in registers for the second run.
+KERNEL opencl_napi_pass(KERNEL_PASS, uint2 bothStages) {
+  uint stages = bothStages.s0;
   local PAIR held[LINES * PITCH];
   const uint item = get_local_id(0), firstLine = (uint)get_group_id(0) * LINES;
   const uint inLine = IS_IN_ACROSS ? item % LINES : item / ITEMS, inItem = IS_IN_ACROSS ? item / LINES : item % ITEMS;
@@ -127,6 +129,7 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint stages) {
 #if CONVOLUTION
 #undef IS_AGAIN
 #define IS_AGAIN 1
+  stages = bothStages.s1;
   STAGES
 #endif
 #if CONVOLUTION == OF_A_PRIME
