@@ -52,7 +52,9 @@ class Writer {
   /** Two lengths with no common factor need no twiddles between them, if the points are taken in this order. */
   #ofCoprimes(points: readonly Named[], count: number, length: number): Named[] {
     const pointOf = (part: number, j: number): Named => points[(part * length + j * count) % points.length];
-    const parts = Array.from({ length: count }, (_, at) => this.transform(Array.from({ length }, (__, j) => pointOf(at, j))));
+    const parts = Array.from({ length: count }, (_, at) =>
+      this.transform(Array.from({ length }, (__, j) => pointOf(at, j))),
+    );
     const joined = parts[0].map((_, k) => this.transform(parts.map((part) => part[k])));
     return points.map((_, k) => joined[k % length][k % count]);
   }

@@ -25,8 +25,9 @@
 #define OF_CHIRPS 1
 #define OF_A_PRIME 2
 
-#define PARAMETERS(alone)                                                                                              \
-  global const void* in, long inStart, global void* out, long outStart, global const void* alone tables, uint lines,   \
+// `tables` is not `restrict`, with which NVIDIA's compiler puts each read off until its use, and then waits for it.
+#define PARAMETERS                                                                                                     \
+  global const void* in, long inStart, global void* out, long outStart, global const void* tables, uint lines,         \
       uint4 counts, uint done, uint signal, long4 inStrides, uint present, long4 outStrides, uint kept, REAL sign,     \
       PAIR scale, uint4 twiddles, uint4 folds, uint4 factors
 #define ARGUMENTS                                                                                                    \
@@ -44,9 +45,7 @@
 #define IS_IN_DENSE 0
 #define IS_OUT_DENSE 0
 #endif
-#define PASS PARAMETERS() MANNER_PARAMETERS
-// So a compiler may read the tables early. Oclgrind 21.10 cannot run an inlined function that says the same.
-#define KERNEL_PASS PARAMETERS(restrict) MANNER_PARAMETERS
+#define PASS PARAMETERS MANNER_PARAMETERS
 #define THIS_PASS ARGUMENTS MANNER_ARGUMENTS
 
 #define TABLE ((global const PAIR*)tables)
@@ -144,17 +143,20 @@ INLINE void opencl_napi_write(int form, PAIR value, opencl_napi_line line, uint 
   }
 }
 
+// A whole line is short enough for a table of exact roots.
+INLINE PAIR opencl_napi_unfolding_root(opencl_napi_line line, uint b, uint k, PASS) {
+  return IS_WHOLE ? (TABLE + folds.s0 + b)[k] : opencl_napi_root(tables, folds, 0, line.part + (b + k) * DONE);
+}
+
 // Unfolds result `b + k` of a line, up to LENGTH / 2, and its twin. `at(b, k)` gives that one of the line's results, and
 // `twinAt(b, k)` that of its pair's. They are scaled first, so that no sum overflows where the results do not.
-// A whole line is short enough for a table of exact roots.
-#define UNFOLD(of, b, k, at, twinAt)                                                                                       \
+#define UNFOLD(of, b, k, root, at, twinAt)                                                                                 \
   {                                                                                                                        \
     const opencl_napi_line line = of;                                                                                      \
     const uint first = line.part + (b) * DONE, by = (k) * DONE, point = first + by, end = IS_WHOLE ? LENGTH : signal;      \
     const long twin = (line.part > 0 ? LENGTH - 1L : LENGTH) - (b);                                                        \
     if (2 * point <= end) {                                                                                                \
       const PAIR low = at(b, k) * scale, high = ((k) == 0 && point == 0 ? at(0, 0) : twinAt(twin, -(long)(k))) * scale;    \
-      const PAIR root = IS_WHOLE ? (TABLE + folds.s0 + first)[by] : opencl_napi_root(tables, folds, 0, point);             \
       const PAIR even = EVEN(low, high), odd = ODD(low, high, root);                                                       \
       if (line.kept > 0) OUT_AT(PAIR, first, by) = even + odd;                                                             \
       if (line.kept > 0 && 2 * point < end) OUT_AT(PAIR, end - first, -(long)by) = (PAIR)(even.x - odd.x, odd.y - even.y); \

@@ -73,7 +73,7 @@ void opencl_napi_stage(const LANES* from, LANES* to, int radix, int stride, int 
     held[2 * k] = x * both.even - y * both.odd, held[2 * k + 1] = x * both.odd + y * both.even; \
   }
 
-KERNEL opencl_napi_pass(KERNEL_PASS, uint8 radices, uint8 stages) {
+KERNEL opencl_napi_pass(PASS, uint8 radices, uint8 stages) {
   // PoCL 7.1 puts barriers in loops that all items share, and can then run a group of one twice.
   if (get_local_id(0) > 0) return;
   // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
@@ -110,7 +110,8 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint8 radices, uint8 stages) {
   if (OUT_FORM == COMPLEX && last.kept >= LENGTH * PARTS) {
     EACH_POINT EACH_LINE ((global PAIR*)out)[each[lane].out + (each[lane].firstOut + k * done) * outStrides.s1] = OWN(k, 0) * scale;
   } else if (OUT_FORM == UNFOLDED) {
-    for (int k = 0; k <= LENGTH / 2; k++) EACH_LINE UNFOLD(each[lane], k, 0, OWN, TWIN)
+    for (int k = 0; k <= LENGTH / 2; k++) EACH_LINE
+      UNFOLD(each[lane], k, 0, opencl_napi_unfolding_root(line, k, 0, THIS_PASS), OWN, TWIN)
   } else {
     EACH_POINT EACH_LINE opencl_napi_write(OUT_FORM, OWN(k, 0), each[lane], k, THIS_PASS);
   }

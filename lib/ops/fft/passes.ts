@@ -146,7 +146,7 @@ function schedulePass(route: Route, pass: PlacedPass, from: End, to: End): Sched
           onEight(pass.radices),
           onEight(pass.stages),
         ]
-      : [[pass.stages[0], pass.stages[0]]]),
+      : [pass.stages[0]]),
   ]);
   return (frame) => {
     const args = [

@@ -3,6 +3,8 @@
 // A *line* is the points of one transform. A *pass* is one launch, which transforms short lines in fast memory, and a long
 // line takes several. Within a pass, each *stage* does *butterflies*: transforms of a few points, whose number is the *radix*.
 
+import { product } from '../../compute/layout.js';
+
 /** What a device can do in one pass. */
 export interface Limits {
   /** The longest line, if its points are neighbours in memory. */
@@ -108,8 +110,8 @@ export interface Team {
   readonly items: number;
   /** For each stage that is too large for registers, the pairs of results that an item works out at a time. */
   readonly pairs: readonly number[];
-  /** Whether a place of local memory is skipped after the results of each of the first butterflies. */
-  readonly hasGaps: boolean;
+  /** For each stage, the places of local memory that are skipped after each run of its results. */
+  readonly gaps: readonly number[];
   /** The distance between lines in local memory. */
   readonly pitch: number;
 }
@@ -126,13 +128,24 @@ function stageCost(length: number, radix: number, items: number): { cost: number
   return choices.reduce((best, it) => (it.cost < best.cost ? it : best));
 }
 
+/** Gaps with which neighbouring items write to different banks, of which there are so many, if those take little room. */
+function gapsFor(radices: readonly number[], isAcross: boolean, banks: number): number[] {
+  return radices.map((radix, at) => {
+    const stride = product(radices.slice(0, at));
+    if (at === radices.length - 1 || radix > 16 || stride >= banks || (isAcross && at > 0)) return 0;
+    const gap = at === 0 ? 1 - (radix % 2) : (stride * (radix - 1) * (banks - 1)) % banks;
+    return 8 * gap <= stride * radix ? gap : 0;
+  });
+}
+
 export function teamFor({ length, radices }: Pass, isAcross: boolean, room: Room): Team {
-  const hasGaps = radices.length > 1 && radices[0] >= 8 && radices[0] % 2 === 0;
   const most = Math.max(1, Math.min(Math.floor(pointsIn(room) / length), room.group));
   const widest = BURST / room.bytes;
+  // Unless lines must lie side by side, a small group is better, since fewer items wait at each barrier.
+  const group = isAcross ? room.group : Math.min(room.group, 128);
   let best = { lines: 1, items: 1, cost: Infinity };
   for (let items = 1; items <= Math.min(room.group, length); items++) {
-    const fitting = Math.min(most, Math.floor(room.group / items));
+    const fitting = Math.min(most, Math.max(1, Math.floor(group / items)));
     if (isAcross && fitting < 2 ** Math.floor(Math.log2(Math.min(most, widest)))) break;
     const lines = isAcross ? 2 ** Math.floor(Math.log2(fitting)) : fitting;
     const each = radices.reduce((sum, radix) => sum + stageCost(length, radix, items).cost, 0);
@@ -145,7 +158,8 @@ export function teamFor({ length, radices }: Pass, isAcross: boolean, room: Room
   }
   const { lines, items } = best;
   const apart = isAcross ? Math.max(1, widest / lines) : 1;
-  const used = length + (hasGaps ? length / radices[0] : 0);
+  const gaps = gapsFor(radices, isAcross, widest);
+  const used = Math.max(...gaps.map((gap, at) => length + gap * product(radices.slice(at + 1))));
   const pitch = isAcross || items < widest ? (Math.ceil(used / apart) | 1) * apart : used;
-  return { lines, items, pairs: radices.map((radix) => stageCost(length, radix, items).pairs), hasGaps, pitch };
+  return { lines, items, pairs: radices.map((radix) => stageCost(length, radix, items).pairs), gaps, pitch };
 }

@@ -25,7 +25,6 @@
       const PAIR logarithm = LOGARITHM;                                                            \
       row[(uint)logarithm.x] = (PAIR)(values[turn].x, values[turn].y * logarithm.y);               \
     }                                                                                              \
-    barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
   }
 
 // Each part has its own filter, which takes a point's twin. The spectrum's first point is the sum of all but x[0], and what
@@ -44,8 +43,11 @@ INLINE PAIR opencl_napi_filter_parts(local const PAIR* row, uint b, uint k, open
 
 #define WRITE_PRIME                                                                                \
   BEGIN_STAGE(true);                                                                               \
+  PAIR logarithms[TURNS(LENGTH / 2)];                                                              \
+  EACH_TURN(LENGTH / 2) logarithms[turn] = LOGARITHM;                                              \
+  AWAIT_POINTS;                                                                                    \
   EACH_TURN(LENGTH / 2) if (IS_IN_HALF) {                                                          \
-    const PAIR logarithm = LOGARITHM, value = row[(uint)logarithm.x];                              \
+    const PAIR logarithm = logarithms[turn], value = row[(uint)logarithm.x];                              \
     const REAL even = value.x, odd = value.y * logarithm.y;                                        \
     opencl_napi_line line = target;                                                                \
     line.firstOut = own + 1;                                                                       \

@@ -50,16 +50,16 @@ export function planLanes(owner: OpenDevice, element: Element): Plan {
 }
 
 /** `places` are those of the stages' twiddles. */
-function stagesText({ radices }: Pass, places: readonly number[], { pairs, hasGaps }: Team): string {
+function stagesText({ radices }: Pass, places: readonly number[], { pairs, gaps }: Team): string {
   let stride = 1;
   const stages = radices.map((radix, index) => {
     const where = [radix, stride, places[index] - places[0]];
     const isLast = Number(index === radices.length - 1);
-    const gapAfter = (stage: number): number => (hasGaps && stage === 0 ? radices[0] : 0);
+    const [found, left] = [gaps[index - 1] ?? 0, gaps[index]];
     stride *= radix;
     return pairs[index] > 0
-      ? `OF_PRIME(${[...where, pairs[index], isLast, gapAfter(index - 1)].join()})`
-      : `IN_REGISTERS(${[...where, Number(index === 0), isLast, gapAfter(index - 1), gapAfter(index)].join()})`;
+      ? `OF_PRIME(${[...where, pairs[index], isLast, found].join()})`
+      : `IN_REGISTERS(${[...where, Number(index === 0), isLast, found, left].join()})`;
   });
   return stages.join(' ');
 }

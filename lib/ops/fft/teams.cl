@@ -3,7 +3,8 @@
 // that is ACROSS, and otherwise neighbouring points.
 //
 // STAGES has one of the macros below for each stage. `stride` is the product of the radices before it, `at` the place of
-// its twiddles, and `gap` the number of points after which local memory skips a place, as the stage finds and leaves it.
+// its twiddles, and a `gap` the places that local memory skips after each run of `stride` points, as the stage finds it,
+// or after each of the next stage's, as it leaves it.
 //
 // A CONVOLUTION runs the stages twice, and filters the spectrum between, so that it never leaves local memory.
 
@@ -37,7 +38,6 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
 #define FIRST(b, k) (IS_AGAIN ? opencl_napi_filter(row, b, k, THIS_PASS) : opencl_napi_load(source, b, k, THIS_PASS))
 #endif
 
-#define SPACED(point, gap) ((gap) ? (point) / ((gap) ? (gap) : 1) : 0)
 #define TURNS(count) (((count) + ITEMS - 1) / ITEMS)
 #define EACH_TURN(count) \
   UNROLLED for (uint turn = 0; turn < TURNS(count); turn++) for (uint b = own + turn * ITEMS, once = (turn + 1) * ITEMS <= (count) || b < (count); once; once = 0)
@@ -46,39 +46,42 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
 #define BEGIN_STAGE(isLast)                        \
   const uint own = isLast ? outItem : inItem;      \
   local PAIR* const row = held + (isLast ? outLine : inLine) * PITCH
-#define HELD(b, k, count, gap) (row + (b + SPACED(b, gap)))[(k) * ((count) + SPACED(count, gap))]
+// The fence for global memory puts the reads before the writes, which may be to the same places.
+#define AWAIT_POINTS barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define HELD(b, k, radix, stride, gap) (row + (b + b / stride * gap))[(k) * (LENGTH / radix / stride * (stride + gap))]
 #define IS_LOADED(isFirst) (isFirst && !IS_AGAIN && CONVOLUTION != OF_A_PRIME)
 #define IS_STORED(isLast) (isLast && (CONVOLUTION ? IS_AGAIN && CONVOLUTION == OF_CHIRPS : OUT_FORM != UNFOLDED))
+// A prime's results are the first half of its convolution.
+#define IS_NEEDED(point, isLast) (!(isLast && IS_AGAIN && CONVOLUTION == OF_A_PRIME) || (point) < LENGTH / 2)
+#define TWIDDLE(b, k, radix, stride, at) (TABLE + stages + (b) / stride)[at + ((k) - 1) * (LENGTH / radix / stride)]
 
 // Leaves result `k` of butterfly `b`.
-#define LEAVE(value, b, k, radix, stride, at, isLast, gap)                                                    \
+#define LEAVE(value, twiddle, b, k, radix, stride, isLast, gap)                                               \
   {                                                                                                           \
-    const uint round = isLast ? 0 : (b) / stride, first = (b) + stride * (radix - 1) * round;                 \
-    PAIR result = value;                                                                                      \
-    if (!isLast && (k) > 0) result = opencl_napi_times(result, (TABLE + stages + round)[at + ((k) - 1) * (LENGTH / radix / stride)]); \
-    if (IS_STORED(isLast)) opencl_napi_store(result, target, first, stride * (k), THIS_PASS);                   \
-    else (row + (first + (gap ? round : 0)))[stride * (k)] = result;                                              \
+    const uint first = (b) + (isLast ? 0 : (b) / stride) * (stride * (radix - 1) + gap);                      \
+    const PAIR result = isLast || (k) == 0 ? value : opencl_napi_times(value, twiddle);                       \
+    if (IS_STORED(isLast)) opencl_napi_store(result, target, first, stride * (k), THIS_PASS);                 \
+    else if (IS_NEEDED(stride * (k), isLast)) (row + first)[stride * (k)] = result;                           \
   }
 
-// The fence for global memory puts the reads before the writes, which may be to the same places.
-#define END_STAGE(isLast) \
-  if (!IS_STORED(isLast)) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-
-// Other items must have read a place before it is overwritten. A last stage that finds no gaps writes where it has read.
+// The twiddles are asked for first, so that they arrive during the wait for the points. The second barrier holds them
+// there, and lets other items read a place before it is overwritten. A last stage that finds no gaps writes where it read.
 #define IN_REGISTERS(radix, stride, at, isFirst, isLast, foundGap, leftGap)                                   \
   {                                                                                                           \
     BEGIN_STAGE(isLast);                                                                                      \
     REAL re[TURNS(LENGTH / radix)][radix], im[TURNS(LENGTH / radix)][radix];                                  \
+    PAIR roots[TURNS(LENGTH / radix)][radix];                                                                 \
+    EACH_TURN(LENGTH / radix) EACH(k, radix) if (!isLast && k > 0) roots[turn][k] = TWIDDLE(b, k, radix, stride, at); \
+    if (!IS_LOADED(isFirst)) AWAIT_POINTS;                                                                    \
     EACH_TURN(LENGTH / radix) EACH(k, radix) {                                                                \
-      const PAIR point = isFirst ? FIRST(b, k * (LENGTH / radix)) : HELD(b, k, LENGTH / radix, foundGap);     \
+      const PAIR point = isFirst ? FIRST(b, k * (LENGTH / radix)) : HELD(b, k, radix, stride, foundGap);      \
       re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
     }                                                                                                         \
-    if (!IS_LOADED(isFirst) && !IS_STORED(isLast) && (isFirst || !isLast || foundGap)) barrier(CLK_LOCAL_MEM_FENCE); \
+    if (!IS_STORED(isLast) && (isFirst || !isLast || foundGap)) barrier(CLK_LOCAL_MEM_FENCE);                 \
     EACH_TURN(LENGTH / radix) {                                                                               \
       opencl_napi_butterfly##radix(re[turn], im[turn]);                                                       \
-      EACH(k, radix) LEAVE((PAIR)(re[turn][k], im[turn][k]), b, k, radix, stride, at, isLast, leftGap)        \
+      EACH(k, radix) LEAVE((PAIR)(re[turn][k], im[turn][k]), roots[turn][k], b, k, radix, stride, isLast, leftGap) \
     }                                                                                                         \
-    END_STAGE(isLast);                                                                                        \
   }
 
 // Several items share the butterfly of a large prime. Each works out so many `pairs` of results k and radix - k.
@@ -87,13 +90,14 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
   {                                                                                                           \
     BEGIN_STAGE(isLast);                                                                                      \
     PAIR evens[TURNS(SHARES(radix, pairs))][pairs], odds[TURNS(SHARES(radix, pairs))][pairs];                 \
+    AWAIT_POINTS;                                                                                             \
     EACH_TURN(SHARES(radix, pairs)) {                                                                         \
       const uint which = b % (LENGTH / radix);                                                                \
       global const JOIN(REAL, 4)* roots =                                                                     \
           (global const JOIN(REAL, 4)*)(PRIME_ROOTS(stages + at, radix, LENGTH / radix / stride) + b / (LENGTH / radix) * pairs); \
-      EACH(k, pairs) evens[turn][k] = HELD(which, 0, LENGTH / radix, foundGap), odds[turn][k] = 0;            \
+      EACH(k, pairs) evens[turn][k] = HELD(which, 0, radix, stride, foundGap), odds[turn][k] = 0;            \
       _Pragma("unroll 6") for (int j = 1; j <= radix / 2; j++, roots += PRIME_WIDTH(radix) / 2) {             \
-        const PAIR low = HELD(which, j, LENGTH / radix, foundGap), high = HELD(which, radix - j, LENGTH / radix, foundGap); \
+        const PAIR low = HELD(which, j, radix, stride, foundGap), high = HELD(which, radix - j, radix, stride, foundGap); \
         const PAIR sum = low + high, difference = low - high;                                                 \
         EACH(k, pairs / 2) {                                                                                  \
           const JOIN(REAL, 4) two = roots[k];                                                                 \
@@ -106,15 +110,13 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
     EACH_TURN(SHARES(radix, pairs)) EACH(pair, pairs) {                                                       \
       const uint which = b % (LENGTH / radix), k = b / (LENGTH / radix) * pairs + pair;                       \
       const PAIR even = evens[turn][pair], odd = (PAIR)(-odds[turn][pair].y, odds[turn][pair].x);             \
-      if (k <= radix / 2) LEAVE(even + odd, which, k, radix, stride, at, isLast, 0)                           \
-      if (k <= radix / 2 && k > 0) LEAVE(even - odd, which, radix - k, radix, stride, at, isLast, 0)          \
+      if (k <= radix / 2) LEAVE(even + odd, TWIDDLE(which, k, radix, stride, at), which, k, radix, stride, isLast, 0) \
+      if (k <= radix / 2 && k > 0)                                                                            \
+        LEAVE(even - odd, TWIDDLE(which, radix - k, radix, stride, at), which, radix - k, radix, stride, isLast, 0) \
     }                                                                                                         \
-    END_STAGE(isLast);                                                                                        \
   }
 
-// `bothStages` has the twiddles' place twice. A compiler that knew would hold them all in registers for the second run.
-KERNEL opencl_napi_pass(KERNEL_PASS, uint2 bothStages) {
-  uint stages = bothStages.s0;
+KERNEL opencl_napi_pass(PASS, uint stages) {
   local PAIR held[LINES * PITCH];
   const uint item = get_local_id(0), firstLine = (uint)get_group_id(0) * LINES;
   const uint inLine = IS_IN_ACROSS ? item % LINES : item / ITEMS, inItem = IS_IN_ACROSS ? item / LINES : item % ITEMS;
@@ -129,7 +131,6 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint2 bothStages) {
 #if CONVOLUTION
 #undef IS_AGAIN
 #define IS_AGAIN 1
-  stages = bothStages.s1;
   STAGES
 #endif
 #if CONVOLUTION == OF_A_PRIME
@@ -138,6 +139,9 @@ KERNEL opencl_napi_pass(KERNEL_PASS, uint2 bothStages) {
   BEGIN_STAGE(true);
 #define OWN(first, by) (row + (first))[by]
 #define TWIN(first, by) (held + (outLine ^ IS_PAIRED) * PITCH + (first))[by]
-  EACH_TURN(LENGTH / 2 + 1) UNFOLD(target, own, turn * ITEMS, OWN, TWIN)
+  PAIR roots[TURNS(LENGTH / 2 + 1)];
+  EACH_TURN(LENGTH / 2 + 1) roots[turn] = opencl_napi_unfolding_root(target, own, turn * ITEMS, THIS_PASS);
+  AWAIT_POINTS;
+  EACH_TURN(LENGTH / 2 + 1) UNFOLD(target, own, turn * ITEMS, roots[turn], OWN, TWIN)
 #endif
 }
