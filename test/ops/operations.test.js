@@ -82,6 +82,27 @@ describe('map', () => {
     }),
   );
 
+  // PoCL 7.1 can run part of a kernel twice if a choice leads to loops that all items share.
+  it(
+    "runs a preamble's loops once for each element",
+    checked(async (gpu) => {
+      const preamble = `int f(int x, int k) {
+        if (k > 5) for (int j = 0; j < k; j++) x = 2 * x + j;
+        else for (int j = 0; j < k * k; j++) x = 3 * x - j;
+        return x;
+      }`;
+      for (const [k, value] of [
+        [6, 121],
+        [2, 63],
+      ]) {
+        const ones = () => gpu.zeros(Int32Array, [4, 5]).fill(1);
+        for (const x of [ones(), ones().T])
+          assertSame(await gpu.map('f(x, k)', { x, k }, { preamble, out: x }).read(), new Int32Array(20).fill(value));
+        assert.equal(await gpu.reduce('sum', 'f(x, k)', { x: ones(), k }, { preamble }), 20 * value);
+      }
+    }),
+  );
+
   it(
     'builds once for all values of its numbers',
     opened((gpu) => {

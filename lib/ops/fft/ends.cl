@@ -13,6 +13,8 @@
 #define JOIN_NOW(name, lanes) name##lanes
 #define JOIN(name, lanes) JOIN_NOW(name, lanes)
 #define PAIR JOIN(REAL, 2)
+// A line in local memory. PoCL 7.1 would otherwise repeat a read after a barrier, when the place holds something else.
+#define ROW volatile local PAIR*
 
 // What an array holds. `passes.ts` says what each means.
 #define COMPLEX 0

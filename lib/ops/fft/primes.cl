@@ -29,7 +29,7 @@
 
 // Each part has its own filter, which takes a point's twin. The spectrum's first point is the sum of all but x[0], and what
 // is added to it is added to every result.
-INLINE PAIR opencl_napi_filter_parts(local const PAIR* row, uint b, uint k, opencl_napi_line line, REAL atZero, PASS) {
+INLINE PAIR opencl_napi_filter_parts(ROW row, uint b, uint k, opencl_napi_line line, REAL atZero, PASS) {
   const bool isSum = k == 0 && b == 0;
   const PAIR own = (row + b)[k], twin = isSum ? own : (row - b)[LENGTH - k];
   global const PAIR* const filters = TABLE + factors.s2 + b;

@@ -26,7 +26,7 @@ INLINE void opencl_napi_store(PAIR value, opencl_napi_line line, uint b, uint k,
 }
 
 // The inverse transform is that of the conjugates, and the filter's table is conjugated already.
-INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
+INLINE PAIR opencl_napi_filter(ROW row, uint b, uint k, PASS) {
   const PAIR value = (row + b)[k];
   return opencl_napi_times((PAIR)(value.x, -value.y), (TABLE + factors.s2 + b)[k]);
 }
@@ -45,7 +45,7 @@ INLINE PAIR opencl_napi_filter(local const PAIR* row, uint b, uint k, PASS) {
 
 #define BEGIN_STAGE(isLast)                        \
   const uint own = isLast ? outItem : inItem;      \
-  local PAIR* const row = held + (isLast ? outLine : inLine) * PITCH
+  ROW const row = held + (isLast ? outLine : inLine) * PITCH
 // The fence for global memory puts the reads before the writes, which may be to the same places.
 #define AWAIT_POINTS barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define HELD(b, k, radix, stride, gap) (row + (b + b / stride * gap))[(k) * (LENGTH / radix / stride * (stride + gap))]
