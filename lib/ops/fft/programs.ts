@@ -55,11 +55,11 @@ function stagesText({ radices }: Pass, places: readonly number[], { pairs, gaps 
   const stages = radices.map((radix, index) => {
     const where = [radix, stride, places[index] - places[0]];
     const isLast = Number(index === radices.length - 1);
-    const [found, left] = [gaps[index - 1] ?? 0, gaps[index]];
+    const found = gaps[index - 1] ?? 0;
     stride *= radix;
     return pairs[index] > 0
       ? `OF_PRIME(${[...where, pairs[index], isLast, found].join()})`
-      : `IN_REGISTERS(${[...where, Number(index === 0), isLast, found, left].join()})`;
+      : `IN_REGISTERS(${[...where, Number(index === 0), isLast, found, gaps[index]].join()})`;
   });
   return stages.join(' ');
 }
