@@ -50,7 +50,7 @@ export function checkAxis(given: unknown, shape: Shape, name = 'axis'): number {
 export function checkAxes(given: unknown, shape: Shape, name = 'axis'): number[] {
   const one = (it: unknown): number => checkAxis(it, shape, name);
   const axes = typeof given === 'object' && given !== null ? list(given, name, one, MOST_AXES) : [one(given)];
-  if (new Set(axes).size === axes.length) return axes;
+  if (axes.every((axis, at) => axes.indexOf(axis) === at)) return axes;
   throw new RangeError(`${current.call}: ${name} must name each axis once, got ${shapeText(axes)}`);
 }
 

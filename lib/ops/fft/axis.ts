@@ -2,9 +2,8 @@
 
 import type { ArrayData } from '../../compute/array-data.js';
 import type { Element } from '../../compute/elements.js';
-import { Layout, product } from '../../compute/layout.js';
+import { isSameShape, Layout, product } from '../../compute/layout.js';
 import type { OpenDevice } from '../../compute/open-device.js';
-import { newCache, type Cache } from '../../runtime/cache.js';
 import {
   Convolution,
   Holds,
@@ -32,10 +31,10 @@ export interface Step {
 
 const FROM = Symbol();
 const TO = Symbol();
-/** A schedule holds nothing of the device's. */
-const MOST_SCHEDULES = 256;
+const MOST_KNOWN = 64;
 
-const schedules = new WeakMap<OpenDevice, Cache<Schedule>>();
+/** The latest schedules, which hold nothing of the device's. A search of them is quicker than writing a key. */
+const known = new WeakMap<OpenDevice, readonly { step: Step; from: Operand; to: Operand; schedule: Schedule }[]>();
 
 /** A length with a large prime factor takes a convolution, which two transforms of a smooth length compute. */
 function scheduleWhole(
@@ -108,28 +107,35 @@ function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Ope
     );
 }
 
-/** All that a schedule knows of an array. Reals are taken as pairs only from an even place. */
-function textOf({ element, layout }: ArrayData): string {
-  return `${element.scalar} ${layout.shape.join()} ${layout.isContiguous || layout.strides.join()} ${layout.offset % 2}`;
+/** Reals are taken as pairs only from an even place. */
+function isAlike({ element, layout }: Operand, array: ArrayData): boolean {
+  const { shape, strides, offset } = array.layout;
+  const isLaidAlike = isSameShape(layout.shape, shape) && isSameShape(layout.strides, strides);
+  return isLaidAlike && element === array.element && layout.offset % 2 === offset % 2;
 }
+
+const isSameStep = (a: Step, b: Step): boolean =>
+  a.length === b.length &&
+  a.axis === b.axis &&
+  a.isInverse === b.isInverse &&
+  a.isHalved === b.isHalved &&
+  a.scale === b.scale;
+
+const operandOf = ({ element, layout }: ArrayData, slot: symbol): Operand => ({ slot, element, layout });
 
 /** `element` is the complex type. The arrays are the same complex one, or do not overlap. */
 export function transformAxis(step: Step, element: Element, from: ArrayData, to: ArrayData): void {
   if (to.length === 0) return;
   const { owner } = to.stream;
-  const toSlot = from.overlaps(to) ? FROM : TO;
-  const { axis, length, isInverse, isHalved, scale } = step;
-  const key = `${axis} ${length} ${isInverse} ${isHalved} ${scale} ${toSlot === FROM} ${textOf(from)} ${textOf(to)}`;
-  let cache = schedules.get(owner);
-  if (!cache) schedules.set(owner, (cache = newCache(MOST_SCHEDULES)));
-  let schedule = cache.get(key);
-  if (!schedule) {
-    const operand = (array: ArrayData, slot: symbol): Operand => ({
-      slot,
-      element: array.element,
-      layout: array.layout,
-    });
-    cache.set(key, (schedule = scheduleAxis(owner, step, element, operand(from, FROM), operand(to, toSlot))));
+  const slot = from.overlaps(to) ? FROM : TO;
+  const all = known.get(owner) ?? [];
+  let found = all.find(
+    (it) => isSameStep(it.step, step) && it.to.slot === slot && isAlike(it.from, from) && isAlike(it.to, to),
+  );
+  if (!found) {
+    const ends = { from: operandOf(from, FROM), to: operandOf(to, slot) };
+    found = { step, ...ends, schedule: scheduleAxis(owner, step, element, ends.from, ends.to) };
+    known.set(owner, [found, ...all.slice(0, MOST_KNOWN - 1)]);
   }
-  schedule(new Frame(to.stream).set(FROM, from).set(toSlot, to));
+  found.schedule(new Frame(to.stream).set(FROM, from).set(slot, to));
 }

@@ -103,9 +103,11 @@ export function fft(x: ArrayData, name: Transform, settings: FftOptions = {}): o
     throw new TypeError(`rfft: the array must be real, got one of ${x.element.name}; use fft, or x.real.rfft()`);
   const element = complexFor(x);
   const result = name === 'irfft' ? partsOf(element) : element;
-  const shape = checkShape(steps.reduce((before, step) => before.with(step.axis, sizeOf(step, true)), x.shape));
+  const shape = steps.reduce((before, step) => before.with(step.axis, sizeOf(step, true)), x.shape);
   if (target === undefined)
-    return new PublicArray(prepared(allocate(stream, result, shape), (out) => compute(x, steps, element, out)));
+    return new PublicArray(
+      prepared(allocate(stream, result, checkShape(shape)), (out) => compute(x, steps, element, out)),
+    );
   const out = usableArray(target, storage.owner, 'out').on(stream);
   if (out.element !== result)
     throw new TypeError(

@@ -14,7 +14,6 @@ INLINE PAIR opencl_napi_load(opencl_napi_line line, uint b, uint k, PASS) {
   const uint point = line.part + k * PARTS;
   PAIR value = opencl_napi_read(IN_FORM, line, k, THIS_PASS);
   if (HAS_IN_FACTORS && point < signal) value = opencl_napi_times(value, (TABLE + factors.s0 + line.part)[k * PARTS]);
-  if (HAS_TWIDDLES && b + k > 0) value = opencl_napi_times(value, opencl_napi_root(tables, twiddles, b + k - 1, line.column));
   return value;
 }
 
@@ -64,6 +63,22 @@ INLINE PAIR opencl_napi_filter(ROW row, uint b, uint k, PASS) {
     else if (IS_NEEDED(stride * (k), isLast)) (row + first)[stride * (k)] = result;                           \
   }
 
+// A later pass has a twiddle for each point, which is applied as two factors. A butterfly's points share one of them,
+// and a line's butterflies the other.
+#define PASS_TWIDDLE(point) ((point) > 0 ? opencl_napi_root(tables, twiddles, (point) - 1, source.column) : (PAIR)(1, 0))
+#define TWIDDLE_PASS(radix)                                                                                   \
+  {                                                                                                           \
+    PAIR owns[TURNS(LENGTH / radix)];                                                                         \
+    EACH_TURN(LENGTH / radix) owns[turn] = PASS_TWIDDLE(b);                                                   \
+    EACH_TURN(radix) row[b] = PASS_TWIDDLE(b * (LENGTH / radix));                                             \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                                             \
+    EACH_TURN(LENGTH / radix) EACH(k, radix) {                                                                \
+      const PAIR partly = opencl_napi_times((PAIR)(re[turn][k], im[turn][k]), owns[turn]);                    \
+      const PAIR point = k > 0 ? opencl_napi_times(partly, row[k]) : partly;                                  \
+      re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
+    }                                                                                                         \
+  }
+
 // The twiddles are asked for first, so that they arrive during the wait for the points. The second barrier holds them
 // there, and lets other items read a place before it is overwritten. A last stage that finds no gaps writes where it read.
 #define IN_REGISTERS(radix, stride, at, isFirst, isLast, foundGap, leftGap)                                   \
@@ -77,6 +92,7 @@ INLINE PAIR opencl_napi_filter(ROW row, uint b, uint k, PASS) {
       const PAIR point = isFirst ? FIRST(b, k * (LENGTH / radix)) : HELD(b, k, radix, stride, foundGap);      \
       re[turn][k] = point.x, im[turn][k] = point.y;                                                           \
     }                                                                                                         \
+    if (isFirst && HAS_TWIDDLES) TWIDDLE_PASS(radix)                                                          \
     if (!IS_STORED(isLast) && (isFirst || !isLast || foundGap)) barrier(CLK_LOCAL_MEM_FENCE);                 \
     EACH_TURN(LENGTH / radix) {                                                                               \
       opencl_napi_butterfly##radix(re[turn], im[turn]);                                                       \
