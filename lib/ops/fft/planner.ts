@@ -56,7 +56,9 @@ function share(primes: readonly number[], most: number): number[] {
 function radicesOf(length: number, most: number): number[] {
   const primes = factorsOf(length, LARGEST_PRIME) as number[];
   const small = primes.filter((it) => it <= most);
-  return [...share(small, most), ...primes.filter((it) => it > most)];
+  // The largest go at the ends, where they have many points in flight to and from memory.
+  const [first, ...rest] = share(small, most);
+  return [first, ...rest.reverse(), ...primes.filter((it) => it > most)];
 }
 
 /** An even length for a convolution that spans so many points. */
@@ -138,23 +140,29 @@ function gapsFor(radices: readonly number[], isAcross: boolean, banks: number): 
   });
 }
 
+/** The lines that best fill two to four sets of 32 items. Few are best, since fewer items then wait at each barrier. */
+function linesFor(items: number): number {
+  const counts = [64, 96, 128].map((group) => Math.max(1, Math.floor(group / items)));
+  const setsEach = (lines: number): number => Math.ceil((lines * items) / 32) / lines;
+  return counts.reduce((best, it) => (setsEach(it) < setsEach(best) ? it : best));
+}
+
 export function teamFor({ length, radices }: Pass, isAcross: boolean, room: Room): Team {
   const most = Math.max(1, Math.min(Math.floor(pointsIn(room) / length), room.group));
   const widest = BURST / room.bytes;
-  // Unless lines must lie side by side, a small group is better, since fewer items wait at each barrier.
-  const group = isAcross ? room.group : Math.min(room.group, 128);
   let best = { lines: 1, items: 1, cost: Infinity };
   for (let items = 1; items <= Math.min(room.group, length); items++) {
-    const fitting = Math.min(most, Math.max(1, Math.floor(group / items)));
+    const fitting = Math.min(most, Math.floor(room.group / items));
     if (isAcross && fitting < 2 ** Math.floor(Math.log2(Math.min(most, widest)))) break;
-    const lines = isAcross ? 2 ** Math.floor(Math.log2(fitting)) : fitting;
+    const lines = isAcross ? 2 ** Math.floor(Math.log2(fitting)) : Math.min(fitting, linesFor(items));
     const each = radices.reduce((sum, radix) => sum + stageCost(length, radix, items).cost, 0);
     // Items run in sets of 32. One that holds many points leaves room for few others, to run while it waits for memory.
     const crowding = Math.max(1, length / items / Math.max(radices[0], 8)) ** (isAcross ? 0.3 : 1);
     // A line with too few items reads and writes in short bursts.
     const waste = isAcross || items >= widest ? 1 : 1.7;
     const cost = ((each + 20) * Math.ceil((lines * items) / 32) * crowding * waste) / lines;
-    if (cost < best.cost) best = { lines, items, cost };
+    // Of equals, more items along a line read and write it in longer bursts.
+    if (cost < best.cost || (cost === best.cost && !isAcross)) best = { lines, items, cost };
   }
   const { lines, items } = best;
   const apart = isAcross ? Math.max(1, widest / lines) : 1;
