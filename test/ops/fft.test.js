@@ -189,6 +189,21 @@ describe('a transform', () => {
   );
 
   it(
+    'sees a change in a list of options, and checks what only looks like an earlier call',
+    opened(async (gpu) => {
+      const x = gpu.zeros(Float32Array, [2, 3]).fill(1);
+      const [axes, out] = [[0], gpu.empty(cl.complex64, [2, 3])];
+      assert.equal((await x.fft({ axes, out }).at(0)).re, 2);
+      axes[0] = 1;
+      assert.equal((await x.fft({ axes, out }).at(0)).re, 3);
+      assert.throws(() => x.fft({ axes: ['1'], out }), /axes must be/);
+      assert.throws(() => x.fft({ axes, out: out.T }), /out has the shape/);
+      out.release();
+      assert.throws(() => x.fft({ axes, out }), /released/);
+    }),
+  );
+
+  it(
     "keeps one line's NaN from the others",
     opened(async (gpu) => {
       for (const length of [8, 9, 131]) {

@@ -1,8 +1,7 @@
 // A transform along one axis.
 
-import type { ArrayData } from '../../compute/array-data.js';
 import type { Element } from '../../compute/elements.js';
-import { isSameShape, Layout, product } from '../../compute/layout.js';
+import { Layout, product } from '../../compute/layout.js';
 import type { OpenDevice } from '../../compute/open-device.js';
 import {
   Convolution,
@@ -17,7 +16,7 @@ import {
 } from './passes.js';
 import { designFor, keyOf, makePlan, type Design, type Need } from './plans.js';
 import { isOnCpu } from './programs.js';
-import { Frame, inTurn, usingScratch, type Operand, type Schedule } from './schedule.js';
+import { inTurn, NOTHING, usingScratch, type Operand, type Schedule } from './schedule.js';
 
 export interface Step {
   readonly axis: number;
@@ -28,13 +27,6 @@ export interface Step {
   readonly isHalved: boolean;
   readonly scale: number;
 }
-
-const FROM = Symbol();
-const TO = Symbol();
-const MOST_KNOWN = 64;
-
-/** The latest schedules, which hold nothing of the device's. A search of them is quicker than writing a key. */
-const known = new WeakMap<OpenDevice, readonly { step: Step; from: Operand; to: Operand; schedule: Schedule }[]>();
 
 /** A length with a large prime factor takes a convolution, which two transforms of a smooth length compute. */
 function scheduleWhole(
@@ -81,7 +73,9 @@ function scheduleFolded(design: Design, route: Route, pairs: Operand, to: Operan
   );
 }
 
-function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Operand, to: Operand): Schedule {
+/** `element` is the complex type. */
+export function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Operand, to: Operand): Schedule {
+  if (to.layout.length === 0) return NOTHING;
   const { axis, isInverse, isHalved, scale } = step;
   const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
   const length = pairs ? step.length / 2 : step.length;
@@ -105,37 +99,4 @@ function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Ope
       () => makePlan(frame.stream, need),
       ({ tables }) => schedule(frame.set(TABLES, tables)),
     );
-}
-
-/** Reals are taken as pairs only from an even place. */
-function isAlike({ element, layout }: Operand, array: ArrayData): boolean {
-  const { shape, strides, offset } = array.layout;
-  const isLaidAlike = isSameShape(layout.shape, shape) && isSameShape(layout.strides, strides);
-  return isLaidAlike && element === array.element && layout.offset % 2 === offset % 2;
-}
-
-const isSameStep = (a: Step, b: Step): boolean =>
-  a.length === b.length &&
-  a.axis === b.axis &&
-  a.isInverse === b.isInverse &&
-  a.isHalved === b.isHalved &&
-  a.scale === b.scale;
-
-const operandOf = ({ element, layout }: ArrayData, slot: symbol): Operand => ({ slot, element, layout });
-
-/** `element` is the complex type. The arrays are the same complex one, or do not overlap. */
-export function transformAxis(step: Step, element: Element, from: ArrayData, to: ArrayData): void {
-  if (to.length === 0) return;
-  const { owner } = to.stream;
-  const slot = from.overlaps(to) ? FROM : TO;
-  const all = known.get(owner) ?? [];
-  let found = all.find(
-    (it) => isSameStep(it.step, step) && it.to.slot === slot && isAlike(it.from, from) && isAlike(it.to, to),
-  );
-  if (!found) {
-    const ends = { from: operandOf(from, FROM), to: operandOf(to, slot) };
-    found = { step, ...ends, schedule: scheduleAxis(owner, step, element, ends.from, ends.to) };
-    known.set(owner, [found, ...all.slice(0, MOST_KNOWN - 1)]);
-  }
-  found.schedule(new Frame(to.stream).set(FROM, from).set(slot, to));
 }

@@ -1,23 +1,50 @@
-// The four transforms: checks their arguments, and takes their axes in turn.
+// The four transforms. A call that is like a recent one is not checked or scheduled again.
 
-import { allocate, prepared, withScratch, type ArrayData } from '../../compute/array-data.js';
+import { allocate, prepared, type ArrayData } from '../../compute/array-data.js';
 import { PublicArray, usableArray } from '../../compute/array.js';
-import { withCopy } from '../../compute/copies.js';
 import { elementFor, partsOf, type Element } from '../../compute/elements.js';
 import type { FftOptions } from '../../compute/fft-types.js';
-import { isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
+import { isSameShape, Layout, MOST_AXES } from '../../compute/layout.js';
+import type { OpenDevice } from '../../compute/open-device.js';
 import type { Transform } from '../../compute/operations.js';
-import { checkAxes, checkSameShape, checkShape, shapeText } from '../../compute/shapes.js';
-import { integer, list, options, outOfRange, wrongType } from '../../errors/check.js';
+import { checkSameShape, checkShape } from '../../compute/shapes.js';
+import { asIs, list, options } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { complexScalar, heldAs, isComplexScalar, isFloatScalar, partOf } from '../../expressions/element-types.js';
 import { Compiler } from '../compiler.js';
 import { checkDoubles } from '../functions.js';
-import { mapInto } from '../map.js';
-import { transformAxis, type Step } from './axis.js';
+import { Frame, type Operand, type Schedule } from './schedule.js';
+import { scheduleSteps, shapeAfter, stepsFor } from './steps.js';
 
-const LONGEST = 2 ** 30;
-const NORMS = ['backward', 'ortho', 'forward'];
+/** Where the result goes. */
+const enum Target {
+  newArray,
+  apart,
+  inPlace,
+  overlapping,
+}
+
+/** A call's arguments but for its arrays. The options have not been checked. */
+interface Request extends FftOptions {
+  readonly name: Transform;
+  readonly target: Target;
+}
+
+/** It holds nothing of the device's. */
+interface Scheduled {
+  readonly request: Request;
+  readonly x: Operand;
+  readonly out: Operand;
+  readonly schedule: Schedule;
+}
+
+const OPTIONS = ['axes', 'sizes', 'norm', 'out'];
+const X = Symbol();
+const OUT = Symbol();
+const MOST_RECENT = 64;
+
+/** A search of these is quicker than writing a key. */
+const recent = new WeakMap<OpenDevice, readonly Scheduled[]>();
 
 function complexFor({ storage, element }: ArrayData): Element {
   const part = partOf(element.scalar);
@@ -25,95 +52,68 @@ function complexFor({ storage, element }: ArrayData): Element {
   return elementFor({ scalar: complexScalar(isFloatScalar(part) ? heldAs(part) : new Compiler(storage.owner).widest) });
 }
 
-/** In the order that they are taken. The real one is nearest to the signal. */
-function stepsFor(shape: Shape, name: Transform, { axes: named, sizes: given, norm = 'backward' }: FftOptions): Step[] {
-  const checkSize = (it: unknown): number => integer(it, 'each of sizes', 1, LONGEST);
-  const sizes =
-    given === undefined ? undefined : list(typeof given === 'number' ? [given] : given, 'sizes', checkSize, MOST_AXES);
-  const count = sizes?.length ?? 1;
-  if (named === undefined && count > shape.length)
-    throw new RangeError(`${name}: the shape ${shapeText(shape)} has too few axes to transform ${count}`);
-  const axes = named === undefined ? [...shape.keys()].slice(shape.length - count) : checkAxes(named, shape, 'axes');
-  if (axes.length === 0) throw new RangeError(`${name}: there must be at least one axis to transform`);
-  if (sizes && count !== axes.length) throw outOfRange('sizes.length', `${axes.length}, one for each of axes`, count);
-  if (!NORMS.includes(norm)) throw wrongType('norm', "'backward', 'ortho' or 'forward'", norm);
-  const isInverse = name.startsWith('i');
-  const steps = axes.map((axis, at) => {
-    const isHalved = name.includes('r') && at === axes.length - 1;
-    const length = sizes?.[at] ?? (isHalved && isInverse ? 2 * (shape[axis] - 1) : shape[axis]);
-    if (length >= 1 && length <= LONGEST) return { axis, length, isInverse, isHalved, scale: 1 };
-    const why = length < 1 ? 'no points; sizes can give it some' : `more than ${LONGEST} points`;
-    throw new RangeError(`${name}: on axis ${axis} of the shape ${shapeText(shape)}, the signal has ${why}`);
-  });
-  if (name !== 'irfft') steps.reverse();
-  const points = product(steps.map(({ length }) => length));
-  steps[0].scale = norm === 'ortho' ? 1 / Math.sqrt(points) : (norm === 'backward') === isInverse ? 1 / points : 1;
-  return steps;
+function targetOf(x: ArrayData, out: ArrayData | undefined): Target {
+  if (!out) return Target.newArray;
+  if (!x.overlaps(out)) return Target.apart;
+  const isSame = x.element === out.element && isSameShape(x.shape, out.shape) && x.layout.hasSameBytes(out.layout);
+  return isSame ? Target.inPlace : Target.overlapping;
 }
 
-/** The size of a step's axis, before it or after it. */
-const sizeOf = ({ length, isHalved, isInverse }: Step, isAfter: boolean): number =>
-  isHalved && isAfter !== isInverse ? Math.floor(length / 2) + 1 : length;
-
-/** `isOwn` says that `from` is scratch memory, which may be overwritten. */
-function takeSteps(
-  [step, ...later]: readonly Step[],
-  element: Element,
-  from: ArrayData,
-  out: ArrayData,
-  isOwn: boolean,
-): void {
-  const shape = from.shape.with(step.axis, sizeOf(step, true));
-  const into = (to: ArrayData): void => {
-    transformAxis(step, element, from, to);
-    if (later.length > 0) takeSteps(later, element, to, out, true);
-  };
-  if (later.length === 0 || (out.element === element && isSameShape(shape, out.shape))) into(out);
-  else if (isOwn && from.element === element && isSameShape(shape, from.shape)) into(from);
-  else withScratch(out.stream, element, shape, into);
-}
-
-function compute(x: ArrayData, steps: readonly Step[], element: Element, out: ArrayData): void {
-  if (out.length === 0) return;
-  const { stream } = out;
-  const cuts = x.shape.map((size, axis) => {
-    const step = steps.find((it) => it.axis === axis);
-    return step && sizeOf(step, false) < size ? { begin: 0, step: 1, count: sizeOf(step, false) } : undefined;
-  });
-  const used = cuts.some(Boolean) ? x.viewed(x.layout.pick(cuts)) : x;
-  const read = steps.some((it) => it.isHalved && it.isInverse) || x.element === element ? element : partsOf(element);
-  if (x.element !== read) {
-    return withScratch(stream, read, used.shape, (converted) => {
-      mapInto(converted, 'x', { x: used });
-      takeSteps(steps, element, converted, out, true);
-    });
-  }
-  const isInPlace =
-    x.element === out.element && isSameShape(used.shape, out.shape) && used.layout.hasSameBytes(out.layout);
-  if (used.overlaps(out) && !isInPlace) withCopy(stream, used, (copy) => takeSteps(steps, element, copy, out, true));
-  else takeSteps(steps, element, used, out, false);
-}
-
-export function fft(x: ArrayData, name: Transform, settings: FftOptions = {}): object {
-  const { stream, storage } = x;
-  const { axes, sizes, norm, out: target } = options(settings, 'the options', ['axes', 'sizes', 'norm', 'out']);
-  const steps = stepsFor(x.shape, name, { axes, sizes, norm });
-  storage.checkLive('the array');
+function scheduleCall(request: Request, x: ArrayData, given: ArrayData | undefined): Scheduled {
+  const { name, target } = request;
+  const steps = stepsFor(x.shape, name, request);
   if (name === 'rfft' && isComplexScalar(x.element.scalar))
     throw new TypeError(`rfft: the array must be real, got one of ${x.element.name}; use fft, or x.real.rfft()`);
   const element = complexFor(x);
   const result = name === 'irfft' ? partsOf(element) : element;
-  const shape = steps.reduce((before, step) => before.with(step.axis, sizeOf(step, true)), x.shape);
-  if (target === undefined)
-    return new PublicArray(
-      prepared(allocate(stream, result, checkShape(shape)), (out) => compute(x, steps, element, out)),
-    );
-  const out = usableArray(target, storage.owner, 'out').on(stream);
-  if (out.element !== result)
+  const shape = checkShape(shapeAfter(x.shape, steps));
+  if (given && given.element !== result)
     throw new TypeError(
-      `${current.call}: out must be of ${result.name} for an array of ${x.element.name}, got ${out.element.name}`,
+      `${current.call}: out must be of ${result.name} for an array of ${x.element.name}, got ${given.element.name}`,
     );
-  checkSameShape('out', out.shape, 'the result', shape);
-  compute(x, steps, element, out);
-  return target;
+  if (given) checkSameShape('out', given.shape, 'the result', shape);
+  const from = { slot: X, element: x.element, layout: x.layout };
+  const layout = given?.layout ?? new Layout(shape, result.bytes);
+  const out = { slot: target === Target.inPlace ? X : OUT, element: result, layout };
+  const schedule = scheduleSteps(x.storage.owner, steps, element, from, out, target === Target.overlapping);
+  return { request, x: from, out, schedule };
+}
+
+/** A list is copied, since its owner may change it. */
+const own = <T>(option: T, name: string): T =>
+  typeof option === 'object' && option !== null ? (list(option, name, asIs, MOST_AXES) as T) : option;
+
+const isSameOption = (a: unknown, b: unknown): boolean =>
+  a === b || (Array.isArray(a) && Array.isArray(b) && isSameShape(a, b));
+
+function isSameRequest(a: Request, b: Request): boolean {
+  const isSameKind = a.name === b.name && a.target === b.target && a.norm === b.norm;
+  return isSameKind && isSameOption(a.axes, b.axes) && isSameOption(a.sizes, b.sizes);
+}
+
+/** Reals are taken as pairs only from an even place. */
+function isAlike({ element, layout }: Operand, { element: its, layout: other }: ArrayData): boolean {
+  if (element !== its || layout.offset % 2 !== other.offset % 2) return false;
+  return layout === other || (isSameShape(layout.shape, other.shape) && isSameShape(layout.strides, other.strides));
+}
+
+export function fft(x: ArrayData, name: Transform, settings: FftOptions = {}): object {
+  const { stream, storage } = x;
+  const { owner } = storage;
+  const { axes, sizes, norm, out: given } = options(settings, 'the options', OPTIONS);
+  const ownAxes = own(axes, 'axes');
+  const ownSizes = own(sizes, 'sizes');
+  storage.checkLive('the array');
+  const out = given === undefined ? undefined : usableArray(given, owner, 'out').on(stream);
+  const request = { name, target: targetOf(x, out), axes: ownAxes, sizes: ownSizes, norm };
+  const all = recent.get(owner) ?? [];
+  let found = all.find(
+    (it) => isAlike(it.x, x) && isSameRequest(it.request, request) && (!out || isAlike(it.out, out)),
+  );
+  if (!found) recent.set(owner, [(found = scheduleCall(request, x, out)), ...all.slice(0, MOST_RECENT - 1)]);
+  const { schedule, out: result } = found;
+  const into = (array: ArrayData): void => schedule(new Frame(stream).set(X, x).set(OUT, array));
+  if (!out) return new PublicArray(prepared(allocate(stream, result.element, result.layout.shape), into));
+  into(out);
+  return given as object;
 }

@@ -40,6 +40,8 @@ export class Frame extends Map<symbol, ArrayData> {
 
 export type Schedule = (frame: Frame) => void;
 
+export const NOTHING: Schedule = () => undefined;
+
 export const inTurn =
   (first: Schedule, second: Schedule): Schedule =>
   (frame) => {
