@@ -81,7 +81,7 @@ describe('the plans of transforms', () => {
   itWith(BACKGROUND, 'outlast a lack of memory that evicts them midway, and leak nothing if that stays', () => {
     const body = async () => {
       const gpu = cl.open({ device: device() });
-      const x = gpu.zeros(cl.complex64, [64, 1009]).fill(1);
+      const x = gpu.zeros(cl.complex64, [8, 8191]).fill(1);
       const references = driver.live('mem');
       cl.setMemoryLimits({ max: MIB });
       assert.throws(() => x.fft({ out: x }), { code: 'CL_MEM_OBJECT_ALLOCATION_FAILURE' });
@@ -94,7 +94,7 @@ describe('the plans of transforms', () => {
       cl.registerCache({ name: 'ballast', clear: () => ballast.release() });
       x.fft({ out: x });
       assert.deepEqual([ballast.released, cl.memoryInfo().caches.plans], [true, 0]);
-      assert.ok(Math.abs(x.readSync()[0] - 1009) < 1e-2);
+      assert.ok(Math.abs(x.readSync()[0] - 8191) < 1e-2);
     };
     inChild(body);
   });
