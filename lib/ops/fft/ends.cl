@@ -28,11 +28,11 @@
 #define OF_A_PRIME 2
 
 // `tables` is not `restrict`, with which NVIDIA's compiler puts each read off until its use, and then waits for it.
-#define PARAMETERS                                                                                                     \
-  global const void* in, long inStart, global void* out, long outStart, global const void* tables, uint lines,         \
-      uint4 counts, uint done, uint signal, long4 inStrides, uint present, long4 outStrides, uint kept, REAL sign,     \
+#define PARAMETERS                                                                                                 \
+  global const void* in, long inStart, global void* out, long outStart, global const void* tables, uint lines,     \
+      uint4 counts, uint done, uint signal, long4 inStrides, uint present, long4 outStrides, uint kept, REAL sign, \
       PAIR scale, uint4 twiddles, uint4 folds, uint4 factors
-#define ARGUMENTS                                                                                                    \
+#define ARGUMENTS                                                                                                     \
   in, inStart, out, outStart, tables, lines, counts, done, signal, inStrides, present, outStrides, kept, sign, scale, \
       twiddles, folds, factors
 
@@ -69,9 +69,9 @@ typedef struct {
 INLINE opencl_napi_line opencl_napi_find(uint number, PASS) {
   opencl_napi_line line = {inStart, outStart, 0, 0, 0, number < lines ? present : 0, number < lines ? kept : 0};
   uint rest = number < lines ? number : 0, at;
-#define TAKE_AXIS(axis)                              \
-  at = rest;                                         \
-  rest = at < counts.axis ? 0 : at / counts.axis;    \
+#define TAKE_AXIS(axis)                           \
+  at = rest;                                      \
+  rest = at < counts.axis ? 0 : at / counts.axis; \
   at -= rest * counts.axis
 #define MOVE_ALONG(axis) line.in += at * inStrides.axis, line.out += at * outStrides.axis
   TAKE_AXIS(s0), MOVE_ALONG(s0);
@@ -152,17 +152,17 @@ INLINE PAIR opencl_napi_unfolding_root(opencl_napi_line line, uint b, uint k, PA
 
 // Unfolds result `b + k` of a line, up to LENGTH / 2, and its twin. `at(b, k)` gives that one of the line's results, and
 // `twinAt(b, k)` that of its pair's. They are scaled first, so that no sum overflows where the results do not.
-#define UNFOLD(of, b, k, root, at, twinAt)                                                                                 \
-  {                                                                                                                        \
-    const opencl_napi_line line = of;                                                                                      \
-    const uint first = line.part + (b) * DONE, by = (k) * DONE, point = first + by, end = IS_WHOLE ? LENGTH : signal;      \
-    const long twin = (line.part > 0 ? LENGTH - 1L : LENGTH) - (b);                                                        \
-    if (2 * point <= end) {                                                                                                \
-      const PAIR low = at(b, k) * scale, high = ((k) == 0 && point == 0 ? at(0, 0) : twinAt(twin, -(long)(k))) * scale;    \
-      const PAIR even = EVEN(low, high), odd = ODD(low, high, root);                                                       \
-      if (line.kept > 0) OUT_AT(PAIR, first, by) = even + odd;                                                             \
+#define UNFOLD(of, b, k, root, at, twinAt)                                                                            \
+  {                                                                                                                   \
+    const opencl_napi_line line = of;                                                                                 \
+    const uint first = line.part + (b) * DONE, by = (k) * DONE, point = first + by, end = IS_WHOLE ? LENGTH : signal; \
+    const long twin = (line.part > 0 ? LENGTH - 1L : LENGTH) - (b);                                                   \
+    if (2 * point <= end) {                                                                                           \
+      const PAIR low = at(b, k) * scale, high = ((k) == 0 && point == 0 ? at(0, 0) : twinAt(twin, -(long)(k))) * scale; \
+      const PAIR even = EVEN(low, high), odd = ODD(low, high, root);                                                  \
+      if (line.kept > 0) OUT_AT(PAIR, first, by) = even + odd;                                                        \
       if (line.kept > 0 && 2 * point < end) OUT_AT(PAIR, end - first, -(long)by) = (PAIR)(even.x - odd.x, odd.y - even.y); \
-    }                                                                                                                      \
+    }                                                                                                                 \
   }
 
 // The roots of a prime's own butterfly follow its stage's twiddles, in rows of this width.

@@ -8,23 +8,23 @@
 #define LOGARITHM (TABLE + factors.s0 + own)[turn * ITEMS]
 #define IS_IN_HALF (b < signal / 2)
 
-#define READ_PRIME                                                                                 \
-  const REAL atZero = opencl_napi_read(IN_FORM, source, 0, THIS_PASS).x;                           \
-  {                                                                                                \
-    BEGIN_STAGE(false);                                                                            \
-    PAIR values[TURNS(LENGTH / 2)];                                                                \
-    EACH_TURN(LENGTH / 2) {                                                                        \
-      opencl_napi_line line = source;                                                              \
-      line.part = own + 1, line.present = IS_IN_HALF ? line.present : 0;                           \
-      PAIR value = opencl_napi_read(IN_FORM, line, turn * ITEMS, THIS_PASS);                       \
-      if (IN_FORM == REALS && signal - 1 - b < line.present)                                       \
-        value.y = IN_AT(REAL, (long)signal - 1 - own, -(long)(turn * ITEMS));                      \
-      values[turn] = IN_FORM == REALS ? (PAIR)(value.x + value.y, value.x - value.y) : value;      \
-    }                                                                                              \
-    EACH_TURN(LENGTH / 2) {                                                                        \
-      const PAIR logarithm = LOGARITHM;                                                            \
-      row[(uint)logarithm.x] = (PAIR)(values[turn].x, values[turn].y * logarithm.y);               \
-    }                                                                                              \
+#define READ_PRIME                                                                            \
+  const REAL atZero = opencl_napi_read(IN_FORM, source, 0, THIS_PASS).x;                      \
+  {                                                                                           \
+    BEGIN_STAGE(false);                                                                       \
+    PAIR values[TURNS(LENGTH / 2)];                                                           \
+    EACH_TURN(LENGTH / 2) {                                                                   \
+      opencl_napi_line line = source;                                                         \
+      line.part = own + 1, line.present = IS_IN_HALF ? line.present : 0;                      \
+      PAIR value = opencl_napi_read(IN_FORM, line, turn * ITEMS, THIS_PASS);                  \
+      if (IN_FORM == REALS && signal - 1 - b < line.present)                                  \
+        value.y = IN_AT(REAL, (long)signal - 1 - own, -(long)(turn * ITEMS));                 \
+      values[turn] = IN_FORM == REALS ? (PAIR)(value.x + value.y, value.x - value.y) : value; \
+    }                                                                                         \
+    EACH_TURN(LENGTH / 2) {                                                                   \
+      const PAIR logarithm = LOGARITHM;                                                       \
+      row[(uint)logarithm.x] = (PAIR)(values[turn].x, values[turn].y * logarithm.y);          \
+    }                                                                                         \
   }
 
 // Each part has its own filter, which takes a point's twin. The spectrum's first point is the sum of all but x[0], and what
@@ -41,16 +41,16 @@ INLINE PAIR opencl_napi_filter_parts(ROW row, uint b, uint k, opencl_napi_line l
   return value;
 }
 
-#define WRITE_PRIME                                                                                \
-  BEGIN_STAGE(true);                                                                               \
-  PAIR logarithms[TURNS(LENGTH / 2)];                                                              \
-  EACH_TURN(LENGTH / 2) logarithms[turn] = LOGARITHM;                                              \
-  AWAIT_POINTS;                                                                                    \
-  EACH_TURN(LENGTH / 2) if (IS_IN_HALF) {                                                          \
-    const PAIR logarithm = logarithms[turn], value = row[(uint)logarithm.x];                              \
-    const REAL even = value.x, odd = value.y * logarithm.y;                                        \
-    opencl_napi_line line = target;                                                                \
-    line.firstOut = own + 1;                                                                       \
+#define WRITE_PRIME                                                                                                 \
+  BEGIN_STAGE(true);                                                                                                \
+  PAIR logarithms[TURNS(LENGTH / 2)];                                                                               \
+  EACH_TURN(LENGTH / 2) logarithms[turn] = LOGARITHM;                                                               \
+  AWAIT_POINTS;                                                                                                     \
+  EACH_TURN(LENGTH / 2) if (IS_IN_HALF) {                                                                           \
+    const PAIR logarithm = logarithms[turn], value = row[(uint)logarithm.x];                                        \
+    const REAL even = value.x, odd = value.y * logarithm.y;                                                         \
+    opencl_napi_line line = target;                                                                                 \
+    line.firstOut = own + 1;                                                                                        \
     opencl_napi_write(OUT_FORM, (PAIR)(OUT_FORM == REALS ? even - odd : even, odd), line, turn * ITEMS, THIS_PASS); \
     if (OUT_FORM == REALS) opencl_napi_write(REALS, (PAIR)(even + odd, 0), target, signal - 1 - b, THIS_PASS);      \
   }
