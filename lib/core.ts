@@ -1,7 +1,7 @@
 // The bundle that every entry point shares. `dist/index.js` exports its `api`.
 
 import { markOwnCode } from './runtime/own-code.js';
-import { operations } from './compute/operations.js';
+import { operations } from './compute/operations/loader.js';
 import * as everything from './index.js';
 import { loadEveryBuiltin } from './runtime/builtin.js';
 import { isSandboxed } from './runtime/copy.js';

@@ -205,8 +205,8 @@ export {
   type SvmPointer,
 } from './api/svm.js';
 
-export type { DeviceArray, Selection } from './compute/device-array.js';
-export type { HostArray } from './compute/host-arrays.js';
+export type { DeviceArray, Selection } from './compute/arrays/device-array.js';
+export type { HostArray } from './compute/transfers/host-arrays.js';
 export type {
   ShapeOrLength,
   AxisOptions,
@@ -219,9 +219,9 @@ export type {
   ScanOptions,
   SortOptions,
   RandomGenerator,
-} from './compute/operation-types.js';
-export type { Operator } from './expressions/total-operator.js';
-export { devices, type DeviceChoice, type ListedDevice } from './compute/devices.js';
+} from './compute/operations/types.js';
+export type { Operator } from './expressions/reduce-operator.js';
+export { devices, type DeviceChoice, type ListedDevice } from './compute/device/devices.js';
 export {
   complex64,
   complex128,
@@ -229,15 +229,15 @@ export {
   type ComplexType,
   type TypedArray,
   type TypedArrayClass,
-} from './compute/elements.js';
-export type { ComplexArray } from './compute/complex-array.js';
-export type { FftOptions } from './compute/fft-types.js';
-export { open, type OpenOptions, type Gpu } from './compute/gpu.js';
-export type { Sizes, LaunchRange, KernelFunction } from './compute/kernel-function.js';
-export type { Stream } from './compute/stream.js';
-export type { PinnedArray } from './compute/pinned.js';
-export type { Profile, ProfileRow, ProfileTrace } from './compute/profile.js';
-export type { CompiledProgram, KernelSignatures, TypedProgram } from './compute/programs.js';
+} from './compute/arrays/elements.js';
+export type { ComplexArray } from './compute/arrays/complex-array.js';
+export type { FftOptions } from './compute/operations/fft-types.js';
+export { open, type OpenOptions, type Gpu } from './compute/device/gpu.js';
+export type { Sizes, LaunchRange, KernelFunction } from './compute/kernels/kernel-function.js';
+export type { Stream } from './compute/device/stream.js';
+export type { PinnedArray } from './compute/transfers/pinned.js';
+export type { Profile, ProfileRow, ProfileTrace } from './compute/device/profile.js';
+export type { CompiledProgram, KernelSignatures, TypedProgram } from './compute/kernels/programs.js';
 export type { CompileOptions, FileUrl } from './source/recipe.js';
 export {
   struct,

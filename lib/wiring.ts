@@ -1,7 +1,7 @@
 // The one place where the lower folders are given their ways up.
 
-import { countCachedPrograms, countPlans, trimPlanCaches, trimProgramCaches } from './compute/open-device.js';
-import { discardProfiles } from './compute/profile.js';
+import { countCachedPrograms, countPlans, trimPlanCaches, trimProgramCaches } from './compute/device/open-device.js';
+import { discardProfiles } from './compute/device/profile.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
 import { whereReleased } from './lifetime/released.js';

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import { timeEveryQueue } from '../api/queue.js';
-import { takeProfile, type ProfileRow, type ProfileTrace } from '../compute/profile.js';
+import { takeProfile, type ProfileRow, type ProfileTrace } from '../compute/device/profile.js';
 import { native } from '../addon/addon.js';
 import { builtin } from '../runtime/builtin.js';
 import { readSwitch, tableLines } from './text.js';

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { loadSource } = require('../support/source');
 
-const { Layout } = loadSource('compute/layout');
+const { Layout } = loadSource('compute/arrays/layout');
 const SETTINGS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: 100 * Number(process.env.FUZZ_RUNS ?? 10) };
 const BYTES = 96;
 

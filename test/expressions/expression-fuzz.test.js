@@ -130,7 +130,7 @@ describe('a random expression', function () {
       const random = seeded(34);
       const length = isSimulated() ? 8 : 64;
       const widest = has('doubles') ? 'double' : 'float';
-      const helpers = fs.readFileSync(path.join(ROOT, 'lib/ops/arithmetic.cl'), 'utf8');
+      const helpers = fs.readFileSync(path.join(ROOT, 'lib/ops/elementwise/arithmetic.cl'), 'utf8');
       const isOffered = (info(cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0;
       const defines = isOffered || has('doubles') ? { EXACT_FLOAT: isOffered ? 'float' : 'double' } : {};
       for (let run = 0; run < RUNS / 3; run++) {

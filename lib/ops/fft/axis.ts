@@ -1,8 +1,8 @@
 // A transform along one axis.
 
-import type { Element } from '../../compute/elements.js';
-import { Layout, product } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
+import type { Element } from '../../compute/arrays/elements.js';
+import { Layout, product } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
 import {
   Convolution,
   Holds,

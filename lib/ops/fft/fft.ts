@@ -1,18 +1,18 @@
 // The four transforms. A call that is like a recent one is not checked or scheduled again.
 
-import { allocate, prepared, type ArrayData } from '../../compute/array-data.js';
-import { PublicArray, usableArray } from '../../compute/array.js';
-import { elementFor, partsOf, type Element } from '../../compute/elements.js';
-import type { FftOptions } from '../../compute/fft-types.js';
-import { isSameShape, Layout, MOST_AXES } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
-import type { Transform } from '../../compute/operations.js';
-import { checkSameShape, checkShape } from '../../compute/shapes.js';
+import { allocate, prepared, type ArrayData } from '../../compute/arrays/array-data.js';
+import { PublicArray, usableArray } from '../../compute/arrays/array.js';
+import { elementFor, partsOf, type Element } from '../../compute/arrays/elements.js';
+import type { FftOptions } from '../../compute/operations/fft-types.js';
+import { isSameShape, Layout, MOST_AXES } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
+import type { Transform } from '../../compute/operations/loader.js';
+import { checkSameShape, checkShape } from '../../compute/arrays/shapes.js';
 import { asIs, list, options } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { complexScalar, heldAs, isComplexScalar, isFloatScalar, partOf } from '../../expressions/element-types.js';
-import { Compiler } from '../compiler.js';
-import { checkDoubles } from '../functions.js';
+import { Compiler } from '../elementwise/compiler.js';
+import { checkDoubles } from '../elementwise/functions.js';
 import { Frame, type Operand, type Schedule } from './schedule.js';
 import { scheduleSteps, shapeAfter, stepsFor } from './steps.js';
 

@@ -1,11 +1,11 @@
 // Schedules the passes of a transform along one axis.
 
-import type { Element } from '../../compute/elements.js';
-import { product } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
+import type { Element } from '../../compute/arrays/elements.js';
+import { product } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
 import { outOfRange } from '../../errors/check.js';
-import { mergeAxes, type Axis } from '../indexer.js';
-import { Constants, run } from '../run.js';
+import { mergeAxes, type Axis } from '../elementwise/indexer.js';
+import { Constants, run } from '../core/run.js';
 import type { Pass } from './planner.js';
 import { isOnCpu, planLanes, planTeams, type Manner } from './programs.js';
 import type { Roots } from './roots.js';

@@ -3,7 +3,7 @@
 // A *line* is the points of one transform. A *pass* is one launch, which transforms short lines in fast memory, and a long
 // line takes several. Within a pass, each *stage* does *butterflies*: transforms of a few points, whose number is the *radix*.
 
-import { product } from '../../compute/layout.js';
+import { product } from '../../compute/arrays/layout.js';
 
 /** What a device can do in one pass. */
 export interface Limits {

@@ -1,11 +1,11 @@
 // A *plan* is the tables for transforms of one length, on the device.
 
-import { ArrayData, prepared, SCRATCH } from '../../compute/array-data.js';
-import { hostArray, type Element } from '../../compute/elements.js';
-import { Layout } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
-import type { OpenStream } from '../../compute/open-stream.js';
-import { Storage } from '../../compute/storage.js';
+import { ArrayData, prepared, SCRATCH } from '../../compute/arrays/array-data.js';
+import { hostArray, type Element } from '../../compute/arrays/elements.js';
+import { Layout } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
+import { Storage } from '../../compute/arrays/storage.js';
 import { Convolution, plain, schedulePasses, TABLES, type PlacedPass, type Route } from './passes.js';
 import { methodFor, methodForRealPrime } from './planner.js';
 import { isOnCpu, limitsFor } from './programs.js';

@@ -1,10 +1,10 @@
 // The programs of a transform's passes.
 
-import type { Element } from '../../compute/elements.js';
-import type { OpenDevice } from '../../compute/open-device.js';
+import type { Element } from '../../compute/arrays/elements.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
 import { partOf } from '../../expressions/element-types.js';
 import type { Precision } from '../../expressions/values.js';
-import { formOf, planFor, type Form, type Plan } from '../programs.js';
+import { formOf, planFor, type Form, type Plan } from '../core/programs.js';
 import { butterfly } from './butterflies.js';
 import ends from './ends.cl';
 import lanes from './lanes.cl';

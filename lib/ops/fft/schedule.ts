@@ -1,10 +1,10 @@
 // A *schedule* is the commands of a transform, worked out once for the arrays' layouts, and then run for any such arrays.
 
-import { withScratch, type ArrayData } from '../../compute/array-data.js';
-import { copy } from '../../compute/copies.js';
-import type { Element } from '../../compute/elements.js';
-import { Layout, type Shape } from '../../compute/layout.js';
-import type { OpenStream } from '../../compute/open-stream.js';
+import { withScratch, type ArrayData } from '../../compute/arrays/array-data.js';
+import { copy } from '../../compute/arrays/copies.js';
+import type { Element } from '../../compute/arrays/elements.js';
+import { Layout, type Shape } from '../../compute/arrays/layout.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
 
 /** Stands for an array in a schedule. Operands with one `slot` begin at the same byte, and others do not overlap. */
 export interface Operand {

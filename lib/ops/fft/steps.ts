@@ -1,13 +1,13 @@
 // Turns a transform's options into *steps*, one for each axis, and schedules those in turn.
 
-import { partsOf, type Element } from '../../compute/elements.js';
-import type { FftOptions } from '../../compute/fft-types.js';
-import { isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
-import type { Transform } from '../../compute/operations.js';
-import { checkAxes, shapeText } from '../../compute/shapes.js';
+import { partsOf, type Element } from '../../compute/arrays/elements.js';
+import type { FftOptions } from '../../compute/operations/fft-types.js';
+import { isSameShape, MOST_AXES, product, type Shape } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
+import type { Transform } from '../../compute/operations/loader.js';
+import { checkAxes, shapeText } from '../../compute/arrays/shapes.js';
 import { integer, list, outOfRange, wrongType } from '../../errors/check.js';
-import { mapInto } from '../map.js';
+import { mapInto } from '../map/map.js';
 import { scheduleAxis, type Step } from './axis.js';
 import { copying, inTurn, NOTHING, usingScratch, type Operand, type Schedule } from './schedule.js';
 

@@ -1,22 +1,22 @@
 // `matmul`: checks its arguments, and brings them to the form that the kernels take.
 
-import { allocate, prepared, withScratch, type ArrayData } from '../../compute/array-data.js';
-import { dataOf, PublicArray, usableArray } from '../../compute/array.js';
-import { copy, withContiguous, withCopy } from '../../compute/copies.js';
-import { elementFor, partsOf } from '../../compute/elements.js';
-import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/layout.js';
-import type { OpenStream } from '../../compute/open-stream.js';
-import type { MatmulOptions } from '../../compute/operation-types.js';
-import { checkSameShape, misfit } from '../../compute/shapes.js';
-import { asType, withAxisLast } from '../../compute/views.js';
+import { allocate, prepared, withScratch, type ArrayData } from '../../compute/arrays/array-data.js';
+import { dataOf, PublicArray, usableArray } from '../../compute/arrays/array.js';
+import { copy, withContiguous, withCopy } from '../../compute/arrays/copies.js';
+import { elementFor, partsOf } from '../../compute/arrays/elements.js';
+import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/arrays/layout.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
+import type { MatmulOptions } from '../../compute/operations/types.js';
+import { checkSameShape, misfit } from '../../compute/arrays/shapes.js';
+import { asType, withAxisLast } from '../../compute/arrays/views.js';
 import { options, outOfRange, wrongType } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { heldAs, isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
-import { Compiler } from '../compiler.js';
-import { checkDoubles } from '../functions.js';
-import { mapInto } from '../map.js';
-import { formOf } from '../programs.js';
-import { reduceBroadcast } from '../reduce.js';
+import { Compiler } from '../elementwise/compiler.js';
+import { checkDoubles } from '../elementwise/functions.js';
+import { mapInto } from '../map/map.js';
+import { formOf } from '../core/programs.js';
+import { reduceBroadcast } from '../reduce/reduce.js';
 import { isThin } from './choice.js';
 import { isDense, multiply, type Product } from './product.js';
 

@@ -1,14 +1,14 @@
 // Launches the kernels of a matrix product.
 
-import type { ArrayData } from '../../compute/array-data.js';
-import { elementFor, type Element } from '../../compute/elements.js';
-import type { Shape } from '../../compute/layout.js';
-import type { OpenDevice } from '../../compute/open-device.js';
+import type { ArrayData } from '../../compute/arrays/array-data.js';
+import { elementFor, type Element } from '../../compute/arrays/elements.js';
+import type { Shape } from '../../compute/arrays/layout.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
 import { heldAs } from '../../expressions/element-types.js';
-import { storeMacro } from '../functions.js';
-import indexer from '../indexer.cl';
-import { formOf, planFor, type Form, type Plan, type Refinement } from '../programs.js';
-import { place, run, type Argument, type Job } from '../run.js';
+import { storeMacro } from '../elementwise/functions.js';
+import indexer from '../elementwise/indexer.cl';
+import { formOf, planFor, type Form, type Plan, type Refinement } from '../core/programs.js';
+import { place, run, type Argument, type Job } from '../core/run.js';
 import { bestMethod, METHODS, splitsFor, tileOf, type Method, type Sizes } from './choice.js';
 import common from './common.cl';
 import panels from './panels.cl';

@@ -1,0 +1,139 @@
+import * as cl from '../../api/constants.js';
+import { getDeviceInfo } from '../../api/device.js';
+import { native } from '../../addon/addon.js';
+import { Claim, Claims, releaseClaims } from '../../lifetime/claims.js';
+import { failure, keepingCall } from '../../errors/errors.js';
+import { whereReleased } from '../../lifetime/released.js';
+import { releaseAtExit } from '../../lifetime/exit.js';
+import { blankHandle, claimed, extrasOf, idOf, own, type Device, type Handle } from '../../lifetime/handle.js';
+import { Releaser, type Id } from '../../addon/natives.js';
+import * as status from '../../errors/status.js';
+import { cacheLimits } from '../../memory/caches.js';
+import { rootOf } from '../../memory/limits.js';
+import { makeRoomForPool } from '../../memory/pressure.js';
+import type { MemoryAmount } from '../../memory/usage.js';
+import { OpenStream } from './open-stream.js';
+import { Order } from './order.js';
+import { PlanCache } from './table-cache.js';
+import { ProgramCache } from '../kernels/programs.js';
+import { SmallReads } from '../transfers/small-reads.js';
+
+/** Each open device hangs on its context's handle, so this list keeps neither alive. */
+const contexts = new Set<Id>();
+let pruneAt = 64;
+
+function openDevices(): OpenDevice[] {
+  return [...contexts].flatMap((id) => {
+    const context = native.existingHandle(id) as Handle | undefined;
+    if (!context) contexts.delete(id);
+    const owner = context && (extrasOf(context).owner as OpenDevice | undefined);
+    return owner?.claim.open ? owner : [];
+  });
+}
+
+export function countCachedPrograms(): number {
+  return openDevices().reduce((count, it) => count + it.programs.size + it.operationPrograms.size, 0);
+}
+
+export function countPlans(root?: Id): MemoryAmount {
+  const holding = openDevices().filter(({ device }) => root === undefined || rootOf(device) === root);
+  const sum = (field: 'bytes' | 'size'): number => holding.reduce((total, { plans }) => total + plans[field], 0);
+  return { bytes: sum('bytes'), buffers: sum('size') };
+}
+
+export function trimPlanCaches(limit?: number): void {
+  for (const { plans } of openDevices()) plans.trim(limit);
+}
+
+export function trimProgramCaches(limit: number): void {
+  for (const { programs, operationPrograms, smallReads } of openDevices()) {
+    programs.trim(limit);
+    operationPrograms.trim(limit);
+    if (limit === 0) smallReads.close();
+  }
+}
+
+/** What all the objects of one `open()` share. */
+export class OpenDevice {
+  readonly context = blankHandle('context');
+  /** The context's claim. Its parts are all else that was made here. */
+  readonly claim: Claim;
+  readonly parts = new Claims();
+  /** The device's own queue. */
+  readonly defaultStream: OpenStream;
+  /** The program's own and the operations' are kept apart, so that neither evicts the other. */
+  readonly programs = new ProgramCache(this, () => cacheLimits.programs);
+  readonly operationPrograms = new ProgramCache(this, () => cacheLimits.operations);
+  readonly plans = new PlanCache();
+  readonly smallReads = new SmallReads();
+  /** Whether the driver reports a kernel that goes outside a buffer, so that each array should fill its own. */
+  readonly checksBounds: boolean;
+  /** Undefined until the program has made a stream. */
+  order: Order | undefined;
+  /** Until a command has been given that can fault, no array is suspect. */
+  hasHadRisk = false;
+  #streams: Id[] = [];
+  #sideStream: OpenStream | undefined;
+  #alignment: number | undefined;
+
+  constructor(readonly device: Device) {
+    const devices = [idOf(device, 'device')];
+    this.checksBounds = native.checksBounds(devices[0]);
+    releaseAtExit();
+    makeRoomForPool();
+    const [id] = native.createContext(this.context, undefined, undefined, devices, undefined, false);
+    this.claim = new Claim(id);
+    this.claim.parts = this.parts;
+    claimed(this.context, this.claim);
+    try {
+      this.defaultStream = new OpenStream(this, false);
+    } catch (error) {
+      releaseClaims([this.claim], Releaser.library);
+      throw error;
+    }
+    extrasOf(this.context).owner = this;
+    if (contexts.add(id).size >= pruneAt) pruneAt = 2 * openDevices().length + 64;
+  }
+
+  checkOpen(): void {
+    if (this.claim.open) return;
+    throw failure(status.INVALID_CONTEXT, `the device has been released${whereReleased(this.claim)}`);
+  }
+
+  /** Completes a handle that is the library's own: never a leak, and released with the rest. */
+  adopt<H extends Handle>(handle: H, id: Id): H {
+    new Claim(id, false).partOf(this.parts);
+    return own(handle, id);
+  }
+
+  newStream(): OpenStream {
+    this.order ??= new Order(this.defaultStream.queueId, this.parts);
+    const stream = new OpenStream(this, true);
+    this.#streams = [...this.#streams.filter((id) => native.isLive(id)), stream.queueId];
+    return stream;
+  }
+
+  /** The way round a busy queue. It takes only blocking commands, on memory that nothing else uses. */
+  get sideStream(): OpenStream {
+    return (this.#sideStream ??= new OpenStream(this, false));
+  }
+
+  /** Whether a queue other than that of `stream` may be at work. The side stream is used only then. */
+  hasWorkBeside(stream: OpenStream): boolean {
+    return (
+      stream === this.#sideStream || (this.order?.lastMarks.some(({ queue }) => queue !== stream.queueId) ?? false)
+    );
+  }
+
+  /** The queues to wait for, if all commands so far are to end. The device's own is made to follow released streams. */
+  queuesWithWork(): Id[] {
+    const { queueId } = this.defaultStream;
+    for (const mark of this.order?.lastMarks ?? []) if (!native.isLive(mark.queue)) mark.precede(queueId);
+    return [queueId, ...this.#streams.filter((id) => native.isLive(id))];
+  }
+
+  /** The number of bytes that a sub-buffer's origin must be a multiple of. */
+  get alignment(): number {
+    return (this.#alignment ??= keepingCall(() => getDeviceInfo(this.device, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8));
+  }
+}

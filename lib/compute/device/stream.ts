@@ -1,0 +1,169 @@
+// What a device and its streams offer alike: making arrays, and running expressions on them.
+
+import { native } from '../../addon/addon.js';
+import { refuseSurplus, wrongType } from '../../errors/check.js';
+import { releaseClaims, type Claim } from '../../lifetime/claims.js';
+import { begin, failure } from '../../errors/errors.js';
+import { whereReleased } from '../../lifetime/released.js';
+import { DISPOSE, INSPECT, type Queue } from '../../lifetime/handle.js';
+import { Releaser } from '../../addon/natives.js';
+import { CLAIMS } from '../../lifetime/scope.js';
+import { settings } from '../../lifetime/settings.js';
+import * as status from '../../errors/status.js';
+import { allocate, prepared } from '../arrays/array-data.js';
+import { PublicArray } from '../arrays/array.js';
+import type { ComplexArray } from '../arrays/complex-array.js';
+import { fill } from '../arrays/copies.js';
+import type { DeviceArray } from '../arrays/device-array.js';
+import {
+  elementOf,
+  type ComplexType,
+  type Pairs,
+  type TypedArray,
+  type TypedArrayClass,
+  type Widened,
+} from '../arrays/elements.js';
+import { poisoned } from '../kernels/guards.js';
+import { fromHost, type FromHost, type HostArray } from '../transfers/host-arrays.js';
+import type { OpenDevice } from './open-device.js';
+import type { OpenStream } from './open-stream.js';
+import type { Expressions, MapOptions, MatmulOptions, ReduceOptions, ShapeOrLength } from '../operations/types.js';
+import { operations, staysOnDevice } from '../operations/loader.js';
+import { checkShape } from '../arrays/shapes.js';
+
+/** The ways to make an array. Its own methods run on the queue of what made it. */
+export interface ArrayMakers {
+  /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
+  array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
+  /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
+  array<T extends TypedArray, Dtype extends string = 'real'>(
+    source: HostArray<T> & { dtype?: Dtype },
+  ): FromHost<T, Dtype>;
+  /** The same, where only the file says what the elements are. */
+  array(source: Omit<HostArray, 'data'> & { data: ArrayBufferView }): DeviceArray | ComplexArray;
+  /** An array of zeros. */
+  zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+  /** An array of complex zeros. */
+  zeros<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
+  /** An array of complex numbers, with whatever the memory held before. */
+  empty<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength): ComplexArray<T>;
+  /** An array with whatever the memory held before. */
+  empty<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
+}
+
+/** A further queue of a device, whose commands can run beside those of the others. */
+export interface Stream extends ArrayMakers, Expressions {
+  /** The queue, for the flat API. */
+  readonly queue: Queue;
+  /** True once it, or its device, has been released. */
+  readonly released: boolean;
+  /** Resolves when every command that this stream has been given has ended. */
+  finish(): Promise<void>;
+  /** Gives the queue back. Its commands still run, and its arrays go on working on the device's own queue. */
+  release(): void;
+  /** The same as `release()`. */
+  [Symbol.dispose](): void;
+}
+
+function checkOpen(stream: OpenStream): OpenStream {
+  stream.owner.checkOpen();
+  if (stream.claim.open) return stream;
+  throw failure(status.INVALID_COMMAND_QUEUE, `the stream has been released${whereReleased(stream.claim)}`);
+}
+
+export class Commands {
+  readonly #stream: OpenStream;
+
+  constructor(stream: OpenStream) {
+    this.#stream = stream;
+  }
+
+  /** Checks a launch's `stream`, which may be a device too. */
+  static streamOf(value: unknown, owner: OpenDevice): OpenStream {
+    const isOurs = typeof value === 'object' && value !== null && #stream in value;
+    if (!isOurs) throw wrongType('stream', 'the result of gpu.stream()', value);
+    if (checkOpen(value.#stream).owner === owner) return value.#stream;
+    throw failure(
+      status.INVALID_CONTEXT,
+      'the stream is of another context; make it with the same open() as the kernel',
+    );
+  }
+
+  protected begin(call: string, surplus: unknown[]): OpenStream {
+    begin(call);
+    refuseSurplus(surplus);
+    return checkOpen(this.#stream);
+  }
+
+  array(source: unknown, shape?: unknown, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(fromHost(this.begin('array', surplus), source, shape));
+  }
+
+  zeros(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
+    const stream = this.begin('zeros', surplus);
+    return new PublicArray(prepared(allocate(stream, elementOf(type), checkShape(shape)), (array) => fill(array, 0)));
+  }
+
+  empty(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
+    const make = settings.check ? poisoned : allocate;
+    return new PublicArray(make(this.begin('empty', surplus), elementOf(type), checkShape(shape)));
+  }
+
+  map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
+    return operations().map(this.begin('map', surplus), expression, inputs, options);
+  }
+
+  reduce(op: unknown, expression: unknown, inputs: unknown, options?: ReduceOptions, ...surplus: unknown[]): unknown {
+    const run = (): unknown => operations().reduce(this.begin('reduce', surplus), op, expression, inputs, options);
+    // Where there is a promise, every error is its.
+    return staysOnDevice(options) ? run() : (async () => run())();
+  }
+
+  matmul(a: unknown, b: unknown, options?: MatmulOptions, ...surplus: unknown[]): unknown {
+    return operations().matmul(this.begin('matmul', surplus), a, b, options);
+  }
+
+  random(seed?: unknown, ...surplus: unknown[]): unknown {
+    return operations().random(this.begin('random', surplus), seed);
+  }
+
+  async finish(): Promise<void> {
+    const stream = this.begin('finish', []);
+    const { owner } = stream;
+    const queues = stream === owner.defaultStream ? owner.queuesWithWork() : [stream.queueId];
+    await stream.whenEnded(queues.map((queue) => native.watchQueue(queue)));
+    owner.order?.prune();
+  }
+}
+
+export class PublicStream extends Commands {
+  readonly queue: Queue;
+  readonly #claims: Claim[];
+
+  constructor(stream: OpenStream) {
+    super(stream);
+    this.queue = stream.queue;
+    this.#claims = [stream.claim, stream.owner.claim];
+  }
+
+  get [CLAIMS](): Claim[] {
+    return this.#claims;
+  }
+
+  get released(): boolean {
+    return !this.#claims[0].open || this.queue.released;
+  }
+
+  release(): void {
+    begin('release');
+    releaseClaims([this.#claims[0]], Releaser.program);
+  }
+
+  [DISPOSE](): void {
+    this.release();
+  }
+
+  [INSPECT](): string {
+    return `[Stream${this.released ? ', released' : ''}]`;
+  }
+}

@@ -1,0 +1,134 @@
+// Compiles programs for one `open()`, and keeps the most recently used.
+
+import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../../api/build.js';
+import * as cl from '../../api/constants.js';
+import { getDeviceInfo } from '../../api/device.js';
+import { buildWithCopies } from '../../api/header-copies.js';
+import { native } from '../../addon/addon.js';
+import { begin, current, keepingCall, OpenCLError } from '../../errors/errors.js';
+import { blankHandle, idOf, type Device, type Kernel, type Program } from '../../lifetime/handle.js';
+import { Releaser } from '../../addon/natives.js';
+import * as status from '../../errors/status.js';
+import { newCache } from '../../runtime/cache.js';
+import { explainMissingHeader, userLog } from '../../source/log.js';
+import type { Recipe } from '../../source/recipe.js';
+import type { KernelFunction } from './kernel-function.js';
+import { kernelsOf } from './program-kernels.js';
+import type { OpenDevice } from '../device/open-device.js';
+
+/** A compiled program. */
+export interface CompiledProgram<Names extends string = string> {
+  /** Its kernels, by name. */
+  readonly kernels: Readonly<Record<Names, KernelFunction>>;
+  /** What the compiler printed, warnings included. */
+  readonly log: string;
+}
+
+/** For each kernel's name, the types of its arguments after the range. */
+export type KernelSignatures<Kernels> = object & { readonly [Name in keyof Kernels]: readonly unknown[] };
+
+/** A compiled program whose kernels' arguments the type checker knows. */
+export interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends Omit<CompiledProgram, 'kernels'> {
+  /** Its kernels, by name. */
+  readonly kernels: { readonly [Name in keyof Kernels]: KernelFunction<Kernels[Name]> };
+}
+
+interface Entry {
+  program: Program;
+  compiled: CompiledProgram;
+  kernels: Kernel[];
+}
+
+/** A program's kernels keep it in the driver, so those that are still in use go on working. */
+function drop(program: Program): void {
+  if (!program.released) native.releaseEach([idOf(program, 'program')], Releaser.library);
+}
+
+/** OpenCL lets a quotient of floats be inexact, and on NVIDIA's driver 580 `33.0f / 33.0f` is below 1 unless this is asked. */
+function withExactDivision(options: string, device: Device): string {
+  if (/(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/.test(options))
+    return options;
+  const isOffered =
+    keepingCall(() => getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG)) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  return isOffered ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
+}
+
+export class ProgramCache {
+  // The limit can change, so `trim` keeps to it.
+  readonly #entries = newCache<Entry>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
+  readonly #building = new Map<string, Promise<CompiledProgram>>();
+
+  constructor(
+    private readonly owner: OpenDevice,
+    private readonly limit: () => number,
+  ) {}
+
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  trim(limit = this.limit()): void {
+    while (this.#entries.size > limit) this.#entries.pop();
+  }
+
+  compileSync(recipe: Recipe): CompiledProgram {
+    return this.find(recipe.key) ?? buildHere(this.#build(recipe));
+  }
+
+  async compile(recipe: Recipe): Promise<CompiledProgram> {
+    const { key } = recipe;
+    const found = this.find(key) ?? (key === undefined ? undefined : this.#building.get(key));
+    if (found) return found;
+    const build = buildInBackground(this.#build(recipe));
+    if (key === undefined) return build;
+    this.#building.set(key, build);
+    return build.finally(() => this.#building.delete(key));
+  }
+
+  *#build(given: Recipe): Builds<CompiledProgram> {
+    const { owner } = this;
+    const { call } = current;
+    const program = blankHandle('program');
+    const recipe = { ...given, options: withExactDivision(given.options, owner.device) };
+    let isMade = false;
+    let isCached = false;
+    try {
+      const outcome = yield* buildWithCopies(
+        { ...recipe, names: owner.checksBounds ? recipe.files : undefined },
+        ({ source, options }) => {
+          owner.adopt(program, native.programFromSource(program, owner.claim.id, source));
+          isMade = true;
+          native.makeCancellable(idOf(program, 'program'));
+          return buildRequest(program, null, options);
+        },
+      );
+      const log = userLog(logOf(program), recipe, Number(owner.checksBounds));
+      if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
+      begin(call);
+      const compiled = Object.freeze({ kernels: yield* kernelsOf(owner, program, recipe), log });
+      const kernels = Object.values(compiled.kernels).map(({ kernel }) => kernel);
+      isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
+      if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels });
+      this.trim();
+      return compiled;
+    } catch (error) {
+      // A build that the device's release cancelled says so.
+      begin(call);
+      owner.checkOpen();
+      throw error;
+    } finally {
+      if (isMade && !isCached) drop(program);
+    }
+  }
+
+  forget(key: string): void {
+    this.#entries.delete(key);
+  }
+
+  find(key: string | undefined): CompiledProgram | undefined {
+    this.owner.checkOpen();
+    const entry = key === undefined ? undefined : this.#entries.get(key);
+    const isDead = entry && (entry.program.released || entry.kernels.some((kernel) => kernel.released));
+    return isDead ? void this.forget(key as string) : entry?.compiled;
+  }
+}

@@ -1,0 +1,217 @@
+// The types in which reductions and scans work, and their operators.
+
+import { current } from '../errors/errors.js';
+import type { Code } from './code.js';
+import { precisionOfAll } from './complex.js';
+import type { Context, Goal } from './context.js';
+import { CLAMPED, toElement, toInteger } from './convert.js';
+import {
+  complexScalar,
+  heldAs,
+  isComplexScalar,
+  isFloatScalar,
+  isIntegerScalar,
+  type ElementType,
+  type IntegerScalar,
+  type Scalar,
+} from './element-types.js';
+import { PREFIX } from './emit.js';
+import type { Input } from './inputs.js';
+import { isUnsigned } from './integers.js';
+import type { Operator } from './reduce-operator.js';
+import { isWithin, magnitude, RANGES } from './ranges.js';
+import { naturalType } from './result-type.js';
+import { Expression, type Surroundings, type Typed } from './typing.js';
+import type { AnyNumber } from './values.js';
+
+/** The type of a running total. Halves are added as floats. */
+export type TotalType = Pick<ElementType, 'scalar' | 'isClamped'>;
+
+export interface TypedOperator {
+  readonly combine: Typed<Code>;
+  readonly identity: Typed<Code>;
+}
+
+const OURS = {
+  sum: { combine: 'a + b', identity: '0' },
+  min: { combine: 'min(a, b)', identity: 'INFINITY' },
+  max: { combine: 'max(a, b)', identity: '-INFINITY' },
+};
+
+const held = ({ scalar, isClamped = false }: TotalType): TotalType => ({ scalar: heldAs(scalar), isClamped });
+const storedIn = ({ scalar }: TotalType): Goal => ({ type: scalar, isStored: true });
+const operand = (name: string, { scalar }: TotalType): Input => ({
+  form: 'variable',
+  name,
+  scalar,
+  variable: PREFIX + name,
+});
+
+function combination(op: Operator, total: TotalType, surroundings: Surroundings): Expression {
+  const written = { name: 'combine', text: (typeof op === 'string' ? OURS[op] : op).combine };
+  return new Expression(written, [operand('a', total), operand('b', total)], surroundings);
+}
+
+/** What `combine` gives for two totals of this type. */
+function combined(op: Operator, total: TotalType, surroundings: Surroundings): Typed<AnyNumber> {
+  return combination(op, total, surroundings).type({ ...storedIn(total), isGuess: true }, (_, value) => value);
+}
+
+/** An identity beyond the values' type means that type's end, unless it is a pattern of bits. */
+function identityAs(context: Context, value: AnyNumber, combine: string, total: TotalType, own: Scalar): Code {
+  if (
+    value.sort !== 'integer' ||
+    !isIntegerScalar(own) ||
+    !isIntegerScalar(total.scalar) ||
+    isWithin(value.range, RANGES[own])
+  )
+    return toElement(context, value, total);
+  if (/^\s*[ab]\s*[&|^]\s*[ab]\s*$/.test(combine) || context.written.text.trim().startsWith('~'))
+    return toElement(context, toInteger(context, value, own), total);
+  const [least, greatest] = RANGES[own];
+  if (least === 0n ? value.range[1] < 0n : value.inC === 'uint' || isUnsigned(value.kind)) {
+    const readings = least === 0n ? `0 for the least, or ${greatest} for the greatest` : 'it in decimal, with its sign';
+    throw context.refusal(`is no ${own}, as the values are; write ${readings}`);
+  }
+  return toInteger(context, value, total.scalar, { clamps: true }).code;
+}
+
+export function checkOrdered(scalar: Scalar): void {
+  if (isIntegerScalar(scalar) || isFloatScalar(scalar)) return;
+  throw new TypeError(`${current.call}: complex numbers have no order; use their real parts, or a map of abs(z)`);
+}
+
+/** `own` is the type of the values themselves, which may be narrower than that of their total. */
+function typeOperator(op: Operator, total: TotalType, own: Scalar, given: Surroundings): TypedOperator {
+  if (op === 'min' || op === 'max') checkOrdered(total.scalar);
+  // A preamble's macro must not change what `min` means to us.
+  const surroundings = typeof op === 'string' ? given.withoutPreamble : given;
+  const { combine, identity } = typeof op === 'string' ? OURS[op] : op;
+  return {
+    combine: combination(op, total, surroundings).type(storedIn(total), (context, value) =>
+      toElement(context, value, total),
+    ),
+    identity: new Expression({ name: 'identity', text: identity }, [], surroundings).type(
+      storedIn(total),
+      (context, value) => identityAs(context, value, combine, total, own),
+    ),
+  };
+}
+
+export interface Totalling extends TypedOperator {
+  readonly total: TotalType;
+  /** Each value, as a total. */
+  readonly values: Typed<Code>;
+}
+
+export function typeScan(
+  op: Operator,
+  x: Expression,
+  result: ElementType,
+  isChosen: boolean,
+  surroundings: Surroundings,
+): Totalling {
+  const total = held(result);
+  if (!isChosen && isIntegerScalar(total.scalar) && combined(op, total, surroundings).result.sort === 'float') {
+    throw new TypeError(
+      `${current.call}: combine gives fractions, which ${result.name} would cut; give a type, such as { type: Float32Array }`,
+    );
+  }
+  const values = x.type(storedIn(total), (context, value) => toElement(context, value, result));
+  return { total, values, ...typeOperator(op, total, total.scalar, surroundings) };
+}
+
+const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
+
+/** The type in which nothing of `value` is cut. */
+function naturalTotal(context: Context, op: Operator, value: AnyNumber, surroundings: Surroundings): Scalar {
+  if (value.sort === 'complex') return complexScalar(precisionOfAll(context, value));
+  if (value.sort === 'float') return value.type;
+  if (op === 'min' || op === 'max') return value.declared ?? (value.code.type as Scalar);
+  if (op === 'sum') return isUnsigned(value.kind) || value.declared?.startsWith('u') ? 'ulong' : 'long';
+  const scalar: IntegerScalar = isUnsigned(value.kind) ? value.kind : 'long';
+  const { result, foreign } = combined(op, { scalar }, surroundings);
+  if (result.sort === 'float') return result.type;
+  // A function such as `add_sat` or `rotate` goes by the width of its arguments.
+  return foreign && value.declared ? value.declared : scalar;
+}
+
+/** A float saturates as it becomes an integer of the chosen type. An integer is left whole, unless it is to be clamped. */
+function asChosen(context: Context, value: AnyNumber, chosen: ElementType | undefined, clamps: boolean): AnyNumber {
+  if (!chosen || !isIntegerScalar(chosen.scalar) || value.sort === 'complex') return value;
+  if (chosen.isClamped) return toInteger(context, value, chosen.scalar, CLAMPED);
+  return value.sort === 'float' || clamps ? toInteger(context, value, chosen.scalar, { clamps }) : value;
+}
+
+export interface Reduction extends Totalling {
+  /** The type that the result is stored as. */
+  readonly result: TotalType;
+  /** Makes the stored result of the last total. */
+  readonly finish: Typed<Code>;
+  /** Whether an awaited result is a bigint. */
+  readonly isBig: boolean;
+}
+
+export interface Wishes {
+  /** The type of the values. */
+  readonly type?: ElementType | undefined;
+  /** The type of the array that the result is left in. */
+  readonly out?: ElementType | undefined;
+  /** The result is a new array, and so is no wider than `type`, or than the arrays of floats that it comes from. */
+  readonly isNewArray?: boolean;
+  /** A total may have no values, and its identity must then be that of `out`. */
+  readonly mayBeEmpty?: boolean;
+  /** Floats are added as doubles. */
+  readonly addsDoubles?: boolean;
+}
+
+export function typeReduction(
+  op: Operator,
+  expression: Expression,
+  { type, out, isNewArray, mayBeEmpty, addsDoubles }: Wishes,
+  surroundings: Surroundings,
+): Reduction {
+  // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
+  // A conversion that clamps keeps the order, so the least or the greatest may be found after it.
+  const clamps = out !== undefined && mayBeEmpty === true && (op === 'min' || op === 'max');
+  const chosen = out ? (typeof op === 'string' && !clamps ? undefined : out) : type;
+  const stored = out ?? type;
+  const natural = stored ? undefined : naturalType(expression);
+  const guess = natural?.value.sort === 'complex' ? natural.value.re : natural?.value;
+  const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
+  const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
+    const value = asChosen(context, context.settle(given, 'asItIs'), chosen, clamps);
+    let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(context, op, value, surroundings) };
+    if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
+      total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : chosen.scalar };
+    if (
+      op === 'sum' &&
+      out &&
+      !isIntegerScalar(out.scalar) &&
+      value.sort === 'integer' &&
+      magnitude(value.range) >= RANGES.long[1]
+    )
+      total = { scalar: context.widest };
+    const usual = total;
+    if ((addsDoubles || out?.scalar.startsWith('double')) && total.scalar.startsWith('float'))
+      total = { scalar: total.scalar === 'float' ? 'double' : 'double2' };
+    if (!stored && value.sort === 'integer') context.whole(value);
+    return { value, usual, total, code: toElement(context, value, chosen?.scalar === 'half' ? chosen : total) };
+  });
+  const { value, usual, total, code } = values.result;
+  const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
+  const result = out ?? (isNewArray ? (type ?? alike) : total);
+  if (isComplexScalar(total.scalar) && !isComplexScalar(result.scalar))
+    throw new TypeError(`${current.call}: the total is complex, and the result is not; give it a complex type`);
+  const own = chosen || value.sort !== 'integer' ? total.scalar : (value.declared ?? total.scalar);
+  const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
+  const isOfLongs = isIntegerScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
+  return {
+    total,
+    values: { ...values, result: code },
+    ...typeOperator(op, total, own, surroundings),
+    result,
+    finish: last.type(storedIn(result), (context, it) => toElement(context, it, result)),
+    isBig: type ? isLong(type.scalar) : isOfLongs,
+  };
+}
