@@ -1,34 +1,20 @@
-// The bundle of the array operations, which `compute/operations/loader.ts` loads when one is first called.
+// The bundle of the array operations, which `compute/operations/loader.ts` loads when one is first called. The method of
+// each name in `compute/operations/methods.ts` calls its export here.
 
-import type { Operations } from './compute/operations/loader.js';
 // This keeps all that the two bundles share in that one.
 import './core.js';
 import { markOwnCode } from './runtime/own-code.js';
-import { dot, reduceArray } from './ops/reduce/array-reductions.js';
-import { fft } from './ops/fft/fft.js';
-import { filter } from './ops/filter/filter.js';
-import { copyStrided, map } from './ops/map/map.js';
-import { matmul } from './ops/matmul/matmul.js';
-import { random } from './ops/random/random.js';
-import { reduce } from './ops/reduce/reduce.js';
-import { scan } from './ops/scan/scan.js';
-import { sort } from './ops/sort/sort.js';
-import { argsort, topk } from './ops/sort/topk.js';
 
-export const operations: Operations = {
-  copyStrided,
-  map,
-  matmul,
-  reduce,
-  random,
-  reduceArray,
-  dot,
-  fft,
-  scan,
-  filter,
-  sort,
-  argsort,
-  topk,
-};
+export { fft, ifft, irfft, rfft } from './ops/fft/fft.js';
+export { filterCall as filter } from './ops/filter/filter.js';
+export { broadcast, copyRun, mergeFlag } from './ops/map/copy.js';
+export { mapCall as map } from './ops/map/map.js';
+export { matmulCall as matmul } from './ops/matmul/matmul.js';
+export { random } from './ops/random/random.js';
+export { argmax, argmin, dot, max, mean, min, sum } from './ops/reduce/methods.js';
+export { reduceCall as reduce } from './ops/reduce/reduce.js';
+export { scanCall as scan } from './ops/scan/scan.js';
+export { sortCall as sort } from './ops/sort/sort.js';
+export { argsortCall as argsort, topkCall as topk } from './ops/sort/topk.js';
 
 markOwnCode(firstLineOfFile, () => new Error());

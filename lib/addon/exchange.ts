@@ -24,7 +24,8 @@ export const rangeLocal = numbersOf('local');
 export const rangeOffset = numbersOf('offset');
 /** The index of the argument that the addon refused. Set it to -1 before the call. */
 export const refusedArgument = numbersOf('refused');
-const kernelArguments = numbersOf('arguments');
+/** A tag and a number for each argument of a kernel. */
+export const kernelArguments = numbersOf('arguments');
 
 /** Where a single value or a fill's pattern goes, and the most bytes that it can have. */
 export const { start: VALUE_AT, bytes: VALUE_BYTES } = EXCHANGE_REGIONS.value;

@@ -188,7 +188,7 @@ const DEVICE_INFO = {
   [cl.DEVICE_GFXIP_MINOR_AMD]: u32,
   [cl.DEVICE_AVAILABLE_ASYNC_QUEUES_AMD]: u32,
 };
-const askDevice = queries('device', DEVICE_INFO);
+export const askDevice = queries('device', DEVICE_INFO);
 
 /** The result of each `getDeviceInfo` parameter. */
 export type DeviceInfo = Results<typeof DEVICE_INFO>;

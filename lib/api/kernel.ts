@@ -26,7 +26,7 @@ const KERNEL_INFO = {
   [cl.KERNEL_CONTEXT]: object('context'),
   [cl.KERNEL_PROGRAM]: object('program'),
 };
-const askKernel = queries('kernel', KERNEL_INFO);
+export const askKernel = queries('kernel', KERNEL_INFO);
 
 /** The result of each `getKernelInfo` parameter. */
 export type KernelInfo = Results<typeof KERNEL_INFO>;
@@ -67,7 +67,7 @@ const WORK_GROUP_INFO = {
   [cl.KERNEL_COMPILE_WORK_GROUP_SIZE]: words,
   [cl.KERNEL_GLOBAL_WORK_SIZE]: words,
 };
-const askKernelWorkGroup = queries('workGroup', WORK_GROUP_INFO);
+export const askKernelWorkGroup = queries('workGroup', WORK_GROUP_INFO);
 
 /** The result of each `getKernelWorkGroupInfo` parameter. */
 export type KernelWorkGroupInfo = Results<typeof WORK_GROUP_INFO>;

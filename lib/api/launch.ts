@@ -39,16 +39,25 @@ function putSizes(into: Float64Array, sizes: number[]): void {
 
 /** Reading a list can run user code, so this comes before anything else is put in the exchange array. */
 export function putRange(dimensions: number, offset: unknown, global: unknown, local: unknown): void {
-  if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) putLine(global, -1);
+  if (typeof global === 'number' && dimensions === 1 && offset == null && local == null) putLine(global);
   else putLists(dimensions, offset, global, local);
 }
 
-/** A range of one dimension. A `local` of -1 leaves that to the driver. */
-export function putLine(global: number, local: number): void {
-  rangeDimensions[0] = rangeGlobal[1] = rangeGlobal[2] = rangeLocal[1] = rangeLocal[2] = 1;
+/** A range of one dimension, whose groups are left to the driver. */
+function putLine(global: number): void {
+  rangeDimensions[0] = rangeGlobal[1] = rangeGlobal[2] = 1;
   rangeGlobal[0] = size(global, 'global');
-  rangeLocal[0] = local;
-  rangeOffset[0] = -1;
+  rangeLocal[0] = rangeOffset[0] = -1;
+}
+
+/** So many groups of so many items, for an array operation. The offset on a second dimension is the first group's number. */
+export function putGroups(first: number, groups: number, items: number): void {
+  putLine(groups * items);
+  rangeLocal[0] = items;
+  rangeLocal[1] = rangeLocal[2] = 1;
+  if (first === 0) return;
+  rangeDimensions[0] = 2;
+  putSizes(rangeOffset, [0, first, 0]);
 }
 
 function putLists(dimensions: number, offset: unknown, global: unknown, local: unknown): void {

@@ -63,7 +63,8 @@ export interface Struct<Fields extends StructFields = StructFields> {
   unpack(bytes: HostData): StructValue<Fields>[];
 }
 
-interface Layout {
+/** How a value of a C type lies in memory. */
+export interface Encoding {
   /** The type's name in OpenCL C. */
   name: string;
   size: number;
@@ -74,7 +75,7 @@ interface Layout {
   read(view: DataView, at: number): unknown;
 }
 
-const layouts = new WeakMap<object, Layout>();
+const encodings = new WeakMap<object, Encoding>();
 
 const RESERVED = new RegExp(
   '^(auto|bool|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|register|restrict|return|' +
@@ -89,8 +90,8 @@ export function identifier(name: unknown, what: string): string {
   throw outOfRange(what, 'an identifier that OpenCL C does not reserve', name);
 }
 
-function layoutOf(field: unknown, name: string): Layout {
-  const nested = layouts.get(field as object);
+export function encodingOf(field: unknown, name: string): Encoding {
+  const nested = encodings.get(field as object);
   const type = typeof field === 'string' ? valueType(field) : undefined;
   if (nested) return nested;
   if (!type) throw wrongType(name, "a built-in type such as 'float3', or the result of struct()", field);
@@ -111,51 +112,57 @@ function layoutOf(field: unknown, name: string): Layout {
 const roundUp = (bytes: number, alignment: number): number => Math.ceil(bytes / alignment) * alignment;
 
 /** The guard spells out the fields, so that two different structs of one name are the compiler's error. */
-function typedefOf(name: string, members: readonly { name: string; layout: Layout }[]): string {
-  const words = members.flatMap((member) => [member.layout.name, member.name]);
+function typedefOf(name: string, members: readonly { name: string; encoding: Encoding }[]): string {
+  const words = members.flatMap((member) => [member.encoding.name, member.name]);
   const guard = `OPENCL_NAPI_STRUCT_${[name, ...words].map((word) => word.length + word).join('')}`;
-  const body = members.map((member) => `  ${member.layout.name} ${member.name};\n`).join('');
+  const body = members.map((member) => `  ${member.encoding.name} ${member.name};\n`).join('');
   return `#ifndef ${guard}\n#define ${guard}\ntypedef struct {\n${body}} ${name};\n#endif\n`;
+}
+
+export function structEncoding(name: string, entries: readonly [string, unknown][]): Encoding & { offsets: object } {
+  let end = 0;
+  let alignment = 1;
+  const members = entries.map(([key, field]) => {
+    const encoding = encodingOf(field, `fields.${identifier(key, 'the name of each field')}`);
+    const offset = roundUp(end, encoding.alignment);
+    [end, alignment] = [offset + encoding.size, Math.max(alignment, encoding.alignment)];
+    return { name: key, encoding, offset };
+  });
+  if (members.length === 0) throw outOfRange('the number of fields', 'at least 1', 0);
+  const size = roundUp(end, alignment);
+  return {
+    ...{ name, size, alignment },
+    offsets: Object.freeze(Object.fromEntries(members.map((member) => [member.name, member.offset]))),
+    sources: [...new Set(members.flatMap((member) => member.encoding.sources)), typedefOf(name, members)],
+    write(value, into, at, path) {
+      if (Object(value) !== value) throw wrongType(path, `an object with the fields of ${describe(name)}`, value);
+      for (const member of members) {
+        const field = (value as Record<string, unknown>)[member.name];
+        member.encoding.write(field, into, at + member.offset, `${path}.${member.name}`);
+      }
+    },
+    read: (view, at) => Object.fromEntries(members.map((it) => [it.name, it.encoding.read(view, at + it.offset)])),
+  };
 }
 
 /** Describes a struct once, for the host and for kernels. A vector of three takes the room of four, as in OpenCL C. */
 export function struct<const Fields extends StructFields>(name: string, fields: Fields): Struct<Fields> {
   begin('struct');
   identifier(name, 'name');
-  let end = 0;
-  let alignment = 1;
   const entries = Object.entries(options(fields, 'fields'));
-  const members = entries.map(([key, field]) => {
-    const layout = layoutOf(field, `fields.${identifier(key, 'the name of each field')}`);
-    const offset = roundUp(end, layout.alignment);
-    [end, alignment] = [offset + layout.size, Math.max(alignment, layout.alignment)];
-    return { name: key, layout, offset };
-  });
-  if (members.length === 0) throw outOfRange('the number of fields', 'at least 1', 0);
-  const size = roundUp(end, alignment);
-  const layout: Layout = {
-    ...{ name, size, alignment },
-    sources: [...new Set(members.flatMap((member) => member.layout.sources)), typedefOf(name, members)],
-    write(value, into, at, path) {
-      if (Object(value) !== value) throw wrongType(path, `an object with the fields of ${describe(name)}`, value);
-      for (const member of members) {
-        const field = (value as Record<string, unknown>)[member.name];
-        member.layout.write(field, into, at + member.offset, `${path}.${member.name}`);
-      }
-    },
-    read: (view, at) => Object.fromEntries(members.map((it) => [it.name, it.layout.read(view, at + it.offset)])),
-  };
+  const encoding = structEncoding(name, entries);
+  const { size, alignment, offsets } = encoding;
   const result = Object.freeze({
     ...{ name, size, alignment },
     fields: Object.freeze(Object.fromEntries(entries)),
-    offsets: Object.freeze(Object.fromEntries(members.map((member) => [member.name, member.offset]))),
-    source: layout.sources.join(''),
+    offsets,
+    source: encoding.sources.join(''),
     pack(value: unknown): Uint8Array {
       begin('pack');
       const isList = Array.isArray(value);
       const items = isList ? list(value, 'value', asIs, 2 ** 32 / size) : [value];
       const bytes = new Uint8Array(items.length * size);
-      items.forEach((item, index) => layout.write(item, bytes, index * size, isList ? `value[${index}]` : 'value'));
+      items.forEach((item, index) => encoding.write(item, bytes, index * size, isList ? `value[${index}]` : 'value'));
       return bytes;
     },
     unpack(data: HostData): unknown[] {
@@ -163,9 +170,9 @@ export function struct<const Fields extends StructFields>(name: string, fields: 
       const { buffer, byteOffset, length } = bytesOf(data, 'bytes');
       if (length % size !== 0) throw outOfRange('the number of bytes', `a multiple of ${name}'s ${size}`, length);
       const view = new DataView(buffer, byteOffset, length);
-      return Array.from({ length: length / size }, (_, index) => layout.read(view, index * size));
+      return Array.from({ length: length / size }, (_, index) => encoding.read(view, index * size));
     },
   });
-  layouts.set(result, layout);
+  encodings.set(result, encoding);
   return result as unknown as Struct<Fields>;
 }

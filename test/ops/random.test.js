@@ -58,7 +58,7 @@ describe('the random generator', () => {
     "gives Philox4x32-10's published answers",
     checked((gpu) => {
       const source = `${fs.readFileSync(path.join(ROOT, 'lib/ops/random/philox.cl'), 'utf8')}
-      kernel void block(uint4 counter, uint2 key, global uint4* out) { *out = opencl_napi_philox(counter, key); }`;
+      kernel void block(uint4 counter, uint2 key, global uint4* out) { *out = philox(counter, key); }`;
       const [{ block }, out] = [gpu.compileSync(source).kernels, gpu.empty(Uint32Array, 4)];
       for (const [counter, key, answer] of ANSWERS) {
         block({ global: 1 }, counter, key, out);

@@ -3,64 +3,46 @@ import type { Element } from './elements.js';
 import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { Storage, type Lease } from './storage.js';
+import { View } from './view.js';
 
 /** What a device array is inside. The library works on these, and wraps one only to hand it to the program. */
-export class ArrayData {
+export class ArrayData extends View<Storage> {
+  /** The object that the program holds for it, once there is one. */
+  wrapper: object | undefined;
+
   constructor(
     /** Where the array's own methods run. */
     readonly stream: OpenStream,
-    readonly storage: Storage,
-    readonly element: Element,
-    readonly layout: Layout,
-  ) {}
-
-  get length(): number {
-    return this.layout.length;
-  }
-
-  get shape(): Shape {
-    return this.layout.shape;
+    storage: Storage,
+    element: Element,
+    layout: Layout,
+  ) {
+    super(storage, element, layout);
   }
 
   get coversStorage(): boolean {
     return this.layout.byteLength === this.storage.byteLength;
   }
 
-  viewed(layout: Layout, element = this.element): ArrayData {
-    return new ArrayData(this.stream, this.storage, element, layout);
-  }
-
-  /** Only for a contiguous array. */
-  part(begin: number, end: number): ArrayData {
-    return this.viewed(this.layout.part(begin, end));
-  }
-
-  /** Only for a shape that needs no copy. */
-  reshaped(shape: Shape): ArrayData {
-    return this.viewed(this.layout.reshape(shape) as Layout);
-  }
-
-  pieces(from: number, to: number): ArrayData[] {
-    return this.layout.pieces(from, to).map((layout) => this.viewed(layout));
+  viewed(layout: Layout, element = this.element): this {
+    return new ArrayData(this.stream, this.storage, element, layout) as this;
   }
 
   on(stream: OpenStream): ArrayData {
     return new ArrayData(stream, this.storage, this.element, this.layout);
   }
-
-  overlaps(other: ArrayData): boolean {
-    return this.storage === other.storage && this.layout.overlaps(other.layout);
-  }
 }
 
 export const SCRATCH: Lease = { isScratch: true };
+
+export const bytesOfShape = ({ byteLength }: Layout): number => size(byteLength, 'the length in bytes');
 
 /** A new array, with whatever the memory held. */
 export function allocate(stream: OpenStream, element: Element, shape: Shape, lease: Lease = {}): ArrayData {
   const layout = new Layout(shape, element.bytes);
   return new ArrayData(
     stream,
-    Storage.lease(stream, size(layout.byteLength, 'the length in bytes'), lease),
+    Storage.lease(stream, bytesOfShape(layout), lease),
     element,
     layout,
   );

@@ -9,8 +9,8 @@ import { CLAIMS } from '../../lifetime/scope.js';
 import * as status from '../../errors/status.js';
 import { rootOf } from '../../memory/limits.js';
 import { holdWhile } from '../../memory/unsettled-reads.js';
-import { allocate, prepared, withScratch, type ArrayData } from './array-data.js';
-import { copyIn, copyOf, copyOut, fill } from './copies.js';
+import { allocate, ArrayData, prepared, withScratch } from './array-data.js';
+import { copy, copyOf, fill } from './copies.js';
 import {
   checkComplex,
   elementNamed,
@@ -21,13 +21,12 @@ import {
   type Element,
   type TypedArray,
 } from './elements.js';
-import type { FftOptions } from '../operations/fft-types.js';
 import type { OpenDevice } from '../device/open-device.js';
-import type { ArgsortOptions, ReduceOptions, ScanOptions, SortOptions, TopkOptions } from '../operations/types.js';
-import { operations, staysOnDevice, type Method, type Transform } from '../operations/loader.js';
+import { operations } from '../operations/loader.js';
+import { ARRAY_METHODS, defineMethods } from '../operations/methods.js';
 import { index, misfit } from './shapes.js';
 import * as views from './views.js';
-import { isSameShape } from './layout.js';
+import { broadcast, isSameShape } from './layout.js';
 import { roomOnHost } from '../transfers/host-room.js';
 import { read, readElement, write, writeNow } from '../transfers/transfers.js';
 
@@ -53,14 +52,38 @@ function transferPart<T>(
 ): T {
   if (data.layout.isContiguous) return move(count === data.length ? data : data.part(begin, begin + count));
   return withScratch(data.stream, data.element, [count], (flat) => {
-    if (isRead) copyOut(data, begin, flat);
+    if (isRead) copy(data, flat, count, begin);
     const moving = move(flat);
     // If the copy throws, nobody awaits this.
     if (moving instanceof Promise) moving.catch(() => undefined);
-    if (!isRead) copyIn(flat, data, begin);
+    if (!isRead) copy(flat, data, count, 0, begin);
     return moving;
   });
 }
+
+/** Wraps each array in an operation's result. One that the program gave comes back as it is. */
+export function publish(result: unknown): unknown {
+  if (result instanceof ArrayData) return result.wrapper ?? new PublicArray(result);
+  if (!result || Object.getPrototypeOf(result) !== Object.prototype) return result;
+  return Object.fromEntries(Object.entries(result).map(([name, value]) => [name, publish(value)]));
+}
+
+/** `y.set(x)` of a device array, which never fills only a part of a `y` of several axes unless it is given an offset. */
+function assign(source: ArrayData, target: ArrayData, offset: number | undefined): void {
+  const { shape, length } = target;
+  const isRun = offset !== undefined || source.length === length || (shape.length < 2 && source.shape.length > 0);
+  const fits = isSameShape(broadcast(shape, source.shape.slice(leadingOnes(source.shape))) ?? [], shape);
+  if (!isRun && fits) return operations().broadcast(source, target, 0, length);
+  // Rows of another width would be cut up and rejoined, which a program that means it says with a reshape.
+  const row = source.shape.slice(1);
+  if (!isRun || (shape.length > 1 && !isSameShape(row, shape.slice(Math.max(1, shape.length - row.length)))))
+    throw misfit('source', source.shape, 'the array', shape);
+  const end = (offset ?? 0) + source.length;
+  if (end > length) throw outOfRange('offset + source.length', `at most the array's ${length}`, end);
+  copy(source, target, source.length, 0, end - source.length);
+}
+
+const leadingOnes = (shape: readonly number[]): number => [...shape, 0].findIndex((it) => it !== 1);
 
 export class PublicArray {
   readonly type: Element['type'];
@@ -75,11 +98,16 @@ export class PublicArray {
   constructor(data: ArrayData, isView = false) {
     this.#data = data;
     this.#isView = isView;
+    data.wrapper = this;
     this.type = data.element.type;
     this.length = data.length;
     this.byteLength = data.layout.byteLength;
     this.byteOffset = data.layout.byteOffset;
     this[MEMORY] = data.storage.buffer;
+  }
+
+  static {
+    defineMethods(this.prototype, ARRAY_METHODS, (array, call) => array.#begin(call, []), publish);
   }
 
   static dataOf(this: void, value: unknown): ArrayData | undefined {
@@ -180,9 +208,7 @@ export class PublicArray {
     begin('fill');
     const value = isComplex(given) ? checkComplex(given, 'value') : given;
     const data = this.#begin('fill', surplus);
-    const pieces = data.pieces(...data.layout.range(index(start, 'start'), index(end, 'end')));
-    // With nothing to fill, the value is still checked.
-    for (const piece of pieces.length > 0 ? pieces : [data.part(0, 0)]) fill(piece, value);
+    fill(data, value, ...data.layout.range(index(start, 'start'), index(end, 'end')));
     return this;
   }
 
@@ -225,11 +251,11 @@ export class PublicArray {
     const bound = (given: unknown, name: string, usual: number): number =>
       given === undefined ? usual : index(given, name);
     const [from, to] = data.layout.range(bound(start, 'begin', 0), bound(end, 'end', data.length));
-    return new PublicArray(prepared(allocate(data.stream, data.element, [to - from]), (it) => copyOut(data, from, it)));
+    return new PublicArray(prepared(allocate(data.stream, data.element, [to - from]), (it) => copy(data, it, to - from, from)));
   }
 
-  set(source: unknown, offset = 0, ...surplus: unknown[]): void {
-    const { storage, element, length, shape } = this.#begin('set', surplus);
+  set(source: unknown, offset?: number, ...surplus: unknown[]): void {
+    const { storage, element, shape } = this.#begin('set', surplus);
     const onDevice = dataOf(source) && usableArray(source, storage.owner, 'source');
     const held = partsOf(element);
     if (
@@ -239,96 +265,14 @@ export class PublicArray {
       const expected = `${withArticle(element.name)}${where} (gpu.map converts between types)`;
       throw new TypeError(`set: source must be ${expected}, got ${describeArray(source)}`);
     }
-    if (!onDevice) return this.#transfer(source as TypedArray, 'source', size(offset, 'offset'), false, writeNow);
-    // Rows of another width would be cut up and rejoined, which a program that means it says with a reshape.
-    const row = onDevice.shape.slice(1);
-    if (shape.length > 1 && !isSameShape(row, shape.slice(Math.max(1, shape.length - row.length))))
-      throw misfit('source', onDevice.shape, 'the array', shape);
-    const end = size(offset, 'offset') + onDevice.length;
-    if (end > length) throw outOfRange('offset + source.length', `at most the array's ${length}`, end);
-    copyIn(onDevice, this.#data, offset);
+    const start = offset === undefined ? undefined : size(offset, 'offset');
+    if (onDevice) return assign(onDevice, this.#data, start);
+    this.#transfer(source as TypedArray, 'source', shape.length > 1 ? start : (start ?? 0), false, writeNow);
   }
 
   async at(...indices: unknown[]): Promise<number | bigint | Complex | undefined> {
     const element = views.elementAt(this.#begin('at', []), indices);
     return element && readElement(element);
-  }
-
-  #reduce(method: Method, options: ReduceOptions | undefined, surplus: unknown[]): object {
-    const run = (): object => operations().reduceArray(this.#begin(method, surplus), method, options);
-    // Where there is a promise, every error is its.
-    return staysOnDevice(options) ? run() : (async () => run())();
-  }
-
-  sum(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('sum', options, surplus);
-  }
-
-  mean(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('mean', options, surplus);
-  }
-
-  min(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('min', options, surplus);
-  }
-
-  max(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('max', options, surplus);
-  }
-
-  argmin(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('argmin', options, surplus);
-  }
-
-  argmax(options?: ReduceOptions, ...surplus: unknown[]): object {
-    return this.#reduce('argmax', options, surplus);
-  }
-
-  async dot(y: unknown, ...surplus: unknown[]): Promise<number | bigint | Complex> {
-    const x = this.#begin('dot', surplus);
-    return operations().dot(x, usableArray(y, x.storage.owner, 'y'));
-  }
-
-  scan(options?: ScanOptions, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(operations().scan(this.#begin('scan', surplus), options));
-  }
-
-  async filter(expression: unknown, inputs: unknown = {}, ...surplus: unknown[]): Promise<PublicArray> {
-    return new PublicArray(await operations().filter(this.#begin('filter', surplus), expression, inputs));
-  }
-
-  sort(options?: SortOptions, ...surplus: unknown[]): this {
-    operations().sort(this.#begin('sort', surplus), options);
-    return this;
-  }
-
-  argsort(options?: ArgsortOptions, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(operations().argsort(this.#begin('argsort', surplus), options));
-  }
-
-  topk(k: unknown, options?: TopkOptions, ...surplus: unknown[]): { values: PublicArray; indices: PublicArray } {
-    const { values, indices } = operations().topk(this.#begin('topk', surplus), k, options);
-    return { values: new PublicArray(values), indices: new PublicArray(indices) };
-  }
-
-  #transform(name: Transform, options: FftOptions | undefined, surplus: unknown[]): object {
-    return operations().fft(this.#begin(name, surplus), name, options);
-  }
-
-  fft(options?: FftOptions, ...surplus: unknown[]): object {
-    return this.#transform('fft', options, surplus);
-  }
-
-  ifft(options?: FftOptions, ...surplus: unknown[]): object {
-    return this.#transform('ifft', options, surplus);
-  }
-
-  rfft(options?: FftOptions, ...surplus: unknown[]): object {
-    return this.#transform('rfft', options, surplus);
-  }
-
-  irfft(options?: FftOptions, ...surplus: unknown[]): object {
-    return this.#transform('irfft', options, surplus);
   }
 
   release(): void {

@@ -1,98 +1,125 @@
-// Follows faults on the device, such as a division by zero, from the launch that may have met one to the read that
-// reports it. None of this runs until an expression that can fault has been launched.
+// Follows faults on the device, such as a division by zero, from the operation that may have met one to the read that
+// reports it. None of this runs until an operation that can fault has been given.
 //
-// Such an operation has a *flag*: one int, which stays 0 unless a kernel writes a fault's code there. Whatever it
-// writes is then *suspect*, and so is whatever is computed from that. A read of a suspect array reads its flag too.
+// Such an operation has an *error flag*: one int, which stays 0 unless a kernel writes a fault's code there. What it
+// writes carries that flag, and so does whatever is computed from that. A read of such an array reads its flag too.
 
-import { ArrayData } from './array-data.js';
 import type { OpenStream } from '../device/open-stream.js';
+import { operations } from '../operations/loader.js';
+import { allocate, ArrayData, SCRATCH } from './array-data.js';
+import { copy, fill } from './copies.js';
+import { elementFor } from './elements.js';
 import type { Storage } from './storage.js';
 
-/** Makes a new flag that is set if either of two is. */
-export type MergeFlags = (stream: OpenStream, first: ArrayData, second: ArrayData) => ArrayData;
+/** What each code that a flag may hold means. */
+export type Meanings = ReadonlyMap<number, string>;
 
 /** Forgetting an older one costs only a needless merge. */
 const MOST_REMEMBERED = 16;
-let risksMade = 0;
+let flagsMade = 0;
 
-/** What the host knows of a flag. Every array that the flag covers has the same one. */
-export class Risk {
+/** What the host knows of a flag. */
+class FlagState {
   /** Set once the flag has been read as 0. */
-  isOver = false;
-  /** Set while its operation may give more launches, whose faults a merge that is made now would not include. */
-  isOpen = false;
-  readonly #id = ++risksMade;
+  isClear = false;
+  readonly #id = ++flagsMade;
+  readonly #meanings: Meanings;
+  /** The ids of the last flags that were merged into it. */
+  readonly #merged: readonly number[];
 
-  constructor(
-    /** What each code that the flag may hold means. */
-    private readonly meanings: ReadonlyMap<number, string>,
-    readonly mergeFlags: MergeFlags,
-    /** The ids of the last risks that were merged into it. */
-    private readonly parts: readonly number[] = [],
-  ) {}
-
-  includes(other: Risk): boolean {
-    return other === this || this.parts.includes(other.#id);
+  constructor(merged: readonly FlagState[], own: Meanings = new Map()) {
+    this.#meanings = merged.length === 0 ? own : new Map([own, ...merged.map((it) => it.#meanings)].flatMap((it) => [...it]));
+    this.#merged = merged.flatMap((it) => [...it.#merged, it.#id]).slice(-MOST_REMEMBERED);
   }
 
-  and(other: Risk): Risk {
-    const ids = [this, other].filter((it) => !it.isOpen).map((it) => it.#id);
-    const parts = [...this.parts, ...other.parts, ...ids].slice(-MOST_REMEMBERED);
-    return new Risk(new Map([...this.meanings, ...other.meanings]), this.mergeFlags, parts);
+  includes(other: FlagState): boolean {
+    return other === this || this.#merged.includes(other.#id);
   }
 
   /** Takes the code that was read from the flag, and throws if it is a fault's. */
   report(call: string, code: number): void {
-    if (code !== 0) throw new RangeError(`${call}: ${this.meanings.get(code)}`);
-    this.isOver = true;
+    if (code !== 0) throw new RangeError(`${call}: ${this.#meanings.get(code)}`);
+    this.isClear = true;
   }
 }
 
-export interface Suspicion {
+interface ErrorFlag {
   /** It never changes after its operation, so arrays share its buffer, each with a reference of its own. */
   readonly flag: ArrayData;
-  readonly risk: Risk;
+  readonly state: FlagState;
 }
 
-function sharedWith({ stream, storage, element, layout }: ArrayData, holder: Storage): ArrayData {
-  return new ArrayData(stream, storage.shareWith(holder), element, layout);
+/** Why an array may not be valid. It is the message where the host knows already. */
+export type Fault = ErrorFlag | string;
+
+/** The way that faults take through a command. */
+export interface FaultFlow {
+  readonly sources: readonly ArrayData[];
+  /** Each takes the faults of all the sources, and keeps its own unless it is replaced in full. */
+  readonly targets: readonly ArrayData[];
+  /** Set if the command itself can fault. */
+  readonly meanings?: Meanings | undefined;
 }
 
-export function suspicionOf(storage: Storage): Suspicion | undefined {
-  if (storage.suspicion?.risk.isOver) {
-    storage.suspicion.flag.storage.release();
-    storage.suspicion = undefined;
+export function faultOf(storage: Storage): Fault | undefined {
+  const { fault } = storage;
+  if (typeof fault === 'object' && fault.state.isClear) setFault(storage, undefined);
+  return storage.fault;
+}
+
+export function setFault(storage: Storage, fault: Fault | undefined): void {
+  const before = storage.fault;
+  if (typeof fault === 'object') {
+    const { flag, state } = fault;
+    if (typeof before === 'object' && before.state === state) return;
+    storage.fault = { flag: new ArrayData(flag.stream, flag.storage.share(storage), flag.element, flag.layout), state };
+  } else {
+    storage.fault = fault;
   }
-  return storage.suspicion;
+  if (typeof before === 'object') before.flag.storage.release();
 }
 
-/** Follows a command that has been given. `own` is its own flag, if it can fault. */
-export function passOnSuspicion(
-  stream: OpenStream,
-  reads: readonly ArrayData[],
-  writes: readonly ArrayData[],
-  own: Suspicion | undefined,
-): void {
-  if (writes.length === 0) return;
-  const unwanted: ArrayData[] = [];
-  const either = (first: Suspicion | undefined, second: Suspicion | undefined): Suspicion | undefined => {
-    if (!first || second?.risk.includes(first.risk)) return second;
-    if (!second || first.risk.includes(second.risk)) return first;
-    const flag = first.risk.mergeFlags(stream, first.flag, second.flag);
-    unwanted.push(flag);
-    return { flag, risk: first.risk.and(second.risk) };
+/** The flags that no other among them includes. */
+function distinct(flags: readonly ErrorFlag[]): ErrorFlag[] {
+  return flags.reduce<ErrorFlag[]>((kept, next) => {
+    if (kept.some((it) => it.state.includes(next.state))) return kept;
+    return [...kept.filter((it) => !next.state.includes(it.state)), next];
+  }, []);
+}
+
+/**
+ * Runs `command`, and passes faults on. One that can fault is given its flag, which begins with those of its sources.
+ * Every flag is made first, so that a lack of memory for one changes no array.
+ */
+export function passingFaults<T>(stream: OpenStream, flow: FaultFlow, command: (flag?: ArrayData) => T): T {
+  const { sources, targets, meanings } = flow;
+  const made: ArrayData[] = [];
+  const merge = (flags: readonly ErrorFlag[], own?: Meanings): ErrorFlag => {
+    const flag = allocate(stream, elementFor({ scalar: 'int' }), [1], SCRATCH);
+    made.push(flag);
+    if (flags.length === 0) fill(flag, 0);
+    else copy(flags[0].flag, flag);
+    for (const other of flags.slice(1)) operations().mergeFlag(other.flag, flag);
+    const merged = flags.map(({ state }) => state);
+    return { flag, state: new FlagState(merged, own) };
   };
+  const faultsOf = (arrays: readonly ArrayData[]): Fault[] => arrays.flatMap(({ storage }) => faultOf(storage) ?? []);
+  const flagsAmong = (faults: readonly Fault[]): ErrorFlag[] =>
+    distinct(faults.filter((it) => typeof it === 'object'));
   try {
-    const incoming = reads.map(({ storage }) => suspicionOf(storage)).reduce(either, own);
-    for (const { storage, coversStorage } of writes) {
-      if (storage === own?.flag.storage) continue;
-      const before = suspicionOf(storage);
-      const after = coversStorage ? incoming : either(incoming, before);
-      if (after?.risk === before?.risk) continue;
-      storage.suspicion = after && { flag: sharedWith(after.flag, storage), risk: after.risk };
-      if (before) unwanted.push(before.flag);
-    }
+    const partial = targets.filter((it) => !it.coversStorage);
+    const own = meanings && merge(flagsAmong(faultsOf([...sources, ...partial])), meanings);
+    const outcome = (arrays: readonly ArrayData[]): Fault | undefined => {
+      const faults = faultsOf(arrays);
+      const flags = flagsAmong(faults);
+      return faults.find((it) => typeof it === 'string') ?? own ?? (flags.length > 1 ? merge(flags) : flags[0]);
+    };
+    const incoming = targets.length > partial.length ? outcome(sources) : undefined;
+    const faults = targets.map((it) => (it.coversStorage ? incoming : outcome([...sources, it])));
+    const result = command(own?.flag);
+    targets.forEach(({ storage }, at) => setFault(storage, faults[at]));
+    return result;
   } finally {
-    for (const flag of unwanted) flag.storage.release();
+    for (const { storage } of made) storage.release();
   }
 }

@@ -40,6 +40,7 @@ export class Layout {
   /** Whether the elements lie side by side, in row-major order. */
   readonly isContiguous: boolean = true;
   #strides: Shape | undefined;
+  #key: string | undefined;
 
   constructor(
     readonly shape: Shape,
@@ -57,6 +58,11 @@ export class Layout {
   /** The distance between neighbours along each axis, in elements. */
   get strides(): Shape {
     return (this.#strides ??= rowMajor(this.shape));
+  }
+
+  /** The same for two layouts only if they have the same shape and strides. */
+  get key(): string {
+    return (this.#key ??= this.isContiguous ? this.shape.join() : `${this.shape.join()}:${this.strides.join()}`);
   }
 
   get byteOffset(): number {
@@ -79,6 +85,11 @@ export class Layout {
     const clamp = (index: number): number =>
       index < 0 ? Math.max(this.length + index, 0) : Math.min(index, this.length);
     return [clamp(begin), Math.max(clamp(begin), clamp(end))];
+  }
+
+  /** The same shape and strides, so many elements further on. */
+  shifted(by: number): Layout {
+    return by === 0 ? this : new Layout(this.shape, this.elementBytes, this.offset + by, this.strides);
   }
 
   /** The elements from `begin` to `end` of a contiguous layout, on one axis. */

@@ -8,7 +8,7 @@ import { Releaser, type Id } from '../../addon/natives.js';
 import { retainById } from '../../addon/quick.js';
 import * as status from '../../errors/status.js';
 import { makeRoom } from '../../memory/pressure.js';
-import type { Suspicion } from './faults.js';
+import type { Fault } from './faults.js';
 import type { OpenDevice } from '../device/open-device.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { LastUses } from '../device/order.js';
@@ -23,7 +23,7 @@ export interface Lease {
 /** One reference to a buffer, which as a rule is the pool's. An array and its views share it. */
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
-  suspicion: Suspicion | undefined;
+  fault: Fault | undefined;
   #lastUses: LastUses | undefined;
 
   private constructor(
@@ -84,10 +84,10 @@ export class Storage {
     return new Claim(id, false).partOf((this.claim.parts ??= new Claims()));
   }
 
-  /** A further reference to the same buffer, which ends with `holder` at the latest. */
-  shareWith(holder: Storage): Storage {
+  /** A further reference to the same buffer, which ends with `holder` or with the device at the latest. */
+  share(holder?: Storage): Storage {
     retainById(this.id);
-    const claim = holder.adopt(this.id);
+    const claim = holder?.adopt(this.id) ?? new Claim(this.id, false);
     // If the collector takes the holder, others may still keep the buffer's handle, and so this reference.
     this.owner.parts.add(claim);
     return new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
@@ -96,6 +96,6 @@ export class Storage {
   /** Commands that use it still run. */
   release(): void {
     releaseClaims([this.claim], Releaser.program);
-    this.suspicion = undefined;
+    this.fault = undefined;
   }
 }

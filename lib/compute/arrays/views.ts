@@ -5,13 +5,14 @@ import { current } from '../../errors/errors.js';
 import type { ArrayData } from './array-data.js';
 import { partsOf, type Element } from './elements.js';
 import { checkAxes, checkNewShape, checkSelection, index, shapeText } from './shapes.js';
+import type { View } from './view.js';
 
-export function contiguous(array: ArrayData, call: string): ArrayData {
+export function contiguous<V extends View>(array: V, call: string): V {
   if (array.layout.isContiguous) return array;
   throw new TypeError(`${call}: the array is a view whose elements are not contiguous; call slice() first, for a copy`);
 }
 
-export function asType(array: ArrayData, element: Element): ArrayData {
+export function asType<V extends View>(array: V, element: Element): V {
   const { layout, shape } = contiguous(array, 'view');
   const other = layout.withElementBytes(element.bytes);
   if (other) return array.viewed(other, element);
@@ -42,12 +43,6 @@ export function transpose(array: ArrayData, given: unknown): ArrayData {
   const axes = given === undefined ? [...shape.keys()].reverse() : checkAxes(given, shape, 'axes');
   if (axes.length === shape.length) return array.viewed(layout.transpose(axes));
   throw new RangeError(`transpose: axes must name every axis of the shape ${shapeText(shape)}, got ${shapeText(axes)}`);
-}
-
-/** The same view with one axis moved to the end. */
-export function withAxisLast(array: ArrayData, axis: number): ArrayData {
-  const others = [...array.shape.keys()].filter((it) => it !== axis);
-  return axis === others.length ? array : array.viewed(array.layout.transpose([...others, axis]));
 }
 
 function tooMany(what: string, { shape }: ArrayData, count: number): TypeError {

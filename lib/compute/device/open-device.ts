@@ -1,8 +1,6 @@
-import * as cl from '../../api/constants.js';
-import { getDeviceInfo } from '../../api/device.js';
 import { native } from '../../addon/addon.js';
 import { Claim, Claims, releaseClaims } from '../../lifetime/claims.js';
-import { failure, keepingCall } from '../../errors/errors.js';
+import { failure } from '../../errors/errors.js';
 import { whereReleased } from '../../lifetime/released.js';
 import { releaseAtExit } from '../../lifetime/exit.js';
 import { blankHandle, claimed, extrasOf, idOf, own, type Device, type Handle } from '../../lifetime/handle.js';
@@ -14,7 +12,9 @@ import { makeRoomForPool } from '../../memory/pressure.js';
 import type { MemoryAmount } from '../../memory/usage.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
-import { PlanCache } from './table-cache.js';
+import { PlanCache } from './plan-cache.js';
+import { traitsOf, type Traits } from './traits.js';
+import { bareKernelsOf, kernelFunctionsOf } from '../kernels/program-kernels.js';
 import { ProgramCache } from '../kernels/programs.js';
 import { SmallReads } from '../transfers/small-reads.js';
 
@@ -62,23 +62,20 @@ export class OpenDevice {
   /** The device's own queue. */
   readonly defaultStream: OpenStream;
   /** The program's own and the operations' are kept apart, so that neither evicts the other. */
-  readonly programs = new ProgramCache(this, () => cacheLimits.programs);
-  readonly operationPrograms = new ProgramCache(this, () => cacheLimits.operations);
+  readonly programs = new ProgramCache(this, kernelFunctionsOf, () => cacheLimits.programs);
+  readonly operationPrograms = new ProgramCache(this, bareKernelsOf, () => cacheLimits.operations);
   readonly plans = new PlanCache();
   readonly smallReads = new SmallReads();
-  /** Whether the driver reports a kernel that goes outside a buffer, so that each array should fill its own. */
-  readonly checksBounds: boolean;
   /** Undefined until the program has made a stream. */
   order: Order | undefined;
-  /** Until a command has been given that can fault, no array is suspect. */
-  hasHadRisk = false;
+  /** Until a command has been given that can fault, no array has a fault to pass on. */
+  hasHadFault = false;
   #streams: Id[] = [];
   #sideStream: OpenStream | undefined;
-  #alignment: number | undefined;
+  #traits: Traits | undefined;
 
   constructor(readonly device: Device) {
     const devices = [idOf(device, 'device')];
-    this.checksBounds = native.checksBounds(devices[0]);
     releaseAtExit();
     makeRoomForPool();
     const [id] = native.createContext(this.context, undefined, undefined, devices, undefined, false);
@@ -93,6 +90,10 @@ export class OpenDevice {
     }
     extrasOf(this.context).owner = this;
     if (contexts.add(id).size >= pruneAt) pruneAt = 2 * openDevices().length + 64;
+  }
+
+  get traits(): Traits {
+    return (this.#traits ??= traitsOf(this.device));
   }
 
   checkOpen(): void {
@@ -130,10 +131,5 @@ export class OpenDevice {
     const { queueId } = this.defaultStream;
     for (const mark of this.order?.lastMarks ?? []) if (!native.isLive(mark.queue)) mark.precede(queueId);
     return [queueId, ...this.#streams.filter((id) => native.isLive(id))];
-  }
-
-  /** The number of bytes that a sub-buffer's origin must be a multiple of. */
-  get alignment(): number {
-    return (this.#alignment ??= keepingCall(() => getDeviceInfo(this.device, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8));
   }
 }

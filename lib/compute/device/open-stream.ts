@@ -1,8 +1,6 @@
 import * as cl from '../../api/constants.js';
-import { getDeviceInfo } from '../../api/device.js';
 import { throwIfFailed } from '../../api/event.js';
 import { native } from '../../addon/addon.js';
-import { keepingCall } from '../../errors/errors.js';
 import { Claim } from '../../lifetime/claims.js';
 import { awaitDeliveries } from '../../lifetime/deliveries.js';
 import { blankHandle, claimed, idOf, own } from '../../lifetime/handle.js';
@@ -39,10 +37,6 @@ export class OpenStream {
     if (this.claim.open) return this.claim.id;
     this.owner.checkOpen();
     return this.owner.defaultStream.claim.id;
-  }
-
-  get sharesHostMemory(): boolean {
-    return keepingCall(() => getDeviceInfo(this.owner.device, cl.DEVICE_HOST_UNIFIED_MEMORY));
   }
 
   /** A stream with nothing on it. */

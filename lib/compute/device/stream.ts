@@ -11,7 +11,7 @@ import { CLAIMS } from '../../lifetime/scope.js';
 import { settings } from '../../lifetime/settings.js';
 import * as status from '../../errors/status.js';
 import { allocate, prepared } from '../arrays/array-data.js';
-import { PublicArray } from '../arrays/array.js';
+import { PublicArray, publish } from '../arrays/array.js';
 import type { ComplexArray } from '../arrays/complex-array.js';
 import { fill } from '../arrays/copies.js';
 import type { DeviceArray } from '../arrays/device-array.js';
@@ -27,8 +27,8 @@ import { poisoned } from '../kernels/guards.js';
 import { fromHost, type FromHost, type HostArray } from '../transfers/host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
-import type { Expressions, MapOptions, MatmulOptions, ReduceOptions, ShapeOrLength } from '../operations/types.js';
-import { operations, staysOnDevice } from '../operations/loader.js';
+import type { Expressions, ShapeOrLength } from '../operations/types.js';
+import { defineMethods, STREAM_METHODS } from '../operations/methods.js';
 import { checkShape } from '../arrays/shapes.js';
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
@@ -78,6 +78,10 @@ export class Commands {
     this.#stream = stream;
   }
 
+  static {
+    defineMethods(this.prototype, STREAM_METHODS, (commands, call) => commands.begin(call, []), publish);
+  }
+
   /** Checks a launch's `stream`, which may be a device too. */
   static streamOf(value: unknown, owner: OpenDevice): OpenStream {
     const isOurs = typeof value === 'object' && value !== null && #stream in value;
@@ -107,24 +111,6 @@ export class Commands {
   empty(type: unknown, shape: unknown, ...surplus: unknown[]): PublicArray {
     const make = settings.check ? poisoned : allocate;
     return new PublicArray(make(this.begin('empty', surplus), elementOf(type), checkShape(shape)));
-  }
-
-  map(expression: unknown, inputs: unknown, options?: MapOptions, ...surplus: unknown[]): unknown {
-    return operations().map(this.begin('map', surplus), expression, inputs, options);
-  }
-
-  reduce(op: unknown, expression: unknown, inputs: unknown, options?: ReduceOptions, ...surplus: unknown[]): unknown {
-    const run = (): unknown => operations().reduce(this.begin('reduce', surplus), op, expression, inputs, options);
-    // Where there is a promise, every error is its.
-    return staysOnDevice(options) ? run() : (async () => run())();
-  }
-
-  matmul(a: unknown, b: unknown, options?: MatmulOptions, ...surplus: unknown[]): unknown {
-    return operations().matmul(this.begin('matmul', surplus), a, b, options);
-  }
-
-  random(seed?: unknown, ...surplus: unknown[]): unknown {
-    return operations().random(this.begin('random', surplus), seed);
   }
 
   async finish(): Promise<void> {

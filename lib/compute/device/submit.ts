@@ -1,28 +1,31 @@
 import type { Id } from '../../addon/natives.js';
 import type { ArrayData } from '../arrays/array-data.js';
-import { passOnSuspicion, type Suspicion } from '../arrays/faults.js';
+import { passingFaults, type FaultFlow } from '../arrays/faults.js';
 import type { OpenStream } from './open-stream.js';
 import type { LastUses } from './order.js';
 
 const lastUsesOf = ({ storage }: ArrayData): LastUses => storage.lastUses;
 
 /**
- * The one way by which a command of the compute layer leaves. It puts the command after those of other streams that it
- * conflicts with, and passes faults on from what it reads to what it writes.
+ * The one way by which the compute layer's commands leave. It puts them after those of other streams that they conflict
+ * with, and passes faults on: from what is read to what is written, unless `flow` says otherwise.
  *
- * An array that is only in `writes` is replaced in full. One that the command may change in part is in both lists.
- * `suspicion` is given if the command can fault, and its flag is among the `writes`.
+ * An array that is only in `writes` is replaced in full. One that may be changed in part is in both lists.
  */
 export function submit<T>(
   stream: OpenStream,
   reads: readonly ArrayData[],
   writes: readonly ArrayData[],
-  command: (queue: Id) => T,
-  suspicion?: Suspicion,
+  enqueue: (queue: Id, errorFlag?: ArrayData) => T,
+  flow?: FaultFlow,
 ): T {
   const { owner, queueId } = stream;
   const { order } = owner;
-  const result = order ? order.run(queueId, reads.map(lastUsesOf), writes.map(lastUsesOf), command) : command(queueId);
-  if ((owner.hasHadRisk ||= suspicion !== undefined)) passOnSuspicion(stream, reads, writes, suspicion);
-  return result;
+  const inOrder = (flag?: ArrayData): T => {
+    if (!order) return enqueue(queueId, flag);
+    const written = flag ? [...writes, flag] : writes;
+    return order.run(queueId, reads.map(lastUsesOf), written.map(lastUsesOf), (queue) => enqueue(queue, flag));
+  };
+  owner.hasHadFault ||= flow?.meanings !== undefined;
+  return owner.hasHadFault ? passingFaults(stream, flow ?? { sources: reads, targets: writes }, inOrder) : inOrder();
 }

@@ -3,10 +3,6 @@
 
 import { Buffer } from 'node:buffer';
 import { native } from '../../addon/addon.js';
-import { exchange, VALUE_AT } from '../../addon/exchange.js';
-import * as cl from '../../api/constants.js';
-import { getDeviceInfo } from '../../api/device.js';
-import { keepingCall } from '../../errors/errors.js';
 import { isIntegerScalar } from '../../expressions/element-types.js';
 import { allocate, prepared, withScratch, type ArrayData } from '../arrays/array-data.js';
 import { dataOf, PublicArray } from '../arrays/array.js';
@@ -62,16 +58,11 @@ function poisonFor(element: Element, index: number): Uint8Array {
   return pattern;
 }
 
-function fillWith(array: ArrayData, pattern: Uint8Array): void {
-  exchange.set(pattern, VALUE_AT);
-  fillWithPattern(array, pattern.length);
-}
-
 /** A new array whose contents are not defined. The poison is in it on return, since any queue may write to it next. */
 export function poisoned(stream: OpenStream, element: Element, shape: Shape): ArrayData {
   const route = stream.idleOrSide();
   return prepared(allocate(stream, element, shape, { mustBeIdle: true }), (array) => {
-    fillWith(array.on(route), poisonFor(element, 63));
+    fillWithPattern(array.on(route), poisonFor(element, 63));
     native.finish(route.queueId);
   });
 }
@@ -98,12 +89,7 @@ function clustersOf({ args, parameters }: Launch): Cluster[] {
 }
 
 function guardBytes({ owner }: OpenStream, launch: Launch, { members, start, end }: Cluster): [number, number] {
-  const most = keepingCall(() =>
-    Math.min(
-      getDeviceInfo(owner.device, cl.DEVICE_MAX_MEM_ALLOC_SIZE),
-      getDeviceInfo(owner.device, cl.DEVICE_GLOBAL_MEM_SIZE) / 8,
-    ),
-  );
+  const most = Math.min(owner.traits.largestBuffer, owner.traits.memoryBytes / 8);
   const items = members.map(({ index, array }) => launch.parameters[index].value?.size ?? array.element.bytes);
   const wanted = Math.max(TIMES * (end - start), 2 * launch.workItems * Math.max(...items));
   const room = most - (end - start);
@@ -166,7 +152,7 @@ function runGuarded(
     const shift = before - start;
     const inBlock = (from: number, to: number): ArrayData => bytesOf(block, from + shift, to + shift);
     guarded.add(block.storage);
-    fillWith(block, pattern);
+    fillWithPattern(block, pattern);
     copy(bytesOf(original, start, end), inBlock(start, end));
     for (const { index, array, start: own } of members) {
       const { bytes } = array.element;

@@ -1,7 +1,7 @@
 import { localBytes, objectKind, type KernelArgument } from '../../api/arguments.js';
 import * as cl from '../../api/constants.js';
 import { bytesOf, isHostData } from '../../api/host.js';
-import { getKernelInfo } from '../../api/kernel.js';
+import { askKernel } from '../../api/kernel.js';
 import { putRange } from '../../api/launch.js';
 import { checkWholeItems, structBytes, type Declaration, type ParameterType } from '../../api/parameters.js';
 import type { ValueType } from '../../api/values.js';
@@ -22,10 +22,10 @@ import {
 } from '../../addon/exchange.js';
 import * as status from '../../errors/status.js';
 import { partOf } from '../../expressions/element-types.js';
-import type { ArrayData } from '../arrays/array-data.js';
+import { withScratch, type ArrayData } from '../arrays/array-data.js';
 import { dataOf, describeArray, PublicArray } from '../arrays/array.js';
 import type { ComplexArray } from '../arrays/complex-array.js';
-import { copy, withCopy } from '../arrays/copies.js';
+import { copy } from '../arrays/copies.js';
 import type { DeviceArray } from '../arrays/device-array.js';
 import { classFor } from '../arrays/elements.js';
 import { isGuarded, withGuards } from './guards.js';
@@ -69,9 +69,6 @@ export interface Parameter extends ParameterType {
   /** The scalar types of the arrays that a pointer takes, or undefined for any. */
   scalars: readonly string[] | undefined;
 }
-
-/** The parameters behind each function, for the operations, which launch their kernels directly. */
-export const parametersOf = new WeakMap<KernelFunction, readonly Parameter[]>();
 
 function badPointer(value: unknown, { title, value: pointee }: Parameter): TypeError {
   const expected = `a device array${pointee ? ` of ${classFor(pointee.element)}` : ''}`;
@@ -173,13 +170,13 @@ function scalarsFor({ value, alias }: ParameterType): string[] | undefined {
 const asWritten = (name: string): string => name.replace(/\b_cl_/, '');
 
 export function nameOf(kernel: Kernel): string {
-  return asWritten(getKernelInfo(kernel, cl.KERNEL_FUNCTION_NAME));
+  return asWritten(askKernel(idOf(kernel, 'kernel'), cl.KERNEL_FUNCTION_NAME));
 }
 
 /** A driver that checks bounds knows only those of a whole buffer. A view that shares memory must go on sharing it. */
 function needsStandIn(view: ArrayData, args: readonly unknown[]): boolean {
   if (!isAddressable(view)) return true;
-  if (!view.storage.owner.checksBounds || view.length === 0 || isGuarded(view)) return false;
+  if (!view.storage.owner.traits.checksBounds || view.length === 0 || isGuarded(view)) return false;
   return !args
     .map(dataOf)
     .some((it) => it?.overlaps(view) && !(it.element === view.element && it.layout.hasSameBytes(view.layout)));
@@ -206,7 +203,8 @@ function withStandIn(
         `and overlaps ${rival.title}, whose writes that would undo. Declare one of them const, or give a slice() of it`,
     );
   }
-  withCopy(stream, view, (standIn) => {
+  withScratch(stream, view.element, view.shape, (standIn) => {
+    copy(view, standIn);
     for (const index of places) args[index] = new PublicArray(standIn, true);
     launch();
     if (written !== undefined) copy(standIn, view.on(stream));
@@ -310,11 +308,9 @@ export function kernelFunction(
     });
   }
 
-  const fn = Object.defineProperties(launch, {
+  return Object.defineProperties(launch, {
     name: { value: name },
     kernel: { value: kernel },
     parameters: { value: declared },
   }) as KernelFunction;
-  parametersOf.set(fn, parameters);
-  return fn;
 }

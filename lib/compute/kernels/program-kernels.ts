@@ -6,17 +6,17 @@ import { getKernelInfo } from '../../api/kernel.js';
 import { declarationsOf, resolveTypes, type Declaration } from '../../api/parameters.js';
 import { inspectBuild, type Original } from '../../api/probe.js';
 import { native } from '../../addon/addon.js';
-import { current, OpenCLError } from '../../errors/errors.js';
+import { failure, type OpenCLError } from '../../errors/errors.js';
 import { borrowed, idOf, type Kernel, type Program } from '../../lifetime/handle.js';
-import type { Id } from '../../addon/natives.js';
 import * as status from '../../errors/status.js';
 import type { Recipe } from '../../source/recipe.js';
 import { kernelFunction, nameOf, type KernelFunction } from './kernel-function.js';
 import type { OpenDevice } from '../device/open-device.js';
 
-function createKernels(program: Program): readonly Id[] {
+function createKernels(owner: OpenDevice, program: Program): Kernel[] {
+  owner.checkOpen();
   try {
-    return native.createKernels(idOf(program, 'program'));
+    return native.createKernels(idOf(program, 'program')).map((id) => owner.adopt(borrowed('kernel', id), id));
   } catch (error) {
     // To some drivers a program with no kernel is not built.
     if ((error as OpenCLError).status === status.INVALID_PROGRAM_EXECUTABLE) return [];
@@ -41,17 +41,21 @@ function* declarationsIn(original: Original, kernels: readonly Kernel[]): Builds
   }
 }
 
-export function* kernelsOf(
+/** The kernels of an array operation, whose parameters the library knows without asking. */
+// eslint-disable-next-line require-yield
+export function* bareKernelsOf(owner: OpenDevice, program: Program): Builds<Record<string, { kernel: Kernel }>> {
+  return Object.fromEntries(createKernels(owner, program).map((kernel) => [nameOf(kernel), { kernel }]));
+}
+
+export function* kernelFunctionsOf(
   owner: OpenDevice,
   program: Program,
   { source, options }: Recipe,
 ): Builds<Readonly<Record<string, KernelFunction>>> {
-  const { call } = current;
-  owner.checkOpen();
-  const kernels = createKernels(program).map((id) => owner.adopt(borrowed('kernel', id), id));
+  const kernels = createKernels(owner, program);
   if (kernels.length === 0) {
     const why = 'the source has no kernel; declare one as `kernel void name(...)`';
-    throw new OpenCLError(call, status.INVALID_KERNEL_NAME, why);
+    throw failure(status.INVALID_KERNEL_NAME, why);
   }
   const original = { near: owner.claim.id, device: owner.device, source, options };
   const declarations = yield* declarationsIn(original, kernels);

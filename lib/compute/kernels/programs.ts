@@ -1,19 +1,16 @@
 // Compiles programs for one `open()`, and keeps the most recently used.
 
 import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../../api/build.js';
-import * as cl from '../../api/constants.js';
-import { getDeviceInfo } from '../../api/device.js';
 import { buildWithCopies } from '../../api/header-copies.js';
 import { native } from '../../addon/addon.js';
-import { begin, current, keepingCall, OpenCLError } from '../../errors/errors.js';
-import { blankHandle, idOf, type Device, type Kernel, type Program } from '../../lifetime/handle.js';
+import { begin, current, OpenCLError } from '../../errors/errors.js';
+import { blankHandle, idOf, type Kernel, type Program } from '../../lifetime/handle.js';
 import { Releaser } from '../../addon/natives.js';
 import * as status from '../../errors/status.js';
 import { newCache } from '../../runtime/cache.js';
 import { explainMissingHeader, userLog } from '../../source/log.js';
 import type { Recipe } from '../../source/recipe.js';
 import type { KernelFunction } from './kernel-function.js';
-import { kernelsOf } from './program-kernels.js';
 import type { OpenDevice } from '../device/open-device.js';
 
 /** A compiled program. */
@@ -33,9 +30,15 @@ export interface TypedProgram<Kernels extends KernelSignatures<Kernels>> extends
   readonly kernels: { readonly [Name in keyof Kernels]: KernelFunction<Kernels[Name]> };
 }
 
-interface Entry {
+/** `K` is what is made of each kernel. */
+export interface Built<K> {
+  readonly kernels: Readonly<Record<string, K>>;
+  readonly log: string;
+}
+
+interface Entry<K> {
   program: Program;
-  compiled: CompiledProgram;
+  compiled: Built<K>;
   kernels: Kernel[];
 }
 
@@ -45,21 +48,19 @@ function drop(program: Program): void {
 }
 
 /** OpenCL lets a quotient of floats be inexact, and on NVIDIA's driver 580 `33.0f / 33.0f` is below 1 unless this is asked. */
-function withExactDivision(options: string, device: Device): string {
-  if (/(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/.test(options))
-    return options;
-  const isOffered =
-    keepingCall(() => getDeviceInfo(device, cl.DEVICE_SINGLE_FP_CONFIG)) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  return isOffered ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
+function withExactDivision(options: string, { traits }: OpenDevice): string {
+  const isChosen = /(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/;
+  return traits.roundsCorrectly && !isChosen.test(options) ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
 }
 
-export class ProgramCache {
+export class ProgramCache<K extends { readonly kernel: Kernel }> {
   // The limit can change, so `trim` keeps to it.
-  readonly #entries = newCache<Entry>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
-  readonly #building = new Map<string, Promise<CompiledProgram>>();
+  readonly #entries = newCache<Entry<K>>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
+  readonly #building = new Map<string, Promise<Built<K>>>();
 
   constructor(
     private readonly owner: OpenDevice,
+    private readonly kernelsOf: (owner: OpenDevice, program: Program, recipe: Recipe) => Builds<Built<K>['kernels']>,
     private readonly limit: () => number,
   ) {}
 
@@ -71,11 +72,11 @@ export class ProgramCache {
     while (this.#entries.size > limit) this.#entries.pop();
   }
 
-  compileSync(recipe: Recipe): CompiledProgram {
+  compileSync(recipe: Recipe): Built<K> {
     return this.find(recipe.key) ?? buildHere(this.#build(recipe));
   }
 
-  async compile(recipe: Recipe): Promise<CompiledProgram> {
+  async compile(recipe: Recipe): Promise<Built<K>> {
     const { key } = recipe;
     const found = this.find(key) ?? (key === undefined ? undefined : this.#building.get(key));
     if (found) return found;
@@ -85,16 +86,16 @@ export class ProgramCache {
     return build.finally(() => this.#building.delete(key));
   }
 
-  *#build(given: Recipe): Builds<CompiledProgram> {
+  *#build(given: Recipe): Builds<Built<K>> {
     const { owner } = this;
     const { call } = current;
     const program = blankHandle('program');
-    const recipe = { ...given, options: withExactDivision(given.options, owner.device) };
+    const recipe = { ...given, options: withExactDivision(given.options, owner) };
     let isMade = false;
     let isCached = false;
     try {
       const outcome = yield* buildWithCopies(
-        { ...recipe, names: owner.checksBounds ? recipe.files : undefined },
+        { ...recipe, names: owner.traits.checksBounds ? recipe.files : undefined },
         ({ source, options }) => {
           owner.adopt(program, native.programFromSource(program, owner.claim.id, source));
           isMade = true;
@@ -102,10 +103,10 @@ export class ProgramCache {
           return buildRequest(program, null, options);
         },
       );
-      const log = userLog(logOf(program), recipe, Number(owner.checksBounds));
+      const log = userLog(logOf(program), recipe, Number(owner.traits.checksBounds));
       if (outcome !== status.SUCCESS) throw new OpenCLError(call, outcome, explainMissingHeader(log, recipe), log);
       begin(call);
-      const compiled = Object.freeze({ kernels: yield* kernelsOf(owner, program, recipe), log });
+      const compiled = Object.freeze({ kernels: yield* this.kernelsOf(owner, program, recipe), log });
       const kernels = Object.values(compiled.kernels).map(({ kernel }) => kernel);
       isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
       if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels });
@@ -125,7 +126,7 @@ export class ProgramCache {
     this.#entries.delete(key);
   }
 
-  find(key: string | undefined): CompiledProgram | undefined {
+  find(key: string | undefined): Built<K> | undefined {
     this.owner.checkOpen();
     const entry = key === undefined ? undefined : this.#entries.get(key);
     const isDead = entry && (entry.program.released || entry.kernels.some((kernel) => kernel.released));

@@ -8,7 +8,7 @@ const subBuffers = new WeakMap<ArrayData, Mem>();
 
 /** Whether a kernel can be given the view where it lies. */
 export function isAddressable({ layout, storage }: ArrayData): boolean {
-  return layout.isContiguous && (layout.length === 0 || layout.byteOffset % storage.owner.alignment === 0);
+  return layout.isContiguous && (layout.length === 0 || layout.byteOffset % storage.owner.traits.alignment === 0);
 }
 
 /**

@@ -1,9 +1,9 @@
 // New device arrays from what a program has on the host: a typed array, or an object that gives one a shape.
 
 import { bytesOf } from '../../api/host.js';
-import { boolean, list, outOfRange, size, viewName, wrongType } from '../../errors/check.js';
+import { boolean, list, outOfRange, viewName, wrongType } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import type { ArrayData } from '../arrays/array-data.js';
+import { allocate, type ArrayData } from '../arrays/array-data.js';
 import type { ComplexArray } from '../arrays/complex-array.js';
 import type { DeviceArray } from '../arrays/device-array.js';
 import { copyOf } from '../arrays/copies.js';
@@ -73,7 +73,8 @@ function gather(bytes: Uint8Array, { shape, strides, offset, elementBytes, byteL
 
 function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, layout: Layout): ArrayData {
   const { shape, strides, offset, length } = layout;
-  const [least, greatest] = length === 0 ? [0, -1] : layout.span;
+  if (length === 0) return allocate(stream, element, shape);
+  const [least, greatest] = layout.span;
   if (least < 0 || (greatest + 1) * element.bytes > bytes.length) {
     const place = `the shape ${shapeText(shape)}, the strides ${shapeText(strides)} and the offset ${offset}`;
     throw new RangeError(
@@ -105,7 +106,7 @@ function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {
   if ((dtype === 'f2' || dtype === 'float16') && element.scalar === 'ushort')
     throw wrongType('source.data', 'of floats, as its dtype is', data);
   const shape = checkShape(source.shape, 'source.shape');
-  const start = offset === undefined ? 0 : size(offset, 'source.offset');
+  const start = offset === undefined ? 0 : index(offset, 'source.offset');
   let layout = new Layout(shape, element.bytes, start);
   if (strides !== undefined) {
     const steps: Shape = list(strides, 'source.stride', index, MOST_AXES);

@@ -1,11 +1,8 @@
 // A little pinned memory for the results of reductions and other tiny reads. A card's driver writes there directly,
 // whereas a read into ordinary memory that must not block goes by way of one of its threads, which takes far longer.
 
-import * as cl from '../../api/constants.js';
-import { getDeviceInfo } from '../../api/device.js';
 import { native } from '../../addon/addon.js';
 import { releaseClaims, type Claim } from '../../lifetime/claims.js';
-import { keepingCall } from '../../errors/errors.js';
 import { Releaser } from '../../addon/natives.js';
 import { retainById } from '../../addon/quick.js';
 import type { OpenStream } from '../device/open-stream.js';
@@ -15,15 +12,13 @@ const SLOT_BYTES = 64;
 const SLOTS = 64;
 
 export class SmallReads {
-  #isWanted: boolean | undefined;
   #claim: Claim | undefined;
   #free: Uint8Array[] = [];
   #taken = 0;
 
   /** Pins the memory, if the device is a card. Until then small reads are ordinary ones. */
   open(stream: OpenStream): void {
-    const isCard = (): boolean => !getDeviceInfo(stream.owner.device, cl.DEVICE_HOST_UNIFIED_MEMORY);
-    if (this.#claim || !(this.#isWanted ??= keepingCall(isCard) && native.allowsExternalBuffers())) return;
+    if (this.#claim || stream.owner.traits.sharesHostMemory || !native.allowsExternalBuffers()) return;
     const { memory, claim } = pin(stream, SLOTS * SLOT_BYTES, false);
     this.#claim = claim;
     this.#free = Array.from({ length: SLOTS }, (_, slot) => new Uint8Array(memory, slot * SLOT_BYTES, SLOT_BYTES));

@@ -10,7 +10,7 @@ import * as status from '../../errors/status.js';
 import { limitsOf } from '../../memory/limits.js';
 import { allocate, ArrayData, prepared } from '../arrays/array-data.js';
 import { firstOf, hostArray, type Complex, type Element } from '../arrays/elements.js';
-import { suspicionOf } from '../arrays/faults.js';
+import { faultOf } from '../arrays/faults.js';
 import { Layout, type Shape } from '../arrays/layout.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { Storage } from '../arrays/storage.js';
@@ -26,7 +26,7 @@ const SHORT_STAGED = { bytes: 2 ** 25, ms: 3 };
 const ASIDE = { mostInAll: 64 * 2 ** 20, mostForNewArray: 2 ** 20, leastEach: 2 ** 16 };
 
 /** When a transfer returns: at its end, with a promise of its end, or at once with nothing. */
-type Manner = 'blocking' | 'promised' | 'unwatched';
+type Wait = 'blocking' | 'promised' | 'unwatched';
 
 /** The bytes that may still be allocated under the device's hard cap. */
 function room({ owner }: OpenStream): number {
@@ -42,7 +42,7 @@ function transfer(
   array: ArrayData,
   way: Direction,
   host: Uint8Array,
-  manner: Manner,
+  wait: Wait,
   isUrgent = false,
 ): Promise<void> | void {
   const { stream } = array;
@@ -52,7 +52,7 @@ function transfer(
   // On NVIDIA the staging threads wait for the kernels of every queue, which the driver's own copy does not.
   const mayStage = host.length >= LEAST_STAGED && (IS_STAGING_FORCED || !stream.owner.hasWorkBeside(stream));
   const ticket = submit(stream, isRead ? [array] : [], isRead ? [] : [array], (queue) => {
-    if (manner === 'promised') {
+    if (wait === 'promised') {
       const staged = mayStage
         ? native.startStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))
         : undefined;
@@ -60,7 +60,7 @@ function transfer(
       if (host.length <= SHORT_STAGED.bytes) pollBriefly(staged, SHORT_STAGED.ms);
       return staged;
     }
-    const isBlocking = manner === 'blocking';
+    const isBlocking = wait === 'blocking';
     if (!(isBlocking && mayStage && native.transferStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))))
       native.transfer(queue, undefined, undefined, way, id, isBlocking, at, host.length, host);
     if (isBlocking) stream.bytesAside = 0;
@@ -71,14 +71,14 @@ function transfer(
   return stream.whenEnded([ticket]);
 }
 
-function readBytes(array: ArrayData, into: Uint8Array, manner: Manner): Promise<void> | void {
+function readBytes(array: ArrayData, into: Uint8Array, wait: Wait): Promise<void> | void {
   const { smallReads } = array.stream.owner;
   const slot = smallReads.take(into.length);
-  if (!slot) return transfer(array, Direction.read, into, manner);
+  if (!slot) return transfer(array, Direction.read, into, wait);
   const part = slot.subarray(0, into.length);
-  const letGo = manner === 'promised' ? smallReads.keep() : undefined;
+  const letGo = wait === 'promised' ? smallReads.keep() : undefined;
   return andFinally(
-    () => transfer(array, Direction.read, part, manner, true),
+    () => transfer(array, Direction.read, part, wait, true),
     (succeeded) => {
       if (succeeded && into.length > 0) into.set(part);
       smallReads.giveBack(slot, !succeeded);
@@ -93,23 +93,23 @@ export function peek(array: ArrayData, into: Uint8Array): void {
 }
 
 /** Reads all of `array`, and throws if it came from a fault on the device. */
-export function read(array: ArrayData, into: Uint8Array, manner: 'blocking' | 'promised'): Promise<void> | void {
+export function read(array: ArrayData, into: Uint8Array, wait: 'blocking' | 'promised'): Promise<void> | void {
   if (into.length === 0) return;
-  const suspicion = suspicionOf(array.storage);
-  const reading = readBytes(array, into, manner);
-  if (!suspicion) return reading;
+  const fault = faultOf(array.storage);
+  if (typeof fault === 'string') throw new RangeError(`${current.call}: ${fault}`);
+  const reading = readBytes(array, into, wait);
+  if (!fault) return reading;
   const { call } = current;
   const code = new Int32Array(1);
-  const report = (): void => suspicion.risk.report(call, code[0]);
-  const readFlag = (): Promise<void> | void =>
-    readBytes(suspicion.flag.on(array.stream), new Uint8Array(code.buffer), manner);
+  const report = (): void => fault.state.report(call, code[0]);
+  const readFlag = (): Promise<void> | void => readBytes(fault.flag.on(array.stream), new Uint8Array(code.buffer), wait);
   if (reading) return Promise.all([reading, (async () => readFlag())()]).then(report);
   void readFlag();
   report();
 }
 
-export function write(array: ArrayData, source: Uint8Array, manner: 'blocking' | 'promised'): Promise<void> | void {
-  if (source.length > 0) return transfer(array, Direction.write, source, manner);
+export function write(array: ArrayData, source: Uint8Array, wait: 'blocking' | 'promised'): Promise<void> | void {
+  if (source.length > 0) return transfer(array, Direction.write, source, wait);
 }
 
 /** The count only grows, so when it is full the engine is asked what its commands still hold. */
@@ -145,7 +145,7 @@ export function writeNow(array: ArrayData, source: Uint8Array): void {
 export function upload(stream: OpenStream, element: Element, source: Uint8Array, shape: Shape): ArrayData {
   const isLittle = source.length <= ASIDE.mostForNewArray && hasRoomAside(stream, source.length);
   const isBusy = !isLittle && source.length > 0 && !native.isIdle(stream.queueId);
-  const goesRound = isBusy && !stream.sharesHostMemory;
+  const goesRound = isBusy && !stream.owner.traits.sharesHostMemory;
   // New memory takes several times as long to fill as the pool's, so a small part of that time is worth waiting.
   if (isBusy && !goesRound && !native.becomesIdle(stream.queueId, source.length / 2 ** 25)) {
     return new ArrayData(stream, Storage.copyOf(stream.owner, source), element, new Layout(shape, element.bytes));

@@ -1,148 +1,138 @@
-// Runs a plan: launches its kernels, with the scratch memory and the flag for faults that they need.
+// Runs an operation: finds the graph for the call, or captures it, and replays it.
 
-import { putLine } from '../../api/launch.js';
-import type { ValueType } from '../../api/values.js';
-import { allocate, ArrayData, prepared, SCRATCH, withScratch } from '../../compute/arrays/array-data.js';
-import { fill } from '../../compute/arrays/copies.js';
-import { elementFor, type Element } from '../../compute/arrays/elements.js';
-import { Risk, type Suspicion } from '../../compute/arrays/faults.js';
-import { parametersOf, type Parameter } from '../../compute/kernels/kernel-function.js';
-import type { Shape } from '../../compute/arrays/layout.js';
+import { ArrayData } from '../../compute/arrays/array-data.js';
+import type { Lease } from '../../compute/arrays/storage.js';
+import type { OpenDevice } from '../../compute/device/open-device.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
-import { submit } from '../../compute/device/submit.js';
-import { FAULTS } from '../../expressions/code.js';
-import { native } from '../../addon/addon.js';
-import { idOf } from '../../lifetime/handle.js';
-import { Tag } from '../../addon/natives.js';
-import { ARGUMENT_VALUES_AT, exchange, putArgument } from '../../addon/exchange.js';
-import mergeSource from './merge-flags.cl';
-import { planFor, programFor, type Built, type Plan } from './programs.js';
+import { SMALLEST_GPU, type Traits } from '../../compute/device/traits.js';
+import { kernelsOf, UnfitProgram, type Kernels } from './build.js';
+import { Capture, type Tensor } from './capture.js';
+import { Variable, type Graph } from './graph.js';
+import { recall, remember } from './memo.js';
+import { baseOf, replay } from './replay.js';
 
-export type Argument = ArrayData | number | bigint | readonly number[] | null;
-
-/** The two arguments for an array or a view: a `global void*`, and the `long` index of its first element there. */
-export const place = (array: ArrayData): Argument[] => [array, array.layout.offset];
-
-const FLAG = elementFor({ scalar: 'int' });
-/** The codes of a plan's faults follow this number, so a flag says which expression set it. */
-const firstCodes = new WeakMap<Plan, number>();
-let nextCode = 0;
-
-function mergeFlags(stream: OpenStream, first: ArrayData, second: ArrayData): ArrayData {
-  const plan = planFor(stream.owner, 'merge', () => ({
-    name: 'merge',
-    files: [mergeSource],
-    macros: {},
-    tile: () => 1,
-  }));
-  return run(stream, plan, (job) =>
-    prepared(allocate(stream, FLAG, [1], SCRATCH), (flag) => job.launch('merge_flags', 1, [flag, first, second])),
-  );
+export interface Call<Inputs extends readonly unknown[]> {
+  /** All that the commands depend on, beside the arrays' types and layouts. */
+  readonly key: string;
+  /** Arrays, and numbers whose values do not change the commands. An array that is updated in place is among them. */
+  readonly inputs: Inputs;
+  /** The program's array for the result. It takes the inputs' faults, as new results do. */
+  readonly out?: ArrayData | undefined;
+  /** For each new result that is not simply the program's. */
+  readonly leases?: readonly (Lease | undefined)[];
 }
 
-/** Puts an argument that is no array, and returns the place for the next. */
-function putValue(value: unknown, index: number, { value: type }: Parameter, at: number): number {
-  const encoding = type as ValueType;
-  encoding.write(value, at, 'an input');
-  putArgument(index, Tag.value, encoding.size);
-  return at + encoding.size;
+type Captured<T> = T extends ArrayData ? Tensor : T extends undefined ? undefined : unknown extends T ? unknown : Variable;
+
+/**
+ * Gives a call's commands. It sees a tensor for each array and a variable for each number, and returns the new results.
+ * One that is given `out` leaves its result there, and what it returns then counts for nothing.
+ */
+export type Operation<Inputs extends readonly unknown[]> = (
+  graph: Capture,
+  inputs: { readonly [At in keyof Inputs]: Captured<Inputs[At]> },
+  out: Tensor | undefined,
+) => Tensor | readonly Tensor[] | void;
+
+/** A graph weighs 1 in the cache for each so many commands. */
+const COMMANDS_PER_WEIGHT = 16;
+
+/** The first array whose memory this one shares in a way that an operation can care about: with `out`, or from one byte on. */
+function firstAlias(given: readonly unknown[], at: number, out: ArrayData | undefined): number {
+  const { storage, layout } = given[at] as ArrayData;
+  const isAlias = (it: unknown): boolean =>
+    it instanceof ArrayData &&
+    it.storage === storage &&
+    (storage === out?.storage || it.layout.byteOffset === layout.byteOffset);
+  return given.findIndex(isAlias);
 }
 
-/** A kernel's last arguments, where many launches have the same ones. They are encoded once. */
-export class Constants {
-  #bytes: Uint8Array | undefined;
-
-  constructor(private readonly values: readonly (number | readonly number[])[]) {}
-
-  put(parameters: readonly Parameter[], first: number, at: number): void {
-    if (!this.#bytes) {
-      const end = this.values.reduce<number>(
-        (place, it, index) => putValue(it, first + index, parameters[first + index], place),
-        at,
-      );
-      this.#bytes = exchange.slice(at, end);
-      return;
+function keyOf({ key, out }: Call<readonly unknown[]>, given: readonly unknown[]): string {
+  let whole = key;
+  for (let at = 0; at < given.length; at++) {
+    const array = given[at];
+    if (array instanceof ArrayData) {
+      const first = firstAlias(given, at, out);
+      const offset = array.layout.byteOffset - baseOf(given[first] as ArrayData);
+      whole += `\0${array.element.name} ${array.layout.key} ${first} ${offset}`;
+    } else {
+      whole += array === undefined ? '\0-' : '\0#';
     }
-    exchange.set(this.#bytes, at);
-    for (let index = first; index < parameters.length; index++)
-      putArgument(index, Tag.value, (parameters[index].value as ValueType).size);
   }
+  return out ? `${whole}\0out` : whole;
 }
 
-/** One run of a plan. */
-export class Job {
-  constructor(
-    readonly stream: OpenStream,
-    readonly plan: Plan,
-    readonly program: Built,
-    private readonly suspicion?: Suspicion,
-  ) {}
-
-  /** The groups that it takes to give each tile of `length` elements its own. */
-  tiles(length: number): number {
-    return Math.ceil(length / this.program.tile);
-  }
-
-  /** Foreign code may be undefined, and a compiler may then store nothing. What it leaves must not be another's data. */
-  #clear(array: ArrayData): ArrayData {
-    if (this.plan.functions?.foreign.length) fill(array, 0);
-    return array;
-  }
-
-  /** A new array for the program, which `work` fills. */
-  newArray(element: Element, shape: Shape, work: (array: ArrayData) => void): ArrayData {
-    return prepared(allocate(this.stream, element, shape), (array) => work(this.#clear(array)));
-  }
-
-  /** Scratch memory that outlives the run, and so is the caller's to release. */
-  newScratch(element: Element, shape: Shape): ArrayData {
-    return prepared(allocate(this.stream, element, shape, SCRATCH), (array) => this.#clear(array));
-  }
-
-  withScratch<T>(element: Element, shape: Shape, work: (scratch: ArrayData) => T): T {
-    return withScratch(this.stream, element, shape, (scratch) => work(this.#clear(scratch)));
-  }
-
-  /** An array is read if its pointer is `const`, and otherwise written. The flag's arguments are added here. */
-  launch(name: string, groups: number, given: readonly Argument[], constants?: Constants): void {
-    if (groups === 0) return;
-    const { program, suspicion } = this;
-    const fn = program.kernels[`opencl_napi_${name}`];
-    const parameters = parametersOf.get(fn) as readonly Parameter[];
-    const args = suspicion ? [...given, suspicion.flag, firstCodes.get(this.plan) as number] : given;
-    const reads: ArrayData[] = [];
-    const writes: ArrayData[] = [];
-    let at: number = ARGUMENT_VALUES_AT;
-    putLine(groups * program.group, program.group);
-    for (let index = 0; index < args.length; index++) {
-      const value = args[index];
-      const parameter = parameters[index];
-      if (value instanceof ArrayData) {
-        (parameter.isConst ? reads : writes).push(value);
-        putArgument(index, Tag.mem, value.storage.id);
-      } else if (value === null) {
-        putArgument(index, Tag.null, 0);
-      } else {
-        at = putValue(value, index, parameter, at);
-      }
-    }
-    constants?.put(parameters, args.length, at);
-    submit(this.stream, reads, writes, (queue) => native.invoke(queue, idOf(fn.kernel, 'kernel'), args), suspicion);
-  }
-}
-
-export function run<T>(stream: OpenStream, plan: Plan, work: (job: Job) => T): T {
-  const program = programFor(stream.owner, plan);
-  const faults = plan.functions?.faults;
-  if (!faults) return work(new Job(stream, plan, program));
-  if (!firstCodes.has(plan)) firstCodes.set(plan, (nextCode = (nextCode + FAULTS.length) % 2 ** 30));
-  const meanings = new Map(faults.map((meaning, at) => [(firstCodes.get(plan) as number) + at + 1, meaning]));
-  return withScratch(stream, FLAG, [1], (flag) => {
-    fill(flag, 0);
-    const risk = new Risk(meanings, mergeFlags);
-    risk.isOpen = true;
-    const result = work(new Job(stream, plan, program, { flag, risk }));
-    risk.isOpen = false;
-    return result;
+export function capture<Inputs extends readonly unknown[]>(
+  owner: OpenDevice,
+  traits: Traits,
+  { inputs, out }: Call<Inputs>,
+  operation: Operation<Inputs>,
+): Graph {
+  const graph = new Capture(owner, traits, inputs.length);
+  const given = out ? [...inputs, out] : inputs;
+  const captured: (Tensor | Variable | undefined)[] = [];
+  given.forEach((array, at) => {
+    if (!(array instanceof ArrayData)) return captured.push(array === undefined ? array : new Variable(at));
+    const first = firstAlias(given, at, out);
+    const layout = array.layout.shifted(-baseOf(given[first] as ArrayData) / array.element.bytes);
+    captured.push(graph.given(at, array.element, layout, captured[first] as Tensor | undefined));
   });
+  const target = out && (captured.pop() as Tensor);
+  const results = operation(graph, captured as Parameters<typeof operation>[1], target);
+  return graph.finish(out ? [] : [results ?? []].flat());
+}
+
+/** The device's traits, and then those of ever more portable methods, for a device that fails to build the better ones. */
+function fallbacksOf(traits: Traits): Traits[] {
+  if (!traits.isGpu) return [traits];
+  const plain = { ...traits, hasTensorCores: false };
+  const small = { ...plain, ...SMALLEST_GPU };
+  return [...(traits.hasTensorCores ? [traits] : []), plain, small, { ...small, isGpu: false, group: 1 }];
+}
+
+/** The keys of the programs that have failed on each device, and that a more portable one has stood in for. */
+const unfitPrograms = new WeakMap<OpenDevice, ReadonlySet<string>>();
+
+/** The graph of the best method whose programs the device can build, with their kernels. */
+function captureBest<Inputs extends readonly unknown[]>(
+  owner: OpenDevice,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): [Graph, Kernels[]] {
+  const unfit = new Set(unfitPrograms.get(owner));
+  let firstError: unknown;
+  for (const traits of fallbacksOf(owner.traits)) {
+    const graph = capture(owner, traits, call, operation);
+    if (traits.isGpu && graph.programs.some(({ key }) => unfit.has(key))) continue;
+    try {
+      const kernels = graph.programs.map((it) => kernelsOf(owner, it));
+      unfitPrograms.set(owner, unfit);
+      return [graph, kernels];
+    } catch (error) {
+      if (!(error instanceof UnfitProgram)) throw error;
+      firstError ??= error.cause;
+      unfit.add(error.key);
+    }
+  }
+  throw firstError;
+}
+
+/** Returns `out`, or else the new results. If it throws for lack of memory, it has changed no array. */
+export function run<const Inputs extends readonly unknown[]>(
+  stream: OpenStream,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): ArrayData[] {
+  const { owner } = stream;
+  const { inputs, out, leases } = call;
+  const given = out ? [...inputs, out] : inputs;
+  const key = keyOf(call, given);
+  let graph = recall<Graph>(owner, key);
+  let kernels = graph?.programs.map((it) => owner.operationPrograms.find(it.key)?.kernels);
+  if (!graph || kernels?.includes(undefined)) {
+    [graph, kernels] = captureBest(owner, call, operation);
+    remember(owner, key, graph, graph.commands.length / COMMANDS_PER_WEIGHT);
+  }
+  const results = replay(stream, graph, kernels as Kernels[], inputs, out, leases);
+  return out ? [out] : results;
 }

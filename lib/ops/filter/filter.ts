@@ -1,76 +1,65 @@
-import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { dataOf, PublicArray } from '../../compute/arrays/array.js';
-import { withContiguous } from '../../compute/arrays/copies.js';
+// Stream compaction. One kernel counts the kept elements of each tile, and once the counts have been scanned, another
+// moves them. That is before their number is known here, since the inputs may change once the call has returned.
+
+import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
+import { dataOf } from '../../compute/arrays/array.js';
 import { elementFor } from '../../compute/arrays/elements.js';
-import { truthOf } from '../../expressions/convert.js';
 import { outOfRange } from '../../errors/check.js';
-import { Compiler } from '../elementwise/compiler.js';
-import source from './filter.cl';
-import { BITS, storeMacro, writeFunctions, type Functions } from '../elementwise/functions.js';
+import { typeCondition } from '../../expressions/typing.js';
+import type { Tensor } from '../core/capture.js';
+import { run } from '../core/run.js';
+import { domainOf, evaluatorArguments, isFlat, type Domain } from '../elementwise/domain.js';
+import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
+import { checkInputs, formula, readFormula, typed, type Formula } from '../elementwise/formula.js';
+import { asBits, contiguous } from '../map/copy.js';
+import { evaluateInto } from '../map/map.js';
+import counting from '../scan/counting.cl';
 import groupScan from '../scan/group-scan.cl';
-import { named, Request } from '../elementwise/inputs.js';
-import { launchStrided, STRIDED } from '../map/map.js';
-import { inputArguments, isFlat, withSafeInputs, type Domain } from '../elementwise/operands.js';
+import { scan, tileFor } from '../scan/scan.js';
+import cpuSource from './filter-cpu.cl';
+import gpuSource from './filter-gpu.cl';
 import { makeRoomForFilter, PendingFilter } from './pending-filters.js';
-import { planFor, variantOf, type Blueprint, type Plan } from '../core/programs.js';
-import { place, run, type Argument } from '../core/run.js';
-import { scanInPlace, tileFor } from '../scan/scan.js';
 
-const COUNT = elementFor({ scalar: 'ulong' });
-
-type Test = Plan<Blueprint & { functions: Functions }>;
-
-function planFilter({ storage: { owner }, element }: ArrayData, request: Request): Test {
-  return planFor(owner, `filter ${element.bytes} ${request.key}`, () => {
-    const compiler = new Compiler(owner);
-    const values = request.parse(compiler).type({ type: element.scalar, isStored: false }, truthOf);
-    const functions = writeFunctions(compiler, request.given, 'uint', { VALUE_AT: values });
-    const macros = { BITS: BITS[element.bytes], 'COMBINE(a, b)': '((a) + (b))', IDENTITY: '0' };
-    return { name: 'filter', files: [groupScan, source], macros, tile: (form) => tileFor(form, 4), functions };
-  });
-}
-
-/** Runs `work` with a test whose inputs need no strides: the given one, or else one that reads its results from a mask. */
-function withFlatTest<T>(x: ArrayData, plan: Test, domain: Domain, work: (plan: Test, args: Argument[]) => T): T {
-  if (isFlat(domain)) return work(plan, inputArguments(domain));
-  const { stream, shape } = x;
-  return run(stream, variantOf(plan, { ...STRIDED, macros: storeMacro('uchar') }), (job) =>
-    job.withScratch(elementFor({ scalar: 'uchar' }), shape, (mask) => {
-      launchStrided(job, domain, mask);
-      return work(planFilter(x, Request.of('mask', { mask })), place(mask));
-    }),
+/** A test whose inputs need no strides: the given one, or else one that reads its results from a mask. */
+function flatTest({ graph, shape }: Tensor, test: Formula): Domain {
+  const evaluator = typed(graph, 'test', test, (expression, compiler) =>
+    writeEvaluator(compiler, test.inputs, { value_at: typeCondition(expression) }),
   );
+  const domain = domainOf(graph, evaluator, test, ['the array', shape]);
+  if (isFlat(domain)) return domain;
+  const mask = graph.empty(elementFor({ scalar: 'uchar' }), shape);
+  evaluateInto(domain, mask);
+  return flatTest(mask, formula('mask', { mask }));
 }
 
-export async function filter(x: ArrayData, text: unknown, inputs: unknown): Promise<ArrayData> {
-  const { stream, element, length } = x;
-  const others = { ...named(inputs, 'y') };
+/** Room for every element, which begins with those that are kept, and running counts that end with their number. */
+export function compact(x: Tensor, test: Formula): [room: Tensor, ends: Tensor] {
+  const { graph, element, length } = x;
+  const domain = flatTest(x, test);
+  const TILE = tileFor(graph.traits, Uint32Array.BYTES_PER_ELEMENT);
+  const files = graph.traits.isGpu ? [counting, groupScan, gpuSource] : [cpuSource];
+  const stored = asBits(x).element;
+  const program = evaluatingProgram(graph, domain.evaluator, { files, constants: { TILE }, isFlat: true, stored });
+  const tiles = Math.ceil(length / TILE);
+  const args = evaluatorArguments(domain);
+  const counts = graph.empty(elementFor({ scalar: 'ulong' }), [tiles]);
+  graph.launch(program, 'count_kept', tiles, { length, counts, ...args });
+  const ends = scan(counts, { op: 'sum', axis: 0, isExclusive: false });
+  const out = graph.empty(element, [length]);
+  graph.launch(program, 'keep', tiles, { length, ends, in: contiguous(x), out, ...args });
+  return [out, ends];
+}
+
+export async function filterCall(x: ArrayData, text: unknown, inputs: unknown = {}): Promise<ArrayData> {
+  const { stream, layout, wrapper } = x;
+  const others = { ...checkInputs(inputs, 'y') };
   if ('x' in others && dataOf(others.x) !== x)
     throw outOfRange('the name of each input', 'other than x, which is the element', 'x');
-  const request = Request.read(stream.owner, text, { ...others, x: new PublicArray(x, true) });
-  const plan = planFilter(x, request);
-  const { functions } = plan;
-  const domain = { functions, given: request.given, shape: request.shape(functions, ['the array', x.shape]) };
-  makeRoomForFilter(stream.owner, x.layout.byteLength);
-  let pending: PendingFilter | undefined;
-  // The elements are moved before their number is known here, since the inputs may change once this has returned.
-  const move = (test: Test, args: Argument[]): ArrayData =>
-    run(stream, test, (job) =>
-      job.newArray(element, [length], (out) => {
-        const tiles = job.tiles(length);
-        if (tiles === 0) return;
-        const counts = job.newScratch(COUNT, [tiles]);
-        pending = new PendingFilter(out, counts);
-        job.launch('count', tiles, [length, counts, ...args]);
-        scanInPlace(counts, 'sum', false);
-        pending.readCount();
-        withContiguous(x, (flat) => job.launch('keep', tiles, [length, counts, ...place(flat), out, ...args]));
-      }),
-    );
-  try {
-    const kept = withSafeInputs(stream, domain, undefined, (safe) => withFlatTest(x, plan, safe, move));
-    return pending ? await pending.result() : kept;
-  } finally {
-    pending?.end();
-  }
+  const test = readFormula(stream.owner, text, { ...others, x: wrapper });
+  makeRoomForFilter(stream.owner, layout.byteLength);
+  const call = { key: `filter ${test.key}`, inputs: [x, ...test.given], leases: [undefined, SCRATCH] } as const;
+  const [room, ends] = run(stream, call, (_, [it, ...given]) => compact(it, { ...test, given }));
+  if (room.length > 0) return new PendingFilter(room, ends).result();
+  ends.storage.release();
+  return room;
 }

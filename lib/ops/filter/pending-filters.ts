@@ -22,10 +22,8 @@ const waitingOn = new WeakMap<OpenDevice, Waiting>();
 export class PendingFilter {
   readonly #waiting: Waiting;
   readonly #bytes: number;
-  #count: Promise<unknown> | undefined;
   /** The kept elements, if the room for the rest has been given back early. */
   #early: ArrayData | undefined;
-  #isResult = false;
 
   /** It owns `room`, and `counts`, whose last element will be the number that were kept. */
   constructor(
@@ -39,19 +37,13 @@ export class PendingFilter {
     this.#waiting.bytes += this.#bytes = byteLength;
   }
 
-  get #total(): ArrayData {
+  get #last(): ArrayData {
     return this.counts.part(-1, this.counts.length);
-  }
-
-  readCount(): void {
-    this.#count = readElement(this.#total);
-    // If the next launch throws, nobody awaits this.
-    this.#count.catch(() => undefined);
   }
 
   /** A copy takes half as long again, so it is made only when it frees most of the memory. */
   #isWorthCopying(count: number): boolean {
-    return (this.room.storage.owner.checksBounds ? 1 : 3) * count < this.room.length;
+    return (this.room.storage.owner.traits.checksBounds ? 1 : 3) * count < this.room.length;
   }
 
   #stopWaiting(): void {
@@ -62,7 +54,7 @@ export class PendingFilter {
   shrink(): void {
     this.#stopWaiting();
     try {
-      const count = Number(readElementSync(this.#total));
+      const count = Number(readElementSync(this.#last));
       if (!this.#isWorthCopying(count)) return;
       // The result itself is made later, in the scope of its own call.
       this.#early = copyOf(this.room.stream, this.room.part(0, count), SCRATCH);
@@ -74,19 +66,20 @@ export class PendingFilter {
   }
 
   async result(): Promise<ArrayData> {
-    const count = Number(await this.#count);
-    const part = this.#early ?? this.room.part(0, count);
-    begin('filter');
-    part.storage.checkLive('the array');
-    if (this.#isWorthCopying(count)) return copyOf(part.stream, part);
-    this.#isResult = true;
-    part.storage.byteLength = part.layout.byteLength;
-    return part;
-  }
-
-  end(): void {
-    this.#stopWaiting();
-    for (const array of [this.counts, this.#early, this.#isResult ? undefined : this.room]) array?.storage.release();
+    let isResult = false;
+    try {
+      const count = Number(await readElement(this.#last));
+      const part = this.#early ?? this.room.part(0, count);
+      begin('filter');
+      part.storage.checkLive('the array');
+      if (this.#isWorthCopying(count)) return copyOf(part.stream, part);
+      isResult = true;
+      part.storage.byteLength = part.layout.byteLength;
+      return part;
+    } finally {
+      this.#stopWaiting();
+      for (const array of [this.counts, this.#early, isResult ? undefined : this.room]) array?.storage.release();
+    }
   }
 }
 

@@ -1,167 +1,192 @@
-// One total for each value of a key. Which values meet in which order never depends on timing, unless the order cannot
-// matter, so a sum of floats is the same on every run.
+// A reduction by key: by privatised histograms if the keys are few, and otherwise by a radix sort and a segmented reduction.
+// Which values meet in which order never depends on timing, unless the order cannot matter, so a sum of floats is the same
+// on every run.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { dataOf } from '../../compute/arrays/array.js';
 import { elementFor, type Element } from '../../compute/arrays/elements.js';
-import { product, rowMajor } from '../../compute/arrays/layout.js';
-import type { OpenDevice } from '../../compute/device/open-device.js';
-import type { OpenStream } from '../../compute/device/open-stream.js';
+import { product, rowMajor, type Shape } from '../../compute/arrays/layout.js';
 import { checkSameShape, checkShape } from '../../compute/arrays/shapes.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
 import { outOfRange, text } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import { cast, type Given } from '../../expressions/code.js';
-import { isIntegerScalar, partOf } from '../../expressions/element-types.js';
-import { checkedIndex } from '../../expressions/subscripts.js';
+import { typeReduction } from '../../expressions/accumulators.js';
+import { cast } from '../../expressions/code.js';
+import { heldAs, isIntegerScalar, partOf } from '../../expressions/element-types.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
-import { typeReduction, type Wishes } from '../../expressions/accumulators.js';
-import { Compiler } from '../elementwise/compiler.js';
-import { storeMacro, writeFunctions, type Functions } from '../elementwise/functions.js';
-import source from './group-by.cl';
-import indexer from '../elementwise/indexer.cl';
-import { RUN } from '../elementwise/indexer.js';
-import { askedShape, operatorKey, type Request } from '../elementwise/inputs.js';
-import {
-  deliver,
-  inputArguments,
-  tileArguments,
-  tilesFor,
-  tilesIn,
-  withSafeInputs,
-  type Domain,
-} from '../elementwise/operands.js';
-import { formOf, planFor, type Blueprint, type Plan } from '../core/programs.js';
-import { reduceTotals, TOTALS_FILES, withTotals } from '../reduce/reduce-lines.js';
-import { run, type Job } from '../core/run.js';
-import { sortRows } from '../sort/sort.js';
+import { checkedIndex } from '../../expressions/subscripts.js';
+import { scratchBudget, type Capture, type Tensor } from '../core/capture.js';
+import { CPU_TILE } from '../core/cpu-limits.js';
+import type { ProgramOptions } from '../core/program.js';
+import { run } from '../core/run.js';
+import { arraysOf, axesOf, domainOf, evaluatorArguments, type Domain } from '../elementwise/domain.js';
+import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
+import { operatorKey, parse, typed, type Asked, type Formula } from '../elementwise/formula.js';
+import tilingSource from '../elementwise/tiling.cl';
+import { stridesOf, tileEach, tilesIn, tilingArgument, type Axis, type Tiling } from '../elementwise/tiling.js';
+import { GPU_RUN } from '../map/map.js';
+import partials from '../reduce/partials.cl';
+import { combinePartials, reduceNothing, type Reducer } from '../reduce/passes.js';
+import { deliver } from '../reduce/reduce.js';
+import { radixSort } from '../sort/sort.js';
+import pairsSource from './pairs.cl';
+import cpuTables from './tables-cpu.cl';
+import gpuTables from './tables-gpu.cl';
 
-/** `tableKeys` is the most keys for which the plan totals in tables. */
-type Grouper = Plan<Blueprint & { functions: Functions; total: Element; result: Element; tableKeys: number }>;
-
-/** The options as the program gave them, but for `type`, which has been checked. */
-interface Settings {
-  readonly by: unknown;
-  readonly length: unknown;
-  readonly shape: unknown;
-  readonly target: unknown;
-  readonly type: Element | undefined;
+export interface GroupByOptions {
+  /** The expression for each value's key. */
+  readonly by: string;
+  /** The result's shape, whose length is the number of keys. */
+  readonly groups: Shape;
+  readonly shape?: Asked | undefined;
+  readonly type?: Element | undefined;
+  readonly out?: Tensor | undefined;
 }
 
 const KEY = elementFor({ scalar: 'uint' });
 const MOST_KEYS = 2 ** 31;
-/** It follows the inputs in what a call gives. */
-const KEY_COUNT = { key: 'length', compute: (given: Given): number => given.at(-1) as number };
+/** The most keys of a table. A CPU's then stays in its second-level cache, and a GPU's leaves room for several groups. */
+const TABLE_KEYS = { cpu: 8192, gpu: 2048 };
+/** Tables of this many bytes in all are always worth their clearing, and a CPU has no more than the second. */
+const TABLE_BYTES = { least: 2 ** 19, cpu: 2 ** 22 };
+/** A GPU has this many tables for each compute unit. */
+const TABLES_PER_UNIT = 8;
+/** The pairs that an item folds. */
+const FOLD = { cpu: 32, gpu: 8 };
+/** Pairs and the sort's spare ones take at most so many times the arrays' memory. */
+const PAIRS_SHARE = 2;
 
-function planGroups(owner: OpenDevice, op: Operator, request: Request, by: string, { type, out }: Wishes): Grouper {
-  return planFor(
-    owner,
-    `groups ${operatorKey(op)} ${type?.name} ${out?.name} ${JSON.stringify(by)} ${request.key}`,
-    () => {
-      const compiler = new Compiler(owner, request.preamble);
-      const { group, localBytes } = formOf(owner);
-      // A CPU adds thousands of floats in a row, which only doubles keep exact enough.
-      const addsDoubles = group === 1 && op === 'sum' && compiler.widest === 'double';
-      const wishes = { type, out, isNewArray: true, mayBeEmpty: true, addsDoubles };
-      const { total, values, combine, identity, finish, result } = typeReduction(
-        op,
-        request.parse(compiler),
-        wishes,
-        compiler,
-      );
-      const keys = request
-        .parse(compiler, { name: 'option by', text: by })
-        .type({ type: 'long', isStored: true }, (context, key) =>
-          cast(checkedIndex(context, key, KEY_COUNT, 'gave a key that is out of range'), 'uint'),
-        );
-      const parts = { VALUE_AT: values, KEY_AT: keys, COMBINE: combine, IDENTITY: identity, FINISH: finish };
-      const addsIntegers = op === 'sum' && isIntegerScalar(total.scalar);
-      const isExact = isIntegerScalar(total.scalar) || op === 'min' || op === 'max';
-      const localKeys = Math.min(2048, Math.floor(localBytes / 16));
-      return {
-        name: 'groups',
-        files: [indexer, source, ...TOTALS_FILES],
-        macros: {
-          ...storeMacro(result.scalar),
-          TOTAL_BYTES: elementFor(total).bytes,
-          ADDS_INTEGERS: Number(addsIntegers),
-          LOCAL_KEYS: localKeys,
-        },
-        tile: (form) => (form.group === 1 ? 32768 : RUN * form.group),
-        functions: writeFunctions(compiler, request.given, total.scalar, parts),
-        total: elementFor(total),
-        result: elementFor(result),
-        tableKeys:
-          group === 1 ? (isExact || partOf(total.scalar) === 'double' ? 8192 : 0) : addsIntegers ? localKeys : 0,
-      };
-    },
-  );
-}
-
-/** Adds sorted pairs to `totals`. */
-function fold(job: Job, keys: ArrayData, values: ArrayData, totals: ArrayData): void {
-  const { group } = job.program;
-  const items = Math.ceil(keys.length / (group === 1 ? 32 : 8));
-  job.withScratch(KEY, [items], (nextKeys) =>
-    job.withScratch(values.element, [items], (nextValues) => {
-      job.launch('fold', Math.ceil(items / group), [keys.length, keys, values, nextKeys, nextValues, totals]);
-      if (items > 1) fold(job, nextKeys, nextValues, totals);
-    }),
-  );
-}
-
-function launchGroups(job: Job, { total, tableKeys }: Grouper, domain: Domain, out: ArrayData): void {
-  const count = product(domain.shape);
-  const keyCount = out.length;
-  if (keyCount === 0) return;
-  if (count === 0) return withTotals(job, 1, (none) => reduceTotals(job, none, 0, out));
-  const tiles = tilesFor(job, domain, rowMajor(domain.shape));
-  const tileCount = tilesIn(tiles);
-  const inputs = inputArguments(domain);
-  const { group, computeUnits } = job.program;
-  const rows = group === 1 ? tileCount : Math.min(tileCount, Math.max(8 * computeUnits, Math.ceil(tileCount / 1024)));
-  if (keyCount <= tableKeys && rows * keyCount <= Math.max(count, 2 ** 16)) {
-    return withTotals(job, rows * keyCount, (totals) => {
-      job.launch('tabulate', rows, [keyCount, tileCount, ...tileArguments(tiles, totals, inputs)]);
-      reduceTotals(job, totals, rows, out);
-    });
-  }
-  withTotals(job, keyCount, (totals) => {
-    job.launch('clear', job.tiles(keyCount), [keyCount, totals]);
-    job.withScratch(KEY, [count], (keys) =>
-      job.withScratch(total, [count], (values) => {
-        job.launch('write_pairs', tileCount, [keys, ...tileArguments(tiles, values, inputs)]);
-        sortRows(keys, values, false, Math.ceil(Math.log2(keyCount) / 8));
-        fold(job, keys, values, totals);
-      }),
+function typeGroups(graph: Capture, op: Operator, formula: Formula, options: GroupByOptions, addsDoubles: boolean) {
+  const { by, type, out } = options;
+  const wanted = { type, out: out?.element, isNewArray: true, addsDoubles };
+  const purpose = `groups ${operatorKey(op)} ${type?.name} ${wanted.out?.name} ${addsDoubles} ${JSON.stringify(by)}`;
+  return typed(graph, purpose, formula, (expression, compiler) => {
+    const { accumulator, values, combine, identity, finish, result } = typeReduction(op, expression, wanted, compiler);
+    const keys = parse(formula, compiler, { name: 'option by', text: by }).type(
+      { type: 'long', isStored: true },
+      (context, key) => cast(checkedIndex(context, key, 'keys', 'gave a key that is out of range'), 'uint'),
     );
-    reduceTotals(job, totals, 1, out);
+    const parts = { value_at: values, key_at: keys, combine, identity, finish };
+    const evaluator = writeEvaluator(compiler, formula.inputs, parts, { accumulator: accumulator.scalar });
+    return { evaluator, accumulator: elementFor({ scalar: heldAs(accumulator.scalar) }), result: elementFor(result) };
   });
 }
 
-export function reduceGroups(
+function reducerOf(domain: Domain, accumulator: Element, stored: Element, method: ProgramOptions): Reducer {
+  const program = evaluatingProgram(domain.graph, domain.evaluator, {
+    files: [tilingSource, partials, ...method.files],
+    types: { Accumulator: accumulator.scalar },
+    constants: { ...method.constants, RUN: runOf(domain.graph) },
+    isFlat: false,
+    stored,
+  });
+  return { domain, program, isFlat: false, accumulatorBytes: accumulator.bytes };
+}
+
+const runOf = ({ traits }: Capture): number => (traits.isGpu ? GPU_RUN.strided : 2 * CPU_TILE);
+
+function tilesOf({ graph, evaluator }: Domain, axes: readonly Axis[]): Tiling {
+  return tileEach(axes, evaluator.operands.length + 1, arraysOf(evaluator), graph.traits.group, runOf(graph));
+}
+
+function inTables(reducer: Reducer, accumulator: Element, axes: readonly Axis[], out: Tensor): void {
+  const { domain, program } = reducer;
+  const { graph } = domain;
+  const { isGpu, computeUnits } = graph.traits;
+  const keyCount = out.length;
+  const tiling = tilesOf(domain, axes);
+  const tiles = tilesIn(tiling);
+  const room = isGpu ? scratchBudget(domain.given, 1) : TABLE_BYTES.cpu;
+  const affordable = Math.min(room, Math.max(product(domain.shape) * accumulator.bytes, TABLE_BYTES.least));
+  const wanted = isGpu ? Math.max(TABLES_PER_UNIT * computeUnits, Math.ceil(tiles / 1024)) : tiles;
+  const tableCount = Math.min(tiles, wanted, Math.floor(affordable / (keyCount * accumulator.bytes)));
+  const tables = graph.empty(accumulator, [tableCount, keyCount]);
+  const args = evaluatorArguments(domain, tiling);
+  const common = { tiling: tilingArgument(tiling), keyCount, tables, ...args };
+  if (isGpu) graph.launch(program, 'tabulate', tableCount, { tiles, tableCount, ...common });
+  for (let firstTile = 0; !isGpu && firstTile < tiles; firstTile += tableCount)
+    graph.launch(program, 'tabulate', Math.min(tableCount, tiles - firstTile), { firstTile, ...common });
+  combinePartials(reducer, args, tables, tableCount, out);
+}
+
+/** Calls `visit` with parts of at most `most` elements, and with how far each part's operands are from the first's. */
+function eachSlab(axes: readonly Axis[], shifts: number[], most: number, visit: (axes: readonly Axis[], shifts: number[]) => void): void {
+  const [outer, ...inner] = axes;
+  const innerCount = product(inner.map(({ size }) => size));
+  if (axes.length === 0 || outer.size * innerCount <= most) return visit(axes, shifts);
+  const step = Math.ceil(outer.size / Math.ceil(outer.size / Math.max(Math.floor(most / innerCount), 1)));
+  for (let first = 0; first < outer.size; first += step) {
+    const size = Math.min(step, outer.size - first);
+    const moved = shifts.map((it, at) => it + first * outer.strides[at]);
+    eachSlab(size > 1 ? [{ ...outer, size }, ...inner] : inner, moved, most, visit);
+  }
+}
+
+function bySorting(reducer: Reducer, accumulator: Element, axes: readonly Axis[], out: Tensor): void {
+  const { domain, program } = reducer;
+  const { graph, evaluator, given } = domain;
+  const { isGpu, group } = graph.traits;
+  const keyCount = out.length;
+  const table = graph.empty(accumulator, [keyCount]);
+  const anyArgs = evaluatorArguments(domain, tilesOf(domain, axes));
+  graph.launch(program, 'clear_table', Math.ceil(keyCount / (group * runOf(graph))), { length: keyCount, table, ...anyArgs });
+
+  const fold = (keys: Tensor, values: Tensor): void => {
+    const items = Math.ceil(keys.length / FOLD[isGpu ? 'gpu' : 'cpu']);
+    const next = { nextKeys: graph.empty(KEY, [items]), nextValues: graph.empty(accumulator, [items]) };
+    graph.launch(program, 'fold', Math.ceil(items / group), { length: keys.length, keys, values, ...next, table, ...anyArgs });
+    if (items > 1) fold(next.nextKeys, next.nextValues);
+  };
+  const most = Math.floor(scratchBudget([...given, out], PAIRS_SHARE) / (2 * (KEY.bytes + accumulator.bytes)));
+  eachSlab(axes, new Array<number>(evaluator.operands.length + 1).fill(0), Math.min(most, MOST_KEYS), (slab, shifts) => {
+    const count = product(slab.map(({ size }) => size));
+    const pairs = { keys: graph.empty(KEY, [count]), values: graph.empty(accumulator, [count]) };
+    const tiling = tilesOf(domain, slab);
+    const args = { tiling: tilingArgument(tiling), outStrides: stridesOf(tiling, 0), ...evaluatorArguments(domain, tiling, shifts) };
+    graph.launch(program, 'write_pairs', tilesIn(tiling), { ...pairs, ...args });
+    const { keys, values } = radixSort(pairs, false, Math.ceil(Math.log2(keyCount) / 8));
+    fold(keys, values as Tensor);
+  });
+  combinePartials(reducer, anyArgs, table, 1, out);
+}
+
+export function groupBy(graph: Capture, op: Operator, formula: Formula, options: GroupByOptions): Tensor {
+  const { groups, shape, out } = options;
+  const { isGpu, localBytes, widest } = graph.traits;
+  const keyCount = product(groups);
+  const tableKeys = isGpu ? Math.min(TABLE_KEYS.gpu, localBytes / 16) : TABLE_KEYS.cpu;
+  // A CPU's table takes thousands of floats in a row, which only doubles keep exact enough.
+  const addsDoubles = !isGpu && keyCount <= tableKeys && op === 'sum' && widest === 'double';
+  const { evaluator, accumulator, result } = typeGroups(graph, op, formula, options, addsDoubles);
+  const isInteger = isIntegerScalar(accumulator.scalar);
+  const isExact = isInteger || op === 'min' || op === 'max' || partOf(accumulator.scalar) === 'double';
+  const hasTables = keyCount <= tableKeys && (isGpu ? isInteger && op === 'sum' : isExact);
+  const domain = { ...domainOf(graph, evaluator, formula, shape), keyCount };
+  const count = product(domain.shape);
+  if (keyCount > MOST_KEYS || (keyCount === 0 && count > 0)) throw outOfRange('length', `from 1 to ${MOST_KEYS}`, keyCount);
+  const method = hasTables
+    ? { files: [isGpu ? gpuTables : cpuTables], constants: { MOST_KEYS: tableKeys } }
+    : { files: [pairsSource], constants: { FOLD: FOLD[isGpu ? 'gpu' : 'cpu'] } };
+  const reducer = reducerOf(domain, accumulator, result, method);
+  const axes = axesOf(domain, rowMajor(domain.shape));
+  return deliver(domain, result, groups, out, (into) =>
+    count === 0 ? reduceNothing(reducer, into) : (hasTables ? inTables : bySorting)(reducer, accumulator, axes, into),
+  );
+}
+
+/** `by` and `length` are as the program gave them. */
+export function groupByCall(
   stream: OpenStream,
   op: Operator,
-  request: Request,
-  { by, length, shape, target, type }: Settings,
-): object {
-  const out = dataOf(target);
-  if (length === undefined && !out)
-    throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
+  formula: Formula,
+  settings: Pick<GroupByOptions, 'shape' | 'type'> & { by: unknown; length: unknown; out: ArrayData | undefined },
+): ArrayData {
+  const { length, shape, type, out } = settings;
+  if (length === undefined && !out) throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
   const groups = length === undefined && out ? out.shape : checkShape(length, 'length');
   if (out) checkSameShape('out', out.shape, 'length', groups);
-  const plan = planGroups(stream.owner, op, request, text(by, 'by', Infinity), { type, out: out?.element });
-  const { functions } = plan;
-  const keyCount = product(groups);
-  const domain = {
-    functions,
-    given: [...request.given, keyCount],
-    shape: request.shape(functions, askedShape(shape, undefined)),
-  };
-  if (keyCount > MOST_KEYS || (keyCount === 0 && product(domain.shape) > 0))
-    throw outOfRange('length', `from 1 to ${MOST_KEYS}`, keyCount);
-  return withSafeInputs(stream, domain, undefined, (safe) =>
-    run(stream, plan, (job) =>
-      deliver(job, safe, plan.result, groups, target, (into) => launchGroups(job, plan, safe, into)),
-    ),
-  );
+  const by = text(settings.by, 'by', Infinity);
+  const key = `groups ${operatorKey(op)} ${type?.name} ${groups.join()} ${shape?.[1].join()} ${by}\0${formula.key}`;
+  return run(stream, { key, inputs: formula.given, out }, (graph, given, out) =>
+    groupBy(graph, op, { ...formula, given }, { by, groups, shape, type, out }),
+  )[0];
 }

@@ -1,20 +1,23 @@
-// out[i] = VALUE_AT(i), where every array is contiguous and has the result's shape. Each group has a tile.
+// Stores value_at for each element of a tile.
 
-KERNEL opencl_napi_map(long length, global void* out, long start INPUTS FLAG) {
-  WATCH;
-  const long first = get_group_id(0) * (long)TILE + get_local_id(0);
-#if GROUP == 1
-  const long end = min(first + TILE, length);
-  for (long i = first; i < end; i++) STORE(out, start + i, VALUE_AT(i));
-#else
-  if (first + TILE - GROUP < length) {
+KERNEL map(Tiling tiling, global Element* out, long outStart, long8 outStrides, EVALUATOR_PARAMETERS) {
+  Evaluator e = EVALUATOR;
+  Cursor to = {outStart, 1, IS_FLAT ? FLAT_STRIDES : outStrides};
+  const Tile tile = enter_tile(tiling, group_id(), &to, &e);
+#if IS_GPU
+  if (tile.count == RUN) {
     // All the loads come before the first store, so that they are in flight together.
-    TOTAL values[TILE / GROUP];
-    UNROLLED for (int k = 0; k < TILE / GROUP; k++) values[k] = VALUE_AT(first + k * GROUP);
-    UNROLLED for (int k = 0; k < TILE / GROUP; k++) STORE(out, start + first + k * GROUP, values[k]);
+    Result values[RUN];
+    UNROLLED for (int i = 0; i < RUN; i++) values[i] = value_at(&e, i);
+    UNROLLED for (int i = 0; i < RUN; i++) store(out, place(&to, i), values[i]);
   } else {
-    for (long i = first; i < length; i += GROUP) STORE(out, start + i, VALUE_AT(i));
+    ROLLED for (int i = 0; i < tile.count; i++) store(out, place(&to, i), value_at(&e, i));
+  }
+#else
+  for (int line = 0; line < tile.breadth; line++) {
+    for (int i = 0; i < tile.count; i++) store(out, place(&to, i), value_at(&e, i));
+    move_cursors(&to, &e, 1, 0);
   }
 #endif
-  REPORT;
+  report_faults(&e);
 }

@@ -1,45 +1,40 @@
+// `map`: one kernel that evaluates an expression for each element.
+
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { PublicArray, usableArray } from '../../compute/arrays/array.js';
+import { usableArray } from '../../compute/arrays/array.js';
 import { elementFor, elementOf, type Element } from '../../compute/arrays/elements.js';
 import { Layout } from '../../compute/arrays/layout.js';
-import type { OpenDevice } from '../../compute/device/open-device.js';
+import { checkSameShape } from '../../compute/arrays/shapes.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import type { MapOptions } from '../../compute/operations/types.js';
-import { checkSameShape } from '../../compute/arrays/shapes.js';
+import { options } from '../../errors/check.js';
+import { current } from '../../errors/errors.js';
 import { toElement } from '../../expressions/convert.js';
-import type { Scalar } from '../../expressions/element-types.js';
 import { naturalType } from '../../expressions/result-type.js';
 import type { Expression } from '../../expressions/typing.js';
 import { Windows, type Shift, type Window } from '../../expressions/windows.js';
-import { options } from '../../errors/check.js';
-import { current } from '../../errors/errors.js';
-import { Compiler } from '../elementwise/compiler.js';
-import { BITS, storeMacro, writeFunctions, type Functions } from '../elementwise/functions.js';
-import indexer from '../elementwise/indexer.cl';
-import { RUN } from '../elementwise/indexer.js';
-import { askedShape, named, Request } from '../elementwise/inputs.js';
-import stridedSource from './map-strided.cl';
+import { Tensor, type Capture } from '../core/capture.js';
+import { CPU_TILE } from '../core/cpu-limits.js';
+import { run } from '../core/run.js';
+import { arraysOf, axesOf, domainOf, evaluatorArguments, isFlat, type Domain } from '../elementwise/domain.js';
+import { evaluatingProgram, writeEvaluator, type Evaluator } from '../elementwise/evaluator.js';
+import { askedShape, checkInputs, readFormula, typed, type Asked, type Formula } from '../elementwise/formula.js';
+import tilingSource from '../elementwise/tiling.cl';
+import { stridesOf, tileEach, tilesIn, tilingArgument } from '../elementwise/tiling.js';
+import { copyOf } from './copy.js';
 import source from './map.cl';
-import {
-  inputArguments,
-  isFlat,
-  tileArguments,
-  tilesFor,
-  tilesIn,
-  withSafeInputs,
-  type Domain,
-} from '../elementwise/operands.js';
-import { planFor, variantOf, type Blueprint, type Form, type Plan } from '../core/programs.js';
-import { place, run, type Job } from '../core/run.js';
 
 const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble'];
-const tile = ({ group }: Form): number => (group === 1 ? 16384 : 4 * group);
+/** The elements that each item of a GPU's group takes. Finding a strided tile takes longer, so it has more. */
+export const GPU_RUN = { flat: 4, strided: 8 };
+/** Each takes a GPU's registers, so a larger stencil is better off with its checks. */
+const MOST_WINDOWS = 12;
 
 function inputType(expression: Expression): Element {
   const hasArray = expression.inputs.some(({ form }) => form === 'array');
   if (!hasArray)
     throw new TypeError(`${current.call}: no input is an array, so the options must give a type, such as Float32Array`);
-  const { value, element } = naturalType(expression);
+  const { value, element } = naturalType(expression, true);
   if (element) return elementFor(element);
   const [what, example] = {
     integer: ['values', 'Int32Array'],
@@ -51,29 +46,27 @@ function inputType(expression: Expression): Element {
   );
 }
 
-type Mapper = Plan<Blueprint & { functions: Functions; result: Element; windows: readonly Window[] }>;
-
-/** Each takes a GPU's registers, so a larger stencil is better off with its checks. */
-const MOST_WINDOWS = 12;
-
-function planMap(owner: OpenDevice, request: Request, chosen?: Element, seeksWindows = false): Mapper {
-  return planFor(owner, (seeksWindows ? 'windows ' : 'map ') + (chosen ? `${chosen.name} ` : ' ') + request.key, () => {
-    const compiler = new Compiler(owner, request.preamble);
-    const expression = request.parse(compiler);
+function typeMap(
+  graph: Capture,
+  formula: Formula,
+  chosen: Element | undefined,
+  seeksWindows: boolean,
+): { evaluator: Evaluator; result: Element; windows: readonly Window[] } {
+  return typed(graph, `map ${chosen?.name} ${seeksWindows}`, formula, (expression, compiler) => {
+    const { inputs } = formula;
     const result = chosen ?? inputType(expression);
-    const finder = seeksWindows ? new Windows(request.given.length) : undefined;
+    const finder = seeksWindows ? new Windows(inputs.length) : undefined;
     const goal = { type: result.scalar, isStored: true };
     const values = expression.type(goal, (context, value) => toElement(context, value, result), finder);
     const windows = finder?.found ?? [];
-    const given = [...request.given, ...windows.map(({ tableAt }) => request.given[tableAt])];
-    const functions = writeFunctions(compiler, given, result.scalar, { VALUE_AT: values });
-    return { name: 'map', files: [source], macros: storeMacro(result.scalar), tile, functions, result, windows };
+    const described = [...inputs, ...windows.map(({ tableAt }) => inputs[tableAt])];
+    return { evaluator: writeEvaluator(compiler, described, { value_at: values }), result, windows };
   });
 }
 
 /** The view that a window is over this shape, unless a subscript would be out of range. */
-function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): ArrayData | undefined {
-  const table = given[tableAt] as ArrayData;
+function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): Tensor | undefined {
+  const table = given[tableAt] as Tensor;
   const { strides, offset, elementBytes } = table.layout;
   const fits = ({ axis, by }: Shift, at: number): boolean =>
     by >= 0 && by + (axis === undefined ? 1 : shape[axis]) <= table.shape[at];
@@ -84,70 +77,70 @@ function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): Arr
   return table.viewed(new Layout(sizes, elementBytes, first, steps));
 }
 
-/** The same map with views in place of its windows, if it has any and they can be. */
-function withViews(owner: OpenDevice, request: Request, plan: Mapper, domain: Domain): [Mapper, Domain] | undefined {
-  const { tables, operands } = plan.functions;
-  if (tables.length === 0 || operands.length > MOST_WINDOWS || domain.shape.includes(0)) return undefined;
-  const other = planMap(owner, request, plan.result, true);
-  const views = other.windows.map((window) => viewThrough(window, domain));
-  if (views.length === 0 || views.length > MOST_WINDOWS || views.includes(undefined)) return undefined;
-  return [other, { ...domain, functions: other.functions, given: [...domain.given, ...views] }];
+/** The same domain with views in place of its windows, if it has any and they can be. */
+function withViews(domain: Domain, formula: Formula, result: Element): Domain {
+  const { tables, operands } = domain.evaluator;
+  if (tables.length === 0 || operands.length > MOST_WINDOWS || domain.shape.includes(0)) return domain;
+  const { evaluator, windows } = typeMap(domain.graph, formula, result, true);
+  const views = windows.map((window) => viewThrough(window, domain));
+  if (views.length === 0 || views.length > MOST_WINDOWS || views.includes(undefined)) return domain;
+  return { ...domain, evaluator, given: [...domain.given, ...views] };
 }
 
-/** What makes a plan store its `VALUE_AT` over any strides. */
-export const STRIDED = {
-  name: 'strided map',
-  files: [indexer, stridedSource],
-  tile: ({ group }: Form): number => (group === 1 ? 16384 : RUN * group),
-};
+/**
+ * The same domain with a copy of each input that writing `out` would spoil. One that is `out` itself is safe, since each
+ * element is read by the work-item that writes it.
+ */
+function apartFrom(out: Tensor, domain: Domain): Domain {
+  const { named, tables } = domain.evaluator;
+  const given = domain.given.map((input, at) => {
+    if (!(input instanceof Tensor && input.overlaps(out) && [...named, ...tables].includes(at))) return input;
+    const isOut = input.element.bytes === out.element.bytes && input.layout.hasSameBytes(out.layout);
+    return isOut && !tables.includes(at) ? input : copyOf(input);
+  });
+  return { ...domain, given };
+}
 
-export function launchStrided(job: Job, domain: Domain, out: ArrayData): void {
+/** Stores a domain's values in `out`, which has its shape. */
+export function evaluateInto(domain: Domain, out: Tensor): void {
+  const { graph, evaluator } = domain;
+  const flat = isFlat(domain) && out.layout.isContiguous;
+  const axes = axesOf(domain, out.layout.strides);
   if (out.length === 0) return;
-  const tiles = tilesFor(job, domain, out.layout.strides);
-  job.launch('map', tilesIn(tiles), tileArguments(tiles, out, inputArguments(domain)));
-}
-
-function launchFlat(job: Job, domain: Domain, out: ArrayData): void {
-  job.launch('map', job.tiles(out.length), [out.length, ...place(out), ...inputArguments(domain)]);
-}
-
-function runMap(stream: OpenStream, plan: Mapper, given: Domain, out: ArrayData | undefined): ArrayData {
-  return withSafeInputs(stream, given, out, (domain) => {
-    const isStrided = !isFlat(domain) || out?.layout.isContiguous === false;
-    const launch = isStrided ? launchStrided : launchFlat;
-    return run(stream, isStrided ? variantOf(plan, STRIDED) : plan, (job) => {
-      if (out) launch(job, domain, out);
-      return out ?? job.newArray(plan.result, domain.shape, (array) => launch(job, domain, array));
-    });
+  const { isGpu, group } = graph.traits;
+  const RUN = isGpu ? GPU_RUN[flat ? 'flat' : 'strided'] : CPU_TILE;
+  const files = [tilingSource, source];
+  const program = evaluatingProgram(graph, evaluator, { files, isFlat: flat, stored: out.element, constants: { RUN } });
+  const tiling = tileEach(axes, evaluator.operands.length + 1, arraysOf(evaluator), group, RUN);
+  graph.launch(program, 'map', tilesIn(tiling), {
+    tiling: tilingArgument(tiling),
+    out,
+    outStrides: stridesOf(tiling, 0),
+    ...evaluatorArguments(domain, flat ? undefined : tiling),
   });
 }
 
-/** Maps arrays of the library's own into `out`. */
-export function mapInto(out: ArrayData, text: string, inputs: Record<string, ArrayData | number>): void {
-  const wrapped = (it: ArrayData | number): unknown => (typeof it === 'number' ? it : new PublicArray(it, true));
-  const named = Object.fromEntries(Object.entries(inputs).map(([name, it]) => [name, wrapped(it)]));
-  map(out.stream, text, named, { out: wrapped(out) as never });
+/** Returns `out`, which may overlap the inputs, or else a new tensor. */
+export function map(
+  graph: Capture,
+  formula: Formula,
+  { out, type, shape }: { out?: Tensor | undefined; type?: Element | undefined; shape?: Asked | undefined } = {},
+): Tensor {
+  const { evaluator, result } = typeMap(graph, formula, out?.element ?? type, false);
+  const domain = domainOf(graph, evaluator, formula, out ? ['out', out.shape] : shape);
+  const target = out ?? graph.empty(result, domain.shape);
+  evaluateInto(withViews(apartFrom(target, domain), formula, result), target);
+  return target;
 }
 
-export function map(stream: OpenStream, text: unknown, inputs: unknown, settings: MapOptions = {}): object {
+export function mapCall(stream: OpenStream, text: unknown, inputs: unknown, settings: MapOptions = {}): ArrayData {
   const { owner } = stream;
-  const { out: target, type, length, shape, preamble } = options(settings, 'the options', OPTIONS);
-  const asked = askedShape(shape, length);
-  const request = Request.read(owner, text, named(inputs, 'x'), preamble);
+  const { out: target, type: named, length, shape: sizes, preamble } = options(settings, 'the options', OPTIONS);
+  const shape = askedShape(sizes, length);
+  const formula = readFormula(owner, text, checkInputs(inputs, 'x'), preamble);
   const out = target === undefined ? undefined : usableArray(target, owner, 'out');
-  if (out && asked) checkSameShape(...asked, 'out', out.shape);
-  const typed = type === undefined ? undefined : elementOf(type);
-  const plan = planMap(owner, request, out?.element ?? typed);
-  const { functions } = plan;
-  const domain = { functions, given: request.given, shape: request.shape(functions, out ? ['out', out.shape] : asked) };
-  const result = runMap(stream, ...(withViews(owner, request, plan, domain) ?? [plan, domain]), out);
-  return target ?? new PublicArray(result);
-}
-
-/** It moves bits, so one program serves all the types of a size, and a NaN keeps its payload. */
-export function copyStrided(from: ArrayData, to: ArrayData): void {
-  const bits = to.element.bytes > 8 ? to.element : elementFor({ scalar: BITS[to.element.bytes] as Scalar });
-  const request = Request.of('x', { x: from.viewed(from.layout, bits) });
-  const plan = planMap(to.stream.owner, request, bits);
-  runMap(to.stream, plan, { functions: plan.functions, given: request.given, shape: to.shape }, to);
+  if (out && shape) checkSameShape(...shape, 'out', out.shape);
+  const type = named === undefined ? undefined : elementOf(named);
+  const call = { key: `map ${type?.name} ${shape?.[1].join()} ${formula.key}`, inputs: formula.given, out };
+  return run(stream, call, (graph, given, out) => map(graph, { ...formula, given }, { out, type, shape }))[0];
 }

@@ -1,6 +1,6 @@
 // Philox4x32-10, from Salmon and others, "Parallel random numbers: as easy as 1, 2, 3" (2011).
 
-uint4 opencl_napi_philox(uint4 counter, uint2 key) {
+static uint4 philox(uint4 counter, uint2 key) {
   uint a = counter.x, b = counter.y, c = counter.z, d = counter.w, low = key.x, high = key.y;
 #pragma unroll
   for (int step = 0; step < 10; step++) {

@@ -1,19 +1,36 @@
+// Counter-based random numbers: each block of 16 bytes is Philox4x32-10 of its own number.
+
 import { PublicArray } from '../../compute/arrays/array.js';
 import { elementOf, partsOf } from '../../compute/arrays/elements.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { checkShape } from '../../compute/arrays/shapes.js';
-import { isFloatScalar } from '../../expressions/element-types.js';
+import { isIntegerScalar } from '../../expressions/element-types.js';
 import { builtin } from '../../runtime/builtin.js';
 import { outOfRange, refuseSurplus, wrongType } from '../../errors/check.js';
 import { begin } from '../../errors/errors.js';
-import { Compiler } from '../elementwise/compiler.js';
-import { checkDoubles } from '../elementwise/functions.js';
-import philox from './philox.cl';
-import { planFor } from '../core/programs.js';
-import source from './random.cl';
+import type { Tensor } from '../core/capture.js';
+import { CPU_TILE } from '../core/cpu-limits.js';
+import type { Variable } from '../core/graph.js';
+import { program } from '../core/program.js';
 import { run } from '../core/run.js';
+import { checkDoubles } from '../elementwise/evaluator.js';
+import { GPU_RUN } from '../map/map.js';
+import philox from './philox.cl';
+import source from './random.cl';
 
 const BLOCK_BYTES = 16;
+
+function draw(out: Tensor, isNormal: boolean, seed: Variable, position: Variable): void {
+  const { graph, layout } = out;
+  const { isGpu, group } = graph.traits;
+  const { scalar, bytes } = partsOf(out.element);
+  checkDoubles(graph.traits, scalar === 'double');
+  const TILE = isGpu ? GPU_RUN.flat * group : CPU_TILE / 4;
+  const constants = { FLOAT_BITS: isIntegerScalar(scalar) ? 0 : 8 * bytes, IS_NORMAL: isNormal, TILE };
+  const groups = Math.ceil(layout.byteLength / (BLOCK_BYTES * TILE));
+  const args = { bytes: layout.byteLength, out, seed, position };
+  graph.launch(program(graph, { files: [philox, source], constants }), 'random', groups, args);
+}
 
 function checkSeed(seed: unknown): bigint {
   const expected = 'a whole number or a bigint from 0 to 2^64 - 1';
@@ -45,25 +62,16 @@ class Philox {
   #draw(name: 'uniform' | 'normal', type: unknown, given: unknown, surplus: unknown[]): PublicArray {
     begin(name);
     refuseSurplus(surplus);
-    const { owner } = this.#stream;
     const drawnAs = elementOf(type);
-    const element = partsOf(drawnAs);
     const shape = checkShape(given);
-    const isFloat = isFloatScalar(element.scalar);
-    if (name === 'normal' && !isFloat) throw wrongType('type', 'a class of floats, such as Float32Array', type);
-    const plan = planFor(owner, `${name} ${element.name}`, () => {
-      checkDoubles(new Compiler(owner), element.scalar === 'double');
-      const macros = { FLOAT_BITS: isFloat ? 8 * element.bytes : 0, IS_NORMAL: Number(name === 'normal') };
-      return { name: 'random', files: [philox, source], macros, tile: ({ group }) => (group === 1 ? 4096 : 4 * group) };
+    if (name === 'normal' && isIntegerScalar(drawnAs.scalar)) throw wrongType('type', 'a class of floats, such as Float32Array', type);
+    const call = { key: `${name} ${drawnAs.name} ${shape.join()}`, inputs: [this.seed, this.#position] } as const;
+    const [drawn] = run(this.#stream, call, (graph, [seed, position]) => {
+      const out = graph.empty(drawnAs, shape);
+      draw(out, name === 'normal', seed, position);
+      return out;
     });
-    const drawn = run(this.#stream, plan, (job) =>
-      job.newArray(drawnAs, shape, (out) => {
-        const { byteLength } = out.layout;
-        const blocks = Math.ceil(byteLength / BLOCK_BYTES);
-        job.launch('random', job.tiles(blocks), [byteLength, out, this.seed, this.#position]);
-        this.#position += BigInt(blocks);
-      }),
-    );
+    this.#position += BigInt(Math.ceil(drawn.layout.byteLength / BLOCK_BYTES));
     return new PublicArray(drawn);
   }
 }

@@ -1,14 +1,14 @@
-// Chooses how to wait for the one element that a reduction gives.
+// Chooses how to wait for the few elements that an awaited reduction gives.
 
 import { native } from '../../addon/addon.js';
-import type { ArrayData } from '../../compute/arrays/array-data.js';
+import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
 import type { Complex } from '../../compute/arrays/elements.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { readElement, readElementSync } from '../../compute/transfers/transfers.js';
 import { now } from '../../runtime/copy.js';
+import { run, type Call, type Operation } from '../core/run.js';
 
-export type Total = number | bigint | Complex;
-type Result = Total | Promise<Total>;
+export type Scalar = number | bigint | Complex;
 
 /** Work that should end within this is waited for on the spot, which is quicker than being woken. */
 const BRIEF_MS = 0.25;
@@ -19,22 +19,37 @@ let blockedMs = 0;
 const rates = new WeakMap<object, number>();
 const LEAST_RATE = 2 ** 20;
 
-/** `work` gives its commands, which read so many `bytes` if that is known, and then reads its result with `read`. */
-export async function awaitResult(
+/** Reads each array's one element, and gives its memory back at once. */
+function readAndRelease(arrays: readonly ArrayData[], mayBlock: boolean): Scalar[] | Promise<Scalar[]> {
+  try {
+    return mayBlock ? arrays.map(readElementSync) : Promise.all(arrays.map(readElement));
+  } finally {
+    for (const { storage } of arrays) storage.release();
+  }
+}
+
+/**
+ * Runs an operation whose one or two results have an element each, and gives what `finish` makes of those. `bytes` is what
+ * it reads, if that is known.
+ */
+export function awaitResult<const Inputs extends readonly unknown[]>(
   stream: OpenStream,
   bytes: number | undefined,
-  work: (read: (result: ArrayData) => Result) => Result,
-): Promise<Total> {
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+  finish: (...values: Scalar[]) => Scalar,
+): Promise<Scalar> {
   const { device, smallReads } = stream.owner;
   const rate = rates.get(device) ?? LEAST_RATE;
   const started = now();
   const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS;
   const mayBlock = isBrief && blockedMs < MOST_BLOCKED_MS && native.isIdle(stream.queueId);
   smallReads.open(stream);
-  const pending = work(mayBlock ? readElementSync : readElement);
+  const reading = readAndRelease(run(stream, { ...call, leases: [SCRATCH, SCRATCH] }, operation), mayBlock);
   if (mayBlock) blockedMs += now() - started;
-  const value = await pending;
-  if (!mayBlock) blockedMs = 0;
-  if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
-  return value;
+  return Promise.resolve(reading).then((values) => {
+    if (!mayBlock) blockedMs = 0;
+    if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
+    return finish(...values);
+  });
 }

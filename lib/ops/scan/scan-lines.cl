@@ -1,38 +1,38 @@
-// Running totals along the middle axis of a contiguous (outer, length, inner), where that axis is short or strided.
-// An item takes one chunk of one line, and neighbouring items take neighbouring lines. The passes are as in `scan.cl`.
+// A scan of rows that are short or strided, on any device. The array is a contiguous (outer, length, inner), and is scanned
+// along the middle axis. One item takes a whole tile, and neighbouring items take neighbouring rows.
 
-#define EACH_CHUNK                                                                                  \
-  const long firstItem = get_group_id(0) * (long)CHUNKS_TILE, endItem = min(firstItem + CHUNKS_TILE, items); \
-  for (long own = firstItem + get_local_id(0); own < endItem; own += GROUP)
-#define FIND_CHUNK                                                                                  \
-  const long row = inner == 1 ? own : own / inner, outer = chunks == 1 ? row : row / chunks;        \
-  const long from = (row - outer * chunks) * CHUNK;                                                 \
-  const long first = (outer * length + from) * inner + own - row * inner;                           \
-  const int count = min(length - from, (long)CHUNK)
-
-KERNEL opencl_napi_chunk_totals(long items, long length, long inner, long chunks, global void* totals INPUTS FLAG) {
-  WATCH;
-  EACH_CHUNK {
-    FIND_CHUNK;
-    TOTAL total = IDENTITY;
-    for (int k = 0; k < count; k++) total = COMBINE(total, VALUE_AT(first + k * inner));
-    ((global TOTAL*)totals)[own] = total;
-  }
-  REPORT;
+// The tile with this number, in the order (outer, tile, inner).
+INLINE RowTile find_line_tile(Rows rows, long inner, long number) {
+  const long strip = inner == 1 ? number : number / inner, outer = rows.tiles == 1 ? strip : strip / rows.tiles;
+  const long index = (strip - outer * rows.tiles) * TILE;
+  const RowTile tile = {(outer * rows.length + index) * inner + number - strip * inner, index, min(rows.length - index, (long)TILE)};
+  return tile;
 }
 
-KERNEL opencl_napi_scan_chunks(long items, long length, long inner, long chunks, global const void* totals, global void* out,
-                               int isExclusive INPUTS FLAG) {
-  WATCH;
-  EACH_CHUNK {
-    FIND_CHUNK;
-    const TOTAL carried = opencl_napi_carried(totals, from == 0 ? -1 : own PASS_NOTE);
-    TOTAL total = IDENTITY;
-    for (int k = 0; k < count; k++) {
-      const TOTAL next = COMBINE(total, VALUE_AT(first + k * inner));
-      STORE(out, first + k * inner, COMBINE(carried, isExclusive ? total : next));
-      total = next;
+KERNEL sum_line_tiles(Rows rows, long inner, long tileCount, global Accumulator* sums, EVALUATOR_PARAMETERS) {
+  Evaluator e = EVALUATOR;
+  const long first = (long)group_id() * TILES_PER_GROUP, end = min(first + TILES_PER_GROUP, tileCount);
+  for (long number = first + get_local_id(0); number < end; number += GROUP) {
+    const RowTile tile = find_line_tile(rows, inner, number);
+    Accumulator sum = identity(&e);
+    for (int k = 0; k < tile.count; k++) sum = combine(&e, sum, value_at(&e, tile.first + k * inner));
+    sums[number] = sum;
+  }
+  report_faults(&e);
+}
+
+KERNEL scan_lines(Rows rows, long inner, long tileCount, global const Accumulator* carries, global Element* out,
+                  EVALUATOR_PARAMETERS) {
+  Evaluator e = EVALUATOR;
+  const long first = (long)group_id() * TILES_PER_GROUP, end = min(first + TILES_PER_GROUP, tileCount);
+  for (long number = first + get_local_id(0); number < end; number += GROUP) {
+    const RowTile tile = find_line_tile(rows, inner, number);
+    const Accumulator carry = carry_at(&e, carries, tile.index == 0 ? -1 : number);
+    Accumulator running = identity(&e);
+    for (int k = 0; k < tile.count; k++) {
+      const long at = tile.first + k * inner;
+      store(out, at, scan_element(&e, rows, carry, &running, value_at(&e, at), tile.index + k));
     }
   }
-  REPORT;
+  report_faults(&e);
 }

@@ -1,20 +1,25 @@
-// The order of sorting. KEY is an unsigned integer, whatever the bits stand for.
+// The order of sorting. Key is an unsigned integer, whatever the bits stand for. A key's *rank* is an unsigned integer in
+// the same order, from 0 for LEAST_KEY to ONES for GREATEST_KEY.
 
-#define SIGN ((KEY)((KEY)1 << (8 * sizeof(KEY) - 1)))
-#define ONES ((KEY)~(KEY)0)
+#define SIGN ((Key)((Key)1 << (8 * sizeof(Key) - 1)))
+#define ONES ((Key)~(Key)0)
 
-// A key's rank is an unsigned integer in the same order, from 0 for LEAST_KEY to ONES for GREATEST_KEY.
-#if defined(FRACTION_BITS)
-#define FRACTION ((KEY)(((KEY)1 << FRACTION_BITS) - 1))
-#define LEAST_KEY ((KEY)(ONES - FRACTION))
+#if FRACTION_BITS > 0
+#define FRACTION ((Key)(((Key)1 << FRACTION_BITS) - 1))
+#define LEAST_KEY ((Key)(ONES - FRACTION))
 #define GREATEST_KEY ONES
-KEY opencl_napi_rank(KEY key) {
-  const KEY flipped = key ^ ((KEY)(0 - (key >> (8 * sizeof(KEY) - 1))) | SIGN);
-  const bool isNan = (KEY)(key | SIGN) > LEAST_KEY;
-  return isNan ? ONES : (KEY)(flipped - FRACTION);
+
+INLINE Key ascending_rank(Key key) {
+  const Key flipped = key ^ ((Key)(0 - (key >> (8 * sizeof(Key) - 1))) | SIGN);
+  const bool isNan = (Key)(key | SIGN) > LEAST_KEY;
+  return isNan ? ONES : (Key)(flipped - FRACTION);
 }
 #else
-#define LEAST_KEY ((KEY)(IS_SIGNED ? SIGN : 0))
-#define GREATEST_KEY ((KEY)~LEAST_KEY)
-KEY opencl_napi_rank(KEY key) { return key ^ LEAST_KEY; }
+#define LEAST_KEY ((Key)(IS_SIGNED ? SIGN : 0))
+#define GREATEST_KEY ((Key)~LEAST_KEY)
+
+INLINE Key ascending_rank(Key key) { return key ^ LEAST_KEY; }
 #endif
+
+// `flip` is all ones for the reverse order, and otherwise 0.
+INLINE Key rank_of(Key key, int flip) { return ascending_rank(key) ^ (Key)(long)flip; }

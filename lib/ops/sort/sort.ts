@@ -1,149 +1,127 @@
-// A radix sort that takes a byte at a time, from the lowest, and moves the elements to a spare array and back.
+// A stable least-significant-digit radix sort, which takes a byte at a time and moves the keys to a spare array and back.
+// `radix.cl` says how a pass works. Short rows take a rank sort instead.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
 import { usableArray } from '../../compute/arrays/array.js';
-import { copy, withContiguous } from '../../compute/arrays/copies.js';
 import { elementFor, type Element } from '../../compute/arrays/elements.js';
-import type { SortOptions } from '../../compute/operations/types.js';
 import { checkAxis, checkSameShape } from '../../compute/arrays/shapes.js';
-import { withAxisLast } from '../../compute/arrays/views.js';
-import { isFloatScalar } from '../../expressions/element-types.js';
-import { checkOrdered } from '../../expressions/accumulators.js';
+import type { Traits } from '../../compute/device/traits.js';
+import type { SortOptions } from '../../compute/operations/types.js';
 import { boolean, options, outOfRange } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import { BITS } from '../elementwise/functions.js';
-import { planFor, type Blueprint, type Form, type Plan } from '../core/programs.js';
+import { checkOrdered } from '../../expressions/accumulators.js';
+import { isFloatScalar } from '../../expressions/element-types.js';
+import type { Tensor } from '../core/capture.js';
+import { CPU_TILE } from '../core/cpu-limits.js';
+import { BITS, program, type ProgramOptions } from '../core/program.js';
+import { run } from '../core/run.js';
+import { contiguous, copy } from '../map/copy.js';
+import counting from '../scan/counting.cl';
+import groupScan from '../scan/group-scan.cl';
+import { scan } from '../scan/scan.js';
+import cpuSource from './radix-cpu.cl';
+import gpuSource from './radix-gpu.cl';
+import radix from './radix.cl';
+import rankSort from './rank-sort.cl';
 import rank from './rank.cl';
-import { place, run, type Argument, type Job } from '../core/run.js';
-import { scanInPlace } from '../scan/scan.js';
-import rowsSource from './sort-rows.cl';
-import source from './sort.cl';
 
-/** An array, and the one that a pass moves it to. */
-type Route = readonly [from: ArrayData, to: ArrayData];
+/** Keys, and values of the same shape that move with them. */
+export interface Pairs {
+  readonly keys: Tensor;
+  readonly values?: Tensor | undefined;
+}
 
 const FRACTION_BITS: Readonly<Record<number, number>> = { 2: 10, 4: 23, 8: 52 };
 const DIGITS = 256;
 /** The kernels hold places in 32 bits. */
 const MOST_KEYS = 2 ** 32 - 1;
-/** With more elements for each item, or more local memory, too few groups run at once on a GPU. */
+/** With more keys for each item, too few groups run at once on a GPU. */
 const LONGEST_RUN = 31;
-const MOST_LOCAL_BYTES = 48 * 1024;
 /** Up to this length, comparing every pair of a row's keys is quicker than a pass. */
 const LONGEST_SHORT_ROW = { cpu: 128, gpu: 1024 };
 /** The keys of such rows that one group places. */
-const ROWS_TILE = 256;
-const COUNT = elementFor({ scalar: 'uint' });
+const RANKED_PER_GROUP = 256;
 
-/** A tile whose elements, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
-function tileFor({ group, localBytes }: Form, bytes: number): number {
-  // Rusticl 22.3 on llvmpipe silently ends a work-item's loops after 65,535 rounds in all.
-  if (group === 1) return 32768;
-  // The counters and sums take less than twelve words for each item, and there is a word for each digit.
-  const room = Math.min(localBytes, MOST_LOCAL_BYTES) - 48 * group - 4 * DIGITS - 256;
+/** A tile whose pairs, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
+function tileFor({ isGpu, group, localBytes }: Traits, bytes: number): number {
+  if (!isGpu) return 2 * CPU_TILE;
+  // The counters and their scan take less than twelve words for each item. Each digit has a word, and a driver keeps some.
+  const room = localBytes - 12 * 4 * group - 4 * DIGITS - 256;
   const run = Math.min(LONGEST_RUN, Math.floor(room / (group * Math.max(bytes, 4))));
   return group * Math.max(1, run - 1 + (run % 2));
 }
 
-/** The macros of `rank.cl`. */
-export function keyMacros({ scalar, bytes }: Element): Blueprint['macros'] {
-  if (isFloatScalar(scalar)) return { KEY: BITS[bytes], FRACTION_BITS: FRACTION_BITS[bytes] };
-  return { KEY: BITS[bytes], IS_SIGNED: Number(!scalar.startsWith('u')) };
+/** A program that begins with `rank.cl`, for keys of this type. */
+export function rankingOptions({ scalar, bytes }: Element, { files, types, constants }: ProgramOptions): ProgramOptions {
+  const order = { FRACTION_BITS: isFloatScalar(scalar) ? FRACTION_BITS[bytes] : 0, IS_SIGNED: !scalar.startsWith('u') };
+  return { files: [rank, ...files], types: { Key: BITS[bytes], ...types }, constants: { ...order, ...constants } };
 }
 
-function planSort({ storage, element }: ArrayData, valueBytes = 0): Plan {
-  return planFor(storage.owner, `sort ${element.scalar} ${valueBytes}`, () => ({
-    name: 'sort',
-    files: [rank, source, rowsSource],
-    macros: { ...keyMacros(element), ...(valueBytes > 0 && { VALUE: BITS[valueBytes] }), ROWS_TILE },
-    tile: (form) => tileFor(form, element.bytes + valueBytes),
-  }));
+/**
+ * Sorts contiguous pairs along their last axis. It returns either the pairs themselves or new ones, and may overwrite them
+ * in any case. Only the lowest `bytes` of a key may differ from another's.
+ */
+export function radixSort(pairs: Pairs, isDescending: boolean, bytes = pairs.keys.element.bytes): Pairs {
+  const { graph, element, shape, length: keyCount } = pairs.keys;
+  const { isGpu } = graph.traits;
+  const length = shape.at(-1) as number;
+  if (keyCount > MOST_KEYS) throw outOfRange("the array's length", `at most ${MOST_KEYS}`, keyCount);
+  if (keyCount === 0 || length === 1) return pairs;
+  const rows = keyCount / length;
+  const flip = isDescending ? -1 : 0;
+  const valueBytes = pairs.values?.element.bytes ?? 0;
+  const TILE = tileFor(graph.traits, element.bytes + valueBytes);
+  const passFiles = isGpu ? [counting, groupScan, radix, gpuSource] : [radix, cpuSource];
+  const specialised = rankingOptions(element, {
+    files: [...passFiles, rankSort],
+    types: { Value: BITS[valueBytes || 1], Evaluator: 'void' },
+    constants: { HAS_VALUES: valueBytes > 0, TILE, RANKED_PER_GROUP },
+  });
+  const sorter = program(graph, specialised);
+  let from = pairs;
+  let to: Pairs = { keys: graph.empty(element, shape), values: pairs.values && graph.empty(pairs.values.element, shape) };
+  const ends = () => ({ keys: from.keys, newKeys: to.keys, values: from.values ?? null, newValues: to.values ?? null });
+
+  if (rows > 1 && length <= LONGEST_SHORT_ROW[isGpu ? 'gpu' : 'cpu']) {
+    graph.launch(sorter, 'sort_rows', Math.ceil(keyCount / RANKED_PER_GROUP), { keyCount, length, flip, ...ends() });
+    return to;
+  }
+  const tiles = Math.ceil(length / TILE);
+  for (let shift = 0; shift < 8 * bytes; shift += 8) {
+    const pass = { length, tiles, shift, flip };
+    const counts = graph.empty(elementFor({ scalar: 'uint' }), [rows * DIGITS * tiles]);
+    graph.launch(sorter, 'count_digits', rows * tiles, { pass, keys: from.keys, counts });
+    const offsets = scan(counts, { op: 'sum', axis: 0, isExclusive: true });
+    graph.launch(sorter, 'move', rows * tiles, { pass, ...(isGpu && { rows }), offsets, ...ends() });
+    [from, to] = [to, from];
+  }
+  return from;
+}
+
+function sortInPlace({ keys, values }: Pairs, axis: number, isDescending: boolean): void {
+  const rows = { keys: keys.withAxisLast(axis), values: values?.withAxisLast(axis) };
+  const sorted = radixSort({ keys: contiguous(rows.keys), values: rows.values && contiguous(rows.values) }, isDescending);
+  if (sorted.keys !== rows.keys) copy(sorted.keys, rows.keys);
+  if (sorted.values !== rows.values) copy(sorted.values as Tensor, rows.values as Tensor);
 }
 
 function checkValues(keys: ArrayData, given: unknown): ArrayData {
   const values = usableArray(given, keys.storage.owner, 'values');
   checkSameShape('values', values.shape, 'the array', keys.shape);
-  if (keys.overlaps(values)) {
-    throw new RangeError(`${current.call}: values overlaps the array that is sorted; pass a copy from slice()`);
-  }
-  return values.on(keys.stream);
+  if (!keys.overlaps(values)) return values;
+  throw new RangeError(`${current.call}: values overlaps the array that is sorted; pass a copy from slice()`);
 }
 
-/** Both routes lead from the user's array to a spare one. It returns whether the result lies in the spare ones. */
-function runPasses(job: Job, passes: number, flip: number, keys: Route, values?: Route): boolean {
-  const length = keys[0].shape.at(-1) as number;
-  const rows = keys[0].length / length;
-  if (rows > 1 && length <= (job.program.group === 1 ? LONGEST_SHORT_ROW.cpu : LONGEST_SHORT_ROW.gpu)) {
-    const ends = (route?: Route): Argument[] => (route ? [...place(route[0]), route[1]] : [null, 0, null]);
-    job.launch('sort_rows', Math.ceil((rows * length) / ROWS_TILE), [
-      rows * length,
-      length,
-      flip,
-      ...ends(keys),
-      ...ends(values),
-    ]);
-    return true;
-  }
-  const tiles = job.tiles(length);
-  job.withScratch(COUNT, [rows * DIGITS * tiles], (counts) => {
-    for (let pass = 0; pass < passes; pass++) {
-      const from = pass % 2;
-      const places = (route?: Route): Argument[] =>
-        route ? [...place(route[from]), ...place(route[1 - from])] : [null, 0, null, 0];
-      const common = [length, tiles, 8 * pass, flip, counts];
-      job.launch('count_digits', rows * tiles, [...common, ...place(keys[from])]);
-      scanInPlace(counts, 'sum', true);
-      job.launch('move', rows * tiles, [...common, ...places(keys), ...places(values)]);
-    }
-  });
-  return passes % 2 === 1;
-}
-
-/** Sorts contiguous arrays along their last axis. Only the lowest `bytes` of a key may differ from another's. */
-export function sortRows(
-  keys: ArrayData,
-  values: ArrayData | undefined,
-  isDescending: boolean,
-  bytes = keys.element.bytes,
-): void {
-  const { length, shape } = keys;
-  if (length > MOST_KEYS) throw outOfRange("the array's length", `at most ${MOST_KEYS}`, length);
-  if (length === 0 || shape.at(-1) === 1) return;
-  run(keys.stream, planSort(keys, values?.element.bytes), (job) =>
-    job.withScratch(keys.element, shape, (spareKeys) => {
-      const sortWith = (route?: Route): void => {
-        if (!runPasses(job, bytes, isDescending ? -1 : 0, [keys, spareKeys], route)) return;
-        copy(spareKeys, keys);
-        if (route) copy(route[1], route[0]);
-      };
-      if (!values) return sortWith();
-      job.withScratch(values.element, shape, (spareValues) => sortWith([values, spareValues]));
-    }),
-  );
-}
-
-/** Runs `work` with the array as contiguous rows along `axis`, and keeps what it changes. */
-function asRows(array: ArrayData, axis: number, work: (rows: ArrayData) => void): void {
-  const view = withAxisLast(array, axis);
-  withContiguous(view, (rows) => {
-    work(rows);
-    if (rows !== view) copy(rows, view);
-  });
-}
-
-export function sort(keys: ArrayData, settings: SortOptions = {}): void {
-  const {
-    values: given,
-    descending = false,
-    axis: along = -1,
-  } = options(settings, 'the options', ['values', 'descending', 'axis']);
+export function sortCall(x: ArrayData, settings: SortOptions = {}): ArrayData {
+  const { values: given, descending = false, axis: along = -1 } = options(settings, 'the options', ['values', 'descending', 'axis']);
   const isDescending = boolean(descending, 'descending');
-  checkOrdered(keys.element.scalar);
-  const axis = checkAxis(along, keys.shape);
-  keys.storage.checkLive('the array');
-  const values = given === undefined ? undefined : checkValues(keys, given);
-  asRows(keys, axis, (rows) => {
-    if (values) asRows(values, axis, (theirs) => sortRows(rows, theirs, isDescending));
-    else sortRows(rows, undefined, isDescending);
-  });
+  checkOrdered(x.element.scalar);
+  const axis = checkAxis(along, x.shape);
+  x.storage.checkLive('the array');
+  const out = given === undefined ? undefined : checkValues(x, given);
+  // The values take the faults of the keys, which take none of theirs.
+  run(x.stream, { key: `sort ${axis} ${isDescending}`, inputs: [x, out], out }, (_, [keys], values) =>
+    sortInPlace({ keys, values }, axis, isDescending),
+  );
+  return x;
 }

@@ -1,123 +1,106 @@
-// The indices that order an array along an axis: all of them, or those of the best few.
+// The indices that order an array along an axis: all of them by a sort, or those of the best few by a selection in passes.
 
-import { allocate, prepared, withScratch, type ArrayData } from '../../compute/arrays/array-data.js';
-import { PublicArray } from '../../compute/arrays/array.js';
-import { copy, withContiguous, withCopy } from '../../compute/arrays/copies.js';
+import type { ArrayData } from '../../compute/arrays/array-data.js';
 import { elementFor } from '../../compute/arrays/elements.js';
-import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types.js';
 import { checkAxis, shapeText } from '../../compute/arrays/shapes.js';
-import { withAxisLast } from '../../compute/arrays/views.js';
+import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types.js';
 import { boolean, options, outOfRange, size } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
-import { checkIndices } from '../reduce/array-reductions.js';
+import type { Tensor } from '../core/capture.js';
+import { MOST_ROUNDS } from '../core/cpu-limits.js';
+import { program } from '../core/program.js';
+import { run } from '../core/run.js';
+import { formula } from '../elementwise/formula.js';
+import { contiguous, copy, copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
-import { planFor, programFor, type Plan } from '../core/programs.js';
-import rank from './rank.cl';
-import { place, run, type Job } from '../core/run.js';
-import { keyMacros, sortRows } from './sort.js';
-import source from './topk.cl';
+import { checkIndices } from '../reduce/methods.js';
+import { radixSort, rankingOptions } from './sort.js';
+import cpuSource from './topk-cpu.cl';
+import gpuSource from './topk-gpu.cl';
+import common from './topk.cl';
 
 /** Keys with their indices. Each has its axis last. */
-type Ranked = readonly [keys: ArrayData, indices: ArrayData];
+type Ranked = readonly [keys: Tensor, indices: Tensor];
 
 const INDEX = elementFor({ scalar: 'int' });
 /** For more, it is as quick to sort. */
 const MOST_KEPT = 64;
+/** The keys of each item of a GPU's group. */
+const RUN = 16;
 
-/** Runs `work` with a sorted copy of `rows`. */
-function withSorted(rows: ArrayData, isDescending: boolean, work: (sorted: Ranked) => void): void {
-  const { stream, shape, length } = rows;
-  withCopy(stream, rows, (keys) =>
-    withScratch(stream, INDEX, shape, (indices) => {
-      map(
-        stream,
-        'i1',
-        {},
-        {
-          out: new PublicArray(
-            indices.reshaped([length / (shape.at(-1) as number), shape.at(-1) as number]),
-            true,
-          ) as never,
-        },
-      );
-      sortRows(keys, indices, isDescending);
-      work([keys, indices]);
-    }),
-  );
-}
-
-export function argsort(x: ArrayData, settings: ArgsortOptions = {}): ArrayData {
-  const { axis: given = -1, descending = false } = options(settings, 'the options', ['axis', 'descending']);
-  const axis = checkAxis(given, x.shape);
-  const isDescending = boolean(descending, 'descending');
-  checkOrdered(x.element.scalar);
-  checkIndices(x.shape[axis]);
-  return prepared(allocate(x.stream, INDEX, x.shape), (out) => {
-    if (x.length > 0)
-      withSorted(withAxisLast(x, axis), isDescending, ([, indices]) => copy(indices, withAxisLast(out, axis)));
-  });
-}
-
-function planTop({ storage: { owner }, element }: ArrayData): Plan {
-  return planFor(owner, `top ${element.scalar}`, () => ({
-    name: 'top',
-    files: [rank, source],
-    macros: { ...keyMacros(element), MOST_KEPT },
-    tile: ({ group }) => 16 * group,
-  }));
+/** A sorted copy of rows that are not empty. */
+function sorted(rows: Tensor, isDescending: boolean): Ranked {
+  const { graph, shape } = rows;
+  const length = shape.at(-1) as number;
+  const indices = map(graph, formula('i1'), { type: INDEX, shape: ['the rows', [rows.length / length, length]] });
+  const { keys, values } = radixSort({ keys: copyOf(rows), values: indices.reshaped(shape) }, isDescending);
+  return [keys, values as Tensor];
 }
 
 /** `keys` is contiguous. */
-function select(
-  job: Job,
-  keys: ArrayData,
-  indices: ArrayData | null,
-  k: number,
-  isSmallest: boolean,
-  work: (best: Ranked) => void,
-): void {
+function select(keys: Tensor, indices: Tensor | null, k: number, isSmallest: boolean): Ranked {
+  const { graph, element } = keys;
+  const { isGpu, group } = graph.traits;
   const length = keys.shape.at(-1) as number;
-  const rows = keys.length / length;
-  // Each of a CPU's keys may move all that are kept, and Rusticl 22.3 on llvmpipe ends an item's loops after 65,535 rounds.
-  const tile = job.program.group === 1 ? Math.floor(60000 / (k + 2)) : job.program.tile;
-  const tiles = Math.ceil(length / tile);
-  const shape = keys.shape.with(-1, (tiles - 1) * k + Math.min(k, length - (tiles - 1) * tile));
-  job.withScratch(keys.element, shape, (newKeys) =>
-    job.withScratch(INDEX, shape, (newIndices) => {
-      const sizes = [length, tiles, tile, shape.at(-1) as number, k, Number(isSmallest)];
-      job.launch('top', rows * tiles, [...sizes, ...place(keys), indices, newKeys, newIndices]);
-      if (tiles > 1) select(job, newKeys, newIndices, k, isSmallest, work);
-      else work([newKeys, newIndices]);
-    }),
-  );
+  // Each of a CPU's keys may move all that are kept.
+  const tileLength = isGpu ? RUN * group : Math.floor(MOST_ROUNDS / (k + 2));
+  const tiles = Math.ceil(length / tileLength);
+  const newLength = (tiles - 1) * k + Math.min(k, length - (tiles - 1) * tileLength);
+  const [newKeys, newIndices] = [element, INDEX].map((it) => graph.empty(it, keys.shape.with(-1, newLength)));
+  const specialised = rankingOptions(element, { files: [common, isGpu ? gpuSource : cpuSource], constants: { MOST_KEPT, RUN } });
+  const pass = { length, newLength, tiles, tileLength, k, flip: isSmallest ? -1 : 0 };
+  graph.launch(program(graph, specialised), 'top', (keys.length / length) * tiles, { pass, keys, indices, newKeys, newIndices });
+  return tiles > 1 ? select(newKeys, newIndices, k, isSmallest) : [newKeys, newIndices];
 }
 
-export function topk(
-  x: ArrayData,
-  count: unknown,
-  settings: TopkOptions = {},
-): { values: ArrayData; indices: ArrayData } {
-  const { axis: given = -1, smallest = false } = options(settings, 'the options', ['axis', 'smallest']);
-  const { stream, element, shape } = x;
+/** A whole tensor with the first `count` elements of each of `rows`, along `axis`. */
+function placed(rows: Tensor, shape: readonly number[], axis: number, count: number): Tensor {
+  const result = rows.graph.empty(rows.element, shape.with(axis, count));
+  copy(rows.narrowed(shape.length - 1, 0, count), result.withAxisLast(axis));
+  return result;
+}
+
+export function argsort(x: Tensor, axis: number, isDescending: boolean): Tensor {
+  const { graph, shape } = x;
+  if (x.length === 0) return graph.empty(INDEX, shape);
+  const [, indices] = sorted(x.withAxisLast(axis), isDescending);
+  return axis === shape.length - 1 ? indices : placed(indices, shape, axis, shape[axis]);
+}
+
+export function topk(x: Tensor, k: number, axis: number, isSmallest: boolean): Tensor[] {
+  const { graph, element, shape } = x;
+  const { isGpu, group } = graph.traits;
+  if (x.length === 0 || k === 0) return [element, INDEX].map((it) => graph.empty(it, shape.with(axis, k)));
+  const rows = x.withAxisLast(axis);
+  // A GPU's group is wasted on a row that is much shorter than it.
+  const isSorted = k > MOST_KEPT || (isGpu && 4 * shape[axis] <= group);
+  const best = isSorted ? sorted(rows, !isSmallest) : select(contiguous(rows), null, k, isSmallest);
+  return best.map((it) => (axis === shape.length - 1 && it.shape[axis] === k ? it : placed(it, shape, axis, k)));
+}
+
+function checkOrderedAxis({ element, shape }: ArrayData, given: unknown): number {
   const axis = checkAxis(given, shape);
   checkOrdered(element.scalar);
+  checkIndices(shape[axis]);
+  return axis;
+}
+
+export function argsortCall(x: ArrayData, settings: ArgsortOptions = {}): ArrayData {
+  const { axis: given = -1, descending = false } = options(settings, 'the options', ['axis', 'descending']);
+  const axis = checkOrderedAxis(x, given);
+  const isDescending = boolean(descending, 'descending');
+  const call = { key: `argsort ${axis} ${isDescending}`, inputs: [x] } as const;
+  return run(x.stream, call, (_, [it]) => argsort(it, axis, isDescending))[0];
+}
+
+export function topkCall(x: ArrayData, count: unknown, settings: TopkOptions = {}): { values: ArrayData; indices: ArrayData } {
+  const { axis: given = -1, smallest = false } = options(settings, 'the options', ['axis', 'smallest']);
+  const { shape } = x;
+  const axis = checkOrderedAxis(x, given);
   const isSmallest = boolean(smallest, 'smallest');
   const k = size(count, 'k') + 0;
   if (k > shape[axis]) throw outOfRange('k', `at most ${shape[axis]} for the shape ${shapeText(shape)}`, k);
-  checkIndices(shape[axis]);
-  const rows = withAxisLast(x, axis);
-  const find = (results: Ranked): void => {
-    const first = rows.shape.map((it, at) => ({ begin: 0, step: 1, count: at === shape.length - 1 ? k : it }));
-    const keep = (best: Ranked): void =>
-      best.forEach((it, at) => copy(it.viewed(it.layout.pick(first)), withAxisLast(results[at], axis)));
-    const group = k <= MOST_KEPT ? programFor(stream.owner, planTop(x)).group : 0;
-    // A GPU's group is wasted on a row that is much shorter than it.
-    if (group !== 1 && (k > group || 4 * shape[axis] <= group)) return withSorted(rows, !isSmallest, keep);
-    withContiguous(rows, (keys) => run(stream, planTop(x), (job) => select(job, keys, null, k, isSmallest, keep)));
-  };
-  let indices!: ArrayData;
-  const values = prepared(allocate(stream, element, shape.with(axis, k)), (keys) => {
-    indices = prepared(allocate(stream, INDEX, keys.shape), (places) => keys.length > 0 && find([keys, places]));
-  });
+  const call = { key: `top ${k} ${axis} ${isSmallest}`, inputs: [x] } as const;
+  const [values, indices] = run(x.stream, call, (_, [it]) => topk(it, k, axis, isSmallest));
   return { values, indices };
 }

@@ -10,12 +10,18 @@ import { scanPreamble, type Preamble } from '../../expressions/preamble.js';
 import { didNotCompile, type Written } from '../../expressions/refusals.js';
 import type { Exposed, Surroundings } from '../../expressions/typing.js';
 import type { Precision } from '../../expressions/values.js';
-import { native } from '../../addon/addon.js';
 import { keepingCall, OpenCLError } from '../../errors/errors.js';
-import { idOf } from '../../lifetime/handle.js';
 import type { Origin } from '../../source/includes.js';
 import type { Recipe } from '../../source/recipe.js';
 import { sourceOf, withHeaders, type Section } from './preamble-source.js';
+
+/** An input as the compiler sees it. */
+export interface Declared {
+  readonly name: string;
+  readonly type: string | undefined;
+}
+
+export const declared = ({ name, code }: Exposed): Declared => ({ name, type: code.type });
 
 export const generated = (text: string): Written => ({ name: 'generated', text });
 
@@ -42,7 +48,7 @@ export class Compiler implements Surroundings {
   ) {
     const all = (section.files ?? [section]).map(({ text }) => text).join('\n');
     this.preamble = scanPreamble(all.replace(/\\(\r\n?|\n)/g, ''));
-    this.widest = native.hasDoubles(idOf(owner.device, 'device')) ? 'double' : 'float';
+    this.widest = owner.traits.widest;
   }
 
   get withoutPreamble(): Compiler {
@@ -63,22 +69,27 @@ export class Compiler implements Surroundings {
     );
   }
 
-  /** Builds the expression as it was written, so that the compiler's words are about that. */
   explain(written: Written, inputs: readonly Exposed[]): void {
-    const parameters = inputs.map(({ name, code }) => `${code.type} ${name}`).join(', ') || 'void';
+    this.compileAsWritten(written, inputs.map(declared));
+  }
+
+  /** Builds the expression as it was written, so that the compiler's words are about that. */
+  compileAsWritten(written: Written, inputs: readonly Declared[]): void {
+    const parameters = inputs.map(({ name, type }) => `${type} ${name}`).join(', ') || 'void';
     const head = `${inputs.map(({ name }) => `#undef ${name}\n`).join('')}void ${PREFIX}check(${parameters}) { (void)(`;
     const tail = `); }\nkernel void ${PREFIX}nothing(int ${PREFIX}unused) {}`;
     const sections = [generated(EXTENSIONS), this.section, generated(head), written, generated(tail)];
     try {
       keepingCall(() => this.owner.operationPrograms.compileSync(recipeOf(undefined, sections)));
     } catch (error) {
-      throw this.blame(error, [written]);
+      this.throwIfNamed(error, [written]);
+      throw error;
     }
   }
 
-  /** Makes a failed build's error one about the preamble or one of `parts`, if its log names them. */
-  blame(error: unknown, parts: readonly Written[]): unknown {
-    if (!(error instanceof OpenCLError) || error.buildLog === undefined) return error;
+  /** Throws an error about the preamble or one of `parts`, if the log of a failed build names them. */
+  throwIfNamed(error: unknown, parts: readonly Written[]): void {
+    if (!(error instanceof OpenCLError) || error.buildLog === undefined) return;
     const { buildLog } = error;
     const errors = buildLog.split('\n').filter((line) => /error/i.test(line));
     // A linker's error names only a symbol.
@@ -88,6 +99,6 @@ export class Compiler implements Surroundings {
       [this.section, ...parts].find((it) =>
         placesOf(it).some((place) => errors.some((line) => line.includes(place))),
       ) ?? [...parts, this.section].find(({ text }) => symbol !== undefined && text.split(/\W+/).includes(symbol));
-    return faulty ? didNotCompile(faulty, buildLog) : error;
+    if (faulty) throw didNotCompile(faulty, buildLog);
   }
 }

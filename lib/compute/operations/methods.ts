@@ -1,0 +1,66 @@
+// Makes the array operations methods of arrays, devices and streams.
+
+import { refuseSurplus } from '../../errors/check.js';
+import { operations } from './loader.js';
+import type { ReduceOptions } from './types.js';
+
+/** How many arguments a method takes, and when it returns a promise. With `'unlessKept'`, the last is a reduction's options. */
+type Method = readonly [count: number, awaited?: 'always' | 'unlessKept'];
+type Methods = { readonly [Name in keyof ReturnType<typeof operations>]?: Method };
+
+export const ARRAY_METHODS: Methods = {
+  sum: [1, 'unlessKept'],
+  mean: [1, 'unlessKept'],
+  min: [1, 'unlessKept'],
+  max: [1, 'unlessKept'],
+  argmin: [1, 'unlessKept'],
+  argmax: [1, 'unlessKept'],
+  dot: [1, 'always'],
+  scan: [1],
+  filter: [2, 'always'],
+  sort: [1],
+  argsort: [1],
+  topk: [2],
+  fft: [1],
+  ifft: [1],
+  rfft: [1],
+  irfft: [1],
+};
+
+export const STREAM_METHODS: Methods = {
+  map: [3],
+  reduce: [4, 'unlessKept'],
+  matmul: [3],
+  random: [1],
+};
+
+const isKeptOnDevice = (options: ReduceOptions | undefined): boolean =>
+  options?.out !== undefined || options?.axis !== undefined || options?.by !== undefined;
+
+/**
+ * Each method calls the operation of its name, with what `enter` makes of its receiver and then its own arguments.
+ * `publish` turns the result into what the program holds.
+ */
+export function defineMethods<Receiver>(
+  prototype: Receiver,
+  methods: Methods,
+  enter: (receiver: Receiver, call: string) => object,
+  publish: (result: unknown) => unknown,
+): void {
+  for (const [name, [count, awaited]] of Object.entries(methods)) {
+    const operate = (receiver: Receiver, args: unknown[]): unknown => {
+      const subject = enter(receiver, name);
+      if (args.length > count) refuseSurplus(args.slice(count));
+      return (operations()[name as keyof Methods] as (...args: unknown[]) => unknown)(subject, ...args);
+    };
+    // Where there is a promise, every error is its.
+    const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> => publish(await operate(receiver, args));
+    const { [name]: value } = {
+      [name](this: Receiver, ...args: unknown[]): unknown {
+        const isAwaited = awaited === 'unlessKept' ? !isKeptOnDevice(args[count - 1] as ReduceOptions) : awaited;
+        return isAwaited ? promise(this, args) : publish(operate(this, args));
+      },
+    };
+    Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
+  }
+}

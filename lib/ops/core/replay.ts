@@ -1,0 +1,138 @@
+// Gives a graph's commands to a stream. All that can be refused, numbers and memory, is got before the first command.
+
+import { native } from '../../addon/addon.js';
+import { ARGUMENT_VALUES_AT, exchange, kernelArguments, putArgument, VALUE_AT } from '../../addon/exchange.js';
+import { Tag, type Id } from '../../addon/natives.js';
+import { putGroups } from '../../api/launch.js';
+import { valueType, type ValueType } from '../../api/values.js';
+import { allocate, ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
+import { elementFor } from '../../compute/arrays/elements.js';
+import { setFault } from '../../compute/arrays/faults.js';
+import { Layout } from '../../compute/arrays/layout.js';
+import { Storage, type Lease } from '../../compute/arrays/storage.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
+import { submit } from '../../compute/device/submit.js';
+import { current } from '../../errors/errors.js';
+import { PREFIX } from '../../expressions/emit.js';
+import { evaluate } from '../../expressions/host-values.js';
+import { idOf } from '../../lifetime/handle.js';
+import type { Kernels } from './build.js';
+import { ALIGNMENT, Variable, type Command, type Graph, type Launch, type Place, type Slot } from './graph.js';
+
+/** What one call puts in a graph's blanks. */
+interface Bindings {
+  readonly graph: Graph;
+  readonly kernels: readonly Kernels[];
+  /** One for each slot. */
+  readonly arrays: readonly ArrayData[];
+  readonly variables: readonly unknown[];
+}
+
+const BYTE = elementFor({ scalar: 'uchar' });
+const INDEX = valueType('long') as ValueType;
+const valueTypes: Record<string, ValueType | undefined> = {};
+
+/** The byte that a graph's offsets into an array count from. */
+export const baseOf = ({ layout }: ArrayData): number => layout.byteOffset - (layout.byteOffset % ALIGNMENT);
+
+const byteOffsetOf = (arrays: Bindings['arrays'], { slot, byteOffset }: Place): number => baseOf(arrays[slot]) + byteOffset;
+
+function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables }: Bindings, flag?: ArrayData): void {
+  const { program, firstGroup, groups, args } = command;
+  putGroups(firstGroup, groups, graph.programs[program].group);
+  kernelArguments.set(args.table);
+  exchange.set(args.values, ARGUMENT_VALUES_AT);
+  for (const { index, slot } of args.buffers) putArgument(index, Tag.mem, arrays[slot].storage.id);
+  if (flag && args.errorFlag !== undefined) putArgument(args.errorFlag, Tag.mem, flag.storage.id);
+  for (const start of args.starts)
+    INDEX.write(byteOffsetOf(arrays, start) / start.elementBytes, ARGUMENT_VALUES_AT + start.at, 'an offset');
+  for (const { at, type, index } of args.variables)
+    (valueTypes[type] ??= valueType(type))?.write(variables[index], ARGUMENT_VALUES_AT + at, 'an input');
+  native.invoke(queue, idOf(kernels[program][PREFIX + command.kernel].kernel, 'kernel'), arrays);
+}
+
+function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayData): void {
+  if (command.kind === 'launch') return launch(queue, command, bindings, flag);
+  const { arrays } = bindings;
+  const { bytes } = command;
+  const to = arrays[command.to.slot].storage.id;
+  const toOffset = byteOffsetOf(arrays, command.to);
+  if (command.kind === 'copy') {
+    const from = arrays[command.from.slot].storage.id;
+    native.copyBuffer(queue, undefined, undefined, from, to, byteOffsetOf(arrays, command.from), toOffset, bytes);
+  } else {
+    exchange[VALUE_AT] = 0;
+    native.fillBuffer(queue, undefined, undefined, to, 1, toOffset, bytes);
+  }
+}
+
+/** If the driver refuses a command once an array of the program's has begun to change, that array is not valid. */
+function enqueueAll(queue: Id, bindings: Bindings, flag?: ArrayData): void {
+  const { commands, changed, firstChange } = bindings.graph;
+  let at = 0;
+  try {
+    for (; at < commands.length; at++) enqueue(queue, commands[at], bindings, flag);
+  } catch (cause) {
+    const message = `${current.call} failed after it had begun to change this array, so the array is not valid`;
+    for (const slot of at > firstChange ? changed : []) {
+      const { storage } = bindings.arrays[slot];
+      storage.owner.hasHadFault = true;
+      setFault(storage, message);
+    }
+    throw cause;
+  }
+}
+
+function valuesOfVariables({ derived }: Graph, inputs: readonly unknown[]): readonly unknown[] {
+  if (derived.length === 0) return inputs;
+  const variables = [...inputs];
+  for (const { values, given } of derived) {
+    const known = given.map((it) => (it instanceof Variable ? variables[it.index] : it));
+    for (const value of values) variables.push(evaluate(value, known));
+  }
+  return variables;
+}
+
+function borrow(stream: OpenStream, slot: Slot & { kind: 'scratch' | 'table' }): ArrayData {
+  if (slot.kind === 'scratch') return allocate(stream, BYTE, [slot.bytes], SCRATCH);
+  const table = stream.owner.plans.acquire(slot.key, () => slot.make(stream, slot.recipe).storage);
+  return new ArrayData(stream, table, BYTE, new Layout([table.byteLength], 1));
+}
+
+/** Returns the new results. */
+export function replay(
+  stream: OpenStream,
+  graph: Graph,
+  kernels: readonly Kernels[],
+  inputs: readonly unknown[],
+  out: ArrayData | undefined,
+  leases: readonly (Lease | undefined)[] = [],
+): ArrayData[] {
+  const variables = valuesOfVariables(graph, inputs);
+  const arrays: ArrayData[] = [];
+  const reads: ArrayData[] = [];
+  const borrowed: ArrayData[] = [];
+  const results: ArrayData[] = [];
+  try {
+    graph.slots.forEach((slot, index) => {
+      if (slot.kind === 'given') arrays[index] = (inputs[slot.at] ?? out) as ArrayData;
+      else if (slot.kind !== 'result') borrowed.push((arrays[index] = borrow(stream, slot)));
+      if (slot.kind === 'given' || slot.kind === 'table') reads.push(arrays[index]);
+    });
+    // These come last, since one that lived through the collections for the others would be slow to collect.
+    graph.results.forEach(({ slot, element, layout }, at) => {
+      const storage = Storage.lease(stream, layout.byteLength, leases[at] ?? {});
+      results.push((arrays[slot] = new ArrayData(stream, storage, element, layout)));
+    });
+    const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
+    const sources = graph.sources.map((at) => inputs[at] as ArrayData);
+    const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
+    submit(stream, reads, writes, (queue, flag) => enqueueAll(queue, { graph, kernels, arrays, variables }, flag), flow);
+    return results;
+  } catch (error) {
+    borrowed.push(...results);
+    throw error;
+  } finally {
+    for (const { storage } of borrowed) storage.release();
+  }
+}

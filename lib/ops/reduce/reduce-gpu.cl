@@ -1,0 +1,61 @@
+// The first pass of a reduction on a GPU: a group combines each line of its tile. Each item accumulates its share of a line
+// in registers, and the items of a line then combine theirs in local memory. The partials of a line's tiles lie
+// `rowStride` apart.
+
+// Takes `count` elements from element `i` on. Their loads come first, so that they are in flight together.
+INLINE void take_batch(Evaluator* e, Slots* slots, int i, const int count) {
+  Value values[BATCH];
+  UNROLLED for (int k = 0; k < BATCH; k++) {
+    if (k < count) values[k] = value_at(e, i + k);
+  }
+  UNROLLED for (int k = 0; k < BATCH; k++) {
+    if (k < count) take(e, slots, k % WAYS, values[k], i + k);
+  }
+}
+
+// Combines this item's `count` elements of its line.
+INLINE Accumulator combine_share(Evaluator* e, Slots* slots, int count) {
+  int i = 0;
+  ROLLED for (; i + BATCH <= count; i += BATCH) take_batch(e, slots, i, BATCH);
+  if (i + BATCH / 2 <= count) {
+    take_batch(e, slots, i, BATCH / 2);
+    i += BATCH / 2;
+  }
+  ROLLED for (; i < count; i++) take_batch(e, slots, i, 1);
+  const Cursor* index = &e->cursors[0];
+  Accumulator all = slot_result(slots, 0, count > 0 ? index->at : LONG_MAX, index->step);
+  UNROLLED for (int k = 1; k < WAYS; k++) all = combine(e, all, slot_result(slots, k, index->at, index->step));
+  return all;
+}
+
+KERNEL reduce(Tiling tiling, global Accumulator* partials, long rowStride, global Element* out, long outStart,
+              long8 outStrides, EVALUATOR_PARAMETERS) {
+  local Accumulator shared[GROUP];
+  Evaluator e = EVALUATOR;
+  Cursor to = {outStart, 1, outStrides};
+  const Tile tile = enter_tile(tiling, group_id(), &to, &e);
+  const long row = tile.chunk * rowStride;
+  Slots slots;
+  UNROLLED for (int k = 0; k < SLOTS; k++) clear_slot(&e, &slots, k);
+
+  const bool hasShortLines = !IS_FLAT && tiling.breadth > GROUP;
+  Accumulator own = identity(&e);
+  if (hasShortLines) {
+    // An item takes a whole line for each slot. One past the tile's edge reads the last line again.
+    const int last = (tile.breadth - 1 - tile.side) >> (31 - clz(GROUP));
+    set_steps(&to, &e, GROUP, 0);
+    const Cursor index = e.cursors[0];
+    _Pragma("unroll 4") for (int turn = 0; turn < tile.count; turn++) {
+      UNROLLED for (int k = 0; k < SLOTS; k++) take(&e, &slots, k, value_at(&e, min(k, last)), turn);
+      move_cursors(&to, &e, 0, 1);
+    }
+    UNROLLED for (int k = 0; k < SLOTS; k++) {
+      if (k <= last) leave(&e, slot_result(&slots, k, place(&index, k), index.strides.s7), partials, out, place(&to, k), row);
+    }
+  } else {
+    own = combine_share(&e, &slots, tile.count);
+  }
+  own = combine_lanes(&e, shared, own, tile.lane, tile.lanes, tile.isAcross ? GROUP / tile.lanes : 1);
+  if (!hasShortLines && tile.lane == 0 && tile.side < tile.breadth) leave(&e, own, partials, out, to.at, row);
+  report_faults(&e);
+}
