@@ -25,7 +25,7 @@ import { Expression, type Surroundings, type Typed } from './typing.js';
 import type { AnyNumber } from './values.js';
 
 /** The type of a running total. Halves are added as floats. */
-export type TotalType = Pick<ElementType, 'scalar' | 'isClamped'>;
+export type AccumulatorType = Pick<ElementType, 'scalar' | 'isClamped'>;
 
 export interface TypedOperator {
   readonly combine: Typed<Code>;
@@ -38,42 +38,54 @@ const OURS = {
   max: { combine: 'max(a, b)', identity: '-INFINITY' },
 };
 
-const held = ({ scalar, isClamped = false }: TotalType): TotalType => ({ scalar: heldAs(scalar), isClamped });
-const storedIn = ({ scalar }: TotalType): Goal => ({ type: scalar, isStored: true });
-const operand = (name: string, { scalar }: TotalType): Input => ({
+const held = ({ scalar, isClamped = false }: AccumulatorType): AccumulatorType => ({
+  scalar: heldAs(scalar),
+  isClamped,
+});
+const storedIn = ({ scalar }: AccumulatorType): Goal => ({ type: scalar, isStored: true });
+const operand = (name: string, { scalar }: AccumulatorType): Input => ({
   form: 'variable',
   name,
   scalar,
   variable: PREFIX + name,
 });
 
-function combination(op: Operator, total: TotalType, surroundings: Surroundings): Expression {
+function combination(op: Operator, accumulator: AccumulatorType, surroundings: Surroundings): Expression {
   const written = { name: 'combine', text: (typeof op === 'string' ? OURS[op] : op).combine };
-  return new Expression(written, [operand('a', total), operand('b', total)], surroundings);
+  return new Expression(written, [operand('a', accumulator), operand('b', accumulator)], surroundings);
 }
 
-/** What `combine` gives for two totals of this type. */
-function combined(op: Operator, total: TotalType, surroundings: Surroundings): Typed<AnyNumber> {
-  return combination(op, total, surroundings).type({ ...storedIn(total), isGuess: true }, (_, value) => value);
+/** What `combine` gives for two accumulators of this type. */
+function combined(op: Operator, accumulator: AccumulatorType, surroundings: Surroundings): Typed<AnyNumber> {
+  return combination(op, accumulator, surroundings).type(
+    { ...storedIn(accumulator), isGuess: true },
+    (_, value) => value,
+  );
 }
 
 /** An identity beyond the values' type means that type's end, unless it is a pattern of bits. */
-function identityAs(context: Context, value: AnyNumber, combine: string, total: TotalType, own: Scalar): Code {
+function identityAs(
+  context: Context,
+  value: AnyNumber,
+  combine: string,
+  accumulator: AccumulatorType,
+  own: Scalar,
+): Code {
   if (
     value.sort !== 'integer' ||
     !isIntegerScalar(own) ||
-    !isIntegerScalar(total.scalar) ||
+    !isIntegerScalar(accumulator.scalar) ||
     isWithin(value.range, RANGES[own])
   )
-    return toElement(context, value, total);
+    return toElement(context, value, accumulator);
   if (/^\s*[ab]\s*[&|^]\s*[ab]\s*$/.test(combine) || context.written.text.trim().startsWith('~'))
-    return toElement(context, toInteger(context, value, own), total);
+    return toElement(context, toInteger(context, value, own), accumulator);
   const [least, greatest] = RANGES[own];
   if (least === 0n ? value.range[1] < 0n : value.inC === 'uint' || isUnsigned(value.kind)) {
     const readings = least === 0n ? `0 for the least, or ${greatest} for the greatest` : 'it in decimal, with its sign';
     throw context.refusal(`is no ${own}, as the values are; write ${readings}`);
   }
-  return toInteger(context, value, total.scalar, { clamps: true }).code;
+  return toInteger(context, value, accumulator.scalar, { clamps: true }).code;
 }
 
 export function checkOrdered(scalar: Scalar): void {
@@ -81,26 +93,26 @@ export function checkOrdered(scalar: Scalar): void {
   throw new TypeError(`${current.call}: complex numbers have no order; use their real parts, or a map of abs(z)`);
 }
 
-/** `own` is the type of the values themselves, which may be narrower than that of their total. */
-function typeOperator(op: Operator, total: TotalType, own: Scalar, given: Surroundings): TypedOperator {
-  if (op === 'min' || op === 'max') checkOrdered(total.scalar);
+/** `own` is the type of the values themselves, which may be narrower than that of their accumulator. */
+function typeOperator(op: Operator, accumulator: AccumulatorType, own: Scalar, given: Surroundings): TypedOperator {
+  if (op === 'min' || op === 'max') checkOrdered(accumulator.scalar);
   // A preamble's macro must not change what `min` means to us.
   const surroundings = typeof op === 'string' ? given.withoutPreamble : given;
   const { combine, identity } = typeof op === 'string' ? OURS[op] : op;
   return {
-    combine: combination(op, total, surroundings).type(storedIn(total), (context, value) =>
-      toElement(context, value, total),
+    combine: combination(op, accumulator, surroundings).type(storedIn(accumulator), (context, value) =>
+      toElement(context, value, accumulator),
     ),
     identity: new Expression({ name: 'identity', text: identity }, [], surroundings).type(
-      storedIn(total),
-      (context, value) => identityAs(context, value, combine, total, own),
+      storedIn(accumulator),
+      (context, value) => identityAs(context, value, combine, accumulator, own),
     ),
   };
 }
 
-export interface Totalling extends TypedOperator {
-  readonly total: TotalType;
-  /** Each value, as a total. */
+export interface Accumulation extends TypedOperator {
+  readonly accumulator: AccumulatorType;
+  /** Each value, as a accumulator. */
   readonly values: Typed<Code>;
 }
 
@@ -110,21 +122,25 @@ export function typeScan(
   result: ElementType,
   isChosen: boolean,
   surroundings: Surroundings,
-): Totalling {
-  const total = held(result);
-  if (!isChosen && isIntegerScalar(total.scalar) && combined(op, total, surroundings).result.sort === 'float') {
+): Accumulation {
+  const accumulator = held(result);
+  if (
+    !isChosen &&
+    isIntegerScalar(accumulator.scalar) &&
+    combined(op, accumulator, surroundings).result.sort === 'float'
+  ) {
     throw new TypeError(
       `${current.call}: combine gives fractions, which ${result.name} would cut; give a type, such as { type: Float32Array }`,
     );
   }
-  const values = x.type(storedIn(total), (context, value) => toElement(context, value, result));
-  return { total, values, ...typeOperator(op, total, total.scalar, surroundings) };
+  const values = x.type(storedIn(accumulator), (context, value) => toElement(context, value, result));
+  return { accumulator, values, ...typeOperator(op, accumulator, accumulator.scalar, surroundings) };
 }
 
 const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
 
 /** The type in which nothing of `value` is cut. */
-function naturalTotal(context: Context, op: Operator, value: AnyNumber, surroundings: Surroundings): Scalar {
+function naturalAccumulator(context: Context, op: Operator, value: AnyNumber, surroundings: Surroundings): Scalar {
   if (value.sort === 'complex') return complexScalar(precisionOfAll(context, value));
   if (value.sort === 'float') return value.type;
   if (op === 'min' || op === 'max') return value.declared ?? (value.code.type as Scalar);
@@ -143,23 +159,23 @@ function asChosen(context: Context, value: AnyNumber, chosen: ElementType | unde
   return value.sort === 'float' || clamps ? toInteger(context, value, chosen.scalar, { clamps }) : value;
 }
 
-export interface Reduction extends Totalling {
+export interface Reduction extends Accumulation {
   /** The type that the result is stored as. */
-  readonly result: TotalType;
-  /** Makes the stored result of the last total. */
+  readonly result: AccumulatorType;
+  /** Makes the stored result of the last accumulator. */
   readonly finish: Typed<Code>;
   /** Whether an awaited result is a bigint. */
   readonly isBig: boolean;
 }
 
-export interface Wishes {
+export interface ReductionOptions {
   /** The type of the values. */
   readonly type?: ElementType | undefined;
   /** The type of the array that the result is left in. */
   readonly out?: ElementType | undefined;
   /** The result is a new array, and so is no wider than `type`, or than the arrays of floats that it comes from. */
   readonly isNewArray?: boolean;
-  /** A total may have no values, and its identity must then be that of `out`. */
+  /** A accumulator may have no values, and its identity must then be that of `out`. */
   readonly mayBeEmpty?: boolean;
   /** Floats are added as doubles. */
   readonly addsDoubles?: boolean;
@@ -168,7 +184,7 @@ export interface Wishes {
 export function typeReduction(
   op: Operator,
   expression: Expression,
-  { type, out, isNewArray, mayBeEmpty, addsDoubles }: Wishes,
+  { type, out, isNewArray, mayBeEmpty, addsDoubles }: ReductionOptions,
   surroundings: Surroundings,
 ): Reduction {
   // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
@@ -181,9 +197,13 @@ export function typeReduction(
   const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
   const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
     const value = asChosen(context, context.settle(given, 'asItIs'), chosen, clamps);
-    let total: TotalType = chosen ? held(chosen) : { scalar: naturalTotal(context, op, value, surroundings) };
+    let accumulator: AccumulatorType = chosen
+      ? held(chosen)
+      : { scalar: naturalAccumulator(context, op, value, surroundings) };
     if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
-      total = { scalar: value.sort === 'integer' ? naturalTotal(context, op, value, surroundings) : chosen.scalar };
+      accumulator = {
+        scalar: value.sort === 'integer' ? naturalAccumulator(context, op, value, surroundings) : chosen.scalar,
+      };
     if (
       op === 'sum' &&
       out &&
@@ -191,25 +211,30 @@ export function typeReduction(
       value.sort === 'integer' &&
       magnitude(value.range) >= RANGES.long[1]
     )
-      total = { scalar: context.widest };
-    const usual = total;
-    if ((addsDoubles || out?.scalar.startsWith('double')) && total.scalar.startsWith('float'))
-      total = { scalar: total.scalar === 'float' ? 'double' : 'double2' };
+      accumulator = { scalar: context.widest };
+    const usual = accumulator;
+    if ((addsDoubles || out?.scalar.startsWith('double')) && accumulator.scalar.startsWith('float'))
+      accumulator = { scalar: accumulator.scalar === 'float' ? 'double' : 'double2' };
     if (!stored && value.sort === 'integer') context.whole(value);
-    return { value, usual, total, code: toElement(context, value, chosen?.scalar === 'half' ? chosen : total) };
+    return {
+      value,
+      usual,
+      accumulator,
+      code: toElement(context, value, chosen?.scalar === 'half' ? chosen : accumulator),
+    };
   });
-  const { value, usual, total, code } = values.result;
+  const { value, usual, accumulator, code } = values.result;
   const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
-  const result = out ?? (isNewArray ? (type ?? alike) : total);
-  if (isComplexScalar(total.scalar) && !isComplexScalar(result.scalar))
+  const result = out ?? (isNewArray ? (type ?? alike) : accumulator);
+  if (isComplexScalar(accumulator.scalar) && !isComplexScalar(result.scalar))
     throw new TypeError(`${current.call}: the total is complex, and the result is not; give it a complex type`);
-  const own = chosen || value.sort !== 'integer' ? total.scalar : (value.declared ?? total.scalar);
-  const last = new Expression({ name: 'result', text: 'a' }, [operand('a', total)], surroundings.withoutPreamble);
-  const isOfLongs = isIntegerScalar(total.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
+  const own = chosen || value.sort !== 'integer' ? accumulator.scalar : (value.declared ?? accumulator.scalar);
+  const last = new Expression({ name: 'result', text: 'a' }, [operand('a', accumulator)], surroundings.withoutPreamble);
+  const isOfLongs = isIntegerScalar(accumulator.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
   return {
-    total,
+    accumulator,
     values: { ...values, result: code },
-    ...typeOperator(op, total, own, surroundings),
+    ...typeOperator(op, accumulator, own, surroundings),
     result,
     finish: last.type(storedIn(result), (context, it) => toElement(context, it, result)),
     isBig: type ? isLong(type.scalar) : isOfLongs,

@@ -10,7 +10,7 @@ import {
   negateFloat,
   precisionOf,
   toFloat,
-  widthlessFloat,
+  weakFloat,
 } from './floats.js';
 import { PREFIX } from './emit.js';
 import {
@@ -33,13 +33,13 @@ export function complexOf(re: FloatValue, im: FloatValue): ComplexValue {
 /** A real number as a part of a complex one, in the precision that it has beside `others`. */
 function asPart(context: Context, value: NumericValue, ...others: AnyNumber[]): FloatValue {
   if (value.sort === 'float') return value;
-  if (value.known) return widthlessFloat(context, value.known, context.settle(value, 'asFloat').flow);
+  if (value.known) return weakFloat(context, value.known, context.settle(value, 'asFloat').flow);
   return floatOperation(context, [value], (it) => it, precisionOfAll(context, value, ...others));
 }
 
 function asComplex(context: Context, value: AnyNumber, ...others: AnyNumber[]): ComplexValue {
   if (value.sort === 'complex') return value;
-  return complexOf(asPart(context, value, ...others), widthlessFloat(context, knownConstant(0), NO_FLOW));
+  return complexOf(asPart(context, value, ...others), weakFloat(context, knownConstant(0), NO_FLOW));
 }
 
 const partsOf = (value: AnyNumber): NumericValue[] => (value.sort === 'complex' ? [value.re, value.im] : [value]);
@@ -53,13 +53,13 @@ export function packed(context: Context, value: AnyNumber, type: Precision): Cod
   return variable(complexScalar(type), parts, (x, y = '0') => `(${complexScalar(type)})(${x}, ${y})`);
 }
 
-export function unpacked(code: Code, type: Precision, flow: Flow, isWidthless = false): ComplexValue {
+export function unpacked(code: Code, type: Precision, flow: Flow, isWeak = false): ComplexValue {
   const part = (lane: string): FloatValue => ({
     sort: 'float',
     type,
     code: variable(type, [code], (it) => `${it}.${lane}`),
     flow,
-    isWidthless,
+    isWeak,
   });
   return complexOf(part('x'), part('y'));
 }
@@ -73,8 +73,8 @@ function whole(
   const type = precisionOfAll(context, ...operands);
   const parts = operands.flatMap(partsOf);
   const codes = operands.map((it) => packed(context, it, type));
-  const isWidthless = parts.every((it) => it.isWidthless);
-  return unpacked(combine(type, codes), type, { ...flowOf(...parts), quotients: [] }, isWidthless);
+  const isWeak = parts.every((it) => it.isWeak);
+  return unpacked(combine(type, codes), type, { ...flowOf(...parts), quotients: [] }, isWeak);
 }
 
 /** Calls a function of `ops/complex.cl`. */

@@ -49,7 +49,7 @@ function saturate({ code, type: from }: FloatValue, type: IntegerScalar, round?:
   );
 }
 
-export interface Manner {
+export interface ConversionOptions {
   /** An integer that does not fit is clamped, where it would wrap. */
   readonly clamps?: boolean;
   /** The function that rounds a float first. Without one it is cut toward zero. */
@@ -57,13 +57,13 @@ export interface Manner {
 }
 
 /** As a `Uint8ClampedArray` stores. */
-export const CLAMPED: Manner = { clamps: true, round: 'rint' };
+export const CLAMPED: ConversionOptions = { clamps: true, round: 'rint' };
 
 export function toInteger(
   context: Context,
   value: NumericValue,
   type: IntegerScalar,
-  { clamps, round }: Manner = {},
+  { clamps, round }: ConversionOptions = {},
 ): IntegerValue {
   const flow = { arrays: value.flow.arrays, span: RANGES[type], hasNumber: false, quotients: [] };
   if (value.sort === 'float') return declaredInteger(type, saturate(value, type, round), flow);
@@ -80,9 +80,9 @@ export function castTo(
   context: Context,
   value: NumericValue,
   type: IntegerScalar | Precision,
-  manner?: Manner,
+  options?: ConversionOptions,
 ): NumericValue {
-  if (!isFloatScalar(type)) return toInteger(context, context.settle(value, 'castToInteger'), type, manner);
+  if (!isFloatScalar(type)) return toInteger(context, context.settle(value, 'castToInteger'), type, options);
   const flow = { ...value.flow, hasNumber: false, quotients: [] };
   return { sort: 'float', type, code: toFloat(context, value, type), flow };
 }

@@ -49,7 +49,7 @@ export function knownAs(known: Known, type: Precision, adjust?: (value: number) 
   return parameter(type, { key: `${adjust ? 'half of ' : ''}${known.key}`, compute });
 }
 
-export function widthlessFloat(context: Context, known: Known, flow: Flow): FloatValue {
+export function weakFloat(context: Context, known: Known, flow: Flow): FloatValue {
   const value = known.isConstant ? known.compute([]) : 0;
   const needsDouble = overflowsFloat(value) || (value !== 0 && Math.abs(value) < 2 ** -126);
   return {
@@ -58,7 +58,7 @@ export function widthlessFloat(context: Context, known: Known, flow: Flow): Floa
     code: knownAs(known, context.widest),
     flow,
     known,
-    isWidthless: true,
+    isWeak: true,
     needsDouble,
   };
 }
@@ -83,7 +83,7 @@ function isSmall({ declared, range, flow: { span, arrays } }: IntegerValue): boo
 
 /** The type in which these meet as floats. */
 export function precisionOf(context: Context, values: readonly NumericValue[]): Precision {
-  const typed = values.filter(({ isWidthless }) => !isWidthless);
+  const typed = values.filter(({ isWeak }) => !isWeak);
   const floats = typed.filter((value) => value.sort === 'float');
   if (typed.length === 0) return context.widest;
   if (floats.some(({ type }) => type === 'double') || values.some(({ needsDouble }) => needsDouble)) return 'double';
@@ -94,9 +94,9 @@ export function precisionOf(context: Context, values: readonly NumericValue[]): 
 }
 
 function floatResult(operands: readonly NumericValue[], type: Precision, code: Code): FloatValue {
-  const isWidthless = operands.every((it) => it.isWidthless);
-  const needsDouble = isWidthless && operands.some((it) => it.needsDouble);
-  return { sort: 'float', type, code, isWidthless, needsDouble, flow: { ...flowOf(...operands), quotients: [] } };
+  const isWeak = operands.every((it) => it.isWeak);
+  const needsDouble = isWeak && operands.some((it) => it.needsDouble);
+  return { sort: 'float', type, code, isWeak, needsDouble, flow: { ...flowOf(...operands), quotients: [] } };
 }
 
 /** Converts the operands to one type of float, and gives the result of `write` in that type. */
@@ -125,12 +125,12 @@ export function floatArithmetic(context: Context, operator: string, a: NumericVa
     call ? `${call}(${left}, ${right})` : `${left} ${operator} ${right}`,
   );
   const known = knownResult(operator, a.known, b.known);
-  return known ? widthlessFloat(context, known, value.flow) : value;
+  return known ? weakFloat(context, known, value.flow) : value;
 }
 
 export function negateFloat(context: Context, value: FloatValue): FloatValue {
   const known = knownResult('*', knownConstant(-1), value.known);
-  if (known) return widthlessFloat(context, known, value.flow);
+  if (known) return weakFloat(context, known, value.flow);
   return { ...floatOperation(context, [value], (it) => `-${it}`), isHalf: value.isHalf === true };
 }
 
@@ -161,7 +161,7 @@ export function chooseFloat(context: Context, condition: Code, yes: NumericValue
   const type = precisionOf(context, [yes, no]);
   const asFloat = chooseAsFloat(context, condition, yes, no);
   const value = floatResult([yes, no], type, asFloat(type));
-  return value.isWidthless ? { ...value, asFloat } : value;
+  return value.isWeak ? { ...value, asFloat } : value;
 }
 
 /** The host splits the number into the integer at or below it and what is left over, so no float has to hold either. */
@@ -228,7 +228,7 @@ const mirrored = (operator: string): string => operator.replace(/[<>]/, (it) => 
 export function compareFloats(context: Context, operator: string, a: NumericValue, b: NumericValue): Code {
   // An integer without a width takes the type of a float that has one.
   const isExact = (it: NumericValue, other: NumericValue): boolean =>
-    !it.isWidthless || (other.isWidthless === true && !it.known);
+    !it.isWeak || (other.isWeak === true && !it.known);
   if (a.sort === 'integer' && isExact(a, b)) return compareWithAnySize(context, operator, a, b as FloatValue);
   if (b.sort === 'integer' && isExact(b, a)) return compareWithAnySize(context, mirrored(operator), b, a as FloatValue);
   const type = precisionOf(context, [a, b]);

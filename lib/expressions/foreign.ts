@@ -34,15 +34,15 @@ function questionFor(code: Code): string {
 }
 
 /** The type that C would give an integer. */
-function typeInC({ declared, kind, isWidthless, range, inC }: IntegerValue): RealScalar {
+function typeInC({ declared, kind, isWeak, range, inC }: IntegerValue): RealScalar {
   if (declared) return declared;
   if (inC === 'uint') return inC;
-  return isWidthless ? (typeHolding(range) as RealScalar) : kind === 'natural' ? 'int' : kind;
+  return isWeak ? (typeHolding(range) as RealScalar) : kind === 'natural' ? 'int' : kind;
 }
 
 function scalarOf(value: Value): RealScalar | undefined {
   if (value.sort === 'foreign') return value.vector?.scalar;
-  return value.isWidthless ? undefined : value.sort === 'float' ? value.type : typeInC(value);
+  return value.isWeak ? undefined : value.sort === 'float' ? value.type : typeInC(value);
 }
 
 export class Foreign {
@@ -95,8 +95,7 @@ export class Foreign {
     const scalars = others.flatMap((it) => scalarOf(it) ?? []);
     const float = scalars.find(isFloatScalar);
     const value = context.settle(given, 'asItIs');
-    if (!value.isWidthless)
-      return value.sort === 'float' ? value.code : cast(context.whole(value).code, typeInC(value));
+    if (!value.isWeak) return value.sort === 'float' ? value.code : cast(context.whole(value).code, typeInC(value));
     const isFloatNumber =
       value.flow.hasNumber && (float !== undefined || (scalars.length === 0 && context.isForFloats));
     if (value.sort === 'float' || isFloatNumber)

@@ -37,7 +37,7 @@ function ofFloats(name: string, context: Context, ...args: NumericValue[]): Nume
   const type = /^(native|half)_/.test(name) ? 'float' : precisionOf(context, args);
   const call = name === 'sqrt' && type === 'float' ? `${PREFIX}sqrt` : name;
   const value = floatOperation(context, args, (...operands) => `${call}(${operands.join(', ')})`, type);
-  return { ...value, isWidthless: value.isWidthless === true && type === context.widest };
+  return { ...value, isWeak: value.isWeak === true && type === context.widest };
 }
 
 const quick = (names: string): string => names.replace(/\w+/g, 'native_$& half_$&');
@@ -85,7 +85,7 @@ define('clamp', 3, (_, context, ...args) => {
   const asFloat = (it: NumericValue): NumericValue => ({
     ...castTo(context, it, type),
     flow: { ...it.flow, quotients: [] },
-    isWidthless: args.every((arg) => arg.isWidthless),
+    isWeak: args.every((arg) => arg.isWeak),
   });
   const [value, least, greatest] = args.every(({ sort }) => sort === 'integer') ? args : args.map(asFloat);
   return extreme('min', context, extreme('max', context, value, least), greatest);
@@ -159,7 +159,7 @@ function withCount(name: string, context: Context, value: NumericValue, count: N
     sort: 'float',
     type,
     code,
-    isWidthless: value.isWidthless === true,
+    isWeak: value.isWeak === true,
     flow: { ...flowOf(value), quotients: [] },
   };
 }
@@ -173,8 +173,8 @@ function conversion(name: string): BuiltIn | undefined {
   const [, word = '', saturates, rounding = ''] = /^convert_([a-z]+)(_sat)?(_rt[ezpn])?$/.exec(name) ?? [];
   const type = scalarNamed(word);
   if (!type || (isFloatScalar(type) && (saturates || rounding))) return undefined;
-  const manner = { clamps: saturates !== undefined, round: ROUNDINGS[rounding] };
-  return { count: 1, apply: (context, value) => castTo(context, value, type, manner) };
+  const options = { clamps: saturates !== undefined, round: ROUNDINGS[rounding] };
+  return { count: 1, apply: (context, value) => castTo(context, value, type, options) };
 }
 
 export function builtInNamed(name: string): BuiltIn | undefined {

@@ -12,7 +12,7 @@ import {
   type ElementType,
   type Scalar,
 } from './element-types.js';
-import { widthlessFloat } from './floats.js';
+import { weakFloat } from './floats.js';
 import { integerConstant, kindOfRange } from './integers.js';
 import type { Literal } from './literals.js';
 import { LIMITS } from './refusals.js';
@@ -23,20 +23,20 @@ import { declaredInteger, knownConstant, NO_FLOW, type AnyNumber, type Flow, typ
 export type Input = { readonly name: string } & (
   | { readonly form: 'array'; readonly element: ElementType; readonly rank: number }
   /** A typed array of one element. */
-  | { readonly form: 'single'; readonly element: ElementType; readonly bracket: number }
-  | { readonly form: 'number' | 'bigint'; readonly bracket: number }
+  | { readonly form: 'single'; readonly element: ElementType; readonly rangeClass: number }
+  | { readonly form: 'number' | 'bigint'; readonly rangeClass: number }
   /** An object `{ re, im }`. */
   | { readonly form: 'complex' }
   | { readonly form: 'position'; readonly position: Position }
-  /** A variable of the function that the expression becomes, such as a total. */
+  /** A variable of the function that the expression becomes, such as an accumulator. */
   | { readonly form: 'variable'; readonly scalar: Scalar; readonly variable: string }
 );
 
 /**
- * A number's *bracket* is the first of these that includes it, or -1 if it is no integer of 64 bits. Only that matters to
+ * A number's *range class* is the first of these that includes it, or -1 if it is no integer of 64 bits. Only that matters to
  * typing, so that a new value is seldom typed again.
  */
-const BRACKETS: readonly Range[] = [
+const RANGE_CLASSES: readonly Range[] = [
   [0n, 0n],
   ...[7n, 8n, 15n, 16n, 31n, 32n, 63n, 64n].map((bits, at, all): Range => [
     at === 0 ? 1n : 2n ** all[at - 1],
@@ -44,18 +44,18 @@ const BRACKETS: readonly Range[] = [
   ]),
   ...[7n, 15n, 31n, 63n].map((bits, at, all): Range => [-(2n ** bits), at === 0 ? -1n : -(2n ** all[at - 1]) - 1n]),
 ];
-const SMALL_BRACKETS = BRACKETS.map(([least, greatest]) => [Number(least), Number(greatest)]);
+const SMALL_CLASSES = RANGE_CLASSES.map(([least, greatest]) => [Number(least), Number(greatest)]);
 
-export function bracketOf(value: number | bigint): number {
+export function rangeClassOf(value: number | bigint): number {
   if (typeof value === 'number' && !Number.isInteger(value)) return -1;
-  if (Number.isSafeInteger(value)) return SMALL_BRACKETS.findIndex((it) => it[0] <= value && value <= it[1]);
-  return BRACKETS.findIndex((bracket) => includes(bracket, BigInt(value)));
+  if (Number.isSafeInteger(value)) return SMALL_CLASSES.findIndex((it) => it[0] <= value && value <= it[1]);
+  return RANGE_CLASSES.findIndex((rangeClass) => includes(rangeClass, BigInt(value)));
 }
 
-/** The range that code is made for. It is wider than the bracket, so that a new value seldom needs a new program. */
-function rangeOfBracket(bracket: Range): Range {
-  if (!isWithin(bracket, RANGES.int)) return bracket;
-  return limit(RANGES.int, bracket[0] < 0n ? [RANGES.int[0], -1n] : [bracket[0] === 0n ? 0n : 1n, RANGES.int[1]]);
+/** The range that code is made for. It is wider than the class, so that a new value seldom needs a new program. */
+function rangeOfClass(rangeClass: Range): Range {
+  if (!isWithin(rangeClass, RANGES.int)) return rangeClass;
+  return limit(RANGES.int, rangeClass[0] < 0n ? [RANGES.int[0], -1n] : [rangeClass[0] === 0n ? 0n : 1n, RANGES.int[1]]);
 }
 
 export function typedValue(scalar: Scalar, code: Code, flow: Flow, range?: Range): AnyNumber {
@@ -84,16 +84,12 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
   if (input.form === 'complex') {
     const [re, im] = (['re', 'im'] as const).map((part) => {
       const compute = (given: Given): number => (given[at] as Record<typeof part, number>)[part];
-      return widthlessFloat(
-        context,
-        { key: `${key}.${part}`, isConstant: false, compute },
-        { ...NO_FLOW, hasNumber: true },
-      );
+      return weakFloat(context, { key: `${key}.${part}`, isConstant: false, compute }, { ...NO_FLOW, hasNumber: true });
     });
     return complexOf(re, im);
   }
   const compute = (given: Given): number => given[at] as number;
-  const span = BRACKETS[input.bracket] as Range | undefined;
+  const span = RANGE_CLASSES[input.rangeClass] as Range | undefined;
   if (input.form === 'single') {
     const { scalar } = input.element;
     return typedValue(scalar, parameter(heldAs(scalar), { key, compute }), {
@@ -103,18 +99,18 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
   }
   const flow = { ...NO_FLOW, span, hasNumber: input.form === 'number' };
   const known = input.form === 'number' ? { key, isConstant: false, compute } : undefined;
-  if (known && !span) return widthlessFloat(context, known, flow);
-  const range = rangeOfBracket(span as Range);
+  if (known && !span) return weakFloat(context, known, flow);
+  const range = rangeOfClass(span as Range);
   const kind = kindOfRange(range);
   const whole = (given: Given): number | bigint =>
     Number.isSafeInteger(given[at]) ? compute(given) : BigInt(compute(given));
   const code = parameter(kind === 'ulong' ? kind : 'long', { key, compute: whole });
-  return { sort: 'integer', kind, code, range, flow, known, isWidthless: true };
+  return { sort: 'integer', kind, code, range, flow, known, isWeak: true };
 }
 
 export function valueOfLiteral(context: Context, literal: Literal): NumericValue {
   if (literal.sort === 'float') {
-    if (!literal.isSingle) return widthlessFloat(context, knownConstant(literal.value), NO_FLOW);
+    if (!literal.isSingle) return weakFloat(context, knownConstant(literal.value), NO_FLOW);
     return { sort: 'float', type: 'float', code: inPlace('float', floatText(literal.value, 'float')), flow: NO_FLOW };
   }
   const { value, isUnsigned, isLong, isDecimal } = literal;

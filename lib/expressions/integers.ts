@@ -79,34 +79,31 @@ export function integerConstant(value: bigint): IntegerValue {
     code,
     range,
     known,
-    isWidthless: true,
+    isWeak: true,
     flow: { ...NO_FLOW, span: range },
   };
 }
 
 /** Completes the result of an operator. It has no width if none of its operands has. */
 function result(operands: IntegerValue[], value: Omit<IntegerValue, 'sort'>): IntegerValue {
-  if (!operands.every(({ isWidthless }) => isWidthless)) return { sort: 'integer', ...value };
+  if (!operands.every(({ isWeak }) => isWeak)) return { sort: 'integer', ...value };
   const { range, flow, inC, code } = value;
   const constant = code.isRisky ? undefined : onlyValue(range);
   const staysWide = value.kind === 'ulong' || (value.kind === 'long' && constant === undefined);
   const kind = staysWide ? value.kind : kindOfRange(range);
-  if (constant === undefined) return { sort: 'integer', ...value, kind, isWidthless: true };
+  if (constant === undefined) return { sort: 'integer', ...value, kind, isWeak: true };
   return { ...integerConstant(constant), kind, inC, flow: { ...flow, span: range } };
 }
 
 /** The kind that two integers meet in. It is `int` for a `uint` and an `int`, which then stay exact. */
 function commonKind(a: IntegerValue, b: IntegerValue): IntegerKind {
   // A number without a width takes the type of a uint, if that holds it.
-  const fitsUint = (it: IntegerValue): boolean => it.isWidthless === true && isWithin(it.range, RANGES.uint);
+  const fitsUint = (it: IntegerValue): boolean => it.isWeak === true && isWithin(it.range, RANGES.uint);
   const kinds = [a.kind, b.kind];
   if (kinds.includes('ulong')) return 'ulong';
   if (kinds.includes('uint') && [a, b].some((it) => fitsUint(it) || (it.followsC === 'foreign' && it.kind === 'int')))
     return 'uint';
-  if (
-    kinds.includes('long') ||
-    (a.isWidthless !== b.isWidthless && [a, b].some((it) => it.inC === 'long' && it.isWidthless))
-  )
+  if (kinds.includes('long') || (a.isWeak !== b.isWeak && [a, b].some((it) => it.inC === 'long' && it.isWeak)))
     return 'long';
   return kinds.includes('int') ? 'int' : kinds.includes('uint') ? 'uint' : 'natural';
 }
@@ -116,8 +113,7 @@ function typeInC(context: Context, kind: IntegerKind, operands: IntegerValue[], 
   const has = (type: IntegerValue['inC']): boolean => operands.some(({ inC }) => inC === type);
   if (kind === 'uint') return has('wider') || (has('long') && mayWrap) ? 'wider' : has('long') ? 'long' : undefined;
   for (const operand of operands) context.whole(operand);
-  if (kind === 'long' || kind === 'ulong' || has('long'))
-    return operands.every((it) => it.isWidthless) ? 'long' : undefined;
+  if (kind === 'long' || kind === 'ulong' || has('long')) return operands.every((it) => it.isWeak) ? 'long' : undefined;
   return has('uint') || operands.some((it) => it.kind === 'uint') ? 'uint' : has('int') ? 'int' : undefined;
 }
 
@@ -127,8 +123,8 @@ function apply(type: IntegerScalar, operator: string, a: Code, b: Code, resultTy
 }
 
 /** A literal past 2^53 counts too, as the nearest double. */
-function knownOf({ known, isWidthless, range, code }: IntegerValue): Known | undefined {
-  const constant = isWidthless && !code.isRisky ? onlyValue(range) : undefined;
+function knownOf({ known, isWeak, range, code }: IntegerValue): Known | undefined {
+  const constant = isWeak && !code.isRisky ? onlyValue(range) : undefined;
   return known ?? (constant === undefined ? undefined : knownConstant(Number(constant)));
 }
 
@@ -152,8 +148,8 @@ export function arithmetic(context: Context, operator: string, a: IntegerValue, 
   if (kind === 'int' && [a, b].some((it) => it.kind === 'uint' && it.followsC)) kind = 'uint';
   if (kind === 'natural' && operator === '-') kind = 'int';
   const exact = corners(a.range, b.range, EXACT[operator]);
-  const areWidthless = a.isWidthless && b.isWidthless;
-  const width = areWidthless && onlyValue(exact) !== undefined ? (typeHolding(exact) ?? widthOf(kind)) : widthOf(kind);
+  const areWeak = a.isWeak && b.isWeak;
+  const width = areWeak && onlyValue(exact) !== undefined ? (typeHolding(exact) ?? widthOf(kind)) : widthOf(kind);
   const wraps = !isWithin(exact, RANGES[width]);
   const known = wraps ? knownResult(operator, knownOf(a), knownOf(b)) : knownResult(operator, a.known, b.known);
   // Only a literal that is a ulong in C is meant to wrap.
@@ -163,10 +159,9 @@ export function arithmetic(context: Context, operator: string, a: IntegerValue, 
   const type = isUnsigned(kind) ? kind : isWithin(hull(exact, a.range, b.range), RANGES.int) ? 'int' : 'ulong';
   const code = cast(apply(type, operator, a.code, b.code), type === 'int' ? type : width);
   const flow = flowOf(a, b);
-  const span =
-    areWidthless && a.flow.span && b.flow.span ? corners(a.flow.span, b.flow.span, EXACT[operator]) : flow.span;
+  const span = areWeak && a.flow.span && b.flow.span ? corners(a.flow.span, b.flow.span, EXACT[operator]) : flow.span;
   const inC = typeInC(context, kind, [a, b], !isWithin(exact, RANGES.uint));
-  if (areWidthless && kind === 'ulong' && range[0] < 0n) kind = 'long';
+  if (areWeak && kind === 'ulong' && range[0] < 0n) kind = 'long';
   const checked = isChecked ? unlessTooLarge(context, code, known, width) : code;
   const value = result([a, b], { kind, code: checked, range, inC, flow: { ...flow, span }, known });
   return wraps ? { ...value, known } : value;
@@ -264,7 +259,7 @@ export function shift(context: Context, operator: string, value: IntegerValue, c
     (bits, n) => `(${type})${bits} ${operator} ((int)${n} & ${counts[1]})`,
   );
   const code = cast(shifted, isUnsigned(kind) ? kind : isWithin(range, RANGES.int) ? 'int' : 'long');
-  const isCutInC = operator === '<<' && (kind === 'int' || kind === 'natural') && !value.isWidthless && by[0] < 32n;
+  const isCutInC = operator === '<<' && (kind === 'int' || kind === 'natural') && !value.isWeak && by[0] < 32n;
   const inC = typeInC(context, kind, [value], !isWithin(exact, RANGES.uint)) ?? (isCutInC ? 'int' : undefined);
   const flow = operator === '>>' ? asBits(value.flow, range) : { ...value.flow, hasNumber: false };
   return result([value, count], { kind, code, range, inC, flow });
@@ -394,9 +389,7 @@ export function absoluteInteger(context: Context, value: IntegerValue): IntegerV
   const type = typeHolding(range) as IntegerScalar;
   const code = variable(type, [value.code], (it) => `(${type})abs((long)${it})`);
   const flow =
-    value.isWidthless && value.flow.span
-      ? { ...value.flow, span: [0n, magnitude(value.flow.span)] as const }
-      : value.flow;
+    value.isWeak && value.flow.span ? { ...value.flow, span: [0n, magnitude(value.flow.span)] as const } : value.flow;
   return result([value], { kind: value.kind, code, range, flow });
 }
 

@@ -17,7 +17,7 @@ import {
   negate,
   shift,
 } from './integers.js';
-import type { Step } from './parse.js';
+import type { ChainLink } from './parse.js';
 import { magnitude, onlyValue, RANGES } from './ranges.js';
 import { settled, truthValue, type AnyNumber, type IntegerValue, type NumericValue, type Precision } from './values.js';
 
@@ -36,9 +36,9 @@ function withFloat(
   value: IntegerValue,
 ): IntegerValue {
   // Other unsigned arithmetic is meant to wrap.
-  const hasUnsignedPower = [a, b].some((it) => it.kind === 'ulong' && it.asFloat && !it.isWidthless);
+  const hasUnsignedPower = [a, b].some((it) => it.kind === 'ulong' && it.asFloat && !it.isWeak);
   const mayPass = hasUnsignedPower || (!isUnsigned(value.kind) && magnitude(value.range) >= RANGES.long[1]);
-  if (value.known || !mayPass || !(value.isWidthless || a.asFloat || b.asFloat)) return value;
+  if (value.known || !mayPass || !(value.isWeak || a.asFloat || b.asFloat)) return value;
   const asFloat = (type: Precision): Code => {
     const { widest } = context;
     const operands = [a, b].map((it) => toFloat(context, settled(it), widest));
@@ -67,20 +67,20 @@ function logical(operator: string, a: Code, b: Code): Code {
 }
 
 /** Whether this is C's division or a true one shows only in its use, so until then the result carries the question. */
-function quotient(context: Context, step: Step, a: IntegerValue, b: IntegerValue): NumericValue {
-  if (context.trueDivisions.has(step)) return floatArithmetic(context, '/', a, b);
+function quotient(context: Context, link: ChainLink, a: IntegerValue, b: IntegerValue): NumericValue {
+  if (context.trueDivisions.has(link)) return floatArithmetic(context, '/', a, b);
   const value = divide(context, '/', a, b);
   const dividend = onlyValue(a.range);
   const divisor = onlyValue(b.range);
   if (divisor === 1n || (dividend !== undefined && divisor && dividend % divisor === 0n)) return value;
   const text = context.textOf(context.part);
-  const trueText = /^[1-9]\d*$/.test(context.textOf(step.operand)) ? `${text}.0` : `1.0 * ${text}`;
-  const own = { step, code: value.code, text, trueText, hasNumber: value.flow.hasNumber };
+  const trueText = /^[1-9]\d*$/.test(context.textOf(link.operand)) ? `${text}.0` : `1.0 * ${text}`;
+  const own = { link, code: value.code, text, trueText, hasNumber: value.flow.hasNumber };
   return { ...value, flow: { ...value.flow, quotients: [...value.flow.quotients, own] } };
 }
 
-export function binary(context: Context, step: Step, a: AnyNumber, b: AnyNumber): AnyNumber {
-  const { operator } = step;
+export function binary(context: Context, link: ChainLink, a: AnyNumber, b: AnyNumber): AnyNumber {
+  const { operator } = link;
   if (operator === '&&' || operator === '||')
     return truthValue(logical(operator, truthOf(context, a), truthOf(context, b)));
   if (a.sort === 'complex' || b.sort === 'complex') return binaryComplex(context, operator, a, b);
@@ -94,7 +94,7 @@ export function binary(context: Context, step: Step, a: AnyNumber, b: AnyNumber)
     return truthValue(compareIntegers(context, operator, context.settle(a, 'asItIs'), context.settle(b, 'asItIs')));
   if (operator === '%') return divide(context, operator, asInteger(context, a), asInteger(context, b));
   return operator === '/'
-    ? quotient(context, step, a, b)
+    ? quotient(context, link, a, b)
     : withFloat(context, operator, a, b, arithmetic(context, operator, a, b));
 }
 
@@ -104,6 +104,6 @@ export function choose(context: Context, condition: Code, yes: AnyNumber, no: An
   const value = chooseInteger(context, condition, yes, no);
   // The quotients are the choice's to settle now.
   const [first, second] = [yes, no].map(settled);
-  const hasBetterFloat = value.isWidthless || yes.asFloat || no.asFloat;
+  const hasBetterFloat = value.isWeak || yes.asFloat || no.asFloat;
   return hasBetterFloat ? { ...value, asFloat: chooseAsFloat(context, condition, first, second) } : value;
 }

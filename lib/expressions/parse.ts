@@ -4,7 +4,7 @@ import { parseLiteral, type Literal } from './literals.js';
 import { badSyntax, LIMITS, pastLimit, type Written } from './refusals.js';
 import { tokenize, type Token } from './tokens.js';
 
-export interface Step {
+export interface ChainLink {
   readonly operator: string;
   readonly operand: Tree;
 }
@@ -16,7 +16,7 @@ export type Tree = { readonly start: number; readonly end: number } & (
   | { readonly kind: 'verbatim' }
   | { readonly kind: 'unary'; readonly operator: string; readonly operand: Tree }
   /** Binary operators that apply from left to right. It is a list, so that a long sum is no deep tree. */
-  | { readonly kind: 'chain'; readonly first: Tree; readonly steps: readonly Step[] }
+  | { readonly kind: 'chain'; readonly first: Tree; readonly links: readonly ChainLink[] }
   | { readonly kind: 'choice'; readonly condition: Tree; readonly yes: Tree; readonly no: Tree }
   | { readonly kind: 'cast'; readonly type: string; readonly operand: Tree }
   /** A vector such as `(float2)(x, y)`, or in braces a struct. */
@@ -121,7 +121,7 @@ class Parser {
 
   #chain(loosest: number): Tree {
     const first = this.#unary();
-    const steps: Step[] = [];
+    const links: ChainLink[] = [];
     for (let last: number | undefined; ;) {
       const { text: operator, start } = this.#peek();
       const level = PRECEDENCE.get(operator);
@@ -131,9 +131,9 @@ class Parser {
       }
       last = level;
       this.#at++;
-      steps.push({ operator, operand: this.#nested(() => this.#chain(level + 1)) });
+      links.push({ operator, operand: this.#nested(() => this.#chain(level + 1)) });
     }
-    return steps.length === 0 ? first : { kind: 'chain', first, steps, start: first.start, end: this.#end };
+    return links.length === 0 ? first : { kind: 'chain', first, links, start: first.start, end: this.#end };
   }
 
   #isType({ kind, text }: Token): boolean {

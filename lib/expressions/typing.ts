@@ -53,7 +53,7 @@ export interface Typed<T> {
 type Part = Value | ComplexValue;
 
 /** One walk over the tree. */
-class Pass {
+class Typer {
   readonly foreign: Foreign;
   /** The pointer that stands for each table, where the compiler reads the expression as it was written. */
   readonly #tables = new Map<string, Code>();
@@ -118,12 +118,12 @@ class Pass {
           : foreign.operation(this.#real([value]), (it) => tree.operator + it);
       }
       case 'chain':
-        return tree.steps.reduce((a, step) => {
-          const b = this.value(step.operand);
-          context.part = { start: tree.first.start, end: step.operand.end };
-          if (a.sort !== 'foreign' && b.sort !== 'foreign') return binary(context, step, a, b);
+        return tree.links.reduce((a, link) => {
+          const b = this.value(link.operand);
+          context.part = { start: tree.first.start, end: link.operand.end };
+          if (a.sort !== 'foreign' && b.sort !== 'foreign') return binary(context, link, a, b);
           const [left, right] = this.#real([a, b]);
-          return foreign.binary(step.operator, left, right);
+          return foreign.binary(link.operator, left, right);
         }, this.value(tree.first));
       case 'choice': {
         const [condition, yes, no] = this.#within(tree, [tree.condition, tree.yes, tree.no]);
@@ -242,7 +242,7 @@ export class Expression {
     for (let rounds = 0; ;) {
       const questions = new Set<string>();
       const context = new Context(written, goal, surroundings.widest, trueDivisions);
-      const pass = new Pass(context, inputs, this.#places, preamble, windows, (question) => {
+      const pass = new Typer(context, inputs, this.#places, preamble, windows, (question) => {
         if (!this.#answers.has(question)) questions.add(question);
         return this.#answers.get(question);
       });

@@ -41,7 +41,7 @@ interface Numeric {
   readonly code: Code;
   readonly flow: Flow;
   /** A value without a width takes the type of the operand that it meets. */
-  readonly isWidthless?: boolean;
+  readonly isWeak?: boolean;
   readonly known?: Known | undefined;
   /** A better way to a float than converting `code`. */
   readonly asFloat?: ((type: Precision) => Code) | undefined;

@@ -24,10 +24,10 @@ function plainLiteral(tree: Tree): number | undefined {
 }
 
 function shiftOf(tree: Tree, axisOf: (name: string) => number | undefined): Shift | undefined {
-  const [first, steps] = tree.kind === 'chain' ? [tree.first, tree.steps] : [tree, []];
+  const [first, links] = tree.kind === 'chain' ? [tree.first, tree.links] : [tree, []];
   const axis = first.kind === 'name' ? axisOf(first.name) : undefined;
   let by = axis === undefined ? (plainLiteral(first) ?? NaN) : 0;
-  for (const { operator, operand } of steps)
+  for (const { operator, operand } of links)
     by += ({ '+': 1, '-': -1 }[operator] ?? NaN) * (plainLiteral(operand) ?? NaN);
   return Number.isNaN(by) ? undefined : { axis, by };
 }

@@ -14,7 +14,7 @@ function bracketed(text) {
     const forms = {
       unary: () => `(${tree.operator}${show(tree.operand)})`,
       chain: () =>
-        tree.steps.reduce((left, { operator, operand }) => `(${left} ${operator} ${show(operand)})`, show(tree.first)),
+        tree.links.reduce((left, { operator, operand }) => `(${left} ${operator} ${show(operand)})`, show(tree.first)),
       choice: () => `(${show(tree.condition)} ? ${show(tree.yes)} : ${show(tree.no)})`,
       cast: () => `<${tree.type}>${show(tree.operand)}`,
       compound: () => `<${tree.type}>[${all(tree.items)}]`,

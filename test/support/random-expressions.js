@@ -1,7 +1,7 @@
 // Random expressions, each with an evaluator in plain JavaScript that follows the manual and shares no code with the library.
 //
 // A part has a `text`, a `type`, and `at(i)`, which gives a bigint or a number. An integer's type is 'natural', 'int',
-// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWidthless` marks a number.
+// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWeak` marks a number.
 
 const INTEGERS = {
   char: [Int8Array, 8, 'int'],
@@ -157,7 +157,7 @@ class Generator {
         : value.toExponential()
       : String(value).toUpperCase();
     const text = this.oneIn(2) ? literal : this.name(isWhole && this.oneIn(3) ? BigInt(value) : value);
-    const part = { text, level: TIGHTEST, isWidthless: true, isNumber: typeof this.inputs[text] === 'number' };
+    const part = { text, level: TIGHTEST, isWeak: true, isNumber: typeof this.inputs[text] === 'number' };
     if (!isWhole) return { ...part, type: this.widest, at: () => value };
     return {
       ...part,
@@ -281,7 +281,7 @@ class Generator {
     const [a, b] = this.pair(any, () => this.number(this.random.pick(this.random.pick([WHOLE, FRACTIONS]))));
     // Only a number that meets a float is rounded. JavaScript compares a bigint with a number exactly.
     const side = (it, other, i) => {
-      if (!it.isWidthless || !isFloat(other)) return it.at(i);
+      if (!it.isWeak || !isFloat(other)) return it.at(i);
       const half = other.isHalf && Math.f16round(Number(it.at(i)));
       return Number.isFinite(half) ? half : this.round(other.type, it.at(i));
     };
@@ -379,7 +379,7 @@ class Generator {
       fraction,
       () => this.number(this.random.pick(WHOLE)),
     ])();
-    let type = first.type === 'double' || (second.type === 'double' && !second.isWidthless) ? 'double' : 'float';
+    let type = first.type === 'double' || (second.type === 'double' && !second.isWeak) ? 'double' : 'float';
     if (this.oneIn(5)) {
       [first, second] = [this.sized(depth - 1), fraction()];
       type = this.fractionType(first);

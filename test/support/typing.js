@@ -16,7 +16,7 @@ function expression(
 ) {
   const described = Object.entries(inputs).map(([name, it]) =>
     typeof it === 'number' || typeof it === 'bigint'
-      ? { name, form: typeof it, bracket: source.bracketOf(it) }
+      ? { name, form: typeof it, rangeClass: source.rangeClassOf(it) }
       : { name, form: 'array', rank: 1, element: elementOf(typeof it === 'function' ? it : it.constructor) },
   );
   const surroundings = { preamble: source.scanPreamble(preamble), widest, ask, explain() {} };

@@ -8,7 +8,7 @@ import { broadcast, isSameShape, MOST_AXES, type Shape } from '../../compute/arr
 import type { OpenDevice } from '../../compute/device/open-device.js';
 import { checkShape, misfit } from '../../compute/arrays/shapes.js';
 import { PREFIX } from '../../expressions/emit.js';
-import { bracketOf, type Input } from '../../expressions/inputs.js';
+import { rangeClassOf, type Input } from '../../expressions/inputs.js';
 import { LIMITS, type Written } from '../../expressions/refusals.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
 import { Expression, type Surroundings } from '../../expressions/typing.js';
@@ -110,12 +110,12 @@ export class Request {
       const hint = element || Array.isArray(value) ? ' (copy a longer one to the device with gpu.array first)' : '';
       throw wrongType(`inputs.${name}`, `a device array, a number, or a typed array of one element${hint}`, value);
     }
-    const bracket = bracketOf(number);
-    if (typeof number === 'bigint' && bracket < 0) throw outOfRange(`inputs.${name}`, 'within 64 bits', number);
+    const rangeClass = rangeClassOf(number);
+    if (typeof number === 'bigint' && rangeClass < 0) throw outOfRange(`inputs.${name}`, 'within 64 bits', number);
     const form = typeof number === 'number' ? 'number' : 'bigint';
-    this.#inputs.push(element ? { form: 'single', name, element, bracket } : { form, name, bracket });
+    this.#inputs.push(element ? { form: 'single', name, element, rangeClass } : { form, name, rangeClass });
     this.given.push(number);
-    this.key += `${name}\0${element?.name ?? form}${bracket}\0`;
+    this.key += `${name}\0${element?.name ?? form}${rangeClass}\0`;
   }
 
   /** The shape that the arrays broadcast to, but for those that are only tables. One that is `asked` for does not stretch. */

@@ -14,7 +14,7 @@ import { cast, type Given } from '../../expressions/code.js';
 import { isIntegerScalar, partOf } from '../../expressions/element-types.js';
 import { checkedIndex } from '../../expressions/subscripts.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
-import { typeReduction, type Wishes } from '../../expressions/accumulators.js';
+import { typeReduction, type ReductionOptions } from '../../expressions/accumulators.js';
 import { Compiler } from '../elementwise/compiler.js';
 import { storeMacro, writeFunctions, type Functions } from '../elementwise/functions.js';
 import source from './group-by.cl';
@@ -52,7 +52,13 @@ const MOST_KEYS = 2 ** 31;
 /** It follows the inputs in what a call gives. */
 const KEY_COUNT = { key: 'length', compute: (given: Given): number => given.at(-1) as number };
 
-function planGroups(owner: OpenDevice, op: Operator, request: Request, by: string, { type, out }: Wishes): Grouper {
+function planGroups(
+  owner: OpenDevice,
+  op: Operator,
+  request: Request,
+  by: string,
+  { type, out }: ReductionOptions,
+): Grouper {
   return planFor(
     owner,
     `groups ${operatorKey(op)} ${type?.name} ${out?.name} ${JSON.stringify(by)} ${request.key}`,
@@ -61,13 +67,15 @@ function planGroups(owner: OpenDevice, op: Operator, request: Request, by: strin
       const { group, localBytes } = formOf(owner);
       // A CPU adds thousands of floats in a row, which only doubles keep exact enough.
       const addsDoubles = group === 1 && op === 'sum' && compiler.widest === 'double';
-      const wishes = { type, out, isNewArray: true, mayBeEmpty: true, addsDoubles };
-      const { total, values, combine, identity, finish, result } = typeReduction(
-        op,
-        request.parse(compiler),
-        wishes,
-        compiler,
-      );
+      const wishes = { type, out, isNewArray: true, addsDoubles };
+      const {
+        accumulator: total,
+        values,
+        combine,
+        identity,
+        finish,
+        result,
+      } = typeReduction(op, request.parse(compiler), wishes, compiler);
       const keys = request
         .parse(compiler, { name: 'option by', text: by })
         .type({ type: 'long', isStored: true }, (context, key) =>

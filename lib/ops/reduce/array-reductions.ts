@@ -46,7 +46,7 @@ function planIndex(x: ArrayData, op: 'min' | 'max', request: Request, result: El
   const { owner } = x.storage;
   return planFor(owner, `index of ${op} ${x.element.scalar} ${result.scalar}`, () => {
     const compiler = new Compiler(owner);
-    const { total, values, identity } = typeReduction(op, request.parse(compiler), {}, compiler);
+    const { accumulator: total, values, identity } = typeReduction(op, request.parse(compiler), {}, compiler);
     const functions = writeFunctions(compiler, request.given, total.scalar, { VALUE_AT: values, IDENTITY: identity }, [
       INDEX,
     ]);

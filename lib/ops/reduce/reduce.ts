@@ -10,7 +10,7 @@ import type { ReduceOptions } from '../../compute/operations/types.js';
 import { checkAxes, checkSameShape, shapeText } from '../../compute/arrays/shapes.js';
 import { isIntegerScalar } from '../../expressions/element-types.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
-import { typeReduction, type Wishes } from '../../expressions/accumulators.js';
+import { typeReduction, type ReductionOptions } from '../../expressions/accumulators.js';
 import { boolean, options, outOfRange } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { awaitResult, type Total } from './await-result.js';
@@ -41,16 +41,19 @@ export interface Reducing {
 const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble', 'axis', 'keepDims', 'by'];
 const tile = ({ group }: Form): number => (group === 1 ? 32768 : 8 * group);
 
-export function planReduction(owner: OpenDevice, op: Operator, request: Request, wishes: Wishes): Reducer {
+export function planReduction(owner: OpenDevice, op: Operator, request: Request, wishes: ReductionOptions): Reducer {
   const { type, out, isNewArray } = wishes;
   return planFor(owner, `reduce ${operatorKey(op)} ${type?.name} ${out?.name} ${isNewArray} ${request.key}`, () => {
     const compiler = new Compiler(owner, request.preamble);
-    const { total, values, combine, identity, finish, result, isBig } = typeReduction(
-      op,
-      request.parse(compiler),
-      wishes,
-      compiler,
-    );
+    const {
+      accumulator: total,
+      values,
+      combine,
+      identity,
+      finish,
+      result,
+      isBig,
+    } = typeReduction(op, request.parse(compiler), wishes, compiler);
     const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity, FINISH: finish };
     const macros = {
       ...storeMacro(result.scalar),

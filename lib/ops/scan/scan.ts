@@ -38,7 +38,12 @@ function planScan(x: ArrayData, op: Operator, result: Element, isChosen: boolean
   return planFor(owner, `scan ${operatorKey(op)} ${x.element.name} ${result.name} ${isChosen}`, () => {
     const compiler = new Compiler(owner);
     const request = Request.of('x', { x });
-    const { total, values, combine, identity } = typeScan(op, request.parse(compiler), result, isChosen, compiler);
+    const {
+      accumulator: total,
+      values,
+      combine,
+      identity,
+    } = typeScan(op, request.parse(compiler), result, isChosen, compiler);
     const parts = { VALUE_AT: values, COMBINE: combine, IDENTITY: identity };
     const functions = writeFunctions(compiler, request.given, total.scalar, parts);
     const macros = {
