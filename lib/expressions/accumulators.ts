@@ -2,7 +2,7 @@
 
 import { current } from '../errors/errors.js';
 import type { Code } from './code.js';
-import { precisionOfAll } from './complex.js';
+import { commonTypeOfAll } from './complex.js';
 import type { Context, Goal } from './context.js';
 import { CLAMPED, toElement, toInteger } from './convert.js';
 import {
@@ -22,7 +22,7 @@ import type { Operator } from './reduce-operator.js';
 import { isWithin, magnitude, RANGES } from './ranges.js';
 import { naturalType } from './result-type.js';
 import { Expression, type Surroundings, type Typed } from './typing.js';
-import type { AnyNumber } from './values.js';
+import type { AnyNumber, IntegerValue } from './values.js';
 
 /** The type of a running total. Halves are added as floats. */
 export type AccumulatorType = Pick<ElementType, 'scalar' | 'isClamped'>;
@@ -81,7 +81,7 @@ function identityAs(
   if (/^\s*[ab]\s*[&|^]\s*[ab]\s*$/.test(combine) || context.written.text.trim().startsWith('~'))
     return toElement(context, toInteger(context, value, own), accumulator);
   const [least, greatest] = RANGES[own];
-  if (least === 0n ? value.range[1] < 0n : value.inC === 'uint' || isUnsigned(value.kind)) {
+  if (least === 0n ? value.range[1] < 0n : value.wrapsInC === 'uint' || isUnsigned(value.kind)) {
     const readings = least === 0n ? `0 for the least, or ${greatest} for the greatest` : 'it in decimal, with its sign';
     throw context.refusal(`is no ${own}, as the values are; write ${readings}`);
   }
@@ -139,12 +139,15 @@ export function typeScan(
 
 const isLong = (scalar: Scalar): boolean => scalar === 'long' || scalar === 'ulong';
 
+const sumType = ({ kind, declared }: IntegerValue): Scalar =>
+  isUnsigned(kind) || declared?.startsWith('u') ? 'ulong' : 'long';
+
 /** The type in which nothing of `value` is cut. */
 function naturalAccumulator(context: Context, op: Operator, value: AnyNumber, surroundings: Surroundings): Scalar {
-  if (value.sort === 'complex') return complexScalar(precisionOfAll(context, value));
+  if (value.sort === 'complex') return complexScalar(commonTypeOfAll(context, value).type);
   if (value.sort === 'float') return value.type;
   if (op === 'min' || op === 'max') return value.declared ?? (value.code.type as Scalar);
-  if (op === 'sum') return isUnsigned(value.kind) || value.declared?.startsWith('u') ? 'ulong' : 'long';
+  if (op === 'sum') return sumType(value);
   const scalar: IntegerScalar = isUnsigned(value.kind) ? value.kind : 'long';
   const { result, foreign } = combined(op, { scalar }, surroundings);
   if (result.sort === 'float') return result.type;
@@ -152,11 +155,31 @@ function naturalAccumulator(context: Context, op: Operator, value: AnyNumber, su
   return foreign && value.declared ? value.declared : scalar;
 }
 
-/** A float saturates as it becomes an integer of the chosen type. An integer is left whole, unless it is to be clamped. */
-function asChosen(context: Context, value: AnyNumber, chosen: ElementType | undefined, clamps: boolean): AnyNumber {
-  if (!chosen || !isIntegerScalar(chosen.scalar) || value.sort === 'complex') return value;
-  if (chosen.isClamped) return toInteger(context, value, chosen.scalar, CLAMPED);
-  return value.sort === 'float' || clamps ? toInteger(context, value, chosen.scalar, { clamps }) : value;
+/** The values of a reduction, as they are combined, and the type that they are combined in. */
+type Terms = readonly [value: AnyNumber, accumulator: AccumulatorType];
+
+/**
+ * The true least or greatest is found, and then saturates. For integers it is the same to convert each first, which
+ * gives an empty key the end of the result's type. Floats wait, so that a NaN wins.
+ */
+function termsOfExtreme(context: Context, given: AnyNumber, result: ElementType): Terms | undefined {
+  const { scalar, isClamped } = result;
+  if (given.sort === 'complex') return undefined;
+  if (!isIntegerScalar(scalar)) return given.sort === 'integer' ? [given, held(result)] : undefined;
+  const isInteger = given.sort === 'integer' || (given.quotient !== undefined && !isClamped);
+  return isInteger ? [toInteger(context, given, scalar, { clamps: true }), held(result)] : undefined;
+}
+
+/** `type` converts each float first. Integers are added in 64 bits, unless they could pass that on their way to floats. */
+function termsOfSum(context: Context, given: AnyNumber, { type, out }: ReductionOptions): Terms | undefined {
+  if (out) {
+    const mayPass = given.sort === 'integer' && magnitude(given.range) >= RANGES.long[1];
+    return mayPass && !isIntegerScalar(out.scalar) ? [given, { scalar: context.widest }] : undefined;
+  }
+  if (!type) return undefined;
+  if (!isIntegerScalar(type.scalar) || isLong(type.scalar) || given.sort === 'complex') return [given, held(type)];
+  const value = given.sort === 'float' ? toInteger(context, given, type.scalar, type.isClamped ? CLAMPED : {}) : given;
+  return [value, { scalar: sumType(value) }];
 }
 
 export interface Reduction extends Accumulation {
@@ -175,8 +198,6 @@ export interface ReductionOptions {
   readonly out?: ElementType | undefined;
   /** The result is a new array, and so is no wider than `type`, or than the arrays of floats that it comes from. */
   readonly isNewArray?: boolean;
-  /** A accumulator may have no values, and its identity must then be that of `out`. */
-  readonly mayBeEmpty?: boolean;
   /** Floats are added as doubles. */
   readonly addsDoubles?: boolean;
 }
@@ -184,51 +205,36 @@ export interface ReductionOptions {
 export function typeReduction(
   op: Operator,
   expression: Expression,
-  { type, out, isNewArray, mayBeEmpty, addsDoubles }: ReductionOptions,
+  options: ReductionOptions,
   surroundings: Surroundings,
 ): Reduction {
-  // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
-  // A conversion that clamps keeps the order, so the least or the greatest may be found after it.
-  const clamps = out !== undefined && mayBeEmpty === true && (op === 'min' || op === 'max');
-  const chosen = out ? (typeof op === 'string' && !clamps ? undefined : out) : type;
+  const { type, out, isNewArray, addsDoubles } = options;
+  const isExtreme = op === 'min' || op === 'max';
   const stored = out ?? type;
-  const natural = stored ? undefined : naturalType(expression);
+  if (isExtreme && stored) checkOrdered(stored.scalar);
+  const termsOf = (context: Context, value: AnyNumber): Terms | undefined => {
+    if (op === 'sum') return termsOfSum(context, value, options);
+    // An operator of the user's may depend on its operands' width, so there `out` gives their type too.
+    return stored && (isExtreme ? termsOfExtreme(context, value, stored) : [value, held(stored)]);
+  };
+  const natural = stored ? undefined : naturalType(expression, false);
   const guess = natural?.value.sort === 'complex' ? natural.value.re : natural?.value;
   const scalar = natural?.element?.scalar ?? (guess?.sort === 'float' ? guess.type : 'long');
   const values = expression.type(stored ? storedIn(stored) : { type: scalar, isStored: false }, (context, given) => {
-    const value = asChosen(context, context.settle(given, 'asItIs'), chosen, clamps);
-    let accumulator: AccumulatorType = chosen
-      ? held(chosen)
-      : { scalar: naturalAccumulator(context, op, value, surroundings) };
-    if (op === 'sum' && chosen && isIntegerScalar(chosen.scalar) && !isLong(chosen.scalar))
-      accumulator = {
-        scalar: value.sort === 'integer' ? naturalAccumulator(context, op, value, surroundings) : chosen.scalar,
-      };
-    if (
-      op === 'sum' &&
-      out &&
-      !isIntegerScalar(out.scalar) &&
-      value.sort === 'integer' &&
-      magnitude(value.range) >= RANGES.long[1]
-    )
-      accumulator = { scalar: context.widest };
-    const usual = accumulator;
-    if ((addsDoubles || out?.scalar.startsWith('double')) && accumulator.scalar.startsWith('float'))
-      accumulator = { scalar: accumulator.scalar === 'float' ? 'double' : 'double2' };
-    if (!stored && value.sort === 'integer') context.whole(value);
-    return {
-      value,
-      usual,
-      accumulator,
-      code: toElement(context, value, chosen?.scalar === 'half' ? chosen : accumulator),
-    };
+    context.refuseDivisionForFloats(given);
+    const terms = termsOf(context, given);
+    const [value, usual] = terms ?? [given, { scalar: naturalAccumulator(context, op, given, surroundings) }];
+    const widens = (addsDoubles || out?.scalar.startsWith('double')) && usual.scalar.startsWith('float');
+    const accumulator: AccumulatorType = widens ? { scalar: usual.scalar === 'float' ? 'double' : 'double2' } : usual;
+    const isHalf = terms && stored?.scalar === 'half' && !(op === 'sum' && out);
+    const own = (!terms && value.sort === 'integer' && value.declared) || accumulator.scalar;
+    return { value, usual, accumulator, own, code: toElement(context, value, isHalf ? stored : accumulator) };
   });
-  const { value, usual, accumulator, code } = values.result;
+  const { value, usual, accumulator, own, code } = values.result;
   const alike = natural?.element && heldAs(natural.element.scalar) === usual.scalar ? natural.element : usual;
-  const result = out ?? (isNewArray ? (type ?? alike) : accumulator);
+  const result = out ?? (isNewArray ? (type ?? alike) : isExtreme && type ? type : accumulator);
   if (isComplexScalar(accumulator.scalar) && !isComplexScalar(result.scalar))
     throw new TypeError(`${current.call}: the total is complex, and the result is not; give it a complex type`);
-  const own = chosen || value.sort !== 'integer' ? accumulator.scalar : (value.declared ?? accumulator.scalar);
   const last = new Expression({ name: 'result', text: 'a' }, [operand('a', accumulator)], surroundings.withoutPreamble);
   const isOfLongs = isIntegerScalar(accumulator.scalar) && value.flow.arrays.some((array) => isLong(array.scalar));
   return {

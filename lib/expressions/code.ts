@@ -1,6 +1,9 @@
 // The OpenCL C that typing makes: a graph of small pieces, each of which has one type and is defined for every operand.
 
 import type { FloatScalar } from './element-types.js';
+import type { Given, HostValue } from './host-values.js';
+
+export type { Given };
 
 /** What can go wrong on the device. The index in this list, from 1, is a part of a flag's code. */
 export const FAULTS = [
@@ -8,11 +11,9 @@ export const FAULTS = [
   'used an index that is out of range',
   'raised an integer to a negative power',
   'gave a key that is out of range',
+  'has an integer past 2^24 that needs doubles, which the device lacks (to round it, write (float)n, or an f after a literal)',
 ] as const;
 export type Fault = (typeof FAULTS)[number];
-
-/** What a call gave for each input, in the order of their names. */
-export type Given = readonly unknown[];
 
 /** An element's coordinate on one axis, or its index in row-major order among all the axes, or among the reduced ones. */
 export type Position = number | 'all' | 'reduced';
@@ -22,6 +23,8 @@ export type Parameter = { readonly key: string } & (
   | { readonly arrayAt: number }
   | { readonly position: Position }
   | { readonly tableAt: number }
+  | { readonly value: HostValue }
+  /** A table's layout, or the end of an index. */
   | { readonly compute: (given: Given) => number | bigint }
 );
 
@@ -79,6 +82,18 @@ export function check(value: Code, isWrong: Code, fault: Fault, instead: string)
 
 export function parameter(type: string, parameter: Parameter): Code {
   return { form: 'parameter', type, operands: [], parameter, isRisky: false };
+}
+
+/** A literal if it is constant, and otherwise an argument of the kernel. */
+export function fromHost(type: string, value: HostValue): Code {
+  if (value.kind !== 'constant') return parameter(type, { key: value.key, value });
+  const isFloat = type === 'float' || type === 'double';
+  return inPlace(type, isFloat ? floatText(Number(value.value), type) : integerText(BigInt(value.value), type));
+}
+
+/** The same value, with the checks that `other` makes. */
+export function alongWith(code: Code, other: Code): Code {
+  return variable(code.type as string, [code, other], (it) => it);
 }
 
 /** C's own conversion, which is only for those that are defined for every value. */

@@ -1,21 +1,22 @@
 // Complex numbers. Each is two floats, whose types follow the rules for any others.
 
-import { branch, variable, type Code } from './code.js';
+import { alongWith, branch, variable, type Code } from './code.js';
 import type { Context } from './context.js';
 import { complexScalar } from './element-types.js';
 import {
+  commonType,
   compareFloats,
   floatArithmetic,
   floatOperation,
   negateFloat,
-  precisionOf,
-  toFloat,
+  toCommon,
   weakFloat,
+  type CommonType,
 } from './floats.js';
 import { PREFIX } from './emit.js';
+import { hostConstant } from './host-values.js';
 import {
   flowOf,
-  knownConstant,
   NO_FLOW,
   truthValue,
   type AnyNumber,
@@ -33,23 +34,24 @@ export function complexOf(re: FloatValue, im: FloatValue): ComplexValue {
 /** A real number as a part of a complex one, in the precision that it has beside `others`. */
 function asPart(context: Context, value: NumericValue, ...others: AnyNumber[]): FloatValue {
   if (value.sort === 'float') return value;
-  if (value.known) return weakFloat(context, value.known, context.settle(value, 'asFloat').flow);
-  return floatOperation(context, [value], (it) => it, precisionOfAll(context, value, ...others));
+  if (value.known) return weakFloat(context, value.known, value.flow);
+  return floatOperation(context, [value], (it) => it, commonTypeOfAll(context, value, ...others));
 }
 
 function asComplex(context: Context, value: AnyNumber, ...others: AnyNumber[]): ComplexValue {
   if (value.sort === 'complex') return value;
-  return complexOf(asPart(context, value, ...others), weakFloat(context, knownConstant(0), NO_FLOW));
+  return complexOf(asPart(context, value, ...others), weakFloat(context, hostConstant(0), NO_FLOW));
 }
 
 const partsOf = (value: AnyNumber): NumericValue[] => (value.sort === 'complex' ? [value.re, value.im] : [value]);
 
-export const precisionOfAll = (context: Context, ...values: AnyNumber[]): Precision =>
-  precisionOf(context, values.flatMap(partsOf));
+export const commonTypeOfAll = (context: Context, ...values: AnyNumber[]): CommonType =>
+  commonType(context, values.flatMap(partsOf));
 
 /** The value as a kernel holds it: a vector of two. */
-export function packed(context: Context, value: AnyNumber, type: Precision): Code {
-  const parts = partsOf(value).map((it) => toFloat(context, it, type));
+export function packed(context: Context, value: AnyNumber, common: CommonType): Code {
+  const { type } = common;
+  const parts = partsOf(value).map((it) => toCommon(context, it, common));
   return variable(complexScalar(type), parts, (x, y = '0') => `(${complexScalar(type)})(${x}, ${y})`);
 }
 
@@ -70,11 +72,12 @@ function whole(
   operands: readonly AnyNumber[],
   combine: (type: Precision, codes: Code[]) => Code,
 ): ComplexValue {
-  const type = precisionOfAll(context, ...operands);
+  const common = commonTypeOfAll(context, ...operands);
+  const { type } = common;
   const parts = operands.flatMap(partsOf);
-  const codes = operands.map((it) => packed(context, it, type));
+  const codes = operands.map((it) => packed(context, it, common));
   const isWeak = parts.every((it) => it.isWeak);
-  return unpacked(combine(type, codes), type, { ...flowOf(...parts), quotients: [] }, isWeak);
+  return unpacked(combine(type, codes), type, flowOf(...parts), isWeak);
 }
 
 /** Calls a function of `ops/complex.cl`. */
@@ -126,11 +129,17 @@ export function chooseComplex(context: Context, condition: Code, yes: AnyNumber,
   return whole(context, [yes, no], (type, codes) => branch(complexScalar(type), condition, codes[0], codes[1]));
 }
 
+/** A fault follows from the text, so the part that is dropped is still checked. */
+function onlyPart(kept: FloatValue, dropped: FloatValue): FloatValue {
+  const code = dropped.code.isRisky ? alongWith(kept.code, dropped.code) : undefined;
+  return { ...kept, ...(code && { code, known: undefined, asFloat: undefined }), quotient: undefined };
+}
+
 type OfComplex = (context: Context, z: ComplexValue) => AnyNumber;
 
 const FUNCTIONS: Readonly<Record<string, OfComplex | undefined>> = {
-  real: (_, { re }) => re,
-  imag: (_, { im }) => im,
+  real: (_, { re, im }) => onlyPart(re, im),
+  imag: (_, { re, im }) => onlyPart(im, re),
   conj: (context, { re, im }) => complexOf(re, negateFloat(context, im)),
   arg: (context, { re, im }) => floatOperation(context, [im, re], (y, x) => `atan2(${y}, ${x})`),
   abs: (context, { re, im }) => floatOperation(context, [re, im], (x, y) => `hypot(${x}, ${y})`),
@@ -145,7 +154,8 @@ export function callComplex(context: Context, name: string, args: readonly AnyNu
   if (args.length !== count) throw context.refusal(`must have ${count} argument${count > 1 ? 's' : ''}`);
   const [first, second] = args;
   if (first.sort !== 'complex' && /^(conj|real)$/.test(name)) return first;
-  if (apply) return apply(context, asComplex(context, first));
+  const value = apply?.(context, asComplex(context, first));
+  if (value) return value.sort === 'float' ? { ...value, isOfIntegers: false } : value;
   if (first.sort === 'complex' || second.sort === 'complex') return refuseComplex(context);
   return complexOf(asPart(context, first, second), asPart(context, second, first));
 }

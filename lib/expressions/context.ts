@@ -1,7 +1,7 @@
 import { current } from '../errors/errors.js';
 import { isFloatScalar, partOf, type RealScalar, type Scalar } from './element-types.js';
 import { shorten, type Written } from './refusals.js';
-import type { AnyNumber, IntegerValue, Precision } from './values.js';
+import type { AnyNumber, Precision } from './values.js';
 
 /** What an expression's value is for. */
 export interface Goal {
@@ -13,21 +13,10 @@ export interface Goal {
   readonly isGuess?: boolean;
 }
 
-/** How an integer is used, which decides what a quotient within it meant. */
-export type Use =
-  /** By `%`, a bit operator or a subscript. */
-  | 'asInteger'
-  | 'castToInteger'
-  | 'asFloat'
-  /** In a way that tells nothing: as the result, or in a comparison with an integer. */
-  | 'asItIs';
-
 /** What the rules share during one pass over an expression. */
 export class Context {
   /** The part that is being typed, for messages. */
   part: { readonly start: number; readonly end: number };
-  /** Set when the pass has learnt that a division is a true one, so that what it made is of no use. */
-  isStale = false;
   /** A complex result counts as its parts do. */
   readonly goal: Goal & { readonly type: RealScalar };
 
@@ -36,8 +25,6 @@ export class Context {
     goal: Goal,
     /** The widest float that the device has. */
     readonly widest: Precision,
-    /** The steps of the tree that are true divisions. It outlasts the pass. */
-    readonly trueDivisions: Set<object>,
   ) {
     this.goal = { ...goal, type: partOf(goal.type) };
     this.part = { start: 0, end: written.text.length };
@@ -55,32 +42,15 @@ export class Context {
     return new TypeError(`${current.call}: in the ${this.written.name}, ${subject} ${why}`);
   }
 
-  /** Decides what the quotients within `value` meant, now that its use is known. */
-  settle<V extends AnyNumber>(value: V, use: Use): V {
-    const { quotients } = value.flow;
-    if (quotients.length === 0 || value.sort === 'complex') return value;
-    const { isForFloats, goal } = this;
-    const isStoredAsInteger = goal.isStored && !isForFloats;
-    const mayBeTrue = use === 'asFloat' ? !isStoredAsInteger : use !== 'asInteger' && isForFloats;
-    const mustBeTrue = use === 'asFloat' || (use === 'asItIs' && isForFloats && goal.isStored);
-    for (const { step, code, hasNumber, text, trueText } of goal.isGuess ? [] : quotients) {
-      // What is cast may be more than the quotient, as in (int)(i / n * 10), and is then worked out first.
-      if (use === 'castToInteger' && code === value.code) continue;
-      if (hasNumber && mayBeTrue) {
-        this.trueDivisions.add(step);
-        this.isStale = true;
-      } else if (mustBeTrue) {
-        throw this.refusal(`divides integers; write ${trueText} for the fraction, or (int)(${text}) to drop it`, text);
-      }
-    }
-    return { ...value, flow: { ...value.flow, quotients: [] } };
+  /** For a value that is taken as a float, where C's division of integers is likely to be a mistake. */
+  refuseDivision({ flow: { division } }: AnyNumber): void {
+    if (!division || this.goal.isGuess) return;
+    const { text, trueText } = division;
+    throw this.refusal(`divides integers; write ${trueText} for the fraction, or (int)(${text}) to drop it`, text);
   }
 
-  /** Checks that more than the low 32 bits of `value` may be used. */
-  whole(value: IntegerValue): IntegerValue {
-    if (value.inC !== 'wider') return value;
-    throw this.refusal(
-      'takes a uint through a literal of 2^31 or more, which could wrap or widen it; write the literal with a u to wrap, or an L to widen',
-    );
+  /** For a use that suits an integer as well as a float, such as a comparison, where only the result's type can tell. */
+  refuseDivisionForFloats(value: AnyNumber): void {
+    if (this.isForFloats && this.goal.isStored) this.refuseDivision(value);
   }
 }

@@ -1,6 +1,6 @@
 // Conversions to a type that is asked for: by a cast, or by the array that a value is stored in.
 
-import { cast, floatText, integerText, variable, type Code } from './code.js';
+import { cast, floatText, fromHost, integerText, variable, type Code } from './code.js';
 import { packed } from './complex.js';
 import type { Context } from './context.js';
 import {
@@ -12,9 +12,10 @@ import {
   type IntegerScalar,
   type Scalar,
 } from './element-types.js';
-import { knownAs, roundToHalf, toFloat } from './floats.js';
+import { knownAs, toFloat, withUnits } from './floats.js';
+import { hostOperation, type Rounding } from './host-values.js';
 import { extremeInteger, integerConstant } from './integers.js';
-import { RANGES, typeHolding, wrapped } from './ranges.js';
+import { isWithin, RANGES, typeHolding, wrapped } from './ranges.js';
 import {
   declaredInteger,
   type AnyNumber,
@@ -25,18 +26,20 @@ import {
 } from './values.js';
 
 /** Whether a value is other than zero, as 0 or 1. */
-export function truthOf(context: Context, given: AnyNumber): Code {
-  const value = context.settle(given, 'asItIs');
+export function truthOf(context: Context, value: AnyNumber): Code {
+  context.refuseDivisionForFloats(value);
   if (value.sort === 'complex')
     return variable('int', [value.re.code, value.im.code], (x, y) => `${x} != 0 || ${y} != 0`);
-  if (value.sort === 'integer' && context.whole(value).range[0] === 0n && value.range[1] === 1n)
-    return cast(value.code, 'int');
+  if (value.sort === 'integer' && value.range[0] === 0n && value.range[1] === 1n) return cast(value.code, 'int');
   return variable('int', [value.code], (it) => `${it} != 0`);
 }
 
 /** C leaves a float that does not fit undefined. Here it saturates, and NaN is 0. */
-function saturate({ code, type: from }: FloatValue, type: IntegerScalar, round?: string): Code {
+function saturate(value: FloatValue, type: IntegerScalar, round?: Rounding): Code {
+  const { type: from, known } = value;
+  if (known) return fromHost(type, hostOperation({ kind: 'integer', of: known, type, round: round ?? 'trunc' }));
   const [least, greatest] = RANGES[type];
+  const code = withUnits(value, RANGES[type]);
   const rounded = round ? variable(from, [code], (it) => `${round}(${it})`) : code;
   // Rusticl 22.3 crashes if this is done straight to a char.
   const wide = typeHolding(RANGES[type]) as IntegerScalar;
@@ -53,7 +56,7 @@ export interface ConversionOptions {
   /** An integer that does not fit is clamped, where it would wrap. */
   readonly clamps?: boolean;
   /** The function that rounds a float first. Without one it is cut toward zero. */
-  readonly round?: string | undefined;
+  readonly round?: Rounding | undefined;
 }
 
 /** As a `Uint8ClampedArray` stores. */
@@ -65,13 +68,15 @@ export function toInteger(
   type: IntegerScalar,
   { clamps, round }: ConversionOptions = {},
 ): IntegerValue {
-  const flow = { arrays: value.flow.arrays, span: RANGES[type], hasNumber: false, quotients: [] };
+  const flow = { arrays: value.flow.arrays, span: RANGES[type], hasNumber: false };
+  if (value.sort === 'float' && value.quotient && !round)
+    return toInteger(context, value.quotient.cut(type), type, { clamps: true });
   if (value.sort === 'float') return declaredInteger(type, saturate(value, type, round), flow);
-  if (type === 'long' || type === 'ulong') context.whole(value);
   const [least, greatest] = RANGES[type].map(integerConstant);
-  const { code, range } = clamps
-    ? extremeInteger(context, 'min', extremeInteger(context, 'max', value, least), greatest)
-    : value;
+  const { code, range } =
+    clamps && !isWithin(value.range, RANGES[type])
+      ? extremeInteger(context, 'min', extremeInteger(context, 'max', value, least), greatest)
+      : value;
   return declaredInteger(type, cast(code, type), flow, wrapped(range, type));
 }
 
@@ -82,8 +87,8 @@ export function castTo(
   type: IntegerScalar | Precision,
   options?: ConversionOptions,
 ): NumericValue {
-  if (!isFloatScalar(type)) return toInteger(context, context.settle(value, 'castToInteger'), type, options);
-  const flow = { ...value.flow, hasNumber: false, quotients: [] };
+  if (!isFloatScalar(type)) return toInteger(context, value, type, options);
+  const flow = { ...value.flow, hasNumber: false };
   return { sort: 'float', type, code: toFloat(context, value, type), flow };
 }
 
@@ -93,7 +98,8 @@ export function castTo(
  */
 function forHalf(context: Context, value: NumericValue): Code {
   const nearest = toFloat(context, value, 'float');
-  if (value.known) return knownAs(value.known, 'float', roundToHalf);
+  if (value.known)
+    return knownAs(context, hostOperation({ kind: 'half', of: value.known, staysFinite: false }), 'float');
   if (value.sort === 'integer' || value.type === 'float') return nearest;
   const operands = [cast(value.code, 'float'), value.code];
   return variable('float', operands, (single, double) => {
@@ -105,11 +111,10 @@ function forHalf(context: Context, value: NumericValue): Code {
 /** The value as a kernel holds an element of this type, rounded once. */
 export function toElement(
   context: Context,
-  given: AnyNumber,
+  value: AnyNumber,
   { scalar, isClamped }: Pick<ElementType, 'scalar' | 'isClamped'>,
 ): Code {
-  const value = context.settle(given, 'asItIs');
-  if (isComplexScalar(scalar)) return packed(context, value, partOf(scalar));
+  if (isComplexScalar(scalar)) return packed(context, value, { type: partOf(scalar) });
   if (value.sort === 'complex')
     throw context.refusal('is complex, and the result is not; take its real(z), imag(z) or abs(z)');
   if (scalar === 'half') return forHalf(context, value);

@@ -1,71 +1,47 @@
-// The operators of floats, and how an integer or a number without a width becomes one.
+// The operators of floats, and how an integer or a weak number becomes one.
 
-import { current } from '../errors/errors.js';
-import {
-  branch,
-  cast,
-  floatText,
-  inPlace,
-  integerText,
-  parameter,
-  variable,
-  type Code,
-  type Given,
-  type Write,
-} from './code.js';
+import { branch, cast, check, FAULTS, floatText, fromHost, variable, type Code, type Write } from './code.js';
 import type { Context } from './context.js';
 import { isIntegerScalar, type IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
+import { hostArithmetic, hostConstant, hostOperation, meets, type HostValue } from './host-values.js';
 import { EXACT_IN, isWithin, RANGES, typeHolding, type Range } from './ranges.js';
 import {
   flowOf,
-  knownConstant,
-  knownResult,
+  isOfIntegers,
   type FloatValue,
   type Flow,
   type IntegerValue,
-  type Known,
   type NumericValue,
   type Precision,
 } from './values.js';
 
-const overflowsFloat = (value: number): boolean => Number.isFinite(value) && !Number.isFinite(Math.fround(value));
+const NEEDS_DOUBLES = FAULTS[4];
 
-/** Only a runtime that has arrays of halves gets here. */
-export const roundToHalf = (value: number): number =>
-  (Math as unknown as { f16round(it: number): number }).f16round(value);
-
-/** A literal if it is constant, and otherwise an argument of the kernel. `adjust` may round it to a half first. */
-export function knownAs(known: Known, type: Precision, adjust?: (value: number) => number): Code {
-  const adjusted = (given: Given): number => (adjust ? adjust(known.compute(given)) : known.compute(given));
-  if (known.isConstant) return inPlace(type, floatText(adjusted([]), type));
-  const compute = (given: Given): number => {
-    const value = adjusted(given);
-    if (type === 'double' || !overflowsFloat(value)) return value;
-    throw new RangeError(
-      `${current.call}: ${known.key} is ${value}, which is too large for the floats that it meets; give it as in Float64Array.of(${value})`,
-    );
-  };
-  return parameter(type, { key: `${adjust ? 'half of ' : ''}${known.key}`, compute });
+/** `name` is what a message calls it. */
+export function knownAs({ widest }: Context, of: HostValue, type: Precision, name = of.key): Code {
+  if (type === 'double' || of.kind === 'constant') return fromHost(type, of);
+  const cure =
+    widest === 'double' ? ['give it as in Float64Array.of(', ')'] : ['the device has no doubles, so scale it down'];
+  const message = [`${name} is `, `, which is too large for the floats that it meets; ${cure[0]}`, ...cure.slice(1)];
+  return fromHost(type, hostOperation({ kind: 'required', of, is: 'float', message }));
 }
 
-export function weakFloat(context: Context, known: Known, flow: Flow): FloatValue {
-  const value = known.isConstant ? known.compute([]) : 0;
-  const needsDouble = overflowsFloat(value) || (value !== 0 && Math.abs(value) < 2 ** -126);
-  return {
-    sort: 'float',
-    type: context.widest,
-    code: knownAs(known, context.widest),
-    flow,
-    known,
-    isWeak: true,
-    needsDouble,
-  };
+export function weakFloat(context: Context, known: HostValue, flow: Flow): FloatValue {
+  const value = known.kind === 'constant' ? Number(known.value) : 0;
+  const needsDouble = !meets(value, 'float') || (value !== 0 && Math.abs(value) < 2 ** -126);
+  const type = context.widest;
+  return { sort: 'float', type, code: knownAs(context, known, type), flow, known, isWeak: true, needsDouble };
+}
+
+/** For an operand of something that has been through `toFloat`, or that only estimates. */
+export function floatCode(context: Context, value: NumericValue, type: Precision): Code {
+  return value.known ? knownAs(context, value.known, type) : (value.asFloat?.(type) ?? cast(value.code, type));
 }
 
 export function toFloat(context: Context, value: NumericValue, type: Precision): Code {
-  if (value.sort === 'integer') context.whole(context.settle(value, 'asFloat'));
-  return value.known ? knownAs(value.known, type) : (value.asFloat?.(type) ?? cast(value.code, type));
+  if (value.sort === 'integer') context.refuseDivision(value);
+  return floatCode(context, value, type);
 }
 
 /** Whether an integer may be past 64 bits, and still be right as a float. */
@@ -81,22 +57,69 @@ function isSmall({ declared, range, flow: { span, arrays } }: IntegerValue): boo
   return areArraysSmall && hasFewBits(span ?? range) && isWithin(range, EXACT_IN.float);
 }
 
-/** The type in which these meet as floats. */
-export function precisionOf(context: Context, values: readonly NumericValue[]): Precision {
+/** The type in which some values meet as floats. */
+export type CommonType = Pick<FloatValue, 'type' | 'lacksDouble'>;
+
+const needsDouble = (value: NumericValue): boolean => value.sort === 'float' && value.needsDouble === true;
+
+export function commonType(context: Context, values: readonly NumericValue[]): CommonType {
+  const { widest, goal } = context;
+  const wide = { type: widest, lacksDouble: widest === 'float' };
   const typed = values.filter(({ isWeak }) => !isWeak);
   const floats = typed.filter((value) => value.sort === 'float');
-  if (typed.length === 0) return context.widest;
-  if (floats.some(({ type }) => type === 'double') || values.some(({ needsDouble }) => needsDouble)) return 'double';
-  if (floats.length > 0) return 'float';
+  if (typed.length === 0) return wide;
+  if (floats.some(({ type }) => type === 'double')) return { type: 'double' };
+  if (wide.lacksDouble && values.some(needsDouble))
+    throw context.refusal(
+      'has a literal that is out of the range of floats, and the device has no doubles; scale it, or write an f after it to round it',
+    );
+  if (values.some(needsDouble) || floats.some(({ lacksDouble }) => lacksDouble)) return wide;
+  if (floats.length > 0) return { type: 'float' };
   // A float holds small integers exactly, and is as precise as a result that has no more bits than it.
   const areSmall = typed.every((value) => value.sort === 'integer' && isSmall(value));
-  return areSmall && (context.goal.type === 'float' || context.goal.type === 'half') ? 'float' : context.widest;
+  return areSmall && (goal.type === 'float' || goal.type === 'half') ? { type: 'float' } : wide;
 }
 
-function floatResult(operands: readonly NumericValue[], type: Precision, code: Code): FloatValue {
+/** Where a float stands in for a double, it must not lose the units of an operand. */
+export function toCommon(context: Context, value: NumericValue, { type, lacksDouble }: CommonType): Code {
+  const code = toFloat(context, value, type);
+  if (!lacksDouble) return code;
+  if (value.known) {
+    const { key, kind } = value.known;
+    const start = kind === 'constant' ? `a literal in the ${context.written.name}` : key;
+    const message = [`${start} is `, ', which needs doubles, and the device has none; to round it, cast it to (float)'];
+    const of = hostOperation({ kind: 'required', of: value.known, is: 'floatWithUnits', message });
+    return knownAs(context, of, type, key);
+  }
+  if (value.sort === 'float' || isWithin(value.range, EXACT_IN.float)) return code;
+  // 2^24 + 1 is rounded to 2^24, so the float alone cannot tell.
+  const isPast = variable(
+    'int',
+    [code, value.code],
+    (it, exact) => `fabs(${it}) > 0x1p24f || abs((long)${exact}) == 0x1000001`,
+  );
+  return check(code, isPast, NEEDS_DOUBLES, '0');
+}
+
+/** For a use that shows the units of a value within `bounds`, which a float that stands in for a double may have lost. */
+export function withUnits({ code, lacksDouble }: FloatValue, bounds: readonly (number | bigint)[]): Code {
+  if (!lacksDouble || bounds[1] <= EXACT_IN.float[1]) return code;
+  const [low, high] = bounds.map((end) => floatText(Number(end), 'float'));
+  const isPast = variable('int', [code], (it) => `fabs(${it}) > 0x1p24f && ${it} >= ${low} && ${it} <= ${high}`);
+  return check(code, isPast, NEEDS_DOUBLES, '0');
+}
+
+function floatResult(operands: readonly NumericValue[], common: CommonType, code: Code): FloatValue {
   const isWeak = operands.every((it) => it.isWeak);
-  const needsDouble = isWeak && operands.some((it) => it.needsDouble);
-  return { sort: 'float', type, code, isWeak, needsDouble, flow: { ...flowOf(...operands), quotients: [] } };
+  return {
+    sort: 'float',
+    ...common,
+    code,
+    isWeak,
+    needsDouble: isWeak && operands.some(needsDouble),
+    isOfIntegers: operands.every(isOfIntegers),
+    flow: flowOf(...operands),
+  };
 }
 
 /** Converts the operands to one type of float, and gives the result of `write` in that type. */
@@ -104,34 +127,28 @@ export function floatOperation(
   context: Context,
   operands: readonly NumericValue[],
   write: Write,
-  type = precisionOf(context, operands),
+  common = commonType(context, operands),
 ): FloatValue {
-  return floatResult(
-    operands,
-    type,
-    variable(
-      type,
-      operands.map((it) => toFloat(context, it, type)),
-      write,
-    ),
-  );
+  const codes = operands.map((it) => toCommon(context, it, common));
+  return floatResult(operands, common, variable(common.type, codes, write));
 }
 
 /** `+`, `-`, `*`, `/` and `%`. */
 export function floatArithmetic(context: Context, operator: string, a: NumericValue, b: NumericValue): FloatValue {
-  const call =
-    operator === '%' ? 'fmod' : operator === '/' && precisionOf(context, [a, b]) === 'float' && `${PREFIX}divide`;
-  const value = floatOperation(context, [a, b], (left, right) =>
+  const isSingle = commonType(context, [a, b]).type === 'float';
+  const call = operator === '%' ? 'fmod' : operator === '/' && isSingle && `${PREFIX}divide`;
+  const dividend = operator === '%' && a.sort === 'float' ? { ...a, code: withUnits(a, [-Infinity, Infinity]) } : a;
+  const value = floatOperation(context, [dividend, b], (left, right) =>
     call ? `${call}(${left}, ${right})` : `${left} ${operator} ${right}`,
   );
-  const known = knownResult(operator, a.known, b.known);
-  return known ? weakFloat(context, known, value.flow) : value;
+  const known = hostArithmetic(operator, a.known, b.known);
+  return known ? { ...value, ...weakFloat(context, known, value.flow) } : value;
 }
 
 export function negateFloat(context: Context, value: FloatValue): FloatValue {
-  const known = knownResult('*', knownConstant(-1), value.known);
-  if (known) return weakFloat(context, known, value.flow);
-  return { ...floatOperation(context, [value], (it) => `-${it}`), isHalf: value.isHalf === true };
+  const negative = floatOperation(context, [value], (it) => `-${it}`);
+  const known = hostArithmetic('*', hostConstant(-1), value.known);
+  return { ...negative, ...(known && weakFloat(context, known, value.flow)), isHalf: value.isHalf === true };
 }
 
 /** As in `Math.min` and `Math.max`, a NaN wins, and -0 is below 0. */
@@ -151,40 +168,24 @@ export function extremeFloat(
 export function chooseAsFloat(
   context: Context,
   condition: Code,
-  yes: NumericValue,
-  no: NumericValue,
+  ...branches: NumericValue[]
 ): (type: Precision) => Code {
-  return (type) => branch(type, condition, toFloat(context, yes, type), toFloat(context, no, type));
+  return (type) =>
+    branch(type, condition, floatCode(context, branches[0], type), floatCode(context, branches[1], type));
 }
 
 export function chooseFloat(context: Context, condition: Code, yes: NumericValue, no: NumericValue): FloatValue {
-  const type = precisionOf(context, [yes, no]);
-  const asFloat = chooseAsFloat(context, condition, yes, no);
-  const value = floatResult([yes, no], type, asFloat(type));
-  return value.isWeak ? { ...value, asFloat } : value;
+  const common = commonType(context, [yes, no]);
+  const code = branch(common.type, condition, toCommon(context, yes, common), toCommon(context, no, common));
+  const value = floatResult([yes, no], common, code);
+  return value.isWeak ? { ...value, asFloat: chooseAsFloat(context, condition, yes, no) } : value;
 }
 
 /** The host splits the number into the integer at or below it and what is left over, so no float has to hold either. */
-function compareWithKnown(operator: string, integer: IntegerValue, known: Known): Code {
+function compareWithKnown(operator: string, integer: IntegerValue, of: HostValue): Code {
   const type = typeHolding(integer.range) as IntegerScalar;
-  const [least, greatest] = RANGES[type];
-  const below = (given: Given): bigint => {
-    const value = known.compute(given);
-    return value >= greatest ? greatest : value > least ? BigInt(Math.floor(value)) : least;
-  };
-  const rest = (given: Given): number => {
-    const value = known.compute(given);
-    return Number.isNaN(value) ? value : Number(value > below(given)) - Number(value < below(given));
-  };
-  const parts = known.isConstant
-    ? [inPlace(type, integerText(below([]), type)), inPlace('float', floatText(rest([]), 'float'))]
-    : [
-        parameter(type, {
-          key: `below ${known.key}`,
-          compute: (given) => (type.endsWith('long') ? below(given) : Number(below(given))),
-        }),
-        parameter('float', { key: `rest of ${type} ${known.key}`, compute: rest }),
-      ];
+  const below = hostOperation({ kind: 'integer', of, type, round: 'floor' });
+  const parts = [fromHost(type, below), fromHost('float', hostOperation({ kind: 'order', of, right: below }))];
   return variable(
     'int',
     [cast(integer.code, type), ...parts],
@@ -226,17 +227,17 @@ const mirrored = (operator: string): string => operator.replace(/[<>]/, (it) => 
 
 /** One of the two is a float. */
 export function compareFloats(context: Context, operator: string, a: NumericValue, b: NumericValue): Code {
-  // An integer without a width takes the type of a float that has one.
+  // A weak integer takes the type of a float that is not weak.
   const isExact = (it: NumericValue, other: NumericValue): boolean =>
     !it.isWeak || (other.isWeak === true && !it.known);
   if (a.sort === 'integer' && isExact(a, b)) return compareWithAnySize(context, operator, a, b as FloatValue);
   if (b.sort === 'integer' && isExact(b, a)) return compareWithAnySize(context, mirrored(operator), b, a as FloatValue);
-  const type = precisionOf(context, [a, b]);
-  const hasHalf = type === 'float' && [a, b].some((it) => it.sort === 'float' && it.isHalf);
-  const nearestHalf = (value: number): number => (Number.isFinite(roundToHalf(value)) ? roundToHalf(value) : value);
+  const common = commonType(context, [a, b]);
+  const hasHalf = common.type === 'float' && [a, b].some((it) => it.sort === 'float' && it.isHalf);
   const operands = [a, b].map((it) => {
-    const code = toFloat(context, it, type);
-    return hasHalf && it.known ? knownAs(it.known, type, nearestHalf) : code;
+    const code = toCommon(context, it, common);
+    const half = hasHalf && it.known && hostOperation({ kind: 'half', of: it.known, staysFinite: true });
+    return half ? knownAs(context, half, 'float', it.known.key) : code;
   });
   return variable('int', operands, (left, right) => `${left} ${operator} ${right}`);
 }

@@ -34,9 +34,9 @@ function questionFor(code: Code): string {
 }
 
 /** The type that C would give an integer. */
-function typeInC({ declared, kind, isWeak, range, inC }: IntegerValue): RealScalar {
+function typeInC({ declared, kind, isWeak, range, wrapsInC }: IntegerValue): RealScalar {
   if (declared) return declared;
-  if (inC === 'uint') return inC;
+  if (wrapsInC === 'uint') return wrapsInC;
   return isWeak ? (typeHolding(range) as RealScalar) : kind === 'natural' ? 'int' : kind;
 }
 
@@ -68,7 +68,7 @@ export class Foreign {
 
   #valueOf(code: Code, operands: readonly Value[], answer: Answer): Value {
     this.isUsed = true;
-    const flow: Flow = { ...flowOf(...operands), hasNumber: false, quotients: [] };
+    const flow: Flow = { ...flowOf(...operands), hasNumber: false, division: undefined };
     if (answer === undefined || answer === 'other')
       return { sort: 'foreign', code, flow, isUnknown: answer === undefined };
     const { scalar, lanes } = answer;
@@ -77,7 +77,7 @@ export class Foreign {
     if (isFloatScalar(scalar)) return { sort: 'float', type: heldAs(scalar), code: named, flow };
     // A bare name is a constant, and like a number has no say in the type of the result.
     const span = operands.length > 0 ? RANGES[scalar] : undefined;
-    return { ...declaredInteger(scalar, named, { ...flow, span }), followsC: 'foreign' };
+    return { ...declaredInteger(scalar, named, { ...flow, span }), followsC: true };
   }
 
   /** A constant or a macro. */
@@ -88,14 +88,14 @@ export class Foreign {
     );
   }
 
-  /** An operand for code that goes by C's types. One without a width takes the type of the others, or else the goal's. */
-  operand(given: Argument, others: readonly Value[]): Code {
+  /** An operand for code that goes by C's types. A weak one takes the type of the others, or else the goal's. */
+  operand(value: Argument, others: readonly Value[]): Code {
     const { context } = this;
-    if (given.sort === 'foreign') return given.code;
+    if (value.sort === 'foreign') return value.code;
     const scalars = others.flatMap((it) => scalarOf(it) ?? []);
     const float = scalars.find(isFloatScalar);
-    const value = context.settle(given, 'asItIs');
-    if (!value.isWeak) return value.sort === 'float' ? value.code : cast(context.whole(value).code, typeInC(value));
+    context.refuseDivisionForFloats(value);
+    if (!value.isWeak) return value.sort === 'float' ? value.code : cast(value.code, typeInC(value));
     const isFloatNumber =
       value.flow.hasNumber && (float !== undefined || (scalars.length === 0 && context.isForFloats));
     if (value.sort === 'float' || isFloatNumber)
@@ -119,8 +119,8 @@ export class Foreign {
         return inPlace(undefined, arg.literalText);
       if (isMacro || arg.sort === 'foreign') return this.operand(arg, args);
       // A function's own parameters convert its arguments, so those are given with nothing lost.
-      const value = context.settle(arg, 'asItIs');
-      return value.sort === 'integer' ? context.whole(value).code : value.code;
+      context.refuseDivisionForFloats(arg);
+      return arg.code;
     });
     return this.#typed(
       passedThrough(operands, (...texts) => `(${name}(${texts.join(', ')}))`),
@@ -159,7 +159,7 @@ export class Foreign {
   }
 
   subscript(object: ForeignValue, given: NumericValue): Value {
-    const index = cast(this.context.whole(asInteger(this.context, given)).code, 'ulong');
+    const index = cast(asInteger(this.context, given).code, 'ulong');
     // Adding 0 makes a pointer of an array. Nothing says how much lies behind what was a pointer already.
     const isOutside = variable('int', [index, object.code], (at, it) =>
       object.vector

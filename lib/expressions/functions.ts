@@ -1,18 +1,18 @@
 // The functions of OpenCL C that take any mix of types here.
 
-import { branch, cast, floatText, variable, type Code, type Given, type Write } from './code.js';
+import { branch, cast, floatText, variable, type Code, type Write } from './code.js';
 import type { Context } from './context.js';
 import { castTo, scalarNamed, toInteger } from './convert.js';
 import { isFloatScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
-import { extremeFloat, floatOperation, knownAs, mayPassAsFloat, precisionOf, toFloat } from './floats.js';
+import { commonType, extremeFloat, floatCode, floatOperation, mayPassAsFloat, toFloat } from './floats.js';
+import { hostOperation, type Rounding } from './host-values.js';
 import { absoluteInteger, extremeInteger, integerConstant, integerPower } from './integers.js';
 import {
-  flowOf,
-  settled,
+  cutIfQuotient,
   truthValue,
+  type FloatValue,
   type IntegerValue,
-  type Known,
   type NumericValue,
   type Precision,
 } from './values.js';
@@ -33,11 +33,24 @@ function define(
     BUILT_INS.set(name, { count, apply: (...args) => apply(name, ...args) });
 }
 
-function ofFloats(name: string, context: Context, ...args: NumericValue[]): NumericValue {
-  const type = /^(native|half)_/.test(name) ? 'float' : precisionOf(context, args);
-  const call = name === 'sqrt' && type === 'float' ? `${PREFIX}sqrt` : name;
-  const value = floatOperation(context, args, (...operands) => `${call}(${operands.join(', ')})`, type);
-  return { ...value, isWeak: value.isWeak === true && type === context.widest };
+/** OpenCL C lets these give a number for a NaN. */
+const HIDES_NAN = /^(sign|step|smoothstep|fdim|maxmag|minmag)$/;
+/** These give an integer for integers. */
+const KEEPS_INTEGERS = /^(abs|sign|pow|ceil|floor|rint|round|trunc)$/;
+
+function ofFloats(name: string, context: Context, ...args: NumericValue[]): FloatValue {
+  const common = /^(native|half)_/.test(name) ? ({ type: 'float' } as const) : commonType(context, args);
+  const call = name === 'sqrt' && common.type === 'float' ? `${PREFIX}sqrt` : name === 'abs' ? 'fabs' : name;
+  const write: Write = (...operands) => {
+    const guards = HIDES_NAN.test(name) ? operands.map((it) => `${it} != ${it} ? ${it} : `) : [];
+    return `${guards.join('')}${call}(${operands.join(', ')})`;
+  };
+  const value = floatOperation(context, args, write, common);
+  return {
+    ...value,
+    isWeak: value.isWeak === true && common.type === context.widest,
+    isOfIntegers: value.isOfIntegers === true && KEEPS_INTEGERS.test(name),
+  };
 }
 
 const quick = (names: string): string => names.replace(/\w+/g, 'native_$& half_$&');
@@ -56,9 +69,11 @@ define(
 );
 define('fma mad mix smoothstep', 3, ofFloats);
 
-define('ceil floor rint round trunc', 1, (name, context, value) =>
-  value.sort === 'integer' ? context.settle(value, 'asFloat') : ofFloats(name, context, value),
-);
+define('ceil floor rint round trunc', 1, (name, context, value) => {
+  if (value.sort === 'float') return ofFloats(name, context, value);
+  context.refuseDivision(value);
+  return value;
+});
 
 define('isfinite isinf isnan isnormal signbit', 1, (name, context, value) => {
   const code = toFloat(context, value, value.sort === 'float' ? value.type : 'float');
@@ -68,7 +83,8 @@ define('isfinite isinf isnan isnormal signbit', 1, (name, context, value) => {
 /** An operand that may pass 64 bits as a float gives a result that may too. `write` is the function for floats. */
 function keepingLarge(context: Context, value: IntegerValue, operands: IntegerValue[], write: Write): IntegerValue {
   if (!operands.some(mayPassAsFloat)) return value;
-  return { ...value, asFloat: (type) => floatOperation(context, operands.map(settled), write, type).code };
+  const codes = (type: Precision): Code[] => operands.map((it) => floatCode(context, it, type));
+  return { ...value, asFloat: (type) => variable(type, codes(type), write) };
 }
 
 function extreme(name: string, context: Context, a: NumericValue, b: NumericValue): NumericValue {
@@ -81,19 +97,17 @@ function extreme(name: string, context: Context, a: NumericValue, b: NumericValu
 define('min max', 2, extreme);
 define('clamp', 3, (_, context, ...args) => {
   // With a float among the three, all are floats, so an integer is not first clamped as one.
-  const type = precisionOf(context, args);
-  const asFloat = (it: NumericValue): NumericValue => ({
-    ...castTo(context, it, type),
-    flow: { ...it.flow, quotients: [] },
-    isWeak: args.every((arg) => arg.isWeak),
+  const asFloat = (arg: NumericValue): NumericValue => ({
+    ...floatOperation(context, [arg], (it) => it, commonType(context, args)),
+    isWeak: args.every(({ isWeak }) => isWeak),
   });
   const [value, least, greatest] = args.every(({ sort }) => sort === 'integer') ? args : args.map(asFloat);
   return extreme('min', context, extreme('max', context, value, least), greatest);
 });
-define('abs', 1, (_, context, value) =>
+define('abs', 1, (name, context, value) =>
   value.sort === 'integer'
-    ? keepingLarge(context, absoluteInteger(context, value), [value], (it) => `fabs(${it})`)
-    : ofFloats('fabs', context, value),
+    ? keepingLarge(context, absoluteInteger(value), [value], (it) => `fabs(${it})`)
+    : ofFloats(name, context, value),
 );
 define('sign', 1, (name, context, value) =>
   value.sort === 'float'
@@ -109,7 +123,7 @@ function powerAsFloat(
   exact: Code,
   type: Precision,
 ): Code {
-  const operands = [base, exponent].map((it) => toFloat(context, it, type));
+  const operands = [base, exponent].map((it) => floatCode(context, it, type));
   // A large exponent that is rounded to a float becomes even.
   const rough = variable(
     type,
@@ -126,48 +140,43 @@ function powerAsFloat(
 
 function power(name: string, context: Context, base: NumericValue, exponent: NumericValue): NumericValue {
   if (base.sort === 'integer' && exponent.sort === 'integer' && exponent.range[1] >= 0n) {
-    const value = integerPower(context, base, exponent);
+    const value = integerPower(base, exponent);
     const isAlwaysExact = exponent.range[0] >= 0n && value.range[1] < 2n ** 63n - 1n;
     if (isAlwaysExact) return value;
     // The branch that is taken for a negative exponent leaves the exact power alone, which so cannot fault.
-    const exact = integerPower(context, base, { ...exponent, range: [0n, exponent.range[1]] }).code;
+    const exact = integerPower(base, { ...exponent, range: [0n, exponent.range[1]] }).code;
     return { ...value, known: undefined, asFloat: (type) => powerAsFloat(context, base, exponent, exact, type) };
   }
-  if (exponent.known?.isConstant && exponent.known.compute([]) === 2)
+  if (exponent.known?.kind === 'constant' && exponent.known.value === 2)
     return floatOperation(context, [base, exponent], (it) => `${it} * ${it}`);
   return name === 'pow' ? ofFloats(name, context, base, exponent) : withCount(name, context, base, exponent);
 }
 
-function unlessFraction(context: Context, known: Known): Code {
-  const part = context.textOf(context.part);
-  const compute = (given: Given): number => {
-    const count = known.compute(given);
-    if (Number.isInteger(count)) return count;
-    throw context.refusal(`needs an integer as its second argument, and has ${count}`, part);
-  };
-  return knownAs({ ...known, key: `whole ${known.key}`, compute }, context.widest);
-}
-
 /** A function of a float and an int. */
-function withCount(name: string, context: Context, value: NumericValue, count: NumericValue): NumericValue {
-  const type = precisionOf(context, [value]);
-  const given =
-    count.sort === 'float' && count.known ? { ...count, code: unlessFraction(context, count.known) } : count;
-  const times = toInteger(context, context.settle(given, 'asInteger'), 'int', { clamps: true });
-  const code = variable(type, [toFloat(context, value, type), times.code], (a, n) => `${name}(${a}, ${n})`);
-  return {
-    sort: 'float',
-    type,
-    code,
-    isWeak: value.isWeak === true,
-    flow: { ...flowOf(value), quotients: [] },
-  };
+function withCount(name: string, context: Context, value: NumericValue, given: NumericValue): NumericValue {
+  const count = cutIfQuotient(given);
+  const message = [
+    `in the ${context.written.name}, ${context.textOf(context.part)} needs an integer as its second argument, and has `,
+    '',
+  ];
+  const of = count.sort === 'float' ? count.known : undefined;
+  const known = of && hostOperation({ kind: 'required', of, is: 'whole', message });
+  const times = toInteger(context, { ...count, known }, 'int', { clamps: true }).code;
+  const float = floatOperation(context, [value], (it) => it);
+  let code = variable(float.type, [float.code, times], (a, n) => `${name}(${a}, ${n})`);
+  // A NaN would count as 0.
+  if (count.sort === 'float' && !known)
+    code = variable(float.type, [code, count.code], (it, n) => `${n} != ${n} ? (${float.type})${n} : ${it}`);
+  return { ...float, code, needsDouble: false, isOfIntegers: name === 'pown' && float.isOfIntegers === true };
 }
 
-define('pow pown', 2, power);
+define('pow', 2, power);
+define('pown', 2, (name, context, base, count) =>
+  power(name, context, base, count.sort === 'float' ? cutIfQuotient(count) : count),
+);
 define('ldexp rootn', 2, withCount);
 
-const ROUNDINGS: Readonly<Record<string, string>> = { _rte: 'rint', _rtp: 'ceil', _rtn: 'floor' };
+const ROUNDINGS: Readonly<Record<string, Rounding>> = { _rte: 'rint', _rtp: 'ceil', _rtn: 'floor' };
 
 function conversion(name: string): BuiltIn | undefined {
   const [, word = '', saturates, rounding = ''] = /^convert_([a-z]+)(_sat)?(_rt[ezpn])?$/.exec(name) ?? [];

@@ -1,6 +1,6 @@
 // What an expression's names and literals stand for.
 
-import { inPlace, floatText, integerText, parameter, type Code, type Given, type Position } from './code.js';
+import { inPlace, floatText, fromHost, integerText, parameter, type Code, type Position } from './code.js';
 import { complexOf, unpacked } from './complex.js';
 import type { Context } from './context.js';
 import {
@@ -13,11 +13,12 @@ import {
   type Scalar,
 } from './element-types.js';
 import { weakFloat } from './floats.js';
+import { hostConstant, hostOperation } from './host-values.js';
 import { integerConstant, kindOfRange } from './integers.js';
 import type { Literal } from './literals.js';
 import { LIMITS } from './refusals.js';
 import { includes, isWithin, limit, RANGES, type Range } from './ranges.js';
-import { declaredInteger, knownConstant, NO_FLOW, type AnyNumber, type Flow, type NumericValue } from './values.js';
+import { declaredInteger, NO_FLOW, type AnyNumber, type Flow, type NumericValue } from './values.js';
 
 /** All that an expression's meaning may depend on. */
 export type Input = { readonly name: string } & (
@@ -82,35 +83,33 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
   }
   if (input.form === 'array') return elementOfArray(input.element, { key, arrayAt: at });
   if (input.form === 'complex') {
-    const [re, im] = (['re', 'im'] as const).map((part) => {
-      const compute = (given: Given): number => (given[at] as Record<typeof part, number>)[part];
-      return weakFloat(context, { key: `${key}.${part}`, isConstant: false, compute }, { ...NO_FLOW, hasNumber: true });
-    });
+    const [re, im] = (['re', 'im'] as const).map((part) =>
+      weakFloat(context, { kind: 'part', key: `${key}.${part}`, at, part }, { ...NO_FLOW, hasNumber: true }),
+    );
     return complexOf(re, im);
   }
-  const compute = (given: Given): number => given[at] as number;
+  const given = { kind: 'input', key, at } as const;
   const span = RANGE_CLASSES[input.rangeClass] as Range | undefined;
   if (input.form === 'single') {
     const { scalar } = input.element;
-    return typedValue(scalar, parameter(heldAs(scalar), { key, compute }), {
-      ...NO_FLOW,
-      span: isFloatScalar(scalar) ? undefined : span,
-    });
+    const flow = { ...NO_FLOW, span: isFloatScalar(scalar) ? undefined : span };
+    return typedValue(scalar, fromHost(heldAs(scalar), given), flow);
   }
   const flow = { ...NO_FLOW, span, hasNumber: input.form === 'number' };
-  const known = input.form === 'number' ? { key, isConstant: false, compute } : undefined;
-  if (known && !span) return weakFloat(context, known, flow);
-  const range = rangeOfClass(span as Range);
+  if (!span) return { ...weakFloat(context, given, flow), isOfIntegers: true };
+  const range = rangeOfClass(span);
   const kind = kindOfRange(range);
-  const whole = (given: Given): number | bigint =>
-    Number.isSafeInteger(given[at]) ? compute(given) : BigInt(compute(given));
-  const code = parameter(kind === 'ulong' ? kind : 'long', { key, compute: whole });
+  const type = kind === 'ulong' ? kind : 'long';
+  const known = input.form === 'number' ? given : undefined;
+  // A kernel takes an integer past 2^53 only as a bigint.
+  const isLarge = known && !isWithin(range, RANGES.int);
+  const code = fromHost(type, isLarge ? hostOperation({ kind: 'integer', of: known, type, round: 'trunc' }) : given);
   return { sort: 'integer', kind, code, range, flow, known, isWeak: true };
 }
 
 export function valueOfLiteral(context: Context, literal: Literal): NumericValue {
   if (literal.sort === 'float') {
-    if (!literal.isSingle) return weakFloat(context, knownConstant(literal.value), NO_FLOW);
+    if (!literal.isSingle) return weakFloat(context, hostConstant(literal.value), NO_FLOW);
     return { sort: 'float', type: 'float', code: inPlace('float', floatText(literal.value, 'float')), flow: NO_FLOW };
   }
   const { value, isUnsigned, isLong, isDecimal } = literal;
@@ -125,12 +124,13 @@ export function valueOfLiteral(context: Context, literal: Literal): NumericValue
         ? limit(constant.range, RANGES.long)
         : constant.range;
   const flow = { ...NO_FLOW, span };
+  // As in C, a decimal literal that no int holds is a long, and any other is a uint.
   if (!isUnsigned && !isLong)
-    return { ...constant, flow, inC: isHigh('int') ? (isDecimal ? 'long' : 'uint') : undefined };
+    return { ...constant, flow, ...(isHigh('int') && (isDecimal ? { kind: 'long' } : { wrapsInC: 'uint' })) };
   const type =
     isUnsigned && !isLong && value <= RANGES.uint[1] ? 'uint' : isUnsigned || isHigh('long') ? 'ulong' : 'long';
   return {
     ...declaredInteger(type, inPlace(type, integerText(value, type)), flow, constant.range),
-    followsC: 'literal',
+    followsC: true,
   };
 }

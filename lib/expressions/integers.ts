@@ -1,22 +1,22 @@
 // The operators of integers.
 
-import { current } from '../errors/errors.js';
 import {
+  alongWith,
   branch,
   cast,
   check,
   floatText,
+  fromHost,
   inPlace,
   integerText,
-  parameter,
   variable,
   type Code,
-  type Given,
 } from './code.js';
 import type { Context } from './context.js';
 import type { IntegerScalar } from './element-types.js';
 import { PREFIX } from './emit.js';
-import { mayPassAsFloat, toFloat } from './floats.js';
+import { floatCode, mayPassAsFloat } from './floats.js';
+import { hostArithmetic, hostConstant, hostOperation, type HostValue } from './host-values.js';
 import {
   corners,
   greater,
@@ -32,18 +32,7 @@ import {
   wrapped,
   type Range,
 } from './ranges.js';
-import {
-  flowOf,
-  knownConstant,
-  knownResult,
-  narrowed,
-  NO_FLOW,
-  settled,
-  type Flow,
-  type IntegerKind,
-  type IntegerValue,
-  type Known,
-} from './values.js';
+import { flowOf, narrowed, NO_FLOW, type Flow, type IntegerKind, type IntegerValue } from './values.js';
 
 const EXACT: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
   '+': (a, b) => a + b,
@@ -59,9 +48,9 @@ const EXACT: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
 export const isUnsigned = (kind: IntegerKind): kind is 'uint' | 'ulong' => kind === 'uint' || kind === 'ulong';
 const mayBeNegative = ({ range }: IntegerValue): boolean => range[0] < 0n;
 /** The type in which a kind wraps. */
-const widthOf = (kind: IntegerKind): IntegerScalar => (isUnsigned(kind) ? kind : 'long');
+const widthOf = (kind: IntegerKind): 'uint' | 'ulong' | 'long' => (isUnsigned(kind) ? kind : 'long');
 
-/** The kind of an integer that has no width. */
+/** The kind of a weak integer. */
 export function kindOfRange(range: Range): IntegerKind {
   if (range[0] > RANGES.long[1]) return 'ulong';
   if (range[0] > RANGES.uint[1] || range[1] < RANGES.int[0]) return 'long';
@@ -72,7 +61,7 @@ export function integerConstant(value: bigint): IntegerValue {
   const range: Range = [value, value];
   const type = typeHolding(range) as IntegerScalar;
   const code = inPlace(type, integerText(value, type));
-  const known = Number.isSafeInteger(Number(value)) ? knownConstant(Number(value)) : undefined;
+  const known = Number.isSafeInteger(Number(value)) ? hostConstant(Number(value)) : undefined;
   return {
     sort: 'integer',
     kind: kindOfRange(range),
@@ -84,37 +73,32 @@ export function integerConstant(value: bigint): IntegerValue {
   };
 }
 
-/** Completes the result of an operator. It has no width if none of its operands has. */
+/** Completes the result of an operator. It is weak if all its operands are. */
 function result(operands: IntegerValue[], value: Omit<IntegerValue, 'sort'>): IntegerValue {
   if (!operands.every(({ isWeak }) => isWeak)) return { sort: 'integer', ...value };
-  const { range, flow, inC, code } = value;
+  const { range, flow, wrapsInC, code } = value;
   const constant = code.isRisky ? undefined : onlyValue(range);
-  const staysWide = value.kind === 'ulong' || (value.kind === 'long' && constant === undefined);
+  const staysWide = value.kind === 'ulong' || (value.kind === 'long' && isWithin(range, RANGES.long));
   const kind = staysWide ? value.kind : kindOfRange(range);
   if (constant === undefined) return { sort: 'integer', ...value, kind, isWeak: true };
-  return { ...integerConstant(constant), kind, inC, flow: { ...flow, span: range } };
+  return { ...integerConstant(constant), kind, wrapsInC, flow: { ...flow, span: range } };
 }
 
 /** The kind that two integers meet in. It is `int` for a `uint` and an `int`, which then stay exact. */
 function commonKind(a: IntegerValue, b: IntegerValue): IntegerKind {
-  // A number without a width takes the type of a uint, if that holds it.
   const fitsUint = (it: IntegerValue): boolean => it.isWeak === true && isWithin(it.range, RANGES.uint);
   const kinds = [a.kind, b.kind];
   if (kinds.includes('ulong')) return 'ulong';
-  if (kinds.includes('uint') && [a, b].some((it) => fitsUint(it) || (it.followsC === 'foreign' && it.kind === 'int')))
-    return 'uint';
-  if (kinds.includes('long') || (a.isWeak !== b.isWeak && [a, b].some((it) => it.inC === 'long' && it.isWeak)))
-    return 'long';
-  return kinds.includes('int') ? 'int' : kinds.includes('uint') ? 'uint' : 'natural';
+  if (kinds.includes('uint') && [a, b].some((it) => fitsUint(it) || (it.followsC && it.kind === 'int'))) return 'uint';
+  return (['long', 'int', 'uint'] as const).find((kind) => kinds.includes(kind)) ?? 'natural';
 }
 
-/** The type that C would have computed in, where that is another. `mayWrap` is for a result that is a uint here. */
-function typeInC(context: Context, kind: IntegerKind, operands: IntegerValue[], mayWrap: boolean): IntegerValue['inC'] {
-  const has = (type: IntegerValue['inC']): boolean => operands.some(({ inC }) => inC === type);
-  if (kind === 'uint') return has('wider') || (has('long') && mayWrap) ? 'wider' : has('long') ? 'long' : undefined;
-  for (const operand of operands) context.whole(operand);
-  if (kind === 'long' || kind === 'ulong' || has('long')) return operands.every((it) => it.isWeak) ? 'long' : undefined;
-  return has('uint') || operands.some((it) => it.kind === 'uint') ? 'uint' : has('int') ? 'int' : undefined;
+const isUintInC = ({ kind, wrapsInC }: IntegerValue): boolean => kind === 'uint' || wrapsInC === 'uint';
+
+/** The type in which C would have wrapped a result of this kind, which is exact here. */
+function wrappingInC(kind: IntegerKind, ...operands: IntegerValue[]): IntegerValue['wrapsInC'] {
+  if (kind !== 'int' && kind !== 'natural') return undefined;
+  return operands.some(isUintInC) ? 'uint' : operands.find(({ wrapsInC }) => wrapsInC)?.wrapsInC;
 }
 
 /** Converts operands to `type`, and applies an operator that cannot overflow there. */
@@ -123,23 +107,18 @@ function apply(type: IntegerScalar, operator: string, a: Code, b: Code, resultTy
 }
 
 /** A literal past 2^53 counts too, as the nearest double. */
-function knownOf({ known, isWeak, range, code }: IntegerValue): Known | undefined {
+function knownOf({ known, isWeak, range, code }: IntegerValue): HostValue | undefined {
   const constant = isWeak && !code.isRisky ? onlyValue(range) : undefined;
-  return known ?? (constant === undefined ? undefined : knownConstant(Number(constant)));
+  return known ?? (constant === undefined ? undefined : hostConstant(Number(constant)));
 }
 
 /** What numbers and literals give may be too large for an integer, and still do for a float, which leaves `code` unused. */
-function unlessTooLarge(context: Context, code: Code, known: Known, width: IntegerScalar): Code {
-  const text = context.textOf(context.part);
-  const compute = (given: Given): number => {
-    const value = known.compute(given);
-    if (width === 'long' ? Math.abs(value) < 2 ** 63 : value >= 0 && value <= RANGES[width][1]) return 0;
-    throw new RangeError(
-      `${current.call}: in the ${context.written.name}, ${text} is ${value}, which is out of range as an integer; begin it with 1.0 * for a float`,
-    );
-  };
-  const zero = parameter('int', { key: `0 if ${known.key} fits a ${width}`, compute });
-  return variable(code.type as string, [code, zero], (it, none) => `${it} + ${none}`);
+function unlessTooLarge(context: Context, code: Code, of: HostValue, is: 'uint' | 'ulong' | 'long'): Code {
+  const message = [
+    `in the ${context.written.name}, ${context.textOf(context.part)} is `,
+    ', which is out of range as an integer; begin it with 1.0 * for a float',
+  ];
+  return alongWith(code, fromHost('float', hostOperation({ kind: 'required', of, is, message })));
 }
 
 /** `+`, `-` and `*`. */
@@ -151,27 +130,27 @@ export function arithmetic(context: Context, operator: string, a: IntegerValue, 
   const areWeak = a.isWeak && b.isWeak;
   const width = areWeak && onlyValue(exact) !== undefined ? (typeHolding(exact) ?? widthOf(kind)) : widthOf(kind);
   const wraps = !isWithin(exact, RANGES[width]);
-  const known = wraps ? knownResult(operator, knownOf(a), knownOf(b)) : knownResult(operator, a.known, b.known);
+  const known = wraps ? hostArithmetic(operator, knownOf(a), knownOf(b)) : hostArithmetic(operator, a.known, b.known);
   // Only a literal that is a ulong in C is meant to wrap.
-  const isChecked = wraps && known !== undefined && !(known.isConstant && kind === 'ulong');
+  const isChecked = wraps && known !== undefined && !(known.kind === 'constant' && kind === 'ulong');
   const range = isChecked ? RANGES[width] : wrapped(exact, width);
   // Signed overflow is undefined, so what may pass 64 bits is computed without a sign.
   const type = isUnsigned(kind) ? kind : isWithin(hull(exact, a.range, b.range), RANGES.int) ? 'int' : 'ulong';
   const code = cast(apply(type, operator, a.code, b.code), type === 'int' ? type : width);
   const flow = flowOf(a, b);
   const span = areWeak && a.flow.span && b.flow.span ? corners(a.flow.span, b.flow.span, EXACT[operator]) : flow.span;
-  const inC = typeInC(context, kind, [a, b], !isWithin(exact, RANGES.uint));
+  const wrapsInC = wrappingInC(kind, a, b);
   if (areWeak && kind === 'ulong' && range[0] < 0n) kind = 'long';
-  const checked = isChecked ? unlessTooLarge(context, code, known, width) : code;
-  const value = result([a, b], { kind, code: checked, range, inC, flow: { ...flow, span }, known });
+  const checked = isChecked ? unlessTooLarge(context, code, known, widthOf(kind)) : code;
+  const value = result([a, b], { kind, code: checked, range, wrapsInC, flow: { ...flow, span }, known });
   return wraps ? { ...value, known } : value;
 }
 
 export function negate(context: Context, value: IntegerValue): IntegerValue {
   const negative = arithmetic(context, '-', integerConstant(0n), value);
   // A JavaScript 0 becomes -0 where it meets a float.
-  return value.known?.isConstant === false
-    ? { ...negative, known: knownResult('*', knownConstant(-1), value.known) }
+  return value.known && value.known.kind !== 'constant'
+    ? { ...negative, known: hostArithmetic('*', hostConstant(-1), value.known) }
     : negative;
 }
 
@@ -181,14 +160,13 @@ function bitRange(range: Range): Range {
   return [range[0] < 0n ? -top : 0n, top - 1n];
 }
 
-/** A flow that no longer counts as a number's, or as a quotient. */
+/** A flow that no longer counts as a number's, since no fraction could have stood in its place. */
 const asBits = (flow: Flow, range: Range): Flow => narrowed({ ...flow, hasNumber: false }, range);
 
 /** `&`, `|` and `^`. Bits have no sign, so a `uint` that meets an `int` stays a `uint`, as in C. */
-export function bitwise(context: Context, operator: string, a: IntegerValue, b: IntegerValue): IntegerValue {
+export function bitwise(operator: string, a: IntegerValue, b: IntegerValue): IntegerValue {
   let kind = commonKind(a, b);
-  if ((kind === 'int' || kind === 'natural') && [a, b].some((it) => it.kind === 'uint' || it.inC === 'uint'))
-    kind = 'uint';
+  if ((kind === 'int' || kind === 'natural') && [a, b].some(isUintInC)) kind = 'uint';
   if (kind === 'int' && operator === '&' && [a, b].some((it) => it.kind === 'natural')) kind = 'natural';
   const ranges = [a, b].map((it) => wrapped(it.range, widthOf(kind)));
   const [left, right] = ranges.map(onlyValue);
@@ -198,44 +176,32 @@ export function bitwise(context: Context, operator: string, a: IntegerValue, b: 
   if (operator === '|' && range[0] === 0n) range = [greater(ranges[0][0], ranges[1][0]), range[1]];
   if (left !== undefined && right !== undefined) range = corners(ranges[0], ranges[1], EXACT[operator]);
   const type = isUnsigned(kind) ? kind : isWithin(hull(...ranges), RANGES.int) ? 'int' : 'long';
-  // A mask leaves only the bits in which the two ways to compute agree.
-  const isMasked = operator === '&' && kind === 'uint' && [a, b].some((it) => it.inC !== 'wider' && !mayBeNegative(it));
-  const inC = isMasked
-    ? [a, b].some((it) => it.inC === 'wider' || it.inC === 'long')
-      ? 'long'
-      : undefined
-    : typeInC(context, kind, [a, b], false);
+  const wrapsInC = wrappingInC(kind, a, b);
   const value = {
     kind,
     code: apply(type, operator, a.code, b.code),
     range,
-    inC,
+    wrapsInC,
     flow: asBits(flowOf(a, b), operator === '&' ? range : RANGES[widthOf(kind)]),
   };
   return kind === 'uint' ? { sort: 'integer', ...value } : result([a, b], value);
 }
 
-export function invert(context: Context, value: IntegerValue): IntegerValue {
-  const kind = value.inC === 'uint' ? 'uint' : value.kind === 'natural' ? 'int' : value.kind;
+export function invert(value: IntegerValue): IntegerValue {
+  const kind = isUintInC(value) ? 'uint' : value.kind === 'natural' ? 'int' : value.kind;
   const range = wrapped([-value.range[1] - 1n, -value.range[0] - 1n], widthOf(kind));
   const type = isUnsigned(kind) ? kind : isWithin(range, RANGES.int) ? 'int' : 'long';
   const code = variable(type, [value.code], (bits) => `~(${type})${bits}`);
-  const inverse = {
-    kind,
-    code,
-    range,
-    inC: typeInC(context, kind, [value], true),
-    flow: { ...value.flow, hasNumber: false },
-  } as const;
+  const flow = { ...value.flow, hasNumber: false };
+  const inverse = { kind, code, range, wrapsInC: wrappingInC(kind, value), flow } as const;
   return kind === 'uint' ? { sort: 'integer', ...inverse } : result([value], inverse);
 }
 
 /** Refuses an operator whose result would show whether `value` had wrapped in 32 bits, where either may be meant. */
-function checkUnwrapped(context: Context, value: IntegerValue, types: readonly IntegerValue['inC'][]): void {
-  const { inC, range } = context.whole(value);
-  if ((inC !== 'int' && inC !== 'uint') || !types.includes(inC) || isWithin(range, RANGES[inC])) return;
+function checkUnwrapped(context: Context, { wrapsInC, range }: IntegerValue): void {
+  if (!wrapsInC || isWithin(range, RANGES[wrapsInC])) return;
   throw context.refusal(
-    `has a value that C would have wrapped in 32 bits; cast it to (${inC}) to wrap it, or to (long) to keep it exact`,
+    `has a value that C would have wrapped in 32 bits; cast it to (${wrapsInC}) to wrap it, or to (long) to keep it exact`,
   );
 }
 
@@ -243,11 +209,11 @@ function checkUnwrapped(context: Context, value: IntegerValue, types: readonly I
 export function shift(context: Context, operator: string, value: IntegerValue, count: IntegerValue): IntegerValue {
   const { kind } = value;
   const counts: Range = [0n, kind === 'uint' ? 31n : 63n];
-  if (count.known?.isConstant && !isWithin(count.range, counts)) {
+  if (count.known?.kind === 'constant' && !isWithin(count.range, counts)) {
     const cure = kind === 'uint' ? '; for more, cast to (ulong) first' : '';
     throw context.refusal(`has a count that is not from 0 to ${counts[1]}${cure}`);
   }
-  if (operator === '>>') checkUnwrapped(context, value, ['int', 'uint']);
+  if (operator === '>>') checkUnwrapped(context, value);
   const by = isWithin(count.range, counts) ? count.range : counts;
   const exact = corners(value.range, by, EXACT[operator]);
   const range = wrapped(exact, widthOf(kind));
@@ -260,22 +226,22 @@ export function shift(context: Context, operator: string, value: IntegerValue, c
   );
   const code = cast(shifted, isUnsigned(kind) ? kind : isWithin(range, RANGES.int) ? 'int' : 'long');
   const isCutInC = operator === '<<' && (kind === 'int' || kind === 'natural') && !value.isWeak && by[0] < 32n;
-  const inC = typeInC(context, kind, [value], !isWithin(exact, RANGES.uint)) ?? (isCutInC ? 'int' : undefined);
+  const wrapsInC = wrappingInC(kind, value) ?? (isCutInC ? 'int' : undefined);
   const flow = operator === '>>' ? asBits(value.flow, range) : { ...value.flow, hasNumber: false };
-  return result([value, count], { kind, code, range, inC, flow });
+  return result([value, count], { kind, code, range, wrapsInC, flow });
 }
 
 /** The kind of a result that is exact whatever the signs, and so may not fit the kind that the operands meet in. */
 function kindHolding(a: IntegerValue, b: IntegerValue, range: Range): IntegerKind {
   const kind = commonKind(a, b);
-  const hasUint = [a, b].some((it) => it.kind === 'uint' || it.inC === 'uint');
+  const hasUint = [a, b].some(isUintInC);
   const holder = isUnsigned(kind) ? kind : hasUint ? 'int' : 'long';
   return isWithin(range, RANGES[holder]) ? kind : 'long';
 }
 
 /** A foreign `int` that meets an unsigned integer becomes unsigned, as it does in C. */
 function asInC(value: IntegerValue, kind: IntegerKind): IntegerValue {
-  if (value.followsC !== 'foreign' || !isUnsigned(kind)) return value;
+  if (!value.followsC || !isUnsigned(kind)) return value;
   return { ...value, kind, code: cast(value.code, kind), range: wrapped(value.range, kind) };
 }
 
@@ -286,8 +252,8 @@ export function divide(
   dividend: IntegerValue,
   divisor: IntegerValue,
 ): IntegerValue {
-  const [a, b] = [dividend, divisor].map((it) => asInC(context.whole(it), commonKind(dividend, divisor)));
-  if (operator === '%') checkUnwrapped(context, a, ['uint']);
+  const [a, b] = [dividend, divisor].map((it) => asInC(it, commonKind(dividend, divisor)));
+  if (operator === '%' && a.wrapsInC === 'uint') checkUnwrapped(context, a);
   if (!typeHolding(a.range, b.range)) {
     throw context.refusal('has a ulong and an integer that may be negative; cast one to the type of the other');
   }
@@ -322,22 +288,17 @@ export function divide(
   const range = operator === '/' ? wrapped(quotients, type) : remainders;
   const bound = b.flow.span && operator === '%' ? magnitude(b.flow.span) : undefined;
   const joined = { ...flowOf(a, b), span: a.flow.span && limit(a.flow.span, range) };
-  const flow = bound === undefined ? joined : asBits(joined, [-bound, bound]);
-  return result([a, b], {
-    kind: kindHolding(a, b, range),
-    code,
-    range,
-    flow: operator === '%' ? { ...flow, hasNumber: false } : flow,
-  });
+  const flow = bound === undefined ? joined : narrowed(joined, [-bound, bound]);
+  return result([a, b], { kind: kindHolding(a, b, range), code, range, flow });
 }
 
 /** Exact, whatever the signs. A power that has passed 64 bits is compared as a float. */
 export function compareIntegers(context: Context, operator: string, a: IntegerValue, b: IntegerValue): Code {
-  const exact = compareWithin64Bits(context, operator, a, b);
+  const exact = compareWithin64Bits(operator, a, b);
   const mayPass = [a, b].filter((it) => it.asFloat && mayPassAsFloat(it));
   if (mayPass.length === 0) return exact;
   const { widest } = context;
-  const rough = (it: IntegerValue): Code => toFloat(context, settled(it), widest);
+  const rough = (it: IntegerValue): Code => floatCode(context, it, widest);
   const asFloats = variable('int', [a, b].map(rough), (left, right) => `${left} ${operator} ${right}`);
   // What has wrapped is out by 2^64 at least.
   const choose = (before: Code, it: IntegerValue): Code =>
@@ -349,8 +310,8 @@ export function compareIntegers(context: Context, operator: string, a: IntegerVa
   return mayPass.reduce(choose, exact);
 }
 
-function compareWithin64Bits(context: Context, operator: string, a: IntegerValue, b: IntegerValue): Code {
-  const type = typeHolding(context.whole(a).range, context.whole(b).range);
+function compareWithin64Bits(operator: string, a: IntegerValue, b: IntegerValue): Code {
+  const type = typeHolding(a.range, b.range);
   if (type) return apply(type, operator, a.code, b.code, 'int');
   return variable('int', [a.code, b.code], (left, right) => {
     const [negative, ifSo] = mayBeNegative(a) ? [left, `0 ${operator} 1`] : [right, `1 ${operator} 0`];
@@ -383,8 +344,8 @@ export function extremeInteger(
   });
 }
 
-export function absoluteInteger(context: Context, value: IntegerValue): IntegerValue {
-  if (!mayBeNegative(context.whole(value))) return value;
+export function absoluteInteger(value: IntegerValue): IntegerValue {
+  if (!mayBeNegative(value)) return value;
   const range = wrapped([0n, magnitude(value.range)], 'long');
   const type = typeHolding(range) as IntegerScalar;
   const code = variable(type, [value.code], (it) => `(${type})abs((long)${it})`);
@@ -394,9 +355,8 @@ export function absoluteInteger(context: Context, value: IntegerValue): IntegerV
 }
 
 /** Exact to 64 bits. A negative exponent is a fault. */
-export function integerPower(context: Context, base: IntegerValue, exponent: IntegerValue): IntegerValue {
-  const most =
-    greater(magnitude(context.whole(base).range), 1n) ** lesser(greater(context.whole(exponent).range[1], 0n), 65n);
+export function integerPower(base: IntegerValue, exponent: IntegerValue): IntegerValue {
+  const most = greater(magnitude(base.range), 1n) ** lesser(greater(exponent.range[1], 0n), 65n);
   const isNatural = base.kind === 'natural' && most <= RANGES.int[1];
   const kind = isUnsigned(base.kind) ? 'ulong' : isNatural ? 'natural' : 'long';
   const isConstant =
@@ -424,7 +384,7 @@ export function integerPower(context: Context, base: IntegerValue, exponent: Int
   return result([base, exponent], { kind, code, range: wrapped(exact, widthOf(kind)), flow });
 }
 
-export function chooseInteger(context: Context, condition: Code, yes: IntegerValue, no: IntegerValue): IntegerValue {
+export function chooseInteger(condition: Code, yes: IntegerValue, no: IntegerValue): IntegerValue {
   const kind = commonKind(yes, no);
   const range = hull(...[yes, no].map((it) => wrapped(it.range, widthOf(kind))));
   const type =
@@ -432,5 +392,5 @@ export function chooseInteger(context: Context, condition: Code, yes: IntegerVal
       ? (yes.code.type as string)
       : (typeHolding(range) as IntegerScalar);
   const code = branch(type, condition, cast(yes.code, type), cast(no.code, type));
-  return result([yes, no], { kind, code, range, inC: typeInC(context, kind, [yes, no], false), flow: flowOf(yes, no) });
+  return result([yes, no], { kind, code, range, wrapsInC: wrappingInC(kind, yes, no), flow: flowOf(yes, no) });
 }

@@ -5,14 +5,15 @@ import { TYPE_WORD } from './parse.js';
 export interface Preamble {
   /** The words that it may give a meaning. A function that is not among these is one of OpenCL's own. */
   readonly words: ReadonlySet<string>;
-  readonly macros: ReadonlySet<string>;
+  /** The words that each macro uses, among which may be the names of inputs and of other macros. */
+  readonly macros: ReadonlyMap<string, readonly string[]>;
   /** The functions that it defines without the help of a macro. */
   readonly functions: ReadonlySet<string>;
-  /** The words that its macros use, among which may be the names of inputs. */
-  readonly wordsInMacros: ReadonlySet<string>;
   /** The types that it names. */
   readonly types: ReadonlySet<string>;
 }
+
+const PASTE = '##';
 
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 
@@ -35,19 +36,26 @@ function outsideFunctions(text: string): string {
 
 export function scanPreamble(given: string): Preamble {
   const text = given.replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, ' ');
-  const macros = new Set<string>();
-  const wordsInMacros = new Set<string>();
+  const macros = new Map<string, string[]>();
   const types = new Set<string>();
   for (const [, name, parameters = '', body] of text.matchAll(/^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)\n]*\))?(.*)/gm)) {
     const own = new Set(wordsOf(parameters));
-    macros.add(name);
-    for (const word of wordsOf(body)) if (!own.has(word)) wordsInMacros.add(word);
+    const used = wordsOf(body).filter((word) => !own.has(word));
+    macros.set(name, [...(macros.get(name) ?? []), ...used, ...(body.includes('##') ? [PASTE] : [])]);
     if (/^[\w \t]+$/.test(body) && body.trim() !== '' && wordsOf(body).every((word) => TYPE_WORD.test(word)))
       types.add(name);
   }
   for (const [declaration] of text.matchAll(/\btypedef\b[\w\s]*;?/g))
     if (declaration.endsWith(';')) types.add(wordsOf(declaration).pop() as string);
   const functions = new Set(Array.from(text.matchAll(DEFINITION), ([, name]) => name));
-  const words = new Set([...wordsOf(outsideFunctions(text)), ...macros, ...wordsInMacros, ...functions]);
-  return { words, macros, functions, wordsInMacros, types };
+  const words = new Set([...wordsOf(outsideFunctions(text)), ...[...macros].flat(2), ...functions]);
+  return { words, macros, functions, types };
+}
+
+/** The words that the macros among `names` come to, at any depth. One that pastes words may come to any macro. */
+export function wordsThrough({ macros }: Preamble, names: readonly string[]): Set<string> {
+  const words = new Set(names.flatMap((name) => macros.get(name) ?? []));
+  for (const word of words)
+    for (const next of word === PASTE ? macros.keys() : (macros.get(word) ?? [])) words.add(next);
+  return words;
 }

@@ -69,12 +69,20 @@ function complexTypeHolding({ flow }: ComplexValue, inputs: readonly Input[]): E
   return flow.arrays.some(({ scalar }) => scalar === 'double') ? find('double') : (find('float') ?? find('double'));
 }
 
-/** The expression's value where no type is asked for, with the input type that holds it, if there is one. */
-export function naturalType(expression: Expression): { value: AnyNumber; element: ElementType | undefined } {
+/**
+ * The expression's value where no type is asked for, with the input type that holds it, if there is one. A quotient of
+ * integers that `isStored` as it is counts as an integer.
+ */
+export function naturalType(
+  expression: Expression,
+  isStored = true,
+): { value: AnyNumber; element: ElementType | undefined } {
   const { inputs } = expression;
   const arrays = inputs.flatMap((input) => (input.form === 'array' ? [realElement(input.element)] : [])).sort(byWidth);
   const guess = arrays.find(({ scalar }) => isFloatScalar(scalar))?.scalar ?? 'long';
-  const value = expression.type({ type: guess, isStored: false, isGuess: true }, (_, it) => it).result;
+  const { result: value } = expression.type({ type: guess, isStored: false, isGuess: true }, (_, it) =>
+    isStored && it.sort === 'float' && it.quotient?.isExact ? it.quotient.cut('long') : it,
+  );
   return {
     value,
     element: value.sort === 'complex' ? complexTypeHolding(value, inputs) : inputTypeHolding(value, inputs),

@@ -20,7 +20,7 @@ export function checkedIndex(
   size: { key: string; compute: (given: Given) => number },
   fault: Fault,
 ): Code {
-  const { code, range } = context.whole(asInteger(context, given));
+  const { code, range } = asInteger(context, given);
   // Without its sign, a negative index is a very large one. A GPU takes twice the time over 64 bits.
   const [type, most] = isWithin(range, RANGES.int) ? ['uint', 2 ** 31] : ['ulong', Infinity];
   const index = cast(code, type);

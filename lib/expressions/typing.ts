@@ -11,9 +11,10 @@ import { elementOfArray, valueOfInput, valueOfLiteral, type Input } from './inpu
 import { CONSTANTS } from './literals.js';
 import { binary, choose, unary } from './operators.js';
 import { parse, type Tree } from './parse.js';
-import type { Preamble } from './preamble.js';
+import { wordsThrough, type Preamble } from './preamble.js';
 import { LIMITS, pastLimit, type Written } from './refusals.js';
 import { lookUp } from './subscripts.js';
+import { tokenize } from './tokens.js';
 import {
   truthValue,
   type AnyNumber,
@@ -46,6 +47,10 @@ export interface Surroundings {
 export interface Typed<T> {
   readonly written: Written;
   readonly result: T;
+  /** The places of the arrays and coordinates that the text names without subscripts, directly or through a macro. */
+  readonly named: readonly number[];
+  /** The places of the arrays that it names with subscripts. */
+  readonly tables: readonly number[];
   /** Set if it has foreign parts: all its inputs, and those that macros use. */
   readonly foreign: { readonly inputs: readonly Exposed[]; readonly exposed: readonly Exposed[] } | undefined;
 }
@@ -55,8 +60,10 @@ type Part = Value | ComplexValue;
 /** One walk over the tree. */
 class Typer {
   readonly foreign: Foreign;
+  /** The names that were met without subscripts. */
+  readonly names = new Set<string>();
   /** The pointer that stands for each table, where the compiler reads the expression as it was written. */
-  readonly #tables = new Map<string, Code>();
+  readonly tables = new Map<string, Code>();
 
   constructor(
     readonly context: Context,
@@ -69,12 +76,12 @@ class Typer {
     this.foreign = new Foreign(context, preamble, ask);
   }
 
-  named(inputs: readonly Input[]): Exposed[] {
+  expose(inputs: readonly Input[]): Exposed[] {
     return inputs.map(({ name }) => {
       const value = this.#name(name);
       // As a vector, a macro would multiply it part by part. Nothing can be computed from this pointer.
       const own = (): Code => (value.sort === 'complex' ? inPlace('void*', '0') : this.foreign.operand(value, []));
-      return { name, code: this.#tables.get(name) ?? own() };
+      return { name, code: this.tables.get(name) ?? own() };
     });
   }
 
@@ -107,6 +114,7 @@ class Typer {
       case 'literal':
         return valueOfLiteral(context, tree.literal);
       case 'name':
+        this.names.add(tree.name);
         return this.#name(tree.name);
       case 'verbatim':
         return foreign.name(context.written.text.slice(tree.start, tree.end));
@@ -168,7 +176,7 @@ class Typer {
     const at = (base.kind === 'name' ? this.places.get(base.name) : undefined) ?? -1;
     const input = this.inputs[at] as Input | undefined;
     if (input?.form === 'array') {
-      this.#tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
+      this.tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
       const view = subscripts.length === input.rank && this.windows?.find(at, subscripts, this.#axisOf);
       if (view) return elementOfArray(input.element, view);
       const indices = this.#real(this.#within(tree, subscripts));
@@ -215,6 +223,8 @@ export class Expression {
   readonly written: Written;
   readonly #tree: Tree;
   readonly #places: ReadonlyMap<string, number>;
+  /** The inputs that the text names through macros. */
+  readonly #inMacros: readonly Input[];
   readonly #answers = new Map<string, Answer>();
   /** The inputs that the answers were given beside. */
   #answeredBeside = '';
@@ -228,52 +238,63 @@ export class Expression {
     this.#places = new Map(inputs.map(({ name }, at) => [name, at]));
     const isInput = (name: string): boolean => this.#places.has(name);
     this.#tree = parse(this.written, { isInput, isType: (name) => surroundings.preamble.types.has(name) });
+    const others = tokenize(this.written).flatMap(({ text }) => (isInput(text) ? [] : text));
+    const words = wordsThrough(surroundings.preamble, others);
+    this.#inMacros = inputs.filter(({ name }) => words.has(name));
   }
 
   /**
-   * Types it, and hands the value to `finish`. A pass that learns something, from the compiler or from the use of a
-   * quotient, is thrown away with whatever it refused, and the next begins with that knowledge. Subscripts that make a
-   * window are noted in `windows`, if that is given, and are then not checked.
+   * Types it, and hands the value to `finish`. A pass that has questions for the compiler is thrown away with whatever
+   * it refused, and the next begins with the answers.
+   * Subscripts that make a window are noted in `windows`, if that is given, and are then not checked.
    */
   type<T>(goal: Goal, finish: (context: Context, value: AnyNumber) => T, windows?: Windows): Typed<T> {
     const { written, inputs, surroundings } = this;
     const { preamble } = surroundings;
-    const trueDivisions = new Set<object>();
+
     for (let rounds = 0; ;) {
       const questions = new Set<string>();
-      const context = new Context(written, goal, surroundings.widest, trueDivisions);
+      const context = new Context(written, goal, surroundings.widest);
       const pass = new Typer(context, inputs, this.#places, preamble, windows, (question) => {
         if (!this.#answers.has(question)) questions.add(question);
         return this.#answers.get(question);
       });
-      const exposed = pass.named(inputs.filter(({ name }) => preamble.wordsInMacros.has(name)));
+      const exposed = pass.expose(this.#inMacros);
       this.#forgetAnswersUnlessBeside(exposed);
-      const isFinal = (): boolean => questions.size === 0 && !context.isStale;
+
       try {
         const value = pass.value(this.#tree);
         context.part = this.#tree;
-        const foreign = pass.foreign.isUsed ? { inputs: pass.named(inputs), exposed } : undefined;
+        const foreign = pass.foreign.isUsed ? { inputs: pass.expose(inputs), exposed } : undefined;
         if (value.sort !== 'foreign') {
           const result = finish(context, value);
-          if (isFinal()) return { written, result, foreign };
-        } else if (isFinal()) {
+          if (questions.size === 0) return { written, result, foreign, ...this.#placesIn(pass) };
+        } else if (questions.size === 0) {
           if (!value.isUnknown) throw context.refusal('is not one number; take a component or a member of it');
           surroundings.explain(written, foreign?.inputs ?? []);
           throw context.refusal('has a part whose type the compiler does not tell; cast that part, as in (float)f(x)');
         }
       } catch (error) {
-        if (isFinal()) throw error;
+        if (questions.size === 0) throw error;
       }
-      if (questions.size === 0) continue;
+
       if (++rounds > LIMITS.rounds)
         throw pastLimit(written, LIMITS.rounds, 'levels of foreign functions, macros and vectors');
       if (this.#answers.size + questions.size > LIMITS.questions)
         throw pastLimit(written, LIMITS.questions, 'different uses of foreign functions, macros and vectors');
       const asked = [...questions];
       surroundings.ask(asked, exposed).forEach((answer, at) => this.#answers.set(asked[at], answer));
-      // What was decided beside parts of unknown type may not hold.
-      trueDivisions.clear();
     }
+  }
+
+  #placesIn({ names, tables }: Typer): Pick<Typed<unknown>, 'named' | 'tables'> {
+    const placesOf = (test: (input: Input) => boolean): number[] =>
+      this.inputs.flatMap((it, at) => (test(it) ? at : []));
+    const isNamed = (input: Input): boolean => names.has(input.name) || this.#inMacros.includes(input);
+    return {
+      named: placesOf((it) => (it.form === 'array' || it.form === 'position') && isNamed(it)),
+      tables: placesOf(({ name }) => tables.has(name)),
+    };
   }
 
   #forgetAnswersUnlessBeside(exposed: readonly Exposed[]): void {
@@ -281,4 +302,9 @@ export class Expression {
     if (types !== this.#answeredBeside) this.#answers.clear();
     this.#answeredBeside = types;
   }
+}
+
+/** Whether a condition holds, as 0 or 1. Its goal is fixed, so that no array that it does not name can change it. */
+export function typeCondition(expression: Expression): Typed<Code> {
+  return expression.type({ type: 'long', isStored: false }, truthOf);
 }

@@ -1,23 +1,12 @@
 // What typing knows of each part of an expression.
 
-import { variable, type Code, type Given } from './code.js';
+import { variable, type Code } from './code.js';
 import type { ElementType, IntegerScalar, RealScalar } from './element-types.js';
+import type { HostValue } from './host-values.js';
 import { hull, limit, RANGES, type Range } from './ranges.js';
 
 /** A type that floats are computed in. */
 export type Precision = 'float' | 'double';
-
-/** A division of integers that may yet turn out to have been meant as a true one. */
-export interface Quotient {
-  /** Its place in the tree. */
-  readonly step: object;
-  readonly code: Code;
-  /** Whether a JavaScript number is among its operands. */
-  readonly hasNumber: boolean;
-  readonly text: string;
-  /** The same as a true division. */
-  readonly trueText: string;
-}
 
 /** What has flowed into a value. A condition, a shift's count and an index do not flow. */
 export interface Flow {
@@ -25,28 +14,21 @@ export interface Flow {
   readonly arrays: readonly ElementType[];
   /** The range of the integers themselves, without the growth that arithmetic brings. An array's type must hold it. */
   readonly span: Range | undefined;
+  /** Whether a JavaScript number has, which makes a division of it a true one. */
   readonly hasNumber: boolean;
-  readonly quotients: readonly Quotient[];
-}
-
-/** A value that the host can work out from literals and JavaScript numbers. */
-export interface Known {
-  readonly key: string;
-  /** Whether it comes from literals alone. */
-  readonly isConstant: boolean;
-  readonly compute: (given: Given) => number;
+  /** C's division of two integers, whose fraction may have been meant: its text, and that of the true division. */
+  readonly division?: { readonly text: string; readonly trueText: string } | undefined;
 }
 
 interface Numeric {
   readonly code: Code;
   readonly flow: Flow;
-  /** A value without a width takes the type of the operand that it meets. */
+  /** A weak value takes the type of the operand that it meets, as in NumPy's NEP 50. */
   readonly isWeak?: boolean;
-  readonly known?: Known | undefined;
+  /** Set if it comes from literals and JavaScript numbers alone. */
+  readonly known?: HostValue | undefined;
   /** A better way to a float than converting `code`. */
   readonly asFloat?: ((type: Precision) => Code) | undefined;
-  /** It has no width, and is too large or too small for a float. */
-  readonly needsDouble?: boolean;
 }
 
 /**
@@ -63,20 +45,25 @@ export interface IntegerValue extends Numeric {
   /** The type of an input or a cast, which a function that is passed through may depend on. */
   readonly declared?: IntegerScalar | undefined;
   /** Set where C's own rule holds for a `uint` that meets an `int`: for a literal with a `u`, and for a foreign value. */
-  readonly followsC?: 'literal' | 'foreign';
-  /**
-   * Set where C computes in this type instead, and a program may have counted on that. The two agree in their low 32
-   * bits, so only a use that shows more is refused. `long` is set before they can differ, and `wider` after.
-   */
-  readonly inC?: 'int' | 'uint' | 'long' | 'wider' | undefined;
+  readonly followsC?: boolean;
+  /** Set where it is exact, and C would have wrapped it in this type. A use that shows the difference is refused. */
+  readonly wrapsInC?: 'int' | 'uint' | undefined;
 }
 
 export interface FloatValue extends Numeric {
   readonly sort: 'float';
-  /** For a value without a width, the widest that the device has. */
+  /** For a weak value, the widest that the device has. */
   readonly type: Precision;
   /** It is an element of halves. */
   readonly isHalf?: boolean;
+  /** It is weak, and too large or too small for a float. */
+  readonly needsDouble?: boolean;
+  /** It would be a double, if the device had them. */
+  readonly lacksDouble?: boolean;
+  /** Only JavaScript numbers and their quotients keep it from being an integer. */
+  readonly isOfIntegers?: boolean;
+  /** Set for a quotient of such values: the same, cut toward zero. One that `isExact` divides two integers. */
+  readonly quotient?: { readonly isExact: boolean; readonly cut: (type: IntegerScalar) => IntegerValue } | undefined;
 }
 
 export interface ComplexValue {
@@ -100,7 +87,7 @@ export type NumericValue = IntegerValue | FloatValue;
 export type AnyNumber = NumericValue | ComplexValue;
 export type Value = NumericValue | ForeignValue;
 
-export const NO_FLOW: Flow = { arrays: [], span: undefined, hasNumber: false, quotients: [] };
+export const NO_FLOW: Flow = { arrays: [], span: undefined, hasNumber: false };
 
 export function flowOf(...values: Value[]): Flow {
   const flows = values.map(({ flow }) => flow);
@@ -109,7 +96,7 @@ export function flowOf(...values: Value[]): Flow {
     arrays: [...new Set(flows.flatMap(({ arrays }) => arrays))],
     span: spans.length > 0 ? hull(...spans) : undefined,
     hasNumber: flows.some(({ hasNumber }) => hasNumber),
-    quotients: flows.flatMap(({ quotients }) => quotients),
+    division: flows.find(({ division }) => division)?.division,
   };
 }
 
@@ -136,28 +123,14 @@ export function declaredInteger(type: IntegerScalar, code: Code, flow: Flow, ran
   return { sort: 'integer', kind: KINDS[type], declared: type, code: held, range, flow };
 }
 
-/** For an operand whose quotients are its result's to settle. */
-export const settled = (value: IntegerValue): IntegerValue => ({ ...value, flow: { ...value.flow, quotients: [] } });
+export const isOfIntegers = (value: NumericValue): boolean => value.sort === 'integer' || value.isOfIntegers === true;
+
+/** For a use that takes an integer, if it is given one. */
+export function cutIfQuotient(value: NumericValue): NumericValue {
+  if (value.sort === 'float') return value.quotient?.cut('long') ?? value;
+  return { ...value, flow: { ...value.flow, division: undefined } };
+}
 
 export function truthValue(code: Code): IntegerValue {
   return { sort: 'integer', kind: 'natural', code, range: [0n, 1n], flow: { ...NO_FLOW, span: [0n, 1n] } };
-}
-
-const ARITHMETIC: Readonly<Record<string, (a: number, b: number) => number>> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-};
-
-export function knownConstant(value: number): Known {
-  return { key: Object.is(value, -0) ? '-0' : String(value), isConstant: true, compute: () => value };
-}
-
-export function knownResult(operator: string, a: Known | undefined, b: Known | undefined): Known | undefined {
-  const apply = ARITHMETIC[operator] as (typeof ARITHMETIC)[string] | undefined;
-  if (!a || !b || !apply) return undefined;
-  if (a.isConstant && b.isConstant) return knownConstant(apply(a.compute([]), b.compute([])));
-  const compute = (given: Given): number => apply(a.compute(given), b.compute(given));
-  return { key: `(${a.key} ${operator} ${b.key})`, isConstant: false, compute };
 }

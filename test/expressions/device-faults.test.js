@@ -162,7 +162,7 @@ describe('the flag for faults', () => {
       };
       const [quotient, risky] = commands('n / n', { n });
       assert.deepEqual(
-        [risky, commands('n / k + n % 3', { n, k: 2 })[1], commands('n + 1', { n: quotient })[1]],
+        [risky, commands('(int)(n / k) + n % 3', { n, k: 2 })[1], commands('n + 1', { n: quotient })[1]],
         [4, 2, 2],
       );
     };
@@ -219,6 +219,31 @@ inEachForm("a fault in an operation's later launch", () => {
       const op = { combine: 'a + b + 0 / (a + b - 51)', identity: '0' };
       const x = gpu.zeros(Int32Array, [2, 100]).fill(1);
       await assert.rejects(x.scan({ op }).read(), /divided an integer by zero/);
+    }),
+  );
+});
+
+describe('a part whose value is dropped', () => {
+  it(
+    'is still checked',
+    checked(async (gpu) => {
+      const [x, t] = [0, 1].map(() => gpu.zeros(Float32Array, 1));
+      const inputs = {
+        x,
+        t,
+        z: gpu.zeros(cl.complex64, 1),
+        k: gpu.array(Int32Array.of(3)),
+        d: gpu.zeros(Int32Array, 1),
+      };
+      for (const [text, fault] of [
+        ['imag(z - t[k])', /out of range/],
+        ['imag(t[k])', /out of range/],
+        ['real(complex(x, (int)(1 / d)))', /by zero/],
+        ['2 * imag(complex(t[k], 1))', /out of range/],
+        ['(t[k] ? 1 : 1) + 2', /out of range/],
+        ['pow(8 % d, 0) & 0', /by zero/],
+      ])
+        await assert.rejects(gpu.map(text, inputs, { type: Float32Array, length: 1 }).read(), fault, text);
     }),
   );
 });

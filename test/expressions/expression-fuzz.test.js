@@ -5,7 +5,7 @@ const path = require('node:path');
 const { assert, cl, ROOT, has, info } = require('../support');
 const { checked, isSimulated } = require('../support/arrays');
 const { seeded } = require('../support/random');
-const { randomExpression, stored } = require('../support/random-expressions');
+const { randomExpression, smoothExpression, stored } = require('../support/random-expressions');
 const typing = require('../support/typing');
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 6);
@@ -24,6 +24,9 @@ const show = ({ text, inputs }, i) => {
   );
   return `${text} at ${i}, with ${shown.join(', ')}`;
 };
+
+/** The evaluator does not follow which integers are too large for a device without doubles. */
+const lacksDoubles = (error) => !has('doubles') && /needs doubles/.test(error.message);
 
 function compare(sample, Type, actual) {
   sample.values.forEach((value, i) => {
@@ -49,6 +52,20 @@ function shuffled(random, gpu, inputs) {
   return Object.fromEntries(entries.sort((a, b) => a[2] - b[2]));
 }
 
+/** Draws again where the host refuses a number. */
+function typedSample(random, length, Type, widest) {
+  const sample = randomExpression(random, length, Type, traits());
+  const statements = typing.statementsFor(typing.expression(sample.text, sample.inputs, { widest }), Type);
+  try {
+    for (const { parameter } of statements.parameters)
+      if (parameter.value) typing.evaluate(parameter.value, Object.values(sample.inputs));
+  } catch (error) {
+    assert.ok(lacksDoubles(error), error);
+    return typedSample(random, length, Type, widest);
+  }
+  return { sample, ...statements };
+}
+
 describe('a random expression', function () {
   this.timeout(0);
 
@@ -69,7 +86,10 @@ describe('a random expression', function () {
               const inputs = shuffled(random, gpu, sample.inputs);
               poisonPool(gpu, length);
               const checking = check(gpu, sample, inputs, Type, length);
-              await (sample.faults ? assert.rejects(checking, /^RangeError: .* by zero/, sample.text) : checking);
+              const expected = sample.faults
+                ? assert.rejects(checking, /^RangeError: .* by zero/, sample.text)
+                : checking;
+              await expected.catch((error) => assert.ok(lacksDoubles(error.actual ?? error), error));
             });
           }
         }
@@ -123,6 +143,45 @@ describe('a random expression', function () {
     },
   );
 
+  const smallIntegers = (random, gpu) =>
+    gpu.array(random.pick([Uint8Array, Int16Array, Int32Array]).from({ length: 64 }, () => 1 + random.below(50)));
+
+  it(
+    'gives neighbouring results for a whole number and for its fractional neighbour',
+    checked((gpu) => {
+      const random = seeded(35);
+      for (let run = 0; run < 2 * RUNS; run++) {
+        const text = smoothExpression(random);
+        const inputs = { a: smallIntegers(random, gpu), b: smallIntegers(random, gpu) };
+        const k = 2 + random.below(19);
+        const type = random.pick([Int32Array, BigInt64Array, Uint8ClampedArray, Float32Array]);
+        const [whole, near] = [k, k + 2 ** -36].map((k) => gpu.map(text, { ...inputs, k }, { type }).readSync());
+        whole.forEach((value, i) => {
+          const room = type === Float32Array ? 0.02 + 1e-5 * Math.abs(value) : 1;
+          assert.ok(Math.abs(Number(value - near[i])) <= room, `${text} at ${i}, with k = ${k}: ${value}, ${near[i]}`);
+        });
+      }
+    }),
+  );
+
+  it(
+    'keeps the same elements of an array that it does not name, whatever its type',
+    checked(async (gpu) => {
+      const random = seeded(36);
+      const types = classes().filter(({ name }) => !name.startsWith('Big'));
+      for (let run = 0; run < RUNS; run++) {
+        const text = `${smoothExpression(random, 2)} ${random.pick(['>', '<=', '* 0.1 >= 0.1 *'])} ${smoothExpression(random, 1)}`;
+        const inputs = { a: smallIntegers(random, gpu), b: smallIntegers(random, gpu), k: 2 + random.below(19) };
+        const kept = async (Type) => {
+          const places = gpu.array(Type.from({ length: 64 }, (_, i) => i));
+          return [...(await (await places.filter(text, inputs)).read())];
+        };
+        const first = await kept(Int32Array);
+        for (const Type of [Float32Array, random.pick(types)]) assert.deepEqual(await kept(Type), first, text);
+      }
+    }),
+  );
+
   // A build takes far longer than typing, so here one kernel computes many expressions.
   it(
     'has code that gives its values, among hundreds in a program',
@@ -139,15 +198,11 @@ describe('a random expression', function () {
         const cell = (type, values) => `*(global ${type}*)(cells + ${(columns.push([type, values]) - 1) * length} + i)`;
         const samples = Array.from({ length: 100 }, () => {
           const Type = random.pick(classes().filter(({ name }) => name !== 'Float16Array'));
-          const sample = randomExpression(random, length, Type, traits());
-          const { parameters, lines, result } = typing.statementsFor(
-            typing.expression(sample.text, sample.inputs, { widest }),
-            Type,
-          );
+          const { sample, parameters, lines, result } = typedSample(random, length, Type, widest);
           const given = Object.values(sample.inputs);
           const loads = parameters.map(({ name, type, parameter }) => {
-            const values = parameter.compute
-              ? Array(length).fill(parameter.compute(given))
+            const values = parameter.value
+              ? Array(length).fill(typing.evaluate(parameter.value, given))
               : parameter.position
                 ? [...Array(length).keys()]
                 : given[parameter.arrayAt];
@@ -182,9 +237,13 @@ describe('a random expression', function () {
         cells.readSync(host);
         for (const sample of samples) {
           const read = (Type, column) => Array.from({ length }, (_, i) => cellAt(Type, column, i)[0]);
+          const faults = read(Int32Array, sample.column + 1).flatMap((bits) =>
+            typing.FAULTS.filter((_, at) => bits & (1 << at)),
+          );
+          if (faults.some((message) => lacksDoubles({ message }))) continue;
           compare(sample, sample.Type, read(sample.Type, sample.column));
           if (sample.faults || !sample.values.includes(undefined))
-            assert.equal(read(Int32Array, sample.column + 1).some(Boolean), sample.faults, sample.text);
+            assert.equal(faults.length > 0, sample.faults, sample.text);
         }
       }
     }),

@@ -1,6 +1,6 @@
 // The rules of expressions, each by an example whose value is known.
 
-const { assert, cl, has, opened, itWith } = require('../support');
+const { assert, cl, device, has, inChild, opened, itWith } = require('../support');
 const { checked, assertSame } = require('../support/arrays');
 
 const [u8, i8, i16, u32, i32, f32, f64] = [
@@ -200,7 +200,8 @@ describe('integer arithmetic', () => {
     ['n * 2654435761u >> 16', { n: i32(-7) }, i32(Math.imul(-7, 2654435761) >>> 16)],
     ['n | 0xFF000000', { n: i32(1) }, i32(0xff000001)],
     ['h * 0x9E3779B97F4A7C15 >> 32', { h: u64(3) }, u64(BigInt.asUintN(64, 3n * 0x9e3779b97f4a7c15n) >> 32n)],
-    ['h * 2654435761 >> 16', { h: u32(7) }, /with a u to wrap, or an L to widen/],
+    ['h * 2654435761 >> 16', { h: u32(7) }, u32(Math.imul(7, 2654435761) >>> 16)],
+    ['c * 2654435761 + h', { c: u8(7), h: u32(1) }, i64(7 * 2654435761 + 1), AS_LONGS],
     ['(h * 31 + n) % 7', { h: u32(7), n: i32(1) }, /cast it to \(uint\) to wrap it, or to \(long\)/],
     ['n << 24 >> 24', { n: i32(255) }, /cast it to \(int\) to wrap it/],
     ['(int)(n << 24) >> 24', { n: i32(255) }, i32(-1)],
@@ -224,7 +225,61 @@ describe('a division', () => {
     ['x / 255 > 0.5', { x: u8(1) }, BOTH],
     ['1 / 2 * x', { x: f32(1) }, /write 1 \/ 2\.0/],
     ['a / b', { a: i32(1), b: i32(2) }, /write 1\.0 \* a \/ b/, AS_FLOATS],
+    ['n / k', { n: i32(7), k: 2n }, /divides integers/, AS_FLOATS],
+    ['n / k * 2', { n: i32(7), k: [i32(2)] }, i32(6)],
   ]);
+
+  for (const more of [0, 2 ** -20]) {
+    // A divisor that is a little less gives a quotient that is a little more, which is cut to the same integer.
+    describe(more ? 'by a JavaScript number that is nearly whole' : 'by a whole JavaScript number', () => {
+      const [k, n] = [2 - more, i32(7, -7)];
+      const AS_BYTES = { type: Uint8Array };
+      itMaps([
+        ['x / hi * 255', { x: u8(100), hi: 200 - more }, u8(127), AS_BYTES],
+        ['x / hi * 255', { x: u8(100), hi: 200 - more }, /fractions; give a type/],
+        ['n / k', { n, k }, i32(3, -3), AS_INTS],
+        ['n / k', { n: i32(1000, -7), k }, u8(255, 0), AS_BYTES],
+        ['n / k', { n: i32(11), k: 4 - more }, Uint8ClampedArray.of(3), { type: Uint8ClampedArray }],
+        ['convert_int_rtp(n / k) * 10 + convert_int_sat(n / k)', { n, k }, i32(43, -33)],
+        ['n / k % 2 + (n / k << 4) + (~(n / k) & 4)', { n, k }, i32(53, -49)],
+        ['n / k / k % 5', { n: i32(31), k }, i32(2)],
+        ['n % (k / 3)', { n, k: 7 + more }, i32(1, -1)],
+        ['n % k / 2 * 10', { n: i32(7), k: 4 - more }, i32(15), AS_INTS],
+        ['t[i / k]', { t: i32(5, 6), k }, i32(5, 5, 6, 6), { length: 4 }],
+        ['t[(i + k) / 2]', { t: i32(5, 6), k: 1 + more }, i32(5, 6, 6), { length: 3 }],
+        ['t[i / k + 1]', { t: i32(5, 6), k }, /cast each quotient of a JavaScript number/, { length: 1 }],
+        ['ldexp(x, n / k) + pown(x, n / k)', { x: f32(2, 2), n, k }, f32(24, 0.375)],
+        ['(int)(x / k % 2 * 10)', { x: f32(7), k }, f32(15)],
+        ['(int)(x % (k / 2) * 10)', { x: f32(2), k: 3 - more }, f32(5)],
+        ['k / d', { d: i32(0), k }, f32(Infinity), AS_FLOATS],
+        ['k / d', { d: i32(0), k }, /divided an integer by zero/, AS_INTS],
+        ['n / (k - k) % 2', { n, k }, /divided an integer by zero/, AS_INTS],
+      ]);
+      itReduces([['sum', 'n / k', { n: i32(3, 5), k }, 3, AS_INTS]]);
+
+      it(
+        'is cut as a key, is cut once in a sum, and means the same to every filter',
+        checked(async (gpu) => {
+          const inputs = { k: gpu.array(i32(2, 3, 4)), n: 3 - more };
+          assertSame(await gpu.reduce('sum', 'k', inputs, { by: 'k / n', length: 2 }).read(), i64(2, 7));
+          assert.ok(Math.abs((await gpu.reduce('sum', 'k / n', inputs)) - 3) < 1e-5);
+          assert.equal(await gpu.reduce('sum', 'k / n', inputs, { out: gpu.empty(Int32Array, 1) }).at(0), 3);
+          for (const of of [i32, f32, u8]) {
+            const x = gpu.array(of(10, 20, 30));
+            assertSame(await (await x.filter('x >= total / n', { total: 61, n: inputs.n })).read(), of(30));
+            assertSame(await (await x.filter('k / d > 1', { k: inputs.k, d: 2 + more })).read(), of(20, 30));
+          }
+        }),
+      );
+    });
+  }
+
+  itMaps([
+    ['n / k', { n: i64(2n ** 62n + 5n), k: 3 }, i64((2n ** 62n + 5n) / 3n)],
+    ['n / k / 2 % 1000', { n: i64(2n ** 62n + 5n), k: 3 }, i64(((2n ** 62n + 5n) / 6n) % 1000n)],
+    ['t[i / w] * 10 + i / w % 2', { t: i32(5, 6), w: 2.5 }, i32(50, 50, 50, 61, 61), { length: 5 }],
+  ]);
+  itReduces([['sum', 'k / n', { k: i32(2, 3, 4), n: 3 }, 3, { needs: 'doubles' }]]);
 
   it(
     'and a square root of floats are correctly rounded',
@@ -264,6 +319,106 @@ describe('a function', () => {
     ['min(x, min)', { x: f32(1), min: 1 }, /calls min, which is an input/],
     ['M_PI + NAN + true_ + sin', { M_PI: f32(1), NAN: 2, true_: 3, sin: 4 }, f32(10)],
   ]);
+});
+
+describe('a NaN', () => {
+  const calls =
+    `sign(x); step(x, y); step(y, x); smoothstep(0, 1, x); smoothstep(x, 1, y); smoothstep(0, x, y); fdim(x, y);
+    fdim(y, x); maxmag(x, y); minmag(y, x); mix(y, y, x); copysign(x, y); ldexp(x, 1); ldexp(y, x); rootn(x, 3); rootn(y, x);
+    pown(x, 3); pown(y, x); clamp(y, x, 3); clamp(y, 0, x); nextafter(y, x); powr(y, x); logb(x); y % x; abs(complex(y, x));
+    arg(complex(x, y)); arg(x); real(sqrt(complex(y, x))); real(exp(complex(y, x))); real(y / complex(x, 0))`.split(
+      /;\s+/,
+    );
+
+  it(
+    'is hidden by no function',
+    checked((gpu) => {
+      const inputs = send(gpu, { x: f32(...calls.map(() => NaN)), y: f32(2) });
+      const text = `${calls.map((call, at) => `i == ${at} ? ${call} : `).join('')}0`;
+      const values = gpu.map(text, inputs).readSync();
+      assert.deepEqual(
+        calls.filter((_, at) => !Number.isNaN(values[at])),
+        [],
+      );
+    }),
+  );
+  itMaps([['sign(x)', { x: f32(NaN, -2, 0, 3) }, f32(NaN, -1, 0, 1)]]);
+});
+
+describe('a device without doubles', () => {
+  it('gives the right integer, or refuses with a cure that works there', () => {
+    const body = () => {
+      const gpu = cl.open({ device: device() });
+      const LACKS = /needs doubles.*\(float\)/;
+      for (const [text, n, k, expected, type = Int32Array] of [
+        ['floor(n / 10.0)', 123456789, 0, LACKS],
+        ['floor(n / 10.0)', 12345678, 0, 1234567],
+        ['floor((float)n / 10.0)', 123456789, 0, 12345679],
+        ['floor(n / 10.0f)', 123456789, 0, 12345679],
+        ['n * 1.0', 2 ** 24 + 1, 0, LACKS, Float32Array],
+        ['n * 1.0', -(2 ** 24), 0, -(2 ** 24)],
+        ['n / k', 123456789, 10, 12345678],
+        ['n / k > 12345678', 123456781, 10, LACKS],
+        ['n * 3.0', 2 ** 24 - 1, 0, LACKS],
+        ['n * 3.0 % 2', 2 ** 24 - 1, 0, LACKS],
+        ['i * 0.5 + n - n', 123456789, 0, LACKS],
+        ['i ? 0.5 : n', 123456789, 0, LACKS],
+        ['clamp(n, 0.5, 1e9)', 123456789, 0, LACKS],
+        ['n + k', 1, 123456789.5, LACKS],
+        ['(n + 123456789.0) % 10', 1, 0, LACKS],
+        ['n + (int)k', 1, 123456789.5, 123456790],
+        ['n + (int)(k * 10)', 1, 12345678.5, 123456786],
+        ['n > k', 123456789, 123456788.5, 1],
+        ['(float)n * 1e-40', 1, 0, /no doubles; scale it, or write an f/, Float32Array],
+        ['(float)n * 1e-40f < 1', 1, 0, 1],
+        ['(float)n * k', 1, 1e300, /no doubles, so scale it down/, Float32Array],
+      ]) {
+        const read = () => gpu.map(text, { n: gpu.array(Int32Array.of(n)), k }, { type }).readSync()[0];
+        if (expected instanceof RegExp) assert.throws(read, expected, text);
+        else assert.equal(read(), expected, text);
+      }
+      gpu.release();
+    };
+    inChild(body, { env: { LAYER_NO_DOUBLES: '1' } });
+  });
+});
+
+describe('a reduction into a narrower type', () => {
+  const routes = (gpu, type) => [
+    { type, axis: 0 },
+    { type, by: '0', length: 1 },
+    { out: gpu.empty(type, []), axis: 0 },
+    { out: gpu.empty(type, 1), by: '0' },
+    { out: gpu.empty(type, 1) },
+  ];
+  for (const [op, host, type, expected, awaited = expected] of [
+    ['max', i32(300, 100), Uint8Array, 255],
+    ['min', i32(-300, 100), Int8Array, -128],
+    ['max', f32(5, NaN), Int8Array, 0],
+    ['sum', i32(300, 100), Uint8Array, 144, 400],
+    ['sum', i32(-5, 10), Uint8ClampedArray, 5],
+  ]) {
+    it(
+      `gives ${expected} as the ${op} of ${host} in ${type.name}, by every route`,
+      checked(async (gpu) => {
+        const x = gpu.array(host);
+        for (const options of routes(gpu, type))
+          assertSame(await gpu.reduce(op, 'x', { x }, options).read(), type.of(expected));
+        assert.equal(await gpu.reduce(op, 'x', { x }, { type }), awaited);
+      }),
+    );
+  }
+
+  it(
+    "gives an empty key the end of the result's type",
+    checked(async (gpu) => {
+      const least = (host, options) =>
+        gpu.reduce('min', 'x', { x: gpu.array(host) }, { by: '0', length: 2, ...options }).read();
+      assertSame(await least(i8(5), AS_INTS), i32(5, MOST));
+      assertSame(await least(f32(5.5), { out: gpu.empty(Int32Array, 2) }), i32(5, MOST));
+      assertSame(await least(i8(5), AS_FLOATS), f32(5, Infinity));
+    }),
+  );
 });
 
 describe('what is not an expression, or does not mean what it seems to', () => {

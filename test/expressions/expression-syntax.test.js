@@ -3,7 +3,7 @@
 const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const { seeded } = require('../support/random');
-const { LIMITS, parse, expression, statementsFor, naturalType } = require('../support/typing');
+const { LIMITS, parse, expression, statementsFor, naturalType, typeCondition } = require('../support/typing');
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 10);
 
@@ -222,5 +222,35 @@ describe('typing', () => {
       return asked;
     };
     assert.deepEqual(['sin(x) + M_PI', 'f(x) + f(x + 1) + g(x)', 'f(g(x)) + K'].map(rounds), [[], [2], [2, 1]]);
+  });
+});
+
+describe('a typed expression', () => {
+  const inputs = { z: Float32Array, t: Float32Array, k: Int32Array, unused: Int32Array, s: 2 };
+  const preamble = '#define INNER k\n#define OUTER (INNER + s)\n#define OTHER unused';
+  const ask = (questions) => questions.map(() => ({ scalar: 'int', lanes: 1 }));
+
+  it('lists the inputs that its text names, whatever its code needs', () => {
+    const names = [...Object.keys(inputs), 'i'];
+    for (const [text, ...expected] of [
+      ['imag(z - t[k])', 'z,k', 't'],
+      ['(z ? 1 : 1) + s', 'z', ''],
+      ['t[i] + t', 't,i', 't'],
+      ['OUTER + z', 'z,k', ''],
+    ]) {
+      const { named, tables } = typeCondition(expression(text, inputs, { preamble, ask }));
+      assert.deepEqual(
+        [named, tables].map((places) => places.map((at) => names[at]).join()),
+        expected,
+        text,
+      );
+    }
+  });
+
+  it('has parameters that are plain data', () => {
+    const given = { n: Int32Array, a: 2.5, b: 2 ** 40 };
+    const text = '(n < a * 2) + (int)(b / 3) + b * b + ldexp(1.0f, a * 2) + (int)a';
+    const parameters = statementsFor(expression(text, given), BigInt64Array).parameters;
+    assert.deepEqual(structuredClone(parameters), parameters);
   });
 });

@@ -49,7 +49,7 @@ describe('many operations at once', () => {
             ),
           ),
         );
-      const filters = () => Array.from({ length: 8 }, (_, k) => x.filter('x < 8 / k', { k: k % 3 }));
+      const filters = () => Array.from({ length: 8 }, (_, k) => x.filter('x < (int)(8 / k)', { k: k % 3 }));
       const expected = ['RangeError', 8, 4, 'RangeError', 8, 4, 'RangeError', 8];
       assert.deepEqual(await lengths(filters()), expected);
       const gate = cl.createUserEvent(gpu.context);

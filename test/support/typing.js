@@ -2,7 +2,9 @@
 
 const { loadSource } = require('./source');
 
-const names = 'typing parse convert inputs result-type element-types emit preamble refusals'.split(' ');
+const names = 'typing parse code convert inputs result-type element-types emit host-values preamble refusals'.split(
+  ' ',
+);
 const source = loadSource(...names.map((name) => `expressions/${name}`));
 
 const elementOf = (Type) => source.ELEMENT_TYPES.find(({ name }) => name === Type.name);

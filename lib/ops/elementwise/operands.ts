@@ -9,6 +9,7 @@ import type { OpenStream } from '../../compute/device/open-stream.js';
 import { shapeText } from '../../compute/arrays/shapes.js';
 import { current } from '../../errors/errors.js';
 import type { Given } from '../../expressions/code.js';
+import { evaluate } from '../../expressions/host-values.js';
 import { LIMITS } from '../../expressions/refusals.js';
 import type { Functions, Operand } from './functions.js';
 import { mergeAxes, stridesOf, tileCounts, tileEach, type Axis, type Tiling } from './indexer.js';
@@ -39,6 +40,7 @@ export function inputArguments({ functions, given }: Domain): Argument[] {
   for (const parameter of functions.parameters) {
     if ('arrayAt' in parameter) args.push(...place(given[parameter.arrayAt] as ArrayData));
     else if ('tableAt' in parameter) args.push(given[parameter.tableAt] as ArrayData);
+    else if ('value' in parameter) args.push(evaluate(parameter.value, given));
     else args.push('compute' in parameter ? parameter.compute(given) : 0);
   }
   return args;

@@ -2,7 +2,7 @@ import type { ArrayData } from '../../compute/arrays/array-data.js';
 import { dataOf, PublicArray } from '../../compute/arrays/array.js';
 import { withContiguous } from '../../compute/arrays/copies.js';
 import { elementFor } from '../../compute/arrays/elements.js';
-import { truthOf } from '../../expressions/convert.js';
+import { typeCondition } from '../../expressions/typing.js';
 import { outOfRange } from '../../errors/check.js';
 import { Compiler } from '../elementwise/compiler.js';
 import source from './filter.cl';
@@ -23,7 +23,7 @@ type Test = Plan<Blueprint & { functions: Functions }>;
 function planFilter({ storage: { owner }, element }: ArrayData, request: Request): Test {
   return planFor(owner, `filter ${element.bytes} ${request.key}`, () => {
     const compiler = new Compiler(owner);
-    const values = request.parse(compiler).type({ type: element.scalar, isStored: false }, truthOf);
+    const values = typeCondition(request.parse(compiler));
     const functions = writeFunctions(compiler, request.given, 'uint', { VALUE_AT: values });
     const macros = { BITS: BITS[element.bytes], 'COMBINE(a, b)': '((a) + (b))', IDENTITY: '0' };
     return { name: 'filter', files: [groupScan, source], macros, tile: (form) => tileFor(form, 4), functions };
