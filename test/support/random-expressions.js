@@ -1,7 +1,7 @@
 // Random expressions, each with an evaluator in plain JavaScript that follows the manual and shares no code with the library.
 //
 // A part has a `text`, a `type`, and `at(i)`, which gives a bigint or a number. An integer's type is 'natural', 'int',
-// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWidthless` marks a number.
+// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWeak` marks a number.
 
 const INTEGERS = {
   char: [Int8Array, 8, 'int'],
@@ -157,7 +157,7 @@ class Generator {
         : value.toExponential()
       : String(value).toUpperCase();
     const text = this.oneIn(2) ? literal : this.name(isWhole && this.oneIn(3) ? BigInt(value) : value);
-    const part = { text, level: TIGHTEST, isWidthless: true, isNumber: typeof this.inputs[text] === 'number' };
+    const part = { text, level: TIGHTEST, isWeak: true, isNumber: typeof this.inputs[text] === 'number' };
     if (!isWhole) return { ...part, type: this.widest, at: () => value };
     return {
       ...part,
@@ -281,7 +281,7 @@ class Generator {
     const [a, b] = this.pair(any, () => this.number(this.random.pick(this.random.pick([WHOLE, FRACTIONS]))));
     // Only a number that meets a float is rounded. JavaScript compares a bigint with a number exactly.
     const side = (it, other, i) => {
-      if (!it.isWidthless || !isFloat(other)) return it.at(i);
+      if (!it.isWeak || !isFloat(other)) return it.at(i);
       const half = other.isHalf && Math.f16round(Number(it.at(i)));
       return Number.isFinite(half) ? half : this.round(other.type, it.at(i));
     };
@@ -379,7 +379,7 @@ class Generator {
       fraction,
       () => this.number(this.random.pick(WHOLE)),
     ])();
-    let type = first.type === 'double' || (second.type === 'double' && !second.isWidthless) ? 'double' : 'float';
+    let type = first.type === 'double' || (second.type === 'double' && !second.isWeak) ? 'double' : 'float';
     if (this.oneIn(5)) {
       [first, second] = [this.sized(depth - 1), fraction()];
       type = this.fractionType(first);
@@ -466,4 +466,23 @@ function randomExpression(random, length, Type, device, depth = 1 + random.below
   return { text: part.text, type: part.type, inputs, values, faults };
 }
 
-module.exports = { randomExpression, stored };
+/**
+ * An expression of the arrays `a` and `b`, which hold 1 to 50, and the number `k`, which is 2 to 20. It is continuous in `k`,
+ * and stays far within 32 bits.
+ */
+function smoothExpression(random, depth = 3) {
+  const number = () => random.pick(['k', 'k', '(k + 1)', '(a * k)', '(k + b)', 'max(k, 3)', '(b % (k + 60) + 1)']);
+  if (depth === 0) return random.pick(['a', 'b', 'i', '7', number()]);
+  const part = () => smoothExpression(random, depth - 1);
+  return random.pick([
+    () => `(${part()} / ${number()})`,
+    () => `(${part()} / ${number()} * 20)`,
+    () => `((${part()} + k) / ${random.pick(['a', 'b', '3'])})`,
+    () => `(${part()} ${random.pick('+-')} ${part()})`,
+    () => `${random.pick(['min', 'max'])}(${part()}, ${part()})`,
+    () => `(a > b ? ${part()} : ${part()})`,
+    () => `abs(${part()})`,
+  ])();
+}
+
+module.exports = { randomExpression, smoothExpression, stored };

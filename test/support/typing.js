@@ -2,7 +2,9 @@
 
 const { loadSource } = require('./source');
 
-const names = 'typing parse convert inputs result-type element-types emit preamble refusals'.split(' ');
+const names = 'typing parse code convert inputs result-type element-types emit host-values preamble refusals'.split(
+  ' ',
+);
 const source = loadSource(...names.map((name) => `expressions/${name}`));
 
 const elementOf = (Type) => source.ELEMENT_TYPES.find(({ name }) => name === Type.name);
@@ -16,7 +18,7 @@ function expression(
 ) {
   const described = Object.entries(inputs).map(([name, it]) =>
     typeof it === 'number' || typeof it === 'bigint'
-      ? { name, form: typeof it, bracket: source.bracketOf(it) }
+      ? { name, form: typeof it, rangeClass: source.rangeClassOf(it) }
       : { name, form: 'array', rank: 1, element: elementOf(typeof it === 'function' ? it : it.constructor) },
   );
   const surroundings = { preamble: source.scanPreamble(preamble), widest, ask, explain() {} };
