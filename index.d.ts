@@ -2364,20 +2364,6 @@ interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayBase<T, T[
     readonly type: TypedArrayClass<T>;
 }
 
-/** The options of `compile` and `compileFile`. */
-interface CompileOptions {
-    /** The compiler's options, such as `'-cl-fast-relaxed-math'`. */
-    options?: string;
-    /** Macros to define. A boolean is 1 or 0, a string is taken as written, and a number as JavaScript prints it. */
-    defines?: Readonly<Record<string, string | number | bigint | boolean>>;
-    /** The folders to look for headers in, as paths or `file:` URLs. */
-    includeDirs?: readonly (string | FileUrl)[];
-}
-/** A `URL` whose protocol is `file:`. */
-interface FileUrl {
-    readonly href: string;
-}
-
 /** The ways to make an array. Its own methods run on the queue of what made it. */
 interface ArrayMakers {
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
@@ -2436,6 +2422,20 @@ interface KernelFunction<Arguments extends readonly unknown[] = (DeviceArray | C
         readonly name: string;
         readonly type: string;
     }[];
+}
+
+/** The options of `compile` and `compileFile`. */
+interface CompileOptions {
+    /** The compiler's options, such as `'-cl-fast-relaxed-math'`. */
+    options?: string;
+    /** Macros to define. A boolean is 1 or 0, a string is taken as written, and a number as JavaScript prints it. */
+    defines?: Readonly<Record<string, string | number | bigint | boolean>>;
+    /** The folders to look for headers in, as paths or `file:` URLs. */
+    includeDirs?: readonly (string | FileUrl)[];
+}
+/** A `URL` whose protocol is `file:`. */
+interface FileUrl {
+    readonly href: string;
 }
 
 /** A compiled program. */

@@ -5,11 +5,15 @@
 import './core.js';
 import { markOwnCode } from './runtime/own-code.js';
 
-export { fft, ifft, irfft, rfft } from './ops/fft/fft.js';
+export const fft = 0,
+  ifft = 0,
+  irfft = 0,
+  rfft = 0;
 export { filterCall as filter } from './ops/filter/filter.js';
-export { broadcast, copyRun, mergeFlag } from './ops/map/copy.js';
+export { broadcast, copyRun } from './ops/map/copy.js';
+export { mergedFlags } from './ops/map/error-flags.js';
 export { mapCall as map } from './ops/map/map.js';
-export { matmulCall as matmul } from './ops/matmul/matmul.js';
+export const matmul = 0;
 export { random } from './ops/random/random.js';
 export { argmax, argmin, dot, max, mean, min, sum } from './ops/reduce/methods.js';
 export { reduceCall as reduce } from './ops/reduce/reduce.js';

@@ -18,14 +18,22 @@ export type Fault = (typeof FAULTS)[number];
 /** An element's coordinate on one axis, or its index in row-major order among all the axes, or among the reduced ones. */
 export type Position = number | 'all' | 'reduced';
 
+/** `table` is a place in what a call gives. */
+export interface TableAxis {
+  readonly table: number;
+  readonly axis: number;
+}
+
 /** Something that the kernel is given. Those with the same key and type are passed once. */
 export type Parameter = { readonly key: string } & (
   | { readonly arrayAt: number }
   | { readonly position: Position }
+  /** A pointer to a table's first element. */
   | { readonly tableAt: number }
   | { readonly value: HostValue }
-  /** A table's layout, or the end of an index. */
-  | { readonly compute: (given: Given) => number | bigint }
+  /** The end of an index, but no more than `most`. */
+  | { readonly sizeOf: TableAxis | 'keys'; readonly most: number }
+  | { readonly strideOf: TableAxis }
 );
 
 interface Piece {

@@ -40,12 +40,7 @@ export const bytesOfShape = ({ byteLength }: Layout): number => size(byteLength,
 /** A new array, with whatever the memory held. */
 export function allocate(stream: OpenStream, element: Element, shape: Shape, lease: Lease = {}): ArrayData {
   const layout = new Layout(shape, element.bytes);
-  return new ArrayData(
-    stream,
-    Storage.lease(stream, bytesOfShape(layout), lease),
-    element,
-    layout,
-  );
+  return new ArrayData(stream, Storage.lease(stream, bytesOfShape(layout), lease), element, layout);
 }
 
 /** Gives a new array its first contents. The caller never sees one whose contents failed, so that is released here. */

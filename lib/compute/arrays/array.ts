@@ -251,7 +251,9 @@ export class PublicArray {
     const bound = (given: unknown, name: string, usual: number): number =>
       given === undefined ? usual : index(given, name);
     const [from, to] = data.layout.range(bound(start, 'begin', 0), bound(end, 'end', data.length));
-    return new PublicArray(prepared(allocate(data.stream, data.element, [to - from]), (it) => copy(data, it, to - from, from)));
+    return new PublicArray(
+      prepared(allocate(data.stream, data.element, [to - from]), (it) => copy(data, it, to - from, from)),
+    );
   }
 
   set(source: unknown, offset?: number, ...surplus: unknown[]): void {

@@ -13,7 +13,8 @@ export function fill(array: ArrayData, value: unknown, begin = 0, end = array.le
   const { stream, element, layout } = array;
   element.encoding.write(value, VALUE_AT, 'value');
   const pattern = exchange.slice(VALUE_AT, VALUE_AT + element.bytes);
-  if (layout.isContiguous) return fillWithPattern(end - begin === array.length ? array : array.part(begin, end), pattern);
+  if (layout.isContiguous)
+    return fillWithPattern(end - begin === array.length ? array : array.part(begin, end), pattern);
   withScratch(stream, element, [], (one) => {
     fillWithPattern(one, pattern);
     operations().broadcast(one, array, begin, end);

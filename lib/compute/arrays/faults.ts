@@ -6,9 +6,7 @@
 
 import type { OpenStream } from '../device/open-stream.js';
 import { operations } from '../operations/loader.js';
-import { allocate, ArrayData, SCRATCH } from './array-data.js';
-import { copy, fill } from './copies.js';
-import { elementFor } from './elements.js';
+import { ArrayData } from './array-data.js';
 import type { Storage } from './storage.js';
 
 /** What each code that a flag may hold means. */
@@ -28,7 +26,8 @@ class FlagState {
   readonly #merged: readonly number[];
 
   constructor(merged: readonly FlagState[], own: Meanings = new Map()) {
-    this.#meanings = merged.length === 0 ? own : new Map([own, ...merged.map((it) => it.#meanings)].flatMap((it) => [...it]));
+    this.#meanings =
+      merged.length === 0 ? own : new Map([own, ...merged.map((it) => it.#meanings)].flatMap((it) => [...it]));
     this.#merged = merged.flatMap((it) => [...it.#merged, it.#id]).slice(-MOST_REMEMBERED);
   }
 
@@ -95,17 +94,16 @@ export function passingFaults<T>(stream: OpenStream, flow: FaultFlow, command: (
   const { sources, targets, meanings } = flow;
   const made: ArrayData[] = [];
   const merge = (flags: readonly ErrorFlag[], own?: Meanings): ErrorFlag => {
-    const flag = allocate(stream, elementFor({ scalar: 'int' }), [1], SCRATCH);
+    const flag = operations().mergedFlags(
+      stream,
+      flags.map((it) => it.flag),
+    );
     made.push(flag);
-    if (flags.length === 0) fill(flag, 0);
-    else copy(flags[0].flag, flag);
-    for (const other of flags.slice(1)) operations().mergeFlag(other.flag, flag);
     const merged = flags.map(({ state }) => state);
     return { flag, state: new FlagState(merged, own) };
   };
   const faultsOf = (arrays: readonly ArrayData[]): Fault[] => arrays.flatMap(({ storage }) => faultOf(storage) ?? []);
-  const flagsAmong = (faults: readonly Fault[]): ErrorFlag[] =>
-    distinct(faults.filter((it) => typeof it === 'object'));
+  const flagsAmong = (faults: readonly Fault[]): ErrorFlag[] => distinct(faults.filter((it) => typeof it === 'object'));
   try {
     const partial = targets.filter((it) => !it.coversStorage);
     const own = meanings && merge(flagsAmong(faultsOf([...sources, ...partial])), meanings);

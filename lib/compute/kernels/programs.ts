@@ -50,7 +50,9 @@ function drop(program: Program): void {
 /** OpenCL lets a quotient of floats be inexact, and on NVIDIA's driver 580 `33.0f / 33.0f` is below 1 unless this is asked. */
 function withExactDivision(options: string, { traits }: OpenDevice): string {
   const isChosen = /(^|\s)-cl-(fast-relaxed-math|unsafe-math-optimizations|fp32-correctly-rounded-divide-sqrt)(\s|$)/;
-  return traits.roundsCorrectly && !isChosen.test(options) ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}` : options;
+  return traits.roundsCorrectly && !isChosen.test(options)
+    ? `-cl-fp32-correctly-rounded-divide-sqrt ${options}`
+    : options;
 }
 
 export class ProgramCache<K extends { readonly kernel: Kernel }> {

@@ -51,10 +51,11 @@ export function defineMethods<Receiver>(
     const operate = (receiver: Receiver, args: unknown[]): unknown => {
       const subject = enter(receiver, name);
       if (args.length > count) refuseSurplus(args.slice(count));
-      return (operations()[name as keyof Methods] as (...args: unknown[]) => unknown)(subject, ...args);
+      return (operations()[name as keyof Methods] as unknown as (...args: unknown[]) => unknown)(subject, ...args);
     };
     // Where there is a promise, every error is its.
-    const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> => publish(await operate(receiver, args));
+    const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> =>
+      publish(await operate(receiver, args));
     const { [name]: value } = {
       [name](this: Receiver, ...args: unknown[]): unknown {
         const isAwaited = awaited === 'unlessKept' ? !isKeptOnDevice(args[count - 1] as ReduceOptions) : awaited;

@@ -102,7 +102,8 @@ export function read(array: ArrayData, into: Uint8Array, wait: 'blocking' | 'pro
   const { call } = current;
   const code = new Int32Array(1);
   const report = (): void => fault.state.report(call, code[0]);
-  const readFlag = (): Promise<void> | void => readBytes(fault.flag.on(array.stream), new Uint8Array(code.buffer), wait);
+  const readFlag = (): Promise<void> | void =>
+    readBytes(fault.flag.on(array.stream), new Uint8Array(code.buffer), wait);
   if (reading) return Promise.all([reading, (async () => readFlag())()]).then(report);
   void readFlag();
   report();

@@ -44,7 +44,9 @@ function parseSignature(program: Program, kernel: string): Parameter[] {
   const head = new RegExp(`^KERNEL ${kernel}\\(([^)]*)\\)`, 'm');
   const declared = program.files.map((file) => head.exec(file)?.[1]).find(Boolean);
   if (!declared) throw new Error(`opencl-napi: no kernel is named ${kernel}`);
-  const expanded = withoutComments(declared).replace(/\b[A-Z_]+_PARAMETERS\b/g, (name) => String(program.constants[name]));
+  const expanded = withoutComments(declared).replace(/\b[A-Z_]+_PARAMETERS\b/g, (name) =>
+    String(program.constants[name]),
+  );
   return expanded.split(',').map((text) => {
     const words = text.match(/\w+/g) as string[];
     const encoding = text.includes('*') ? undefined : encodingIn(program, words.at(-2) as string);
@@ -100,7 +102,8 @@ export function encodeArguments(
     }
     if (value instanceof Variable) variables.push({ at, type: encoding.name, index: value.index });
     else if (!isStart) encoding.write(typeof value === 'boolean' ? Number(value) : value, values, at, name);
-    else if (tensor?.storage.slot.kind === 'given') starts.push({ ...tensor.place, at, elementBytes: tensor.element.bytes });
+    else if (tensor?.storage.slot.kind === 'given')
+      starts.push({ ...tensor.place, at, elementBytes: tensor.element.bytes });
     else encoding.write(tensor?.layout.offset ?? 0, values, at, name);
     at += encoding.size;
   });

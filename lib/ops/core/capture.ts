@@ -108,7 +108,8 @@ export class Capture {
 
   /** Both are contiguous, and do not overlap. */
   copyBytes(from: Tensor, to: Tensor): void {
-    if (to.length > 0) this.#add({ kind: 'copy', from: from.place, to: to.place, bytes: to.layout.byteLength }, [from], [to]);
+    if (to.length > 0)
+      this.#add({ kind: 'copy', from: from.place, to: to.place, bytes: to.layout.byteLength }, [from], [to]);
   }
 
   /** `to` is contiguous. */

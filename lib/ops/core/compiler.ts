@@ -3,6 +3,7 @@
 import { buildHere } from '../../api/build.js';
 import { askCompiler } from '../../api/probe.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
+import { keepingCall, OpenCLError } from '../../errors/errors.js';
 import type { RealScalar } from '../../expressions/element-types.js';
 import { PREFIX } from '../../expressions/emit.js';
 import type { Answer } from '../../expressions/foreign.js';
@@ -10,7 +11,6 @@ import { scanPreamble, type Preamble } from '../../expressions/preamble.js';
 import { didNotCompile, type Written } from '../../expressions/refusals.js';
 import type { Exposed, Surroundings } from '../../expressions/typing.js';
 import type { Precision } from '../../expressions/values.js';
-import { keepingCall, OpenCLError } from '../../errors/errors.js';
 import type { Origin } from '../../source/includes.js';
 import type { Recipe } from '../../source/recipe.js';
 import { sourceOf, withHeaders, type Section } from './preamble-source.js';

@@ -64,7 +64,9 @@ const DECLARED = /^(?:[A-Za-z][\w *]* (\w+)\(|(?:\} |typedef .*[ *])(\w+);)/gm;
  * neither side's names disturb the other.
  */
 export function recipeFor({ key, files, types, constants, userCode }: Program): Recipe {
-  const defines = Object.entries(constants).map(([name, it]) => `#define ${name} ${typeof it === 'boolean' ? Number(it) : it}`);
+  const defines = Object.entries(constants).map(
+    ([name, it]) => `#define ${name} ${typeof it === 'boolean' ? Number(it) : it}`,
+  );
   const typedefs = Object.entries(types).map(([name, type]) => `typedef ${type} ${name};`);
   const body = [...defines, ...typedefs, prelude, userCode?.declarations ?? '', ...files].join('\n');
   const names = new Set(Array.from(body.matchAll(DECLARED), ([, fn, type]) => fn ?? type));

@@ -35,7 +35,8 @@ const valueTypes: Record<string, ValueType | undefined> = {};
 /** The byte that a graph's offsets into an array count from. */
 export const baseOf = ({ layout }: ArrayData): number => layout.byteOffset - (layout.byteOffset % ALIGNMENT);
 
-const byteOffsetOf = (arrays: Bindings['arrays'], { slot, byteOffset }: Place): number => baseOf(arrays[slot]) + byteOffset;
+const byteOffsetOf = (arrays: Bindings['arrays'], { slot, byteOffset }: Place): number =>
+  baseOf(arrays[slot]) + byteOffset;
 
 function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables }: Bindings, flag?: ArrayData): void {
   const { program, firstGroup, groups, args } = command;
@@ -127,7 +128,13 @@ export function replay(
     const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
     const sources = graph.sources.map((at) => inputs[at] as ArrayData);
     const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
-    submit(stream, reads, writes, (queue, flag) => enqueueAll(queue, { graph, kernels, arrays, variables }, flag), flow);
+    submit(
+      stream,
+      reads,
+      writes,
+      (queue, flag) => enqueueAll(queue, { graph, kernels, arrays, variables }, flag),
+      flow,
+    );
     return results;
   } catch (error) {
     borrowed.push(...results);

@@ -22,7 +22,13 @@ export interface Call<Inputs extends readonly unknown[]> {
   readonly leases?: readonly (Lease | undefined)[];
 }
 
-type Captured<T> = T extends ArrayData ? Tensor : T extends undefined ? undefined : unknown extends T ? unknown : Variable;
+type Captured<T> = T extends ArrayData
+  ? Tensor
+  : T extends undefined
+    ? undefined
+    : unknown extends T
+      ? unknown
+      : Variable;
 
 /**
  * Gives a call's commands. It sees a tensor for each array and a variable for each number, and returns the new results.

@@ -12,7 +12,11 @@ export interface Allocation {
 }
 
 /** `slotOf` has each allocation's slot, and `firstUses` the first command that uses each slot. */
-export function assignSlots(allocations: readonly Allocation[]): { slots: Slot[]; slotOf: number[]; firstUses: number[] } {
+export function assignSlots(allocations: readonly Allocation[]): {
+  slots: Slot[];
+  slotOf: number[];
+  firstUses: number[];
+} {
   const slots: Slot[] = [];
   const slotOf: number[] = [];
   const firstUses: number[] = [];

@@ -1,5 +1,6 @@
 // A *domain* is an evaluator with its inputs, broadcast to the shape that a kernel evaluates it over.
 
+import { elementFor } from '../../compute/arrays/elements.js';
 import { broadcast, isSameShape, Layout, rowMajor, type Shape } from '../../compute/arrays/layout.js';
 import { misfit, shapeText } from '../../compute/arrays/shapes.js';
 import { current } from '../../errors/errors.js';
@@ -75,11 +76,14 @@ function stridesOfOperand({ given, shape }: Domain, operand: Operand, reduced: r
   if (typeof position !== 'number') return stridesAmong(shape, (axis) => position === 'all' || reduced.includes(axis));
   if (shape[position] <= LIMITS.coordinate) return stridesAmong(shape, (axis) => axis === position);
   const why = position < shape.length ? `more than ${LIMITS.coordinate} elements on that axis` : 'no such axis';
-  throw new RangeError(`${current.call}: the expression uses i${position}, but the shape ${shapeText(shape)} has ${why}`);
+  throw new RangeError(
+    `${current.call}: the expression uses i${position}, but the shape ${shapeText(shape)} has ${why}`,
+  );
 }
 
 /** Where the arrays are among an axis's strides, which begin with the result's. */
-export const arraysOf = ({ operands }: Evaluator): number[] => operands.flatMap((it, at) => ('arrayAt' in it ? at + 1 : []));
+export const arraysOf = ({ operands }: Evaluator): number[] =>
+  operands.flatMap((it, at) => ('arrayAt' in it ? at + 1 : []));
 
 /** The merged axes, in the order of the result's strides. With `reduced` axes, they are in that of the arrays'. */
 export function axesOf(domain: Domain, result: Shape, reduced?: readonly number[]): Axis[] {
@@ -90,6 +94,9 @@ export function axesOf(domain: Domain, result: Shape, reduced?: readonly number[
   const distance = (axis: Axis): number => deciding.reduce((most, at) => Math.max(most, Math.abs(axis.strides[at])), 0);
   return mergeAxes(shape, [result, ...strides], distance);
 }
+
+const firstByteOf = (table: Tensor): Tensor =>
+  table.viewed(new Layout([1], 1, table.layout.byteOffset), elementFor({ scalar: 'uchar' }));
 
 const sizeOf = ({ given, keyCount = 0 }: Domain, of: TableAxis | 'keys'): number =>
   of === 'keys' ? keyCount : (given[of.table] as Tensor).shape[of.axis];
@@ -127,7 +134,7 @@ export function evaluatorArguments(
     if (tiling) args[`${operand.name}Strides`] = stridesOf(tiling, at + 1);
   });
   for (const input of inputs) {
-    if ('tableAt' in input) args[input.name] = given[input.tableAt] as Tensor;
+    if ('tableAt' in input) args[input.name] = firstByteOf(given[input.tableAt] as Tensor);
     if ('sizeOf' in input) args[input.name] = Math.min(sizeOf(domain, input.sizeOf), input.most);
     if ('strideOf' in input) args[input.name] = strideOf(domain, input.strideOf);
   }

@@ -108,7 +108,8 @@ function writeFunction({ role, typed, statements, result }: Body, accumulator: s
   const name = `${PREFIX}user_${role}`;
   const own = (accumulators ?? []).map((it) => ({ name: PREFIX + it, type: accumulator }));
   const note = mayFault ? [{ name: `${PREFIX}note`, type: 'int*' }] : [];
-  const list = (items: readonly { name: string; type: string }[]): string[] => items.map((it) => `${it.type} ${it.name}`);
+  const list = (items: readonly { name: string; type: string }[]): string[] =>
+    items.map((it) => `${it.type} ${it.name}`);
   const inlining = lines.length > MOST_INLINED_LINES ? '__attribute__((noinline)) ' : '';
   const head = `${inlining}${typed.result.type} ${name}(${list([...own, ...parameters, ...note]).join(', ') || 'void'})`;
   const noted = mayFault ? [`int ${FAULT} = 0;`, ...lines, `*${PREFIX}note = ${FAULT};`] : lines;
@@ -154,7 +155,9 @@ export function writeEvaluator(
     preamble: compiler.section,
     declarations: [arithmetic, ...precisions.map((it) => complex.replaceAll('PART', it)), common, wrappers].join('\n'),
     definitions,
-    foreign: bodies.flatMap(({ typed: { written, foreign } }) => (foreign ? { written, inputs: foreign.inputs.map(declared) } : [])),
+    foreign: bodies.flatMap(({ typed: { written, foreign } }) =>
+      foreign ? { written, inputs: foreign.inputs.map(declared) } : [],
+    ),
     meanings: meaningsOf(risky, ownFault, firstCode),
   };
   const ofElements = bodies.filter(({ role }) => !ACCUMULATORS[role]).map(({ typed }) => typed);
@@ -173,7 +176,7 @@ function constantsOf({ inputs, operands, userCode }: Evaluator, isFlat: boolean)
   const cursors = operands.map(({ name }) => `{${name}Start, 1, ${isFlat ? 'FLAT_STRIDES' : `${name}Strides`}}`);
   const fields = inputs.filter((it) => !('position' in it));
   const firstOf = (it: KernelInput): string =>
-    'tableAt' in it ? `(global const char*)${it.name} + ${it.name}Start * ${it.elementBytes}` : it.name;
+    'tableAt' in it ? `(global const char*)${it.name} + ${it.name}Start` : it.name;
   return {
     IS_FLAT: isFlat,
     MAY_FAULT: mayFault,
@@ -196,7 +199,12 @@ export function evaluatingProgram(
   return program(graph, {
     files: [store, ...files],
     types: { Element: isHalf ? 'ushort' : stored.scalar, Result: heldAs(stored.scalar), ...types },
-    constants: { ...(exact && { EXACT_FLOAT: exact }), IS_HALF: isHalf, ...constantsOf(evaluator, isFlat), ...constants },
+    constants: {
+      ...(exact && { EXACT_FLOAT: exact }),
+      IS_HALF: isHalf,
+      ...constantsOf(evaluator, isFlat),
+      ...constants,
+    },
     userCode: evaluator.userCode,
   });
 }

@@ -46,10 +46,21 @@ function keyOf(input: Input): string {
 }
 
 function formulaOf(text: string, preamble: Section, inputs: readonly Input[], given: readonly unknown[]): Formula {
-  return { text, preamble, inputs, given, key: inputs.reduce((key, it) => key + keyOf(it), `${text}\0${sourceOf(preamble)}\0`) };
+  return {
+    text,
+    preamble,
+    inputs,
+    given,
+    key: inputs.reduce((key, it) => key + keyOf(it), `${text}\0${sourceOf(preamble)}\0`),
+  };
 }
 
-const arrayInput = (name: string, { element, shape }: View): Input => ({ form: 'array', name, element, rank: shape.length });
+const arrayInput = (name: string, { element, shape }: View): Input => ({
+  form: 'array',
+  name,
+  element,
+  rank: shape.length,
+});
 
 /** One of the library's own. A variable counts as a fraction. */
 export function formula(text: string, given: Readonly<Record<string, View | Variable | number>> = {}): Formula {

@@ -12,7 +12,7 @@ import { domainOf, evaluatorArguments, isFlat, type Domain } from '../elementwis
 import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
 import { checkInputs, formula, readFormula, typed, type Formula } from '../elementwise/formula.js';
 import { asBits, contiguous } from '../map/copy.js';
-import { evaluateInto } from '../map/map.js';
+import { evaluateInto } from '../map/evaluate.js';
 import counting from '../scan/counting.cl';
 import groupScan from '../scan/group-scan.cl';
 import { scan, tileFor } from '../scan/scan.js';

@@ -23,10 +23,10 @@ import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
 import { operatorKey, parse, typed, type Asked, type Formula } from '../elementwise/formula.js';
 import tilingSource from '../elementwise/tiling.cl';
 import { stridesOf, tileEach, tilesIn, tilingArgument, type Axis, type Tiling } from '../elementwise/tiling.js';
-import { GPU_RUN } from '../map/map.js';
+import { deliver } from '../map/copy.js';
+import { GPU_RUN } from '../map/evaluate.js';
 import partials from '../reduce/partials.cl';
 import { combinePartials, reduceNothing, type Reducer } from '../reduce/passes.js';
-import { deliver } from '../reduce/reduce.js';
 import { radixSort } from '../sort/sort.js';
 import pairsSource from './pairs.cl';
 import cpuTables from './tables-cpu.cl';
@@ -109,7 +109,12 @@ function inTables(reducer: Reducer, accumulator: Element, axes: readonly Axis[],
 }
 
 /** Calls `visit` with parts of at most `most` elements, and with how far each part's operands are from the first's. */
-function eachSlab(axes: readonly Axis[], shifts: number[], most: number, visit: (axes: readonly Axis[], shifts: number[]) => void): void {
+function eachSlab(
+  axes: readonly Axis[],
+  shifts: number[],
+  most: number,
+  visit: (axes: readonly Axis[], shifts: number[]) => void,
+): void {
   const [outer, ...inner] = axes;
   const innerCount = product(inner.map(({ size }) => size));
   if (axes.length === 0 || outer.size * innerCount <= most) return visit(axes, shifts);
@@ -128,24 +133,44 @@ function bySorting(reducer: Reducer, accumulator: Element, axes: readonly Axis[]
   const keyCount = out.length;
   const table = graph.empty(accumulator, [keyCount]);
   const anyArgs = evaluatorArguments(domain, tilesOf(domain, axes));
-  graph.launch(program, 'clear_table', Math.ceil(keyCount / (group * runOf(graph))), { length: keyCount, table, ...anyArgs });
+  graph.launch(program, 'clear_table', Math.ceil(keyCount / (group * runOf(graph))), {
+    length: keyCount,
+    table,
+    ...anyArgs,
+  });
 
   const fold = (keys: Tensor, values: Tensor): void => {
     const items = Math.ceil(keys.length / FOLD[isGpu ? 'gpu' : 'cpu']);
     const next = { nextKeys: graph.empty(KEY, [items]), nextValues: graph.empty(accumulator, [items]) };
-    graph.launch(program, 'fold', Math.ceil(items / group), { length: keys.length, keys, values, ...next, table, ...anyArgs });
+    graph.launch(program, 'fold', Math.ceil(items / group), {
+      length: keys.length,
+      keys,
+      values,
+      ...next,
+      table,
+      ...anyArgs,
+    });
     if (items > 1) fold(next.nextKeys, next.nextValues);
   };
   const most = Math.floor(scratchBudget([...given, out], PAIRS_SHARE) / (2 * (KEY.bytes + accumulator.bytes)));
-  eachSlab(axes, new Array<number>(evaluator.operands.length + 1).fill(0), Math.min(most, MOST_KEYS), (slab, shifts) => {
-    const count = product(slab.map(({ size }) => size));
-    const pairs = { keys: graph.empty(KEY, [count]), values: graph.empty(accumulator, [count]) };
-    const tiling = tilesOf(domain, slab);
-    const args = { tiling: tilingArgument(tiling), outStrides: stridesOf(tiling, 0), ...evaluatorArguments(domain, tiling, shifts) };
-    graph.launch(program, 'write_pairs', tilesIn(tiling), { ...pairs, ...args });
-    const { keys, values } = radixSort(pairs, false, Math.ceil(Math.log2(keyCount) / 8));
-    fold(keys, values as Tensor);
-  });
+  eachSlab(
+    axes,
+    new Array<number>(evaluator.operands.length + 1).fill(0),
+    Math.min(most, MOST_KEYS),
+    (slab, shifts) => {
+      const count = product(slab.map(({ size }) => size));
+      const pairs = { keys: graph.empty(KEY, [count]), values: graph.empty(accumulator, [count]) };
+      const tiling = tilesOf(domain, slab);
+      const args = {
+        tiling: tilingArgument(tiling),
+        outStrides: stridesOf(tiling, 0),
+        ...evaluatorArguments(domain, tiling, shifts),
+      };
+      graph.launch(program, 'write_pairs', tilesIn(tiling), { ...pairs, ...args });
+      const { keys, values } = radixSort(pairs, false, Math.ceil(Math.log2(keyCount) / 8));
+      fold(keys, values as Tensor);
+    },
+  );
   combinePartials(reducer, anyArgs, table, 1, out);
 }
 
@@ -162,8 +187,9 @@ export function groupBy(graph: Capture, op: Operator, formula: Formula, options:
   const hasTables = keyCount <= tableKeys && (isGpu ? isInteger && op === 'sum' : isExact);
   const domain = { ...domainOf(graph, evaluator, formula, shape), keyCount };
   const count = product(domain.shape);
-  if (keyCount > MOST_KEYS || (keyCount === 0 && count > 0)) throw outOfRange('length', `from 1 to ${MOST_KEYS}`, keyCount);
-  const method = hasTables
+  if (keyCount > MOST_KEYS || (keyCount === 0 && count > 0))
+    throw outOfRange('length', `from 1 to ${MOST_KEYS}`, keyCount);
+  const method: ProgramOptions = hasTables
     ? { files: [isGpu ? gpuTables : cpuTables], constants: { MOST_KEYS: tableKeys } }
     : { files: [pairsSource], constants: { FOLD: FOLD[isGpu ? 'gpu' : 'cpu'] } };
   const reducer = reducerOf(domain, accumulator, result, method);
@@ -181,7 +207,8 @@ export function groupByCall(
   settings: Pick<GroupByOptions, 'shape' | 'type'> & { by: unknown; length: unknown; out: ArrayData | undefined },
 ): ArrayData {
   const { length, shape, type, out } = settings;
-  if (length === undefined && !out) throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
+  if (length === undefined && !out)
+    throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
   const groups = length === undefined && out ? out.shape : checkShape(length, 'length');
   if (out) checkSameShape('out', out.shape, 'length', groups);
   const by = text(settings.by, 'by', Infinity);

@@ -1,20 +1,26 @@
 // Copies between any views. A strided one takes a `map`, and anything else the driver's own command.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { elementFor } from '../../compute/arrays/elements.js';
+import { elementFor, type Element } from '../../compute/arrays/elements.js';
+import type { Shape } from '../../compute/arrays/layout.js';
 import type { Scalar } from '../../expressions/element-types.js';
-import type { Tensor } from '../core/capture.js';
+import { Tensor } from '../core/capture.js';
 import { BITS } from '../core/program.js';
 import { run } from '../core/run.js';
+import { domainOf, type Domain } from '../elementwise/domain.js';
 import { formula } from '../elementwise/formula.js';
-import { map } from './map.js';
+import { evaluateInto, typeMap } from './evaluate.js';
 
 /** The same bytes as unsigned integers, so that one program moves all the types of a size, and a NaN keeps its payload. */
 export const asBits = (x: Tensor): Tensor =>
   x.element.bytes > 8 ? x : x.viewed(x.layout, elementFor({ scalar: BITS[x.element.bytes] as Scalar }));
 
+/** The two do not overlap. */
 function broadcastBits(from: Tensor, to: Tensor): void {
-  map(to.graph, formula('x', { x: asBits(from) }), { out: asBits(to) });
+  const elements = formula('x', { x: asBits(from) });
+  const out = asBits(to);
+  const { evaluator } = typeMap(to.graph, elements, out.element, false);
+  evaluateInto(domainOf(to.graph, evaluator, elements, ['the array', to.shape]), out);
 }
 
 /** `to` has the length of `from`, and may overlap it. Elements go in row-major order. */
@@ -37,6 +43,21 @@ export function copyOf(x: Tensor): Tensor {
 
 /** The tensor itself, or a copy if it is strided. */
 export const contiguous = (x: Tensor): Tensor => (x.layout.isContiguous ? x : copyOf(x));
+
+/** Runs `work` on a contiguous tensor that overlaps no input, and returns that, or `out` with a copy of it. */
+export function deliver(
+  { graph, given }: Domain,
+  type: Element,
+  shape: Shape,
+  out: Tensor | undefined,
+  work: (into: Tensor) => void,
+): Tensor {
+  const isDirect = out?.layout.isContiguous && !given.some((it) => it instanceof Tensor && it.overlaps(out));
+  const into = isDirect ? out : graph.empty(type, shape);
+  work(into);
+  if (out && !isDirect) copy(into, out);
+  return out ?? into;
+}
 
 /** Calls `visit` with each piece of `x` from `begin` on, and the part of the contiguous `flat` that matches it. */
 function eachPiece(x: Tensor, begin: number, flat: Tensor, visit: typeof copy): void {
@@ -63,15 +84,10 @@ export function copyRun(source: ArrayData, target: ArrayData, count: number, fro
 /** Broadcasts `source` to the elements from `begin` up to `end`. It has no axes unless those are all of `target`. */
 export function broadcast(source: ArrayData, target: ArrayData, begin: number, end: number): void {
   const inputs = [source, end - begin < target.length ? target : undefined] as const;
-  run(target.stream, { key: `broadcast ${begin} ${end}`, inputs, out: target }, (_, [from], to) => {
-    const alike = from.reshaped(from.shape.slice(Math.max(0, from.shape.length - target.shape.length)));
-    for (const piece of to?.pieces(begin, end) ?? []) broadcastBits(alike, piece);
+  run(target.stream, { key: `broadcast ${begin} ${end}`, inputs, out: target }, (_, [from], out) => {
+    const to = out as Tensor;
+    const alike = from.reshaped(from.shape.slice(Math.max(0, from.shape.length - to.shape.length)));
+    const apart = alike.overlaps(to) ? copyOf(alike) : alike;
+    for (const piece of to.pieces(begin, end)) broadcastBits(apart, piece);
   });
-}
-
-/** Sets an error flag if another is set. */
-export function mergeFlag(other: ArrayData, flag: ArrayData): void {
-  run(flag.stream, { key: 'merge flag', inputs: [other, flag], out: flag }, (graph, [a, b], out) =>
-    map(graph, formula('max(a, b)', { a, b }), { out }),
-  );
 }

@@ -2,19 +2,19 @@
 
 import { PublicArray } from '../../compute/arrays/array.js';
 import { elementOf, partsOf } from '../../compute/arrays/elements.js';
-import type { OpenStream } from '../../compute/device/open-stream.js';
 import { checkShape } from '../../compute/arrays/shapes.js';
-import { isIntegerScalar } from '../../expressions/element-types.js';
-import { builtin } from '../../runtime/builtin.js';
+import type { OpenStream } from '../../compute/device/open-stream.js';
 import { outOfRange, refuseSurplus, wrongType } from '../../errors/check.js';
 import { begin } from '../../errors/errors.js';
+import { isIntegerScalar } from '../../expressions/element-types.js';
+import { builtin } from '../../runtime/builtin.js';
 import type { Tensor } from '../core/capture.js';
 import { CPU_TILE } from '../core/cpu-limits.js';
 import type { Variable } from '../core/graph.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';
 import { checkDoubles } from '../elementwise/evaluator.js';
-import { GPU_RUN } from '../map/map.js';
+import { GPU_RUN } from '../map/evaluate.js';
 import philox from './philox.cl';
 import source from './random.cl';
 
@@ -64,7 +64,8 @@ class Philox {
     refuseSurplus(surplus);
     const drawnAs = elementOf(type);
     const shape = checkShape(given);
-    if (name === 'normal' && isIntegerScalar(drawnAs.scalar)) throw wrongType('type', 'a class of floats, such as Float32Array', type);
+    if (name === 'normal' && isIntegerScalar(drawnAs.scalar))
+      throw wrongType('type', 'a class of floats, such as Float32Array', type);
     const call = { key: `${name} ${drawnAs.name} ${shape.join()}`, inputs: [this.seed, this.#position] } as const;
     const [drawn] = run(this.#stream, call, (graph, [seed, position]) => {
       const out = graph.empty(drawnAs, shape);

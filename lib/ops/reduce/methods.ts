@@ -87,7 +87,9 @@ function indexOfExtreme(x: Tensor, op: 'min' | 'max', along: Along): Tensor {
   const { scalar, bytes } = element;
   const end = op === 'min' ? 1 : 0;
   const Value = isIntegerScalar(scalar) && bytes < 4 ? 'int' : heldAs(scalar);
-  const WORST = isIntegerScalar(scalar) ? integerText(RANGES[scalar][end], Value) : floatText(end ? Infinity : -Infinity, 'float');
+  const WORST = isIntegerScalar(scalar)
+    ? integerText(RANGES[scalar][end], Value)
+    : floatText(end ? Infinity : -Infinity, 'float');
   if (along.axis !== undefined) checkIndices(reducedCount(x, along));
   const accumulating = {
     files: [argmaxSource],
@@ -127,7 +129,9 @@ function sumsForMean(x: Tensor, result: Element, along: Along): Tensor[] {
   const isLong = isIntegerScalar(element.scalar) && element.bytes === 8;
   if (isLong && graph.traits.widest === 'float') return [sumOf('(long)(uint)x'), sumOf('(long)(x >> 32)')];
   const isWide = isLong || (!isIntegerScalar(element.scalar) && partOf(result.scalar) === 'double');
-  return [sumOf('x', isWide ? (isComplexScalar(element.scalar) ? result : elementFor({ scalar: 'double' })) : undefined)];
+  return [
+    sumOf('x', isWide ? (isComplexScalar(element.scalar) ? result : elementFor({ scalar: 'double' })) : undefined),
+  ];
 }
 
 /** A sum that fits 64 bits is rounded only once. */

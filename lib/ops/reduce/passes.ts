@@ -41,7 +41,15 @@ export function combinePartials(
   const strips = Math.ceil(columns / breadth);
   const next = chunks > 1 ? newPartials(reducer, chunks * columns) : null;
   const ends = { in: partials, partials: next, out: next ? null : out };
-  graph.launch(reducer.program, 'combine_partials', chunks * strips, { rows, columns, chunk, breadth, strips, ...ends, ...args });
+  graph.launch(reducer.program, 'combine_partials', chunks * strips, {
+    rows,
+    columns,
+    chunk,
+    breadth,
+    strips,
+    ...ends,
+    ...args,
+  });
   if (next) combinePartials(reducer, args, next, chunks, out);
 }
 
@@ -62,7 +70,13 @@ function ontoPartials(tiling: Tiling, columns: number): Tiling {
 }
 
 /** Reduces a part of the result, whose operands begin `shifts` further on. It is cut into slabs if the partials need that. */
-function reduceSlab(reducer: Reducer, axes: readonly Axis[], shifts: readonly number[], out: Tensor, budget: number): void {
+function reduceSlab(
+  reducer: Reducer,
+  axes: readonly Axis[],
+  shifts: readonly number[],
+  out: Tensor,
+  budget: number,
+): void {
   const { domain, program, isFlat, accumulatorBytes } = reducer;
   const { graph } = domain;
   const bytesOf = (it: Tiling): number => (rowsOf(it) > 1 ? rowsOf(it) * out.length * accumulatorBytes : 0);

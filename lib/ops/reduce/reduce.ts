@@ -12,16 +12,16 @@ import { current } from '../../errors/errors.js';
 import { typeReduction } from '../../expressions/accumulators.js';
 import { heldAs } from '../../expressions/element-types.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
-import { Tensor, type Capture } from '../core/capture.js';
+import type { Capture, Tensor } from '../core/capture.js';
 import type { ProgramOptions } from '../core/program.js';
 import { run } from '../core/run.js';
 import { domainOf, isFlat, type Domain } from '../elementwise/domain.js';
 import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
-import { askedShape, checkInputs, checkOperator, operatorKey, readFormula, typed } from '../elementwise/formula.js';
 import type { Asked, Formula } from '../elementwise/formula.js';
+import { askedShape, checkInputs, checkOperator, operatorKey, readFormula, typed } from '../elementwise/formula.js';
 import tiling from '../elementwise/tiling.cl';
 import { groupByCall } from '../group-by/group-by.js';
-import { copy } from '../map/copy.js';
+import { deliver } from '../map/copy.js';
 import { awaitResult, type Scalar } from './await-result.js';
 import partials from './partials.cl';
 import { reduceAxes } from './passes.js';
@@ -58,23 +58,9 @@ export function readAlong({ axis: given, keepDims = false }: Along): Along & { k
   const axis = typeof given === 'object' && given !== null ? (list(given, 'axis', asIs, MOST_AXES) as number[]) : given;
   // Anything but numbers is refused against any shape.
   if (axis !== undefined && ![axis].flat().every((it) => typeof it === 'number')) checkAxes(axis, [1]);
-  if (boolean(keepDims, 'keepDims') && axis === undefined) throw new TypeError(`${current.call}: keepDims needs an axis`);
+  if (boolean(keepDims, 'keepDims') && axis === undefined)
+    throw new TypeError(`${current.call}: keepDims needs an axis`);
   return { axis, keepDims, key: `${String(axis)} ${keepDims}` };
-}
-
-/** Runs `work` on a contiguous tensor that overlaps no input, and returns that, or `out` with a copy of it. */
-export function deliver(
-  { graph, given }: Domain,
-  type: Element,
-  shape: Shape,
-  out: Tensor | undefined,
-  work: (into: Tensor) => void,
-): Tensor {
-  const isDirect = out?.layout.isContiguous && !given.some((it) => it instanceof Tensor && it.overlaps(out));
-  const into = isDirect ? out : graph.empty(type, shape);
-  work(into);
-  if (out && !isDirect) copy(into, out);
-  return out ?? into;
 }
 
 export function checkOut(out: Tensor | undefined, shape: Shape, { axis }: Along): void {
@@ -106,14 +92,29 @@ export function reduceDomain(domain: Domain, accumulating: Accumulating, setting
   return deliver(domain, result, shape, out, (into) => reduceAxes(reducer, axes, into));
 }
 
-function typeReduce(graph: Pick<Capture, 'owner'>, op: Operator, formula: Formula, { type, out, axis }: ReductionOptions) {
+function typeReduce(
+  graph: Pick<Capture, 'owner'>,
+  op: Operator,
+  formula: Formula,
+  { type, out, axis }: ReductionOptions,
+) {
   const wanted = { type, out: out?.element, isNewArray: axis !== undefined };
   const purpose = `reduce ${operatorKey(op)} ${type?.name} ${wanted.out?.name} ${wanted.isNewArray}`;
   return typed(graph, purpose, formula, (expression, compiler) => {
-    const { accumulator, values, combine, identity, finish, result, isBig } = typeReduction(op, expression, wanted, compiler);
+    const { accumulator, values, combine, identity, finish, result, isBig } = typeReduction(
+      op,
+      expression,
+      wanted,
+      compiler,
+    );
     const parts = { value_at: values, combine, identity, finish };
     const evaluator = writeEvaluator(compiler, formula.inputs, parts, { accumulator: accumulator.scalar });
-    return { evaluator, accumulator: elementFor({ scalar: heldAs(accumulator.scalar) }), result: elementFor(result), isBig };
+    return {
+      evaluator,
+      accumulator: elementFor({ scalar: heldAs(accumulator.scalar) }),
+      result: elementFor(result),
+      isBig,
+    };
   });
 }
 
@@ -160,7 +161,16 @@ export function reduceCall(
   settings: ReduceOptions = {},
 ): ArrayData | Promise<Scalar> {
   const { owner } = stream;
-  const { out: target, type: named, length, shape, preamble, axis, keepDims, by } = options(settings, 'the options', OPTIONS);
+  const {
+    out: target,
+    type: named,
+    length,
+    shape,
+    preamble,
+    axis,
+    keepDims,
+    by,
+  } = options(settings, 'the options', OPTIONS);
   const op = checkOperator(given);
   if (by !== undefined && (axis !== undefined || keepDims !== undefined))
     throw new TypeError(`${current.call}: by takes no axis; put a coordinate into the key, as in 'key * columns + i1'`);

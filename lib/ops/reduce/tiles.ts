@@ -3,8 +3,8 @@
 import { product } from '../../compute/arrays/layout.js';
 import type { Traits } from '../../compute/device/traits.js';
 import { CPU_TILE, MOST_ROUNDS } from '../core/cpu-limits.js';
-import { clamp, COALESCED, longest, partnerOf, powerAbove, tilingOf, unitAxis } from '../elementwise/tiling.js';
 import type { Axis, TileShape, Tiling } from '../elementwise/tiling.js';
+import { clamp, COALESCED, longest, partnerOf, powerAbove, tilingOf, unitAxis } from '../elementwise/tiling.js';
 
 export const CPU = {
   /** The most lines that an item takes side by side, and the same where that would leave too many partials. */
@@ -44,7 +44,13 @@ function cpuTile(line: Axis, across: Axis, isAcross: boolean, hasRoom: boolean):
   return { length: Math.min(Math.floor(MOST_ROUNDS / (breadth + 1)), longestTile), breadth, lanes: 1, isAcross };
 }
 
-function gpuTile(line: Axis, across: Axis, isAcross: boolean, work: number, { group, computeUnits }: Traits): TileShape {
+function gpuTile(
+  line: Axis,
+  across: Axis,
+  isAcross: boolean,
+  work: number,
+  { group, computeUnits }: Traits,
+): TileShape {
   if (line.size <= GPU.shortLine && across.size > group)
     return { length: GPU.shortLine, breadth: GPU.slots * group, lanes: 1, isAcross };
   const wanted = powerAbove(line.size / GPU.leastRun);
@@ -70,7 +76,11 @@ export function tileLines(axes: readonly Axis[], operands: number, traits: Trait
 }
 
 /** The rows and the columns of partials that one group combines. */
-export function tilePartials(rows: number, columns: number, { isGpu, group }: Traits): { chunk: number; breadth: number } {
+export function tilePartials(
+  rows: number,
+  columns: number,
+  { isGpu, group }: Traits,
+): { chunk: number; breadth: number } {
   if (!isGpu) return { chunk: CPU.rows, breadth: Math.floor(CPU_TILE / clamp(rows, 1, CPU.rows)) };
   const widest = powerAbove(columns);
   const lanes = clamp(powerAbove(rows / GPU.sector), group / widest, group / Math.min(GPU.sector, widest));

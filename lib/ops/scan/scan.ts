@@ -54,11 +54,16 @@ export function tileFor({ isGpu, group, localBytes }: Traits, bytes: number): nu
 /** `summed` is the type that each element becomes first. */
 function typeScanOf(x: Tensor, summed: Element, { op, isChosen = true, overflow }: Settings): Evaluator {
   const elements = formula('x', { x });
-  return typed(x.graph, `scan ${operatorKey(op)} ${summed.name} ${isChosen} ${overflow}`, elements, (expression, compiler) => {
-    const { values, combine, identity } = typeScan(op, expression, summed, isChosen, compiler);
-    const settings = { accumulator: summed.scalar, ownFault: overflow };
-    return writeEvaluator(compiler, elements.inputs, { value_at: values, combine, identity }, settings);
-  });
+  return typed(
+    x.graph,
+    `scan ${operatorKey(op)} ${summed.name} ${isChosen} ${overflow}`,
+    elements,
+    (expression, compiler) => {
+      const { values, combine, identity } = typeScan(op, expression, summed, isChosen, compiler);
+      const settings = { accumulator: summed.scalar, ownFault: overflow };
+      return writeEvaluator(compiler, elements.inputs, { value_at: values, combine, identity }, settings);
+    },
+  );
 }
 
 /** A new tensor of running results. */
@@ -78,7 +83,12 @@ export function scan(given: Tensor, settings: Settings): Tensor {
   const program = evaluatingProgram(graph, evaluator, {
     files: [common, ...(!hasLongRows ? [linesSource] : isGpu ? [groupScan, gpuSource] : [cpuSource])],
     types: { Accumulator: accumulator.scalar, Addend: heldAs((hasIntegers ? element : summed).scalar) },
-    constants: { ...sizes, IS_INEXACT: !isIntegerScalar(summed.scalar), CHECKS_OVERFLOW: !!overflow, OVERFLOW: OWN_FAULT },
+    constants: {
+      ...sizes,
+      IS_INEXACT: !isIntegerScalar(summed.scalar),
+      CHECKS_OVERFLOW: !!overflow,
+      OVERFLOW: OWN_FAULT,
+    },
     isFlat: true,
     stored: type,
   });
@@ -89,7 +99,12 @@ export function scan(given: Tensor, settings: Settings): Tensor {
   const tileCount = outer * tiles * inner;
   const groups = hasLongRows ? tileCount : Math.ceil(tileCount / LINES.TILES_PER_GROUP);
   const args = {
-    rows: { length, tiles, isExclusive: Number(isExclusive), checkedLength: isOfTiles ? 0 : length - Number(isExclusive) },
+    rows: {
+      length,
+      tiles,
+      isExclusive: Number(isExclusive),
+      checkedLength: isOfTiles ? 0 : length - Number(isExclusive),
+    },
     ...(!hasLongRows && { inner, tileCount }),
     ...evaluatorArguments(domainOf(graph, evaluator, formula('x', { x }))),
   };
@@ -117,7 +132,12 @@ function overflowOf(op: Operator, { name, scalar, bytes, isClamped }: Element): 
 }
 
 export function scanCall(x: ArrayData, settings: ScanOptions = {}): ArrayData {
-  const { op: given = 'sum', exclusive = false, type: named, axis: along = -1 } = options(settings, 'the options', ['op', 'exclusive', 'type', 'axis']);
+  const {
+    op: given = 'sum',
+    exclusive = false,
+    type: named,
+    axis: along = -1,
+  } = options(settings, 'the options', ['op', 'exclusive', 'type', 'axis']);
   const op = checkOperator(given);
   const isExclusive = boolean(exclusive, 'exclusive');
   const isChosen = named !== undefined;

@@ -52,7 +52,10 @@ function tileFor({ isGpu, group, localBytes }: Traits, bytes: number): number {
 }
 
 /** A program that begins with `rank.cl`, for keys of this type. */
-export function rankingOptions({ scalar, bytes }: Element, { files, types, constants }: ProgramOptions): ProgramOptions {
+export function rankingOptions(
+  { scalar, bytes }: Element,
+  { files, types, constants }: ProgramOptions,
+): ProgramOptions {
   const order = { FRACTION_BITS: isFloatScalar(scalar) ? FRACTION_BITS[bytes] : 0, IS_SIGNED: !scalar.startsWith('u') };
   return { files: [rank, ...files], types: { Key: BITS[bytes], ...types }, constants: { ...order, ...constants } };
 }
@@ -79,7 +82,10 @@ export function radixSort(pairs: Pairs, isDescending: boolean, bytes = pairs.key
   });
   const sorter = program(graph, specialised);
   let from = pairs;
-  let to: Pairs = { keys: graph.empty(element, shape), values: pairs.values && graph.empty(pairs.values.element, shape) };
+  let to: Pairs = {
+    keys: graph.empty(element, shape),
+    values: pairs.values && graph.empty(pairs.values.element, shape),
+  };
   const ends = () => ({ keys: from.keys, newKeys: to.keys, values: from.values ?? null, newValues: to.values ?? null });
 
   if (rows > 1 && length <= LONGEST_SHORT_ROW[isGpu ? 'gpu' : 'cpu']) {
@@ -100,7 +106,10 @@ export function radixSort(pairs: Pairs, isDescending: boolean, bytes = pairs.key
 
 function sortInPlace({ keys, values }: Pairs, axis: number, isDescending: boolean): void {
   const rows = { keys: keys.withAxisLast(axis), values: values?.withAxisLast(axis) };
-  const sorted = radixSort({ keys: contiguous(rows.keys), values: rows.values && contiguous(rows.values) }, isDescending);
+  const sorted = radixSort(
+    { keys: contiguous(rows.keys), values: rows.values && contiguous(rows.values) },
+    isDescending,
+  );
   if (sorted.keys !== rows.keys) copy(sorted.keys, rows.keys);
   if (sorted.values !== rows.values) copy(sorted.values as Tensor, rows.values as Tensor);
 }
@@ -113,7 +122,11 @@ function checkValues(keys: ArrayData, given: unknown): ArrayData {
 }
 
 export function sortCall(x: ArrayData, settings: SortOptions = {}): ArrayData {
-  const { values: given, descending = false, axis: along = -1 } = options(settings, 'the options', ['values', 'descending', 'axis']);
+  const {
+    values: given,
+    descending = false,
+    axis: along = -1,
+  } = options(settings, 'the options', ['values', 'descending', 'axis']);
   const isDescending = boolean(descending, 'descending');
   checkOrdered(x.element.scalar);
   const axis = checkAxis(along, x.shape);

@@ -47,9 +47,18 @@ function select(keys: Tensor, indices: Tensor | null, k: number, isSmallest: boo
   const tiles = Math.ceil(length / tileLength);
   const newLength = (tiles - 1) * k + Math.min(k, length - (tiles - 1) * tileLength);
   const [newKeys, newIndices] = [element, INDEX].map((it) => graph.empty(it, keys.shape.with(-1, newLength)));
-  const specialised = rankingOptions(element, { files: [common, isGpu ? gpuSource : cpuSource], constants: { MOST_KEPT, RUN } });
+  const specialised = rankingOptions(element, {
+    files: [common, isGpu ? gpuSource : cpuSource],
+    constants: { MOST_KEPT, RUN },
+  });
   const pass = { length, newLength, tiles, tileLength, k, flip: isSmallest ? -1 : 0 };
-  graph.launch(program(graph, specialised), 'top', (keys.length / length) * tiles, { pass, keys, indices, newKeys, newIndices });
+  graph.launch(program(graph, specialised), 'top', (keys.length / length) * tiles, {
+    pass,
+    keys,
+    indices,
+    newKeys,
+    newIndices,
+  });
   return tiles > 1 ? select(newKeys, newIndices, k, isSmallest) : [newKeys, newIndices];
 }
 
@@ -93,7 +102,11 @@ export function argsortCall(x: ArrayData, settings: ArgsortOptions = {}): ArrayD
   return run(x.stream, call, (_, [it]) => argsort(it, axis, isDescending))[0];
 }
 
-export function topkCall(x: ArrayData, count: unknown, settings: TopkOptions = {}): { values: ArrayData; indices: ArrayData } {
+export function topkCall(
+  x: ArrayData,
+  count: unknown,
+  settings: TopkOptions = {},
+): { values: ArrayData; indices: ArrayData } {
   const { axis: given = -1, smallest = false } = options(settings, 'the options', ['axis', 'smallest']);
   const { shape } = x;
   const axis = checkOrderedAxis(x, given);
