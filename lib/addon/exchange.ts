@@ -36,3 +36,14 @@ export function putArgument(index: number, tag: Tag, number: number): void {
   kernelArguments[2 * index] = tag;
   kernelArguments[2 * index + 1] = number;
 }
+
+/** Copies a launch's range, its `count` arguments and their `bytes` of values. Returns the function that puts them back. */
+export function saveLaunch(count: number, bytes: number): () => void {
+  const { dimensions, arguments: table } = EXCHANGE_REGIONS;
+  const head = exchange.slice(dimensions.start, table.start + 2 * count * Float64Array.BYTES_PER_ELEMENT);
+  const values = exchange.slice(ARGUMENT_VALUES_AT, ARGUMENT_VALUES_AT + bytes);
+  return () => {
+    exchange.set(head, dimensions.start);
+    exchange.set(values, ARGUMENT_VALUES_AT);
+  };
+}

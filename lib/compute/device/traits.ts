@@ -13,7 +13,7 @@ export interface Traits {
   readonly group: number;
   /** The bytes of local memory that a group may use. A GPU has at least 16 KiB. */
   readonly localBytes: number;
-  /** The bytes of a kernel's arguments. */
+  /** The bytes of a kernel's arguments. A CPU's driver passes them in memory, and takes more than it says. */
   readonly argumentBytes: number;
   readonly computeUnits: number;
   /** The widest float. */
@@ -48,15 +48,16 @@ export function traitsOf(device: Device): Traits {
   const [longestSide] = askDevice(id, cl.DEVICE_MAX_WORK_ITEM_SIZES);
   const items = Math.min(LARGEST_GPU.group, longestSide, askDevice(id, cl.DEVICE_MAX_WORK_GROUP_SIZE));
   const localBytes = askDevice(id, cl.DEVICE_LOCAL_MEM_SIZE);
+  const type = askDevice(id, cl.DEVICE_TYPE);
   const forced = process.env.OPENCL_NAPI_SHAPE;
-  const seemsGpu = forced ? forced === 'gpu' : (askDevice(id, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
+  const seemsGpu = forced ? forced === 'gpu' : (type & cl.DEVICE_TYPE_GPU) !== 0;
   const isGpu = seemsGpu && items >= SMALLEST_GPU.group && localBytes >= SMALLEST_GPU.localBytes;
   const extensions = askDevice(id, cl.DEVICE_EXTENSIONS).split(' ');
   return {
     isGpu,
     group: isGpu ? 2 ** Math.floor(Math.log2(items)) : 1,
     localBytes: isGpu ? Math.min(localBytes, LARGEST_GPU.localBytes) : localBytes,
-    argumentBytes: askDevice(id, cl.DEVICE_MAX_PARAMETER_SIZE),
+    argumentBytes: type & cl.DEVICE_TYPE_CPU ? Infinity : askDevice(id, cl.DEVICE_MAX_PARAMETER_SIZE),
     computeUnits: askDevice(id, cl.DEVICE_MAX_COMPUTE_UNITS),
     widest: native.hasDoubles(id) ? 'double' : 'float',
     roundsCorrectly: (askDevice(id, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0,

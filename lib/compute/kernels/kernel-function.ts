@@ -19,6 +19,7 @@ import {
   exchange,
   putArgument,
   rangeGlobal,
+  saveLaunch,
 } from '../../addon/exchange.js';
 import * as status from '../../errors/status.js';
 import { partOf } from '../../expressions/element-types.js';
@@ -298,7 +299,10 @@ export function kernelFunction(
       };
       return withGuards(stream, checked, again(global, offset, local, given, args));
     }
+    // Passing faults on may take launches of its own, which come first.
+    const restore = owner.hasHadFault ? saveLaunch(count, at - ARGUMENT_VALUES_AT) : undefined;
     submit(stream, reads, writes, (queue) => {
+      restore?.();
       refusedArgument[0] = -1;
       try {
         native.invoke(queue, id, args);

@@ -22,19 +22,22 @@ export interface Domain {
 }
 
 /**
- * The shape that the arrays broadcast to. One that is `asked` for does not stretch. A table has no say, and an array that
- * the text does not name has one only if nothing else does.
+ * The shape that the arrays broadcast to. One that is `asked` for does not stretch, and a table has no say. An array that
+ * the text does not name must fit the others, but gives the shape only if nothing else does.
  */
 function shapeOf({ named, tables }: Evaluator, { inputs, given }: Formula, asked?: Asked): Shape {
-  const arrays = given.flatMap((it, at) => (it instanceof Tensor ? { at, name: `inputs.${inputs[at].name}`, it } : []));
-  const elements = arrays.filter(({ at }) => named.includes(at));
-  const deciding = elements.length > 0 || asked ? elements : arrays.filter(({ at }) => !tables.includes(at));
+  const arrays = given.flatMap((it, at) => {
+    const isElement = it instanceof Tensor && (named.includes(at) || !tables.includes(at));
+    return isElement ? { name: `inputs.${inputs[at].name}`, own: it.shape, isNamed: named.includes(at) } : [];
+  });
+  const hasNamed = asked !== undefined || arrays.some(({ isNamed }) => isNamed);
   let shape = asked?.[1];
-  for (const { name, it } of deciding) {
-    shape = broadcast(shape ?? it.shape, it.shape);
-    if (asked && !(shape && isSameShape(shape, asked[1]))) throw misfit(name, it.shape, ...asked);
-    const other = shape ? undefined : deciding.find((earlier) => !broadcast(earlier.it.shape, it.shape));
-    if (other) throw misfit(name, it.shape, other.name, other.it.shape);
+  for (const { name, own, isNamed } of arrays) {
+    const both = broadcast(shape ?? own, own);
+    if (asked && (!both || (isNamed && !isSameShape(both, asked[1])))) throw misfit(name, own, ...asked);
+    const other = arrays.find((it) => !broadcast(it.own, own));
+    if (other) throw misfit(other.name, other.own, name, own);
+    if (isNamed || !hasNamed) shape = both;
   }
   if (shape) return shape;
   const which = tables.length > 0 ? 'every array has a subscript' : 'no input is an array';

@@ -171,8 +171,9 @@ function constantsOf({ inputs, operands, userCode }: Evaluator, isFlat: boolean)
   const parameters = inputs.flatMap((input) => [
     ...('position' in input ? [] : [`${isPointer(input) ? 'global const void*' : input.type} ${input.name}`]),
     ...(isPointer(input) || isOperand(input) ? [`long ${input.name}Start`] : []),
-    ...(isOperand(input) && !isFlat ? [`long8 ${input.name}Strides`] : []),
   ]);
+  // Side by side, these need no padding to be aligned.
+  if (!isFlat) parameters.unshift(...operands.map(({ name }) => `long8 ${name}Strides`));
   const cursors = operands.map(({ name }) => `{${name}Start, 1, ${isFlat ? 'FLAT_STRIDES' : `${name}Strides`}}`);
   const fields = inputs.filter((it) => !('position' in it));
   const firstOf = (it: KernelInput): string =>

@@ -19,6 +19,8 @@ import { evaluateInto, typeMap } from './evaluate.js';
 const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble'];
 /** Each takes a GPU's registers, so a larger stencil is better off with its checks. */
 const MOST_WINDOWS = 12;
+/** What a strided map's arguments take at most: for its tiles and result, for each operand's strides, and for each input. */
+const ARGUMENT_BYTES = { fixed: 256, operand: 64, input: 16 };
 
 /** The view that a window is over this shape, unless a subscript would be out of range. */
 function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): Tensor | undefined {
@@ -35,12 +37,19 @@ function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): Ten
 
 /** The same domain with views in place of its windows, if it has any and they can be. */
 function withViews(domain: Domain, formula: Formula, result: Element): Domain {
+  const { graph, shape, given } = domain;
   const { tables, operands } = domain.evaluator;
-  if (tables.length === 0 || operands.length > MOST_WINDOWS || domain.shape.includes(0)) return domain;
-  const { evaluator, windows } = typeMap(domain.graph, formula, result, true);
+  if (tables.length === 0 || operands.length > MOST_WINDOWS || shape.includes(0)) return domain;
+  const { evaluator, windows } = typeMap(graph, formula, result, true);
   const views = windows.map((window) => viewThrough(window, domain));
-  if (views.length === 0 || views.length > MOST_WINDOWS || views.includes(undefined)) return domain;
-  return { ...domain, evaluator, given: [...domain.given, ...views] };
+  const bytes =
+    ARGUMENT_BYTES.fixed +
+    ARGUMENT_BYTES.operand * evaluator.operands.length +
+    ARGUMENT_BYTES.input * evaluator.inputs.length;
+  const fits = views.length <= MOST_WINDOWS && bytes <= graph.traits.argumentBytes;
+  return views.length > 0 && fits && !views.includes(undefined)
+    ? { ...domain, evaluator, given: [...given, ...views] }
+    : domain;
 }
 
 /**
