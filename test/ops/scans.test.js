@@ -40,10 +40,18 @@ function compare(gpu, random, host, op, combine, identity, Total = host.construc
   });
 }
 
+/** Wide integers whose running sums go far, and never overflow: steps between values of half the range, or small shares of it. */
+function summable(host) {
+  const Type = host.constructor;
+  if (isFloat(Type) || Type.BYTES_PER_ELEMENT < 4) return host;
+  const shrunk = host.map((it) => it / cast(Type, isSigned(Type) ? 2 : host.length));
+  return isSigned(Type) ? shrunk.map((it, at) => (at > 0 ? it - shrunk[at - 1] : it)) : shrunk;
+}
+
 describe('scan', () => {
   itForTypes('gives running sums', (gpu, Type) => {
     const random = seeded(8);
-    const hosts = sizesFor(Type).map((length) => sample(random, Type, length));
+    const hosts = sizesFor(Type).map((length) => summable(sample(random, Type, length)));
     if (isFloat(Type)) hosts.push(Type.of(1, Infinity, 1, -Infinity, 1), sprinkle(random, new Type(4000), [NaN]));
     else hosts.push(sprinkle(random, new Type(4000), Array(300).fill(cast(Type, 1))));
     const Total = isFloat(Type) || Type.BYTES_PER_ELEMENT >= 4 ? Type : isSigned(Type) ? Int32Array : Uint32Array;

@@ -77,6 +77,68 @@ function methodsOn(gpu, folder) {
   ]);
 }
 
+/** Further calls in the same form, which take the operations' other methods, and leave results in the program's arrays. */
+function variantsOn(gpu) {
+  const counting = (type, shape) => gpu.map('(i * 7919) % 251', {}, { type, shape });
+  const [ints, floats, pairs] = [Int32Array, Float32Array, cl.complex64].map(
+    (type) => (shape) => counting(type, shape),
+  );
+  const quotients = (shape) => gpu.map('1000 / (n + 1 | 1)', { n: ints(shape) });
+  const inPlace = (x, options) => [x, { ...options, out: x }];
+  const grouped = (length) => [
+    gpu,
+    'sum',
+    'x',
+    { x: floats(40_000), k: ints(40_000) },
+    { by: 'k', out: floats(length) },
+  ];
+  return {
+    'gpu.map.onto its own input': (x = ints([40, 50])) => [
+      gpu,
+      '7 / (x | 1) + t[i1]',
+      { x: x.pick([null, null, -1]), t: x.pick(0) },
+      { out: x },
+    ],
+    'gpu.map.of arrays that may be faulty': () => [
+      gpu,
+      'a + b',
+      { a: quotients(9), b: quotients(9) },
+      { out: quotients(18).subarray(9) },
+    ],
+    'gpu.reduce.along an axis': () => [
+      gpu,
+      'sum',
+      'x',
+      { x: floats([9000, 3]) },
+      { axis: 0, out: floats(6).pick([0, 6, 2]) },
+    ],
+    'gpu.reduce.by few keys': () => grouped(251),
+    'gpu.reduce.by many keys': () => grouped(9000),
+    'gpu.matmul.to a new array': (x = floats([70, 70])) => [gpu, x, x],
+    'gpu.matmul.onto an operand': (x = floats([70, 70])) => [gpu, x.T, x, { out: x, beta: 1 }],
+    'gpu.matmul.of complex numbers': () => [
+      gpu,
+      pairs([40, 40]),
+      pairs([40, 40]),
+      { out: pairs([40, 40]), alpha: 2, beta: 1 },
+    ],
+    'array.mean.into an array': () => [ints([9000, 3]), { axis: 0, out: floats(3) }],
+    'array.argmax.of all': () => [ints(40_000)],
+    'array.scan.of many tiles': () => [ints(40_000)],
+    'array.filter.of a view': () => [ints([200, 200]).T, 'x > y', { y: ints(200) }],
+    'array.sort.in passes': () => [ints(40_000), { values: floats(40_000) }],
+    'array.sort.of columns': () => [ints([300, 4]), { axis: 0, values: floats([300, 4]) }],
+    'array.topk.of many': () => [ints(40_000), 70],
+    'array.set.over itself': (x = ints([40, 50])) => [x.T, x.pick([1, 20]).reshape(-1), 7],
+    'array.set.by broadcasting': (x = ints([40, 50])) => [x, x.pick(3)],
+    'array.fill.in pieces': () => [ints([40, 50]).T, 7, 3, 999],
+    'array.writeSync.in pieces': () => [ints([40, 50]).T, new Int32Array(999), 3],
+    'array.fft.in place': () => inPlace(pairs([131, 64]), { axes: [0, 1] }),
+    'array.rfft.into an array': () => [floats([131, 64]), { axes: [0, 1], out: pairs([131, 33]) }],
+    'array.irfft.into an array': () => [pairs([131, 33]), { axes: [0, 1], out: floats([131, 64]) }],
+  };
+}
+
 /** The names of an object's own and inherited methods. `begin` is protected, and `type` is a class. */
 function methodsOf(object) {
   if (!object || object === Object.prototype) return [];
@@ -86,4 +148,4 @@ function methodsOf(object) {
   return [...own.map(([name]) => name), ...methodsOf(Object.getPrototypeOf(object))];
 }
 
-module.exports = { methodsOn, methodsOf };
+module.exports = { methodsOn, variantsOn, methodsOf };

@@ -10,7 +10,10 @@ import type { HostValue } from '../../expressions/host-values.js';
 import type { Program } from './program.js';
 
 /** Offsets in a graph count from a multiple of this many bytes, so the graph knows how its arrays are aligned. */
-export const ALIGNMENT = 16;
+const ALIGNMENT = 16;
+
+/** The byte that a graph's offsets into an array count from. */
+export const baseOf = ({ layout }: ArrayData): number => layout.byteOffset - (layout.byteOffset % ALIGNMENT);
 
 /** Where a replay gets one buffer from. */
 export type Slot =

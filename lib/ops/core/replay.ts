@@ -17,7 +17,7 @@ import { PREFIX } from '../../expressions/emit.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
 import type { Kernels } from './build.js';
-import { ALIGNMENT, Variable, type Command, type Graph, type Launch, type Place, type Slot } from './graph.js';
+import { baseOf, Variable, type Command, type Graph, type Launch, type Place, type Slot } from './graph.js';
 
 /** What one call puts in a graph's blanks. */
 interface Bindings {
@@ -31,9 +31,6 @@ interface Bindings {
 const BYTE = elementFor({ scalar: 'uchar' });
 const INDEX = valueType('long') as ValueType;
 const valueTypes: Record<string, ValueType | undefined> = {};
-
-/** The byte that a graph's offsets into an array count from. */
-export const baseOf = ({ layout }: ArrayData): number => layout.byteOffset - (layout.byteOffset % ALIGNMENT);
 
 const byteOffsetOf = (arrays: Bindings['arrays'], { slot, byteOffset }: Place): number =>
   baseOf(arrays[slot]) + byteOffset;

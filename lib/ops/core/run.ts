@@ -7,9 +7,9 @@ import type { OpenStream } from '../../compute/device/open-stream.js';
 import { SMALLEST_GPU, type Traits } from '../../compute/device/traits.js';
 import { kernelsOf, UnfitProgram, type Kernels } from './build.js';
 import { Capture, type Tensor } from './capture.js';
-import { Variable, type Graph } from './graph.js';
+import { baseOf, Variable, type Graph } from './graph.js';
 import { recall, remember } from './memo.js';
-import { baseOf, replay } from './replay.js';
+import { replay } from './replay.js';
 
 export interface Call<Inputs extends readonly unknown[]> {
   /** All that the commands depend on, beside the arrays' types and layouts. */
