@@ -131,8 +131,16 @@ describe('an array of more than 2^32 elements', () => {
         { type: Uint8Array, length },
       );
       assert.deepEqual(
-        [await x.sum(), await x.argmax(), await x.scan().at(-1)],
+        [
+          await x.sum(),
+          await x.argmax(),
+          await x.scan({ op: { combine: 'a + b', identity: '0' }, type: Uint32Array }).at(-1),
+        ],
         [length + 1, length - 1, (length + 1) % 2 ** 32],
+      );
+      await assert.rejects(
+        cl.scope(() => x.scan().at(-1)),
+        /overflowed its Uint32Array/,
       );
       const kept = await x.filter('i > 0');
       assert.deepEqual([kept.length, await kept.at(-1)], [length - 1, 2]);

@@ -35,7 +35,7 @@ KERNEL scan(Rows rows, global const Accumulator* carries, global Element* out, E
     Accumulator running = identity(&e);
     for (int i = from; i < min(from + BLOCK, tile.count); i++) {
       const Accumulator value = value_at(&e, tile.first + i);
-      store(out, tile.first + i, scan_element(&e, rows, before, &running, value, tile.index + i));
+      store(out, tile.first + i, scan_element(&e, rows, before, &running, value, i < tile.checked));
     }
     blocks = combine(&e, blocks, running);
   }

@@ -38,7 +38,7 @@ KERNEL scan(Rows rows, global const Accumulator* carries, global Element* out, E
   Accumulator values[RUN];
   Accumulator running = load_tile(&e, tile, held, shared, values).before;
   UNROLLED for (int k = 0; k < RUN; k++) {
-    held[item * RUN + k] = scan_element(&e, rows, carry, &running, values[k], tile.index + item * RUN + k);
+    held[item * RUN + k] = scan_element(&e, rows, carry, &running, values[k], item * RUN + k < tile.checked);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED for (int k = 0; k < RUN; k++) {

@@ -5,8 +5,7 @@
 INLINE RowTile find_line_tile(Rows rows, long inner, long number) {
   const long strip = inner == 1 ? number : number / inner, outer = rows.tiles == 1 ? strip : strip / rows.tiles;
   const long index = (strip - outer * rows.tiles) * TILE;
-  const RowTile tile = {(outer * rows.length + index) * inner + number - strip * inner, index, min(rows.length - index, (long)TILE)};
-  return tile;
+  return row_tile(rows, (outer * rows.length + index) * inner + number - strip * inner, index);
 }
 
 KERNEL sum_line_tiles(Rows rows, long inner, long tileCount, global Accumulator* sums, EVALUATOR_PARAMETERS) {
@@ -31,7 +30,7 @@ KERNEL scan_lines(Rows rows, long inner, long tileCount, global const Accumulato
     Accumulator running = identity(&e);
     for (int k = 0; k < tile.count; k++) {
       const long at = tile.first + k * inner;
-      store(out, at, scan_element(&e, rows, carry, &running, value_at(&e, at), tile.index + k));
+      store(out, at, scan_element(&e, rows, carry, &running, value_at(&e, at), k < tile.checked));
     }
   }
   report_faults(&e);

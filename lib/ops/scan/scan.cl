@@ -23,8 +23,8 @@ INLINE Accumulator carry_at(Evaluator* e, global const Accumulator* carries, lon
 }
 
 // Adds an element to `*running`, and returns what is stored for it. The carry is kept apart, so that a large one does not
-// swallow small floats. `index` is the element's place in its row.
-INLINE Accumulator scan_element(Evaluator* e, Rows rows, Accumulator carry, Accumulator* running, Accumulator value, long index) {
+// swallow small floats. `isChecked` says that an overflow of this element's sum is a fault.
+INLINE Accumulator scan_element(Evaluator* e, Rows rows, Accumulator carry, Accumulator* running, Accumulator value, bool isChecked) {
   const Accumulator earlier = *running;
   *running = combine(e, earlier, value);
 #if CHECKS_OVERFLOW
@@ -32,21 +32,26 @@ INLINE Accumulator scan_element(Evaluator* e, Rows rows, Accumulator carry, Accu
   const Accumulator before = combine(e, carry, earlier), after = combine(e, carry, *running);
   const bool wraps = ((Addend)value < 0) != (after < before);
   const bool isCut = ((Accumulator)(Result)after != after) | (((Result)after < 0) != (after < 0));
-  e->faults |= (wraps | isCut) & (index < rows.checkedLength) ? OVERFLOW : 0;
+  e->faults |= (wraps | isCut) & isChecked ? OVERFLOW : 0;
 #endif
   return combine(e, carry, rows.isExclusive ? earlier : *running);
 }
 
-// A group's tile of a contiguous row.
 typedef struct {
   // Its first element's place in the array, and in its row.
   long first, index;
-  int count;
+  // Its elements, and how many of the first are checked.
+  int count, checked;
 } RowTile;
 
+INLINE RowTile row_tile(Rows rows, long first, long index) {
+  const RowTile tile = {first, index, min(rows.length - index, (long)TILE), clamp(rows.checkedLength - index, 0L, (long)TILE)};
+  return tile;
+}
+
+// This group's tile of a contiguous row.
 INLINE RowTile find_row_tile(Rows rows) {
   const uint row = group_id() / rows.tiles;
   const long index = (long)(group_id() - row * rows.tiles) * TILE;
-  const RowTile tile = {row * rows.length + index, index, min(rows.length - index, (long)TILE)};
-  return tile;
+  return row_tile(rows, row * rows.length + index, index);
 }
