@@ -2387,7 +2387,7 @@ interface ArrayMakers {
 }
 /** A further queue of a device, whose commands can run beside those of the others. */
 interface Stream extends ArrayMakers, Expressions {
-    /** The queue, for the flat API. */
+    /** The queue, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
     readonly queue: Queue;
     /** True once it, or its device, has been released. */
     readonly released: boolean;
@@ -2570,7 +2570,7 @@ interface Gpu extends ArrayMakers, Expressions {
     readonly device: Device;
     /** The context, for the flat API. */
     readonly context: Context;
-    /** The queue that every array and kernel here uses, for the flat API. */
+    /** The queue that every array and kernel here uses, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
     readonly queue: Queue;
     /** The device's name. */
     readonly name: string;

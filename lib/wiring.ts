@@ -1,6 +1,13 @@
 // The one place where the lower folders are given their ways up.
 
-import { countCachedPrograms, countPlans, trimPlanCaches, trimProgramCaches } from './compute/device/open-device.js';
+import {
+  countCachedPrograms,
+  countPlans,
+  countWaiting,
+  finishWaiting,
+  trimPlanCaches,
+  trimProgramCaches,
+} from './compute/device/open-device.js';
 import { discardProfiles } from './compute/device/profile.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
@@ -20,4 +27,6 @@ Object.assign(hooks, {
   countPlans,
   trimPlanCaches,
   discardProfiles,
+  finishWaiting,
+  countWaiting,
 } satisfies Hooks);

@@ -21,6 +21,10 @@ export interface Hooks {
   /** Evicts plans down to a count, or to the cache's limits. */
   trimPlanCaches(limit?: number): void;
   discardProfiles(): void;
+  /** Gives the commands that wait for builds to their queues, as far as the builds end in time. */
+  finishWaiting(): void;
+  /** Those commands, and the buffers that only they still need. */
+  countWaiting(root?: Id): { bytes: number; buffers: number; commands: number };
 }
 
 export const hooks = {} as Hooks;

@@ -1,8 +1,8 @@
 import { native } from '../addon/addon.js';
 import { callable, list, text } from '../errors/check.js';
 import { setImmediate } from '../runtime/copy.js';
-import { awaitDeliveries, onDelivery, stayForCallbacks } from '../lifetime/deliveries.js';
-import { begin, current, OpenCLError } from '../errors/errors.js';
+import { awaitDeliveries, onDelivery, stayForCallbacks, wake } from '../lifetime/deliveries.js';
+import { begin, current, failure, keepingCall, OpenCLError } from '../errors/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';
 import { BuildKind, Releaser, type Id, type Natives } from '../addon/natives.js';
 import * as status from '../errors/status.js';
@@ -134,19 +134,61 @@ export function buildHere<T>(work: Builds<T>): T {
   }
 }
 
-export async function buildInBackground<T>(work: Builds<T>): Promise<T> {
-  const { call } = current;
-  let step = work.next();
-  while (!step.done) {
-    const request = step.value;
-    begin(call);
-    const [ending] = await Promise.allSettled([
-      (async () => awaitDeliveries([native.buildInBackground(...request)], (outcome) => outcome))(),
-    ]);
-    begin(call);
-    step = ending.status === 'fulfilled' ? work.next(ending.value) : work.throw(ending.reason);
+/** Work whose builds run on the library's threads. Each step goes on in the name of the call that began it. */
+export class Background<T> {
+  outcome: PromiseSettledResult<T> | undefined;
+  /** It resolves once there is an outcome, good or bad. */
+  readonly ended: Promise<void>;
+  readonly #work: Builds<T>;
+  readonly #call = current.call;
+  #end!: () => void;
+  #program!: Id;
+
+  constructor(work: Builds<T>) {
+    this.#work = work;
+    this.ended = new Promise((resolve) => (this.#end = resolve));
+    this.#advance(() => work.next());
   }
-  return step.value;
+
+  #advance(resume: () => IteratorResult<BuildRequest, T>): void {
+    const fail = (error: unknown): void => this.#advance(() => this.#work.throw(error));
+    let request: BuildRequest;
+    try {
+      begin(this.#call);
+      const step = resume();
+      if (step.done) return this.#settle({ status: 'fulfilled', value: step.value });
+      request = step.value;
+    } catch (reason) {
+      return this.#settle({ status: 'rejected', reason });
+    }
+    try {
+      begin(this.#call);
+      this.#program = request[1];
+      const ticket = native.buildInBackground(...request);
+      awaitDeliveries([ticket], (status) => this.#advance(() => this.#work.next(status))).catch(fail);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  #settle(outcome: PromiseSettledResult<T>): void {
+    this.outcome = outcome;
+    this.#end();
+  }
+
+  /** Waits on this thread, up to so long for each build. Returns whether there is an outcome. */
+  join(patienceMs = Infinity): boolean {
+    while (!this.outcome && native.isLive(this.#program) && native.joinBuild(this.#program, patienceMs))
+      keepingCall(wake);
+    return this.outcome !== undefined;
+  }
+
+  /** What the work gave or threw. */
+  get value(): T {
+    const { outcome } = this;
+    if (outcome?.status === 'fulfilled') return outcome.value;
+    throw outcome?.reason ?? failure(status.INVALID_PROGRAM, 'the program was released while it was being built');
+  }
 }
 
 /** A failed link may still give a program, which holds the log and is not the caller's to release. */

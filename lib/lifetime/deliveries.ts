@@ -23,8 +23,13 @@ let needsLastLook = false;
 
 let stalledTicks = 0;
 
+/** A listener may wait for another delivery, which may be among those that came with its own. */
+const arrived: ReturnType<typeof native.deliveries>[number][] = [];
+
 function deliver(thorough: boolean): void {
-  for (const [ticket, status, linked, message] of native.deliveries(thorough)) {
+  for (const delivery of native.deliveries(thorough)) arrived.push(delivery);
+  for (let next; (next = arrived.shift());) {
+    const [ticket, status, linked, message] = next;
     const listener = listeners.get(ticket);
     // Only a context's errors come with a message, and only they come more than once.
     if (message === undefined) listeners.delete(ticket);

@@ -57,6 +57,13 @@ export function memoryInfo(device?: Device): MemoryInfo {
   pending.bytes = Math.max(pending.bytes, onDevice.bytes + reads.bytes);
   pending.buffers = Math.max(pending.buffers, onDevice.buffers + reads.buffers);
   const usage = usageOf(root);
+  const waiting = hooks.countWaiting(root);
+  for (const field of ['bytes', 'buffers'] as const) {
+    usage.inUse[field] -= waiting[field];
+    usage.allocated[field] -= waiting[field];
+    pending[field] += waiting[field];
+  }
+  pending.commands += waiting.commands;
   const plans = hooks.countPlans(root);
   const beside = ({ bytes, buffers }: MemoryAmount, sign: number): MemoryAmount => ({
     bytes: bytes + sign * plans.bytes,
@@ -85,6 +92,7 @@ export function memoryInfo(device?: Device): MemoryInfo {
 /** Empties every cache, collects garbage and releases what it held, before returning. Returns the memory freed. */
 export function reclaim(): MemoryAmount {
   begin('reclaim');
+  hooks.finishWaiting();
   const before = usageOf().allocated;
   clearOtherCaches();
   collectFully();

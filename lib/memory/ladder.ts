@@ -11,6 +11,7 @@ import { formatBytes } from './amounts.js';
 import { clearOtherCaches } from './caches.js';
 import type { Pacer } from './pacer.js';
 import { tally } from './world.js';
+import { hooks } from '../addon/hooks.js';
 import { usageOf } from './usage.js';
 
 const WORK_TIMEOUT_MS = 5000;
@@ -36,7 +37,7 @@ function heldByOtherThreads(device: Id): number {
 }
 
 const RUNGS: readonly ((shortage: Shortage) => unknown)[] = [
-  () => undefined,
+  () => hooks.finishWaiting(),
   ({ pacer }) => pacer?.collectYoung(),
   ({ pacer }) => pacer?.collectFully(),
   () => native.waitForWork(WORK_TIMEOUT_MS),

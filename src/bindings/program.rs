@@ -17,7 +17,8 @@ list_exports!(
     is_building,
     make_cancellable,
     build,
-    build_in_background
+    build_in_background,
+    join_build
 );
 
 pub fn new_program(
@@ -191,4 +192,12 @@ fn build(engine: &mut Engine, request: Request, may_wait: MayWait) -> Result<(i3
 fn build_in_background(engine: &mut Engine, request: Request) -> Result<Ticket> {
     let build = request.resolve(engine)?;
     engine.build_in_background(build)
+}
+
+/// Waits up to `ms` for a program's background build, whose delivery is then due. Returns whether it has ended.
+#[apply(native)]
+fn join_build(engine: &mut Engine, program: Id, ms: f64, may_wait: MayWait) -> Result<bool> {
+    let program = engine.require_live(program, Kind::Program)?;
+    let patience = std::time::Duration::try_from_secs_f64(ms / 1000.0).ok();
+    Ok(engine.join_build(may_wait, program, patience.and_then(|it| std::time::Instant::now().checked_add(it))))
 }

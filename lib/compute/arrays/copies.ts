@@ -27,7 +27,15 @@ export function fillWithPattern(array: ArrayData, pattern: Uint8Array): void {
   if (layout.length === 0) return;
   submit(stream, [], [array], (queue) => {
     exchange.set(pattern, VALUE_AT);
-    native.fillBuffer(queue, undefined, undefined, storage.id, pattern.length, layout.byteOffset, layout.byteLength);
+    native.fillBuffer(
+      queue,
+      undefined,
+      undefined,
+      storage.claim.id,
+      pattern.length,
+      layout.byteOffset,
+      layout.byteLength,
+    );
   });
 }
 
@@ -40,7 +48,16 @@ export function copy(from: ArrayData, to: ArrayData, count = from.length, fromIn
   const { byteOffset, byteLength } = target.layout;
   const start = from.layout.byteOffset + fromIndex * from.element.bytes;
   submit(to.stream, [from], [target], (queue) => {
-    native.copyBuffer(queue, undefined, undefined, from.storage.id, to.storage.id, start, byteOffset, byteLength);
+    native.copyBuffer(
+      queue,
+      undefined,
+      undefined,
+      from.storage.claim.id,
+      to.storage.claim.id,
+      start,
+      byteOffset,
+      byteLength,
+    );
   });
 }
 

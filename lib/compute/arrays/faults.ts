@@ -42,14 +42,11 @@ class FlagState {
   }
 }
 
-interface ErrorFlag {
+export interface ErrorFlag {
   /** It never changes after its operation, so arrays share its buffer, each with a reference of its own. */
   readonly flag: ArrayData;
   readonly state: FlagState;
 }
-
-/** Why an array may not be valid. It is the message where the host knows already. */
-export type Fault = ErrorFlag | string;
 
 /** The way that faults take through a command. */
 export interface FaultFlow {
@@ -60,23 +57,21 @@ export interface FaultFlow {
   readonly meanings?: Meanings | undefined;
 }
 
-export function faultOf(storage: Storage): Fault | undefined {
-  const { fault } = storage;
-  if (typeof fault === 'object' && fault.state.isClear) setFault(storage, undefined);
-  return storage.fault;
+export function flagOf(storage: Storage): ErrorFlag | undefined {
+  if (storage.errorFlag?.state.isClear) setFlag(storage, undefined);
+  return storage.errorFlag;
 }
 
-export function setFault(storage: Storage, fault: Fault | undefined): void {
-  const before = storage.fault;
-  if (typeof fault === 'object') {
-    const { flag, state } = fault;
-    if (typeof before === 'object' && before.state === state) return;
-    storage.fault = { flag: new ArrayData(flag.stream, flag.storage.share(storage), flag.element, flag.layout), state };
-  } else {
-    storage.fault = fault;
-  }
-  if (typeof before === 'object') before.flag.storage.release();
+function setFlag(storage: Storage, given: ErrorFlag | undefined): void {
+  const before = storage.errorFlag;
+  if (before?.state === given?.state) return;
+  const shared = ({ stream, storage: own, element, layout }: ArrayData): ArrayData =>
+    new ArrayData(stream, own.share(storage), element, layout);
+  storage.errorFlag = given && { flag: shared(given.flag), state: given.state };
+  before?.flag.storage.release();
 }
+
+const hasFlag = ({ storage }: ArrayData): boolean => storage.errorFlag !== undefined;
 
 /** The flags that no other among them includes. */
 function distinct(flags: readonly ErrorFlag[]): ErrorFlag[] {
@@ -92,6 +87,7 @@ function distinct(flags: readonly ErrorFlag[]): ErrorFlag[] {
  */
 export function passingFaults<T>(stream: OpenStream, flow: FaultFlow, command: (flag?: ArrayData) => T): T {
   const { sources, targets, meanings } = flow;
+  if (!meanings && !sources.some(hasFlag) && !targets.some(hasFlag)) return command();
   const made: ArrayData[] = [];
   const merge = (flags: readonly ErrorFlag[], own?: Meanings): ErrorFlag => {
     const flag = operations().mergedFlags(
@@ -102,20 +98,17 @@ export function passingFaults<T>(stream: OpenStream, flow: FaultFlow, command: (
     const merged = flags.map(({ state }) => state);
     return { flag, state: new FlagState(merged, own) };
   };
-  const faultsOf = (arrays: readonly ArrayData[]): Fault[] => arrays.flatMap(({ storage }) => faultOf(storage) ?? []);
-  const flagsAmong = (faults: readonly Fault[]): ErrorFlag[] => distinct(faults.filter((it) => typeof it === 'object'));
+  const flagsOf = (arrays: readonly ArrayData[]): ErrorFlag[] =>
+    distinct(arrays.flatMap(({ storage }) => flagOf(storage) ?? []));
   try {
     const partial = targets.filter((it) => !it.coversStorage);
-    const own = meanings && merge(flagsAmong(faultsOf([...sources, ...partial])), meanings);
-    const outcome = (arrays: readonly ArrayData[]): Fault | undefined => {
-      const faults = faultsOf(arrays);
-      const flags = flagsAmong(faults);
-      return faults.find((it) => typeof it === 'string') ?? own ?? (flags.length > 1 ? merge(flags) : flags[0]);
-    };
+    const own = meanings && merge(flagsOf([...sources, ...partial]), meanings);
+    const outcome = (arrays: readonly ArrayData[], flags = flagsOf(arrays)): ErrorFlag | undefined =>
+      own ?? (flags.length > 1 ? merge(flags) : flags[0]);
     const incoming = targets.length > partial.length ? outcome(sources) : undefined;
-    const faults = targets.map((it) => (it.coversStorage ? incoming : outcome([...sources, it])));
+    const flags = targets.map((it) => (it.coversStorage ? incoming : outcome([...sources, it])));
     const result = command(own?.flag);
-    targets.forEach(({ storage }, at) => setFault(storage, faults[at]));
+    targets.forEach(({ storage }, at) => setFlag(storage, flags[at]));
     return result;
   } finally {
     for (const { storage } of made) storage.release();

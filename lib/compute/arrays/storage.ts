@@ -8,7 +8,7 @@ import { Releaser, type Id } from '../../addon/natives.js';
 import { retainById } from '../../addon/quick.js';
 import * as status from '../../errors/status.js';
 import { makeRoom } from '../../memory/pressure.js';
-import type { Fault } from './faults.js';
+import type { ErrorFlag } from './faults.js';
 import type { OpenDevice } from '../device/open-device.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { LastUses } from '../device/order.js';
@@ -23,7 +23,7 @@ export interface Lease {
 /** One reference to a buffer, which as a rule is the pool's. An array and its views share it. */
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
-  fault: Fault | undefined;
+  errorFlag: ErrorFlag | undefined;
   #lastUses: LastUses | undefined;
 
   private constructor(
@@ -40,6 +40,7 @@ export class Storage {
   static lease(stream: OpenStream, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
     const { owner } = stream;
     const { queueId } = owner.defaultStream;
+    owner.waitlist.admit(bytes);
     makeRoom(queueId, bytes);
     const buffer = blankHandle('mem');
     // OpenCL has no empty buffer.
@@ -49,6 +50,7 @@ export class Storage {
 
   /** A buffer outside the pool, which is made with its contents and so needs no command. `source` is not empty. */
   static copyOf(owner: OpenDevice, source: Uint8Array, { isScratch = false }: Lease = {}): Storage {
+    owner.waitlist.admit(source.length);
     makeRoom(owner.claim.id, source.length);
     const buffer = blankHandle('mem');
     const flags = cl.MEM_READ_WRITE | cl.MEM_COPY_HOST_PTR;
@@ -96,6 +98,6 @@ export class Storage {
   /** Commands that use it still run. */
   release(): void {
     releaseClaims([this.claim], Releaser.program);
-    this.fault = undefined;
+    this.errorFlag = undefined;
   }
 }

@@ -28,7 +28,7 @@ export interface Gpu extends ArrayMakers, Expressions {
   readonly device: Device;
   /** The context, for the flat API. */
   readonly context: Context;
-  /** The queue that every array and kernel here uses, for the flat API. */
+  /** The queue that every array and kernel here uses, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
   readonly queue: Queue;
   /** The device's name. */
   readonly name: string;
@@ -94,7 +94,6 @@ export interface Gpu extends ArrayMakers, Expressions {
 class PublicDevice extends Commands {
   readonly device: Device;
   readonly context: Context;
-  readonly queue: Queue;
   readonly #owner: OpenDevice;
 
   constructor(owner: OpenDevice) {
@@ -102,7 +101,6 @@ class PublicDevice extends Commands {
     this.#owner = owner;
     this.device = owner.device;
     this.context = owner.context;
-    this.queue = owner.defaultStream.queue;
   }
 
   get [CLAIMS](): Claim[] {

@@ -13,6 +13,7 @@ import type { MemoryAmount } from '../../memory/usage.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
 import { PlanCache } from './plan-cache.js';
+import { busyWaitlists, PATIENCE_MS, Waitlist } from './waitlist.js';
 import { traitsOf, type Traits } from './traits.js';
 import { bareKernelsOf, kernelFunctionsOf } from '../kernels/program-kernels.js';
 import { ProgramCache } from '../kernels/programs.js';
@@ -41,6 +42,17 @@ export function countPlans(root?: Id): MemoryAmount {
   return { bytes: sum('bytes'), buffers: sum('size') };
 }
 
+export function finishWaiting(): void {
+  for (const waitlist of busyWaitlists) waitlist.finish(PATIENCE_MS);
+}
+
+export function countWaiting(root?: Id): MemoryAmount & { commands: number } {
+  const waitlists = [...busyWaitlists].filter(({ owner }) => root === undefined || rootOf(owner.device) === root);
+  const sizes = waitlists.flatMap(({ releasedBuffers }) => releasedBuffers).map((id) => native.sizeOf(id));
+  const sum = (numbers: number[]): number => numbers.reduce((total, it) => total + it, 0);
+  return { bytes: sum(sizes), buffers: sizes.length, commands: sum(waitlists.map(({ length }) => length)) };
+}
+
 export function trimPlanCaches(limit?: number): void {
   for (const { plans } of openDevices()) plans.trim(limit);
 }
@@ -65,11 +77,14 @@ export class OpenDevice {
   readonly programs = new ProgramCache(this, kernelFunctionsOf, () => cacheLimits.programs);
   readonly operationPrograms = new ProgramCache(this, bareKernelsOf, () => cacheLimits.operations);
   readonly plans = new PlanCache();
+  readonly waitlist = new Waitlist(this);
   readonly smallReads = new SmallReads();
   /** Undefined until the program has made a stream. */
   order: Order | undefined;
   /** Until a command has been given that can fault, no array has a fault to pass on. */
   hasHadFault = false;
+  /** Set once the program has one of its queues, whose commands must stay in order with those of the operations. */
+  isExposed = false;
   #streams: Id[] = [];
   #sideStream: OpenStream | undefined;
   #traits: Traits | undefined;
@@ -128,7 +143,7 @@ export class OpenDevice {
 
   /** The queues to wait for, if all commands so far are to end. The device's own is made to follow released streams. */
   queuesWithWork(): Id[] {
-    const { queueId } = this.defaultStream;
+    const queueId = this.defaultStream.claim.id;
     for (const mark of this.order?.lastMarks ?? []) if (!native.isLive(mark.queue)) mark.precede(queueId);
     return [queueId, ...this.#streams.filter((id) => native.isLive(id))];
   }

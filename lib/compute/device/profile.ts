@@ -169,13 +169,21 @@ function resultOf<T>(result: T, id: number): Profile<T> {
 
 export async function profile<T>(stream: OpenStream, callback: () => T): Promise<Profile<Awaited<T>>> {
   if (typeof callback !== 'function') throw wrongType('callback', 'a function', callback);
-  const id = native.openProfile(stream.queueId);
+  const { owner, queueId } = stream;
+  // Commands that wait for builds belong to the profile only if they were given after its start.
+  let id: number | undefined;
   // Only this call refers to the token, and only what can settle the callback's promise refers to this call.
   const token = {};
-  unended.add(id);
-  abandoned.register(token, id, token);
+  const open = (): void => {
+    unended.add((id = native.openProfile(queueId)));
+    abandoned.register(token, id, token);
+  };
+  const opening = owner.waitlist.afterAll(stream, open, { isBarrier: true });
+  void opening?.catch(() => undefined);
   try {
     const result = await callback();
+    await Promise.all([opening, owner.waitlist.afterAll(stream, () => undefined)]);
+    id = id as number;
     // A marker would also wait for commands that a user event blocks, and a released queue takes none.
     for (let pause = 1; native.closeProfile(id); pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       await sleep(pause);
@@ -183,7 +191,11 @@ export async function profile<T>(stream: OpenStream, callback: () => T): Promise
     if (unended.delete(id)) return resultOf(result, id);
     throw new OpenCLError('profile', INVALID_OPERATION, 'releaseAll() was called while this was pending');
   } finally {
-    abandoned.unregister(token);
-    discardProfile(id);
+    const end = (): void => {
+      abandoned.unregister(token);
+      if (id !== undefined) discardProfile(id);
+    };
+    if (id === undefined) void opening?.then(end, end);
+    else end();
   }
 }

@@ -6,7 +6,7 @@ import { releaseClaims, type Claim } from '../../lifetime/claims.js';
 import { begin, failure } from '../../errors/errors.js';
 import { whereReleased } from '../../lifetime/released.js';
 import { DISPOSE, INSPECT, type Queue } from '../../lifetime/handle.js';
-import { Releaser } from '../../addon/natives.js';
+import { Releaser, type Id } from '../../addon/natives.js';
 import { CLAIMS } from '../../lifetime/scope.js';
 import { settings } from '../../lifetime/settings.js';
 import * as status from '../../errors/status.js';
@@ -53,7 +53,7 @@ export interface ArrayMakers {
 
 /** A further queue of a device, whose commands can run beside those of the others. */
 export interface Stream extends ArrayMakers, Expressions {
-  /** The queue, for the flat API. */
+  /** The queue, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
   readonly queue: Queue;
   /** True once it, or its device, has been released. */
   readonly released: boolean;
@@ -99,6 +99,10 @@ export class Commands {
     return checkOpen(this.#stream);
   }
 
+  get queue(): Queue {
+    return this.#stream.exposeQueue();
+  }
+
   array(source: unknown, shape?: unknown, ...surplus: unknown[]): PublicArray {
     return new PublicArray(fromHost(this.begin('array', surplus), source, shape));
   }
@@ -116,19 +120,19 @@ export class Commands {
   async finish(): Promise<void> {
     const stream = this.begin('finish', []);
     const { owner } = stream;
-    const queues = stream === owner.defaultStream ? owner.queuesWithWork() : [stream.queueId];
-    await stream.whenEnded(queues.map((queue) => native.watchQueue(queue)));
+    const queues = (): Id[] => (stream === owner.defaultStream ? owner.queuesWithWork() : [stream.claim.id]);
+    await owner.waitlist.afterAll(stream, () => stream.whenEnded(queues().map((queue) => native.watchQueue(queue))));
     owner.order?.prune();
   }
 }
 
 export class PublicStream extends Commands {
-  readonly queue: Queue;
+  readonly #stream: OpenStream;
   readonly #claims: Claim[];
 
   constructor(stream: OpenStream) {
     super(stream);
-    this.queue = stream.queue;
+    this.#stream = stream;
     this.#claims = [stream.claim, stream.owner.claim];
   }
 
@@ -137,7 +141,7 @@ export class PublicStream extends Commands {
   }
 
   get released(): boolean {
-    return !this.#claims[0].open || this.queue.released;
+    return !this.#claims[0].open || this.#stream.queue.released;
   }
 
   release(): void {

@@ -1,14 +1,54 @@
+// The one way by which the compute layer's commands leave.
+
 import type { Id } from '../../addon/natives.js';
+import type { Background } from '../../api/build.js';
+import type { Claim } from '../../lifetime/claims.js';
+import type { Mem } from '../../lifetime/handle.js';
 import type { ArrayData } from '../arrays/array-data.js';
 import { passingFaults, type FaultFlow } from '../arrays/faults.js';
 import type { OpenStream } from './open-stream.js';
 import type { LastUses } from './order.js';
 
+export interface SubmitOptions {
+  /** The default is from what is read to what is written. */
+  readonly flow?: FaultFlow;
+  /** What must end before it can be given. */
+  readonly builds?: readonly Background<unknown>[] | undefined;
+  /** Whether the caller needs what `enqueue` returns, at once or as a promise. Otherwise an error of it goes to its arrays. */
+  readonly caller?: 'blocks' | 'awaits' | undefined;
+  /** The program's memory that it transfers. */
+  readonly host?: Uint8Array | undefined;
+}
+
+/** The claim of each buffer of pinned memory, which a command that waits must keep. */
+export const claimsOnHost = new WeakMap<ArrayBufferLike, Claim>();
+
+/** Why a buffer is not valid: a command for it could not be given, and its call had returned, or had changed a part of it. */
+const failures = new WeakMap<Mem, unknown>();
+
 const lastUsesOf = ({ storage }: ArrayData): LastUses => storage.lastUses;
 
+export function markFailed(arrays: readonly ArrayData[], error: unknown): void {
+  for (const { storage } of arrays) {
+    failures.set(storage.buffer, error);
+    storage.owner.hasHadFault = true;
+  }
+}
+
+export function throwIfFailed({ storage }: ArrayData): void {
+  if (storage.owner.hasHadFault && failures.has(storage.buffer)) throw failures.get(storage.buffer);
+}
+
+/** Unlike a fault on the device, a failure is known only once the commands before it have been given, and so follows them. */
+function passFailures({ sources, targets }: FaultFlow): void {
+  const failed = sources.find(({ storage }) => failures.has(storage.buffer));
+  if (failed) return markFailed(targets, failures.get(failed.storage.buffer));
+  for (const { storage, coversStorage } of targets) if (coversStorage) failures.delete(storage.buffer);
+}
+
 /**
- * The one way by which the compute layer's commands leave. It puts them after those of other streams that they conflict
- * with, and passes faults on: from what is read to what is written, unless `flow` says otherwise.
+ * Gives a command to its stream: after those that wait for builds, if it must, and after those of other streams that it
+ * conflicts with. It passes faults on. `enqueue` may run later, so it owns its arguments and looks at no array's liveness.
  *
  * An array that is only in `writes` is replaced in full. One that may be changed in part is in both lists.
  */
@@ -17,15 +57,47 @@ export function submit<T>(
   reads: readonly ArrayData[],
   writes: readonly ArrayData[],
   enqueue: (queue: Id, errorFlag?: ArrayData) => T,
-  flow?: FaultFlow,
-): T {
+  { flow = { sources: reads, targets: writes }, builds, caller, host }: SubmitOptions = {},
+): T | undefined {
   const { owner, queueId } = stream;
-  const { order } = owner;
-  const inOrder = (flag?: ArrayData): T => {
-    if (!order) return enqueue(queueId, flag);
-    const written = flag ? [...writes, flag] : writes;
-    return order.run(queueId, reads.map(lastUsesOf), written.map(lastUsesOf), (queue) => enqueue(queue, flag));
+  const { waitlist } = owner;
+  for (const { storage } of reads) storage.checkLive('the array');
+  for (const { storage } of writes) storage.checkLive('the array');
+
+  const give = (written: readonly ArrayData[], flag?: ArrayData): T => {
+    const { order } = owner;
+    const result = order
+      ? order.run(queueId, reads.map(lastUsesOf), written.map(lastUsesOf), (queue) => enqueue(queue, flag))
+      : enqueue(queueId, flag);
+    if (owner.hasHadFault) passFailures(flow);
+    return result;
   };
-  owner.hasHadFault ||= flow?.meanings !== undefined;
-  return owner.hasHadFault ? passingFaults(stream, flow ?? { sources: reads, targets: writes }, inOrder) : inOrder();
+
+  const inTurn = (flag?: ArrayData): T | undefined => {
+    const written = flag ? [...writes, flag] : writes;
+    if (waitlist.length === 0 && !builds?.length) return give(written, flag);
+    const arrays = [...reads, ...written];
+    const mustWait = !!builds?.length || waitlist.holdsUp(arrays, host?.buffer);
+    if (mustWait && caller === 'blocks') waitlist.finish();
+    if (!mustWait || caller === 'blocks') return give(written, flag);
+    const pinned = host && claimsOnHost.get(host.buffer);
+    const wait = (done?: (result: T) => void, fail?: (error: unknown) => void): void => {
+      const giveLater = (): void => {
+        try {
+          const result = give(written, flag);
+          done?.(result);
+        } catch (error) {
+          markFailed(written, error);
+          // One of them may be a table of a transform.
+          owner.plans.trim(0);
+          fail?.(error);
+        }
+      };
+      waitlist.add({ stream, arrays, claims: pinned ? [pinned] : [], host: host?.buffer, builds, give: giveLater });
+    };
+    return caller === 'awaits' ? (new Promise(wait) as T) : void wait();
+  };
+
+  owner.hasHadFault ||= flow.meanings !== undefined;
+  return owner.hasHadFault ? passingFaults(stream, flow, inTurn) : inTurn();
 }

@@ -264,6 +264,8 @@ export function kernelFunction(
         options(range, 'the range', RANGE_KEYS);
     for (let at = 0; at < compound.length; at++)
       args[compound[at]] = snapshot(args[compound[at]], parameters[compound[at]]);
+    // What the flat API has made may be used in ways that the waitlist knows nothing of.
+    if (owner.waitlist.length > 0 && args.some(isHandle)) owner.waitlist.finish();
     putRange(typeof global === 'number' ? 1 : dimensionsOf(global), offset, global, local);
 
     // No user code runs from here on.
@@ -299,13 +301,14 @@ export function kernelFunction(
       };
       return withGuards(stream, checked, again(global, offset, local, given, args));
     }
-    // Passing faults on may take launches of its own, which come first.
-    const restore = owner.hasHadFault ? saveLaunch(count, at - ARGUMENT_VALUES_AT) : undefined;
+    // Other launches may come first: those that pass faults on, and those that wait for builds.
+    const isDelayed = owner.hasHadFault || owner.waitlist.length > 0;
+    const restore = isDelayed ? saveLaunch(count, at - ARGUMENT_VALUES_AT) : undefined;
     submit(stream, reads, writes, (queue) => {
       restore?.();
       refusedArgument[0] = -1;
       try {
-        native.invoke(queue, id, args);
+        native.invoke(queue, restore ? idOf(kernel, 'kernel') : id, args);
       } catch (error) {
         throw withParameter(error, parameters);
       }

@@ -14,7 +14,6 @@ import { kernelFunction, nameOf, type KernelFunction } from './kernel-function.j
 import type { OpenDevice } from '../device/open-device.js';
 
 function createKernels(owner: OpenDevice, program: Program): Kernel[] {
-  owner.checkOpen();
   try {
     return native.createKernels(idOf(program, 'program')).map((id) => owner.adopt(borrowed('kernel', id), id));
   } catch (error) {
@@ -52,6 +51,7 @@ export function* kernelFunctionsOf(
   program: Program,
   { source, options }: Recipe,
 ): Builds<Readonly<Record<string, KernelFunction>>> {
+  owner.checkOpen();
   const kernels = createKernels(owner, program);
   if (kernels.length === 0) {
     const why = 'the source has no kernel; declare one as `kernel void name(...)`';

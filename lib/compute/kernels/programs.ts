@@ -1,6 +1,6 @@
 // Compiles programs for one `open()`, and keeps the most recently used.
 
-import { buildHere, buildInBackground, buildRequest, logOf, type Builds } from '../../api/build.js';
+import { Background, buildHere, buildRequest, logOf, type Builds } from '../../api/build.js';
 import { buildWithCopies } from '../../api/header-copies.js';
 import { native } from '../../addon/addon.js';
 import { begin, current, OpenCLError } from '../../errors/errors.js';
@@ -58,7 +58,7 @@ function withExactDivision(options: string, { traits }: OpenDevice): string {
 export class ProgramCache<K extends { readonly kernel: Kernel }> {
   // The limit can change, so `trim` keeps to it.
   readonly #entries = newCache<Entry<K>>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
-  readonly #building = new Map<string, Promise<Built<K>>>();
+  readonly #building = new Map<string | undefined, Background<Built<K>>>();
 
   constructor(
     private readonly owner: OpenDevice,
@@ -75,17 +75,31 @@ export class ProgramCache<K extends { readonly kernel: Kernel }> {
   }
 
   compileSync(recipe: Recipe): Built<K> {
+    const running = this.running(recipe.key);
+    if (running?.join()) return running.value;
     return this.find(recipe.key) ?? buildHere(this.#build(recipe));
   }
 
   async compile(recipe: Recipe): Promise<Built<K>> {
-    const { key } = recipe;
-    const found = this.find(key) ?? (key === undefined ? undefined : this.#building.get(key));
+    const found = this.find(recipe.key);
     if (found) return found;
-    const build = buildInBackground(this.#build(recipe));
-    if (key === undefined) return build;
-    this.#building.set(key, build);
-    return build.finally(() => this.#building.delete(key));
+    const build = this.running(recipe.key) ?? this.start(recipe);
+    await build.ended;
+    return build.value;
+  }
+
+  /** The build that has begun for this key, unless it has ended. */
+  running(key: string | undefined): Background<Built<K>> | undefined {
+    const build = this.#building.get(key);
+    return build?.outcome ? undefined : build;
+  }
+
+  start(recipe: Recipe): Background<Built<K>> {
+    const { key } = recipe;
+    const build = new Background(this.#build(recipe));
+    if (key !== undefined) this.#building.set(key, build);
+    void build.ended.then(() => this.#building.get(key) === build && this.#building.delete(key));
+    return build;
   }
 
   *#build(given: Recipe): Builds<Built<K>> {

@@ -38,6 +38,9 @@ export interface HostArray<T extends TypedArray = TypedArray> {
   readonly dtype?: string;
 }
 
+/** Fewer words are quicker to copy one by one. */
+const LEAST_COPIED_ROW = 64;
+
 const COMPLEX_DTYPES = new Map<unknown, ComplexType>(
   Object.entries({ c8: complex64, c16: complex128, complex64, complex128 }),
 );
@@ -59,16 +62,42 @@ function elementIn(data: unknown, name: string): Element {
   throw wrongType(name, 'a typed array, such as Float32Array.from(numbers)', data);
 }
 
-/** The bytes of the layout's elements, in row-major order. */
+/** The bytes of the layout's elements, in row-major order. They move as whole rows where they can, and else as words. */
 function gather(bytes: Uint8Array, { shape, strides, offset, elementBytes, byteLength }: Layout): Uint8Array {
-  const gathered = new Uint8Array(byteLength);
-  let to = 0;
+  const Words = elementBytes >= 4 ? Uint32Array : elementBytes === 2 ? Uint16Array : Uint8Array;
+  const words = elementBytes / Words.BYTES_PER_ELEMENT;
+  const from = new Words(
+    bytes.buffer as ArrayBuffer,
+    bytes.byteOffset,
+    Math.floor(bytes.length / Words.BYTES_PER_ELEMENT),
+  );
+  const gathered = new Words(byteLength / Words.BYTES_PER_ELEMENT);
+  const last = shape.length - 1;
+  const step = strides[last] * words;
+  const row = shape[last] * words;
+  const copyRow = (first: number, to: number): void => {
+    if (step === words && row >= LEAST_COPIED_ROW) return gathered.set(from.subarray(first, first + row), to);
+    for (let word = 0; word < words; word++)
+      for (let k = word, at = first + word; k < row; k += words, at += step) gathered[to + k] = from[at];
+  };
+  let rows = 0;
   const visit = (axis: number, at: number): void => {
-    if (axis < shape.length) for (let k = 0; k < shape[axis]; k++) visit(axis + 1, at + k * strides[axis]);
-    else for (let k = 0; k < elementBytes; k++) gathered[to++] = bytes[at * elementBytes + k];
+    if (axis === last) copyRow(at * words, row * rows++);
+    else for (let k = 0; k < shape[axis]; k++) visit(axis + 1, at + k * strides[axis]);
   };
   visit(0, offset);
-  return gathered;
+  return new Uint8Array(gathered.buffer);
+}
+
+/** Uploads the bytes, which begin at the layout's first element in memory, and puts the elements in row-major order. */
+function uploadReordered(stream: OpenStream, element: Element, bytes: Uint8Array, layout: Layout): ArrayData {
+  if (layout.isContiguous) return upload(stream, element, bytes, layout.shape);
+  const unordered = upload(stream, element, bytes, [bytes.length / element.bytes]);
+  try {
+    return copyOf(stream, unordered.viewed(layout));
+  } finally {
+    unordered.storage.release();
+  }
 }
 
 function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, layout: Layout): ArrayData {
@@ -82,15 +111,16 @@ function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, l
     );
   }
   const spanned = bytes.subarray(least * element.bytes, (greatest + 1) * element.bytes);
-  if (layout.isContiguous) return upload(stream, element, spanned, shape);
   // The device reorders elements far sooner, but is not sent many that are not wanted.
-  if (spanned.length > 2 * layout.byteLength) return upload(stream, element, gather(bytes, layout), shape);
-  const unordered = upload(stream, element, spanned, [greatest + 1 - least]);
-  try {
-    return copyOf(stream, unordered.viewed(new Layout(shape, element.bytes, offset - least, strides)));
-  } finally {
-    unordered.storage.release();
-  }
+  if (spanned.length <= 2 * layout.byteLength) return uploadReordered(stream, element, spanned, layout.shifted(-least));
+  const outermostFirst = [...shape.keys()].sort((a, b) =>
+    shape[b] === 1 ? 1 : shape[a] === 1 ? -1 : Math.abs(strides[b]) - Math.abs(strides[a]),
+  );
+  const inMemory = layout.transpose(outermostFirst);
+  const gathered = new Layout(inMemory.shape, element.bytes).transpose(
+    shape.map((_, axis) => outermostFirst.indexOf(axis)),
+  );
+  return uploadReordered(stream, element, gather(bytes, inMemory), gathered);
 }
 
 function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {

@@ -9,7 +9,7 @@ import { newBuffer } from '../../addon/quick.js';
 import { CLAIMS } from '../../lifetime/scope.js';
 import { hostArray, type Element, type TypedArray } from '../arrays/elements.js';
 import type { OpenStream } from '../device/open-stream.js';
-import { submit } from '../device/submit.js';
+import { claimsOnHost } from '../device/submit.js';
 
 /** A typed array in page-locked memory, which a GPU reads and writes directly. After release its length is 0.
  * In a runtime that cannot reach such memory, such as Electron, it is an ordinary array, which release leaves as it is. */
@@ -35,8 +35,9 @@ export function pin(near: OpenStream, bytes: number, isOwed: boolean): PinnedMem
   if (isOwed) claimed(buffer, claim);
   else own(buffer, id);
   try {
-    const mapping = submit(stream, [], [], (queue) => native.mapNewBuffer(queue, id));
-    return { memory: pinDown(mapping), claim };
+    const memory = pinDown(native.mapNewBuffer(stream.queueId, id));
+    claimsOnHost.set(memory, claim);
+    return { memory, claim };
   } catch (error) {
     releaseClaims([claim], Releaser.library);
     throw error;

@@ -5,16 +5,16 @@ import { pollBriefly } from '../../lifetime/deliveries.js';
 import { current, type OpenCLError } from '../../errors/errors.js';
 import { andFinally } from '../../runtime/finally.js';
 import { idOf } from '../../lifetime/handle.js';
-import { Direction, type Id } from '../../addon/natives.js';
+import { Direction, type Id, type Ticket } from '../../addon/natives.js';
 import * as status from '../../errors/status.js';
 import { limitsOf } from '../../memory/limits.js';
 import { allocate, ArrayData, prepared } from '../arrays/array-data.js';
 import { firstOf, hostArray, type Complex, type Element } from '../arrays/elements.js';
-import { faultOf } from '../arrays/faults.js';
+import { flagOf } from '../arrays/faults.js';
 import { Layout, type Shape } from '../arrays/layout.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { Storage } from '../arrays/storage.js';
-import { submit } from '../device/submit.js';
+import { submit, throwIfFailed } from '../device/submit.js';
 
 const STAGING = process.env.OPENCL_NAPI_STAGING?.trim();
 const IS_STAGING_FORCED = STAGING === '1';
@@ -25,8 +25,8 @@ const SHORT_STAGED = { bytes: 2 ** 25, ms: 3 };
 /** The bytes that a stream copies aside, rather than wait for a busy device, and what a small copy counts as. */
 const ASIDE = { mostInAll: 64 * 2 ** 20, mostForNewArray: 2 ** 20, leastEach: 2 ** 16 };
 
-/** When a transfer returns: at its end, with a promise of its end, or at once with nothing. */
-type Wait = 'blocking' | 'promised' | 'unwatched';
+/** When a transfer returns: at its end, likewise but without a look at failures, with a promise of its end, or at once. */
+type Wait = 'blocking' | 'unchecked' | 'promised' | 'unwatched';
 
 /** The bytes that may still be allocated under the device's hard cap. */
 function room({ owner }: OpenStream): number {
@@ -49,26 +49,38 @@ function transfer(
   const { id } = array.storage;
   const at = array.layout.byteOffset;
   const isRead = way === Direction.read;
-  // On NVIDIA the staging threads wait for the kernels of every queue, which the driver's own copy does not.
-  const mayStage = host.length >= LEAST_STAGED && (IS_STAGING_FORCED || !stream.owner.hasWorkBeside(stream));
-  const ticket = submit(stream, isRead ? [array] : [], isRead ? [] : [array], (queue) => {
+  const { length } = host;
+  const give = (queue: Id): Ticket | undefined => {
+    if (isRead && wait !== 'unchecked') throwIfFailed(array);
+    if (host.length !== length)
+      throw new TypeError(`${current.call}: the host's array was detached before its turn came`);
+    // On NVIDIA the staging threads wait for the kernels of every queue, which the driver's own copy does not.
+    const mayStage = length >= LEAST_STAGED && (IS_STAGING_FORCED || !stream.owner.hasWorkBeside(stream));
     if (wait === 'promised') {
       const staged = mayStage
         ? native.startStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))
         : undefined;
       if (staged === undefined) return native.transferWatched(queue, undefined, undefined, way, id, at, host);
-      if (host.length <= SHORT_STAGED.bytes) pollBriefly(staged, SHORT_STAGED.ms);
+      if (length <= SHORT_STAGED.bytes) pollBriefly(staged, SHORT_STAGED.ms);
       return staged;
     }
-    const isBlocking = wait === 'blocking';
+    const isBlocking = wait !== 'unwatched';
     if (!(isBlocking && mayStage && native.transferStaged(queue, way, id, at, host, IS_STAGING_FORCED, room(stream))))
-      native.transfer(queue, undefined, undefined, way, id, isBlocking, at, host.length, host);
+      native.transfer(queue, undefined, undefined, way, id, isBlocking, at, length, host);
     if (isBlocking) stream.bytesAside = 0;
     return undefined;
+  };
+  const enqueue = (queue: Id): Promise<void> | void => {
+    const ticket = give(queue);
+    if (ticket === undefined) return;
+    if (isUrgent) pollBriefly(ticket);
+    return stream.whenEnded([ticket]);
+  };
+  const caller = wait === 'promised' ? 'awaits' : wait === 'unwatched' ? undefined : 'blocks';
+  return submit(stream, isRead ? [array] : [], isRead ? [] : [array], enqueue, {
+    caller,
+    host: isUrgent ? undefined : host,
   });
-  if (ticket === undefined) return;
-  if (isUrgent) pollBriefly(ticket);
-  return stream.whenEnded([ticket]);
 }
 
 function readBytes(array: ArrayData, into: Uint8Array, wait: Wait): Promise<void> | void {
@@ -89,14 +101,13 @@ function readBytes(array: ArrayData, into: Uint8Array, wait: Wait): Promise<void
 
 /** Reads all of `array` at once, whether or not it came from a fault on the device. */
 export function peek(array: ArrayData, into: Uint8Array): void {
-  void transfer(array, Direction.read, into, 'blocking');
+  void transfer(array, Direction.read, into, 'unchecked');
 }
 
 /** Reads all of `array`, and throws if it came from a fault on the device. */
 export function read(array: ArrayData, into: Uint8Array, wait: 'blocking' | 'promised'): Promise<void> | void {
   if (into.length === 0) return;
-  const fault = faultOf(array.storage);
-  if (typeof fault === 'string') throw new RangeError(`${current.call}: ${fault}`);
+  const fault = flagOf(array.storage);
   const reading = readBytes(array, into, wait);
   if (!fault) return reading;
   const { call } = current;
@@ -127,7 +138,9 @@ function hasRoomAside(stream: OpenStream, bytes: number): boolean {
 export function writeNow(array: ArrayData, source: Uint8Array): void {
   const { stream } = array;
   if (source.length === 0) return;
-  if (native.isIdle(stream.queueId) || !hasRoomAside(stream, source.length)) {
+  const { waitlist } = stream.owner;
+  if (waitlist.holdsUp([array])) waitlist.admit(source.length);
+  if (!waitlist.holdsUp([array]) && (native.isIdle(stream.queueId) || !hasRoomAside(stream, source.length))) {
     try {
       return void transfer(array, Direction.write, source, 'blocking');
     } catch (error) {

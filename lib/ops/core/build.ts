@@ -1,5 +1,6 @@
 // Builds a graph's programs.
 
+import type { Background } from '../../api/build.js';
 import * as cl from '../../api/constants.js';
 import { askKernelWorkGroup } from '../../api/kernel.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
@@ -33,28 +34,64 @@ function blameUser(owner: OpenDevice, { userCode }: Program, error: unknown): vo
   compiler.throwIfNamed(error, parts);
 }
 
+const fitting = new WeakSet<Kernels>();
+
 function checkFits(owner: OpenDevice, { key, group }: Program, kernels: Kernels): void {
+  if (fitting.has(kernels)) return;
   const device = idOf(owner.device, 'device');
   const fits = Object.values(kernels).every(({ kernel }) => {
     const id = idOf(kernel, 'kernel');
     const hasRoom = askKernelWorkGroup(id, cl.KERNEL_LOCAL_MEM_SIZE, device) <= owner.traits.localBytes;
     return hasRoom && askKernelWorkGroup(id, cl.KERNEL_WORK_GROUP_SIZE, device) >= group;
   });
-  if (fits && Object.keys(kernels).length > 0) return;
+  if (fits && Object.keys(kernels).length > 0) return void fitting.add(kernels);
   owner.operationPrograms.forget(key);
   throw failure(status.OUT_OF_RESOURCES, 'the kernel needs more than the device has');
 }
 
-/** Finds a program's kernels, or builds them. */
-export function kernelsOf(owner: OpenDevice, program: Program): Kernels {
-  const found = owner.operationPrograms.find(program.key);
-  if (found) return found.kernels;
+/** The kernels that `build` gives, if the device can run them. */
+function checked(owner: OpenDevice, program: Program, build: () => { kernels: Kernels }): Kernels {
   try {
-    const { kernels } = keepingCall(() => owner.operationPrograms.compileSync(recipeFor(program)));
+    const { kernels } = keepingCall(build);
     checkFits(owner, program, kernels);
     return kernels;
   } catch (error) {
-    blameUser(owner, program, error);
+    if (hasCodeOfUser(program)) blameUser(owner, program, error);
     throw error instanceof OpenCLError && UNFIT.includes(error.status) ? new UnfitProgram(program.key, error) : error;
   }
+}
+
+/** Whether a failed build may be the user's mistake, which the call itself must report. */
+const hasCodeOfUser = ({ userCode }: Program): boolean =>
+  userCode !== undefined && (userCode.foreign.length > 0 || userCode.preamble.text !== '');
+
+/** A program's kernels if they are built, and known to fit. */
+export function builtKernels(owner: OpenDevice, { key }: Program): Kernels | undefined {
+  const kernels = owner.operationPrograms.find(key)?.kernels;
+  return kernels && fitting.has(kernels) ? kernels : undefined;
+}
+
+/** Finds a program's kernels, or builds them on this thread. */
+export function kernelsOf(owner: OpenDevice, program: Program): Kernels {
+  return (
+    builtKernels(owner, program) ??
+    checked(owner, program, () => owner.operationPrograms.compileSync(recipeFor(program)))
+  );
+}
+
+/** Kernels that may still be building. `kernels` gives them once `build`, if there is one, has ended. */
+export interface Promised {
+  readonly build?: Background<unknown>;
+  kernels(): Kernels;
+}
+
+/** Builds in the background where that can be done. */
+export function promiseKernels(owner: OpenDevice, program: Program): Promised {
+  const programs = owner.operationPrograms;
+  if (owner.isExposed || hasCodeOfUser(program) || programs.find(program.key)) {
+    const kernels = kernelsOf(owner, program);
+    return { kernels: () => kernels };
+  }
+  const build = programs.running(program.key) ?? keepingCall(() => programs.start(recipeFor(program)));
+  return { build, kernels: () => checked(owner, program, () => build.value) };
 }

@@ -5,11 +5,12 @@ import type { Lease } from '../../compute/arrays/storage.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { SMALLEST_GPU, type Traits } from '../../compute/device/traits.js';
-import { kernelsOf, UnfitProgram, type Kernels } from './build.js';
+import { builtKernels, kernelsOf, promiseKernels, UnfitProgram, type Kernels } from './build.js';
 import { Capture, type Tensor } from './capture.js';
 import { baseOf, Variable, type Graph } from './graph.js';
 import { recall, remember } from './memo.js';
-import { replay } from './replay.js';
+import type { Program } from './program.js';
+import { replay, type Prepared } from './replay.js';
 
 export interface Call<Inputs extends readonly unknown[]> {
   /** All that the commands depend on, beside the arrays' types and layouts. */
@@ -53,7 +54,8 @@ function firstAlias(given: readonly unknown[], at: number, out: ArrayData | unde
   return given.findIndex(isAlias);
 }
 
-function keyOf({ key, out }: Call<readonly unknown[]>, given: readonly unknown[]): string {
+function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
+  const given = out ? [...inputs, out] : inputs;
   let whole = key;
   for (let at = 0; at < given.length; at++) {
     const array = given[at];
@@ -99,21 +101,27 @@ function fallbacksOf(traits: Traits): Traits[] {
 /** The keys of the programs that have failed on each device, and that a more portable one has stood in for. */
 const unfitPrograms = new WeakMap<OpenDevice, ReadonlySet<string>>();
 
-/** The graph of the best method whose programs the device can build, with their kernels. */
-function captureBest<Inputs extends readonly unknown[]>(
+/**
+ * The graph of the best method whose programs the device can build, as far as is known, with what `build` makes of each.
+ * `failed` is one that it has just turned out that it cannot.
+ */
+function captureBest<Inputs extends readonly unknown[], Built>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
-): [Graph, Kernels[]] {
-  const unfit = new Set(unfitPrograms.get(owner));
-  let firstError: unknown;
+  build: (owner: OpenDevice, program: Program) => Built,
+  failed?: UnfitProgram,
+): [Graph, Built[]] {
+  const unfit = new Set([...(unfitPrograms.get(owner) ?? []), ...(failed ? [failed.key] : [])]);
+  let firstError = failed?.cause;
   for (const traits of fallbacksOf(owner.traits)) {
     const graph = capture(owner, traits, call, operation);
-    if (traits.isGpu && graph.programs.some(({ key }) => unfit.has(key))) continue;
+    if (graph.programs.some(({ key }) => (traits.isGpu ? unfit.has(key) : key === failed?.key))) continue;
     try {
-      const kernels = graph.programs.map((it) => kernelsOf(owner, it));
+      const built = graph.programs.map((it) => build(owner, it));
       unfitPrograms.set(owner, unfit);
-      return [graph, kernels];
+      remember(owner, keyOf(call), graph, graph.commands.length / COMMANDS_PER_WEIGHT);
+      return [graph, built];
     } catch (error) {
       if (!(error instanceof UnfitProgram)) throw error;
       firstError ??= error.cause;
@@ -123,22 +131,43 @@ function captureBest<Inputs extends readonly unknown[]>(
   throw firstError;
 }
 
-/** Returns `out`, or else the new results. If it throws for lack of memory, it has changed no array. */
+/** The graph for a call, and the way to its kernels. */
+function prepare<Inputs extends readonly unknown[]>(
+  owner: OpenDevice,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): Prepared {
+  const known = recall<Graph>(owner, keyOf(call));
+  const built = known?.programs.map((it) => builtKernels(owner, it));
+  if (known && !built?.includes(undefined)) return { graph: known, kernels: built as Kernels[] };
+  const [graph, promised] = captureBest(owner, call, operation, promiseKernels);
+  const afterBuilds = (): [Graph, Kernels[]] => {
+    try {
+      return [graph, promised.map((it) => it.kernels())];
+    } catch (error) {
+      if (!(error instanceof UnfitProgram)) throw error;
+      return captureBest(owner, call, operation, kernelsOf, error);
+    }
+  };
+  return { graph, builds: promised.flatMap(({ build }) => build ?? []), afterBuilds };
+}
+
+/** Like `run`, but it gives the graph too. */
+export function runGraph<const Inputs extends readonly unknown[]>(
+  stream: OpenStream,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): { graph: Graph; results: ArrayData[] } {
+  const prepared = prepare(stream.owner, call, operation);
+  return { graph: prepared.graph, results: replay(stream, prepared, call) };
+}
+
+/** Returns `out`, or else the new results, without waiting for a build. If it throws for lack of memory, it has changed no array. */
 export function run<const Inputs extends readonly unknown[]>(
   stream: OpenStream,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
 ): ArrayData[] {
-  const { owner } = stream;
-  const { inputs, out, leases } = call;
-  const given = out ? [...inputs, out] : inputs;
-  const key = keyOf(call, given);
-  let graph = recall<Graph>(owner, key);
-  let kernels = graph?.programs.map((it) => owner.operationPrograms.find(it.key)?.kernels);
-  if (!graph || kernels?.includes(undefined)) {
-    [graph, kernels] = captureBest(owner, call, operation);
-    remember(owner, key, graph, graph.commands.length / COMMANDS_PER_WEIGHT);
-  }
-  const results = replay(stream, graph, kernels as Kernels[], inputs, out, leases);
-  return out ? [out] : results;
+  const { results } = runGraph(stream, call, operation);
+  return call.out ? [call.out] : results;
 }

@@ -6,7 +6,8 @@ import type { Complex } from '../../compute/arrays/elements.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { readElement, readElementSync } from '../../compute/transfers/transfers.js';
 import { now } from '../../runtime/copy.js';
-import { run, type Call, type Operation } from '../core/run.js';
+import type { Graph } from '../core/graph.js';
+import { runGraph, type Call, type Operation } from '../core/run.js';
 
 export type Scalar = number | bigint | Complex;
 
@@ -18,6 +19,8 @@ let blockedMs = 0;
 /** The most bytes a millisecond that each device has been seen to reduce. Without it, a large sum on a card takes a tenth longer. */
 const rates = new WeakMap<object, number>();
 const LEAST_RATE = 2 ** 20;
+/** The graphs that have run to their end. A driver may compile a kernel at its first launch, so no other is brief. */
+const ended = new WeakSet<Graph>();
 
 /** Reads each array's one element, and gives its memory back at once. */
 function readAndRelease(arrays: readonly ArrayData[], mayBlock: boolean): Scalar[] | Promise<Scalar[]> {
@@ -39,15 +42,18 @@ export function awaitResult<const Inputs extends readonly unknown[]>(
   operation: Operation<Inputs>,
   finish: (...values: Scalar[]) => Scalar,
 ): Promise<Scalar> {
-  const { device, smallReads } = stream.owner;
+  const { device, smallReads, waitlist } = stream.owner;
   const rate = rates.get(device) ?? LEAST_RATE;
   const started = now();
-  const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS;
-  const mayBlock = isBrief && blockedMs < MOST_BLOCKED_MS && native.isIdle(stream.queueId);
+  const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS && blockedMs < MOST_BLOCKED_MS;
+  const wasIdle = isBrief && native.isIdle(stream.queueId);
   smallReads.open(stream);
-  const reading = readAndRelease(run(stream, { ...call, leases: [SCRATCH, SCRATCH] }, operation), mayBlock);
+  const { graph, results } = runGraph(stream, { ...call, leases: [SCRATCH, SCRATCH] }, operation);
+  const mayBlock = wasIdle && ended.has(graph) && !waitlist.holdsUp(results);
+  const reading = readAndRelease(results, mayBlock);
   if (mayBlock) blockedMs += now() - started;
   return Promise.resolve(reading).then((values) => {
+    ended.add(graph);
     if (!mayBlock) blockedMs = 0;
     if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
     return finish(...values);

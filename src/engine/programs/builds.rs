@@ -150,6 +150,12 @@ impl Engine {
         Ok(ticket)
     }
 
+    /// Returns whether the program's background build, if it has one, ended before the deadline.
+    pub fn join_build(&mut self, may_wait: MayWait, program: Slot, deadline: Option<std::time::Instant>) -> bool {
+        let Some(ticket) = self[program].as_program().build else { return true };
+        self.wait_while(may_wait, deadline, |engine| engine.builds.awaited.contains_key(&ticket))
+    }
+
     /// Has the release of a program cancel its background build, if that has not started by then.
     pub fn make_cancellable(&mut self, program: Slot) {
         self.objects[program].as_program_mut().is_cancellable = true;

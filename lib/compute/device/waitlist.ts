@@ -1,0 +1,177 @@
+// The commands of one `open()` that wait on the host, while programs build on the library's threads.
+//
+// A command waits if it lacks a program, or if it shares memory with one that waits. The list is worked off in order. Any
+// other command goes ahead, since nobody can tell, and so a build holds up only the work that depends on it.
+
+import { native } from '../../addon/addon.js';
+import { exchange } from '../../addon/exchange.js';
+import type { Id } from '../../addon/natives.js';
+import type { Background } from '../../api/build.js';
+import { begin, current, keepingCall } from '../../errors/errors.js';
+import type { Claim } from '../../lifetime/claims.js';
+import { limitsOf, rootOf } from '../../memory/limits.js';
+import { now, setImmediate } from '../../runtime/copy.js';
+import type { ArrayData } from '../arrays/array-data.js';
+import type { OpenDevice } from './open-device.js';
+import type { OpenStream } from './open-stream.js';
+
+export interface Waiting {
+  readonly stream: OpenStream;
+  /** They are kept until the command has been given, and so is the rest of `claims`. */
+  readonly arrays: readonly ArrayData[];
+  readonly claims?: readonly Claim[];
+  /** The program's memory that it transfers. */
+  readonly host?: ArrayBufferLike | undefined;
+  readonly builds?: readonly Background<unknown>[] | undefined;
+  /** Whether every later command must wait for it. */
+  readonly isBarrier?: boolean;
+  /** Gives the command, and never throws. */
+  readonly give: () => void;
+}
+
+interface Entry {
+  readonly command: Waiting;
+  readonly call: string;
+  readonly claims: readonly Claim[];
+  readonly memory: readonly unknown[];
+  next?: Entry;
+}
+
+/** A wait that is only for memory gives up on a build after this long, as one for the device does. */
+export const PATIENCE_MS = 5000;
+/** The same as the engine's bound on pending commands. */
+const MOST_COMMANDS = 32768;
+/** After giving commands for this long, the list lets the event loop turn. */
+const SLICE_MS = 2;
+/** It stands for all memory. */
+const EVERYTHING = Symbol();
+
+/** Those that are not empty. */
+export const busyWaitlists = new Set<Waitlist>();
+
+const idOf = ({ storage }: ArrayData): Id => storage.claim.id;
+
+export class Waitlist {
+  length = 0;
+  #first: Entry | undefined;
+  #last: Entry | undefined;
+  /** How many entries use each buffer's id and each host buffer. */
+  readonly #users = new Map<unknown, number>();
+  /** The bytes that have been asked for since it was last empty, and how many times the usual bound they may be. */
+  #bytes = 0;
+  #allowance = 1;
+  /** Set while one of its commands is given. What that submits is a part of it. */
+  #isGiving = false;
+  #isScheduled = false;
+
+  constructor(readonly owner: OpenDevice) {}
+
+  /** Whether a command on this memory has to wait. */
+  holdsUp(arrays: readonly ArrayData[], host?: ArrayBufferLike): boolean {
+    if (this.length === 0 || this.#isGiving) return false;
+    const users = this.#users;
+    return users.has(EVERYTHING) || users.has(host) || arrays.some((it) => users.has(idOf(it)));
+  }
+
+  /** The buffers that have been released, but that its commands still need. */
+  get releasedBuffers(): Id[] {
+    const buffers = new Map<Id, boolean>();
+    for (let entry = this.#first; entry; entry = entry.next)
+      for (const { storage } of entry.command.arrays)
+        buffers.set(storage.claim.id, storage.claim.open || !!buffers.get(storage.claim.id));
+    return [...buffers].flatMap(([id, isOpen]) => (isOpen || !native.isLive(id) ? [] : id));
+  }
+
+  add(command: Waiting): void {
+    const { stream, arrays, host, builds = [], isBarrier } = command;
+    if (this.#isGiving) {
+      for (const build of builds) build.join();
+      return command.give();
+    }
+    const claims = [
+      ...arrays.map(({ storage }) => storage.claim),
+      ...(command.claims ?? []),
+      stream.claim,
+      this.owner.claim,
+    ];
+    const memory = [...arrays.map(idOf), ...(host ? [host] : []), ...(isBarrier ? [EVERYTHING] : [])];
+    // The claim of a stream that has been released has ended for good.
+    const entry = { command, call: current.call, claims: claims.filter((it) => it.open || it.keepers > 0), memory };
+    for (const claim of entry.claims) claim.keepers++;
+    for (const it of memory) this.#users.set(it, (this.#users.get(it) ?? 0) + 1);
+    if (this.#last) this.#last.next = entry;
+    this.#first ??= entry;
+    this.#last = entry;
+    this.length++;
+    busyWaitlists.add(this);
+    this.#schedule();
+    this.admit(0);
+  }
+
+  /** Runs `work` once every command so far has been given. It returns a promise unless that is so already. */
+  afterAll<T>(stream: OpenStream, work: () => T, { isBarrier = false } = {}): T | Promise<Awaited<T>> {
+    if (this.length === 0) return work();
+    return new Promise((resolve) => {
+      const give = (): void => resolve((async () => work())() as Awaited<T>);
+      this.add({ stream, arrays: [], isBarrier, give });
+    });
+  }
+
+  /** Call this before asking for memory. A program that is far ahead of its builds is made to wait for them. */
+  admit(bytes: number): void {
+    if (this.length === 0 || this.#isGiving) return;
+    const share = Math.max(this.#bytes / limitsOf(rootOf(this.owner.device)).pending, this.length / MOST_COMMANDS);
+    if (share > this.#allowance && !this.finish(PATIENCE_MS)) this.#allowance = 2 * share;
+    if (this.length > 0) this.#bytes += bytes;
+  }
+
+  /** Gives every command now, waiting on this thread up to so long for each build. Returns whether none is left. */
+  finish(patienceMs = Infinity): boolean {
+    if (this.length === 0 || this.#isGiving) return this.length === 0;
+    // The caller may be in the middle of a call of its own.
+    const saved = exchange.slice();
+    const hasEnded = (build: Background<unknown>): boolean => build.join(patienceMs) || patienceMs === Infinity;
+    while (this.#first && (this.#first.command.builds ?? []).every(hasEnded)) this.#giveFirst(this.#first);
+    exchange.set(saved);
+    return this.length === 0;
+  }
+
+  #giveFirst({ command, call, claims, memory, next }: Entry): void {
+    this.#isGiving = true;
+    keepingCall(() => {
+      begin(call);
+      command.give();
+    });
+    this.#isGiving = false;
+    this.#first = next;
+    for (const it of memory) {
+      const left = (this.#users.get(it) as number) - 1;
+      if (left === 0) this.#users.delete(it);
+      else this.#users.set(it, left);
+    }
+    if (--this.length === 0) {
+      this.#last = undefined;
+      this.#bytes = 0;
+      this.#allowance = 1;
+      busyWaitlists.delete(this);
+    }
+    for (const claim of claims) claim.letGo();
+  }
+
+  /** Has the list go on when its first command can be given. */
+  #schedule(): void {
+    if (this.#isScheduled || !this.#first) return;
+    this.#isScheduled = true;
+    const running = this.#first.command.builds?.find(({ outcome }) => !outcome);
+    if (running) void running.ended.then(this.#advance);
+    else setImmediate(this.#advance);
+  }
+
+  readonly #advance = (): void => {
+    this.#isScheduled = false;
+    const end = now() + SLICE_MS;
+    while (this.#first && now() < end && (this.#first.command.builds ?? []).every(({ outcome }) => outcome))
+      this.#giveFirst(this.#first);
+    this.#schedule();
+  };
+}
