@@ -170,7 +170,7 @@ function termsOfExtreme(context: Context, given: AnyNumber, result: ElementType)
   return isInteger ? [toInteger(context, given, scalar, { clamps: true }), held(result)] : undefined;
 }
 
-/** `type` converts each float first. Integers are added in 64 bits, unless they could pass that on their way to floats. */
+/** `type` converts each value first, but wraps none. Integers that could pass 64 bits on their way to floats are added as floats. */
 function termsOfSum(context: Context, given: AnyNumber, { type, out }: ReductionOptions): Terms | undefined {
   if (out) {
     const mayPass = given.sort === 'integer' && magnitude(given.range) >= RANGES.long[1];
@@ -178,7 +178,8 @@ function termsOfSum(context: Context, given: AnyNumber, { type, out }: Reduction
   }
   if (!type) return undefined;
   if (!isIntegerScalar(type.scalar) || isLong(type.scalar) || given.sort === 'complex') return [given, held(type)];
-  const value = given.sort === 'float' ? toInteger(context, given, type.scalar, type.isClamped ? CLAMPED : {}) : given;
+  const isConverted = given.sort === 'float' || type.isClamped;
+  const value = isConverted ? toInteger(context, given, type.scalar, type.isClamped ? CLAMPED : {}) : given;
   return [value, { scalar: sumType(value) }];
 }
 

@@ -131,7 +131,7 @@ describe('a random expression', function () {
   itAgrees(
     'keeps the elements for which it is not zero',
     33,
-    () => Int32Array,
+    forAnyType,
     async (gpu, { text, values }, inputs, Type, length) => {
       const places = Type.from({ length }, (_, i) => i);
       const kept = await gpu.array(places).filter(text, inputs);

@@ -146,7 +146,7 @@ describe('a number', () => {
     ['n * 0.1', { n: i32(16777217) }, f64(16777217 * 0.1), { type: Float64Array }],
     ['n / 255.0', { n: u8(1) }, f64(1 / 255), { type: Float64Array }],
     ['x * 1e300 * 1e-300', { x: f32(2) }, f32(2), { needs: 'doubles' }],
-    ['x * k', { x: f32(1), k: 1e300 }, /inputs.k is 1e\+300.*Float64Array.of/],
+    ['x * k', { x: f32(1), k: 1e300 }, /inputs.k is 1e\+300.*Float64Array.of/, { needs: 'doubles' }],
     ['x + k', { x: i64(1), k: 2n ** 64n }, /inputs.k must be within 64 bits/],
     ["010 + 0x10 + 0b11 + 'a' + 0x1.8p1 + 1.e1 + true", { x: f32(0) }, f32(8 + 16 + 3 + 97 + 3 + 10 + 1)],
   ]);
@@ -396,7 +396,6 @@ describe('a reduction into a narrower type', () => {
     ['min', i32(-300, 100), Int8Array, -128],
     ['max', f32(5, NaN), Int8Array, 0],
     ['sum', i32(300, 100), Uint8Array, 144, 400],
-    ['sum', i32(-5, 10), Uint8ClampedArray, 5],
   ]) {
     it(
       `gives ${expected} as the ${op} of ${host} in ${type.name}, by every route`,

@@ -1,7 +1,8 @@
 // Random expressions, each with an evaluator in plain JavaScript that follows the manual and shares no code with the library.
 //
 // A part has a `text`, a `type`, and `at(i)`, which gives a bigint or a number. An integer's type is 'natural', 'int',
-// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWeak` marks a number.
+// 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWeak` marks a number, and `hasNumber`
+// what a JavaScript number has flowed into.
 
 const INTEGERS = {
   char: [Int8Array, 8, 'int'],
@@ -48,6 +49,8 @@ class Subnormal extends Error {}
 const scalarOf = (Type) =>
   Type === Uint8ClampedArray ? 'uchar' : Object.keys(INTEGERS).find((it) => INTEGERS[it][0] === Type);
 const isFloat = ({ type }) => type === 'float' || type === 'double';
+/** Whether only JavaScript numbers keep it from being an integer. */
+const isOfIntegers = (part) => !isFloat(part) || part.isOfIntegers;
 const wrapTo = (scalar, value) => BigInt[scalar[0] === 'u' ? 'asUintN' : 'asIntN'](INTEGERS[scalar][1], value);
 const wrap = (type, value) => wrapTo(type === 'uint' || type === 'ulong' ? type : 'long', value);
 
@@ -77,6 +80,12 @@ function stored(Type, value) {
   if (Type === Uint8ClampedArray) return Type.of(Number(value))[0];
   const whole = typeof value === 'bigint' ? wrapTo(scalar, value) : clamp(scalar, value);
   return INTEGERS[scalar][1] === 64 ? whole : Number(whole);
+}
+
+/** The value of a part that becomes an integer. A quotient that is so cut must not have divided by zero. */
+function toCut(part, i) {
+  if (part.divisor?.at(i) == 0) throw new Fault();
+  return part.at(i);
 }
 
 const COMPARE = {
@@ -157,8 +166,8 @@ class Generator {
         : value.toExponential()
       : String(value).toUpperCase();
     const text = this.oneIn(2) ? literal : this.name(isWhole && this.oneIn(3) ? BigInt(value) : value);
-    const part = { text, level: TIGHTEST, isWeak: true, isNumber: typeof this.inputs[text] === 'number' };
-    if (!isWhole) return { ...part, type: this.widest, at: () => value };
+    const part = { text, level: TIGHTEST, isWeak: true, hasNumber: typeof this.inputs[text] === 'number' };
+    if (!isWhole) return { ...part, type: this.widest, isOfIntegers: part.hasNumber, at: () => value };
     return {
       ...part,
       type: value >= 2 ** 32 || value < -(2 ** 31) ? 'long' : value < 0 ? 'int' : 'natural',
@@ -192,7 +201,7 @@ class Generator {
     return this.prefix(`(${scalar})`, operand, {
       type,
       bits,
-      at: (i) => (isFloat(operand) ? clamp : wrapTo)(scalar, operand.at(i)),
+      at: (i) => (isFloat(operand) || operand.isTrueQuotient ? clamp : wrapTo)(scalar, toCut(operand, i)),
     });
   }
 
@@ -233,7 +242,8 @@ class Generator {
       if (b.at(i) === 0n) throw new Fault();
       return wrap(a.type === 'ulong' ? 'ulong' : 'long', COMPUTE[operator](dividend, b.at(i)));
     };
-    const value = this.cast(this.infix(operator, a, b, { type: 'long', at: divide }));
+    const isTrueQuotient = operator === '/' && (a.hasNumber || b.hasNumber);
+    const value = this.cast(this.infix(operator, a, b, { type: 'long', isTrueQuotient, at: divide }));
     if (this.oneIn(12)) return value;
     const other = this.cast(this.number(1), value.text.slice(1, value.text.indexOf(')')));
     return { ...this.choice(b, value, other, (i, it) => it.at(i)), type: value.type };
@@ -241,7 +251,12 @@ class Generator {
 
   choice(condition, yes, no, convert) {
     const text = `${this.bracket(condition, 1)} ? ${yes.text} : ${no.text}`;
-    return { text, level: 0, at: (i) => convert(i, this.truth(condition, i) ? yes : no) };
+    return {
+      text,
+      level: 0,
+      hasNumber: yes.hasNumber || no.hasNumber,
+      at: (i) => convert(i, this.truth(condition, i) ? yes : no),
+    };
   }
 
   truth(part, i) {
@@ -305,7 +320,8 @@ class Generator {
       const met = this.meet(a, b);
       const type = met.type === 'natural' && operator === '-' ? 'int' : met.type;
       const at = (i) => wrap(type, COMPUTE[operator](a.at(i), b.at(i)));
-      return this.infix(operator, a, b, { ...met, type, isShifted: a.isShifted || b.isShifted, at });
+      const hasNumber = a.hasNumber || b.hasNumber;
+      return this.infix(operator, a, b, { ...met, type, hasNumber, isShifted: a.isShifted || b.isShifted, at });
     };
     const bits = () => {
       const operator = random.pick('&|^');
@@ -330,10 +346,15 @@ class Generator {
     const unary = () => {
       const a = this.plain(this.integer(depth - 1));
       const type = a.type === 'natural' ? 'int' : a.type;
+      const { hasNumber } = a;
       if (this.oneIn(3))
-        return this.call('abs', [a], { type: a.type, at: (i) => wrap(a.type, a.at(i) < 0n ? -a.at(i) : a.at(i)) });
+        return this.call('abs', [a], {
+          type: a.type,
+          hasNumber,
+          at: (i) => wrap(a.type, a.at(i) < 0n ? -a.at(i) : a.at(i)),
+        });
       return this.oneIn(2)
-        ? this.prefix('-', a, { type, at: (i) => wrap(type, -a.at(i)) })
+        ? this.prefix('-', a, { type, hasNumber, at: (i) => wrap(type, -a.at(i)) })
         : this.prefix('~', a, { type, at: (i) => wrap(type, ~a.at(i)) });
     };
     const extreme = () => {
@@ -398,12 +419,16 @@ class Generator {
     if (depth <= 0 || this.oneIn(6)) return this.array(random.pick(classes));
     const of = (type, compute, ...parts) => ({
       type,
+      isOfIntegers: parts.every(isOfIntegers),
+      hasNumber: parts.some((it) => it.hasNumber),
       at: (i) => this.round(type, compute(...parts.map((it) => this.round(type, it.at(i))))),
     });
     const arithmetic = () => {
       const operator = random.pick('+-*/');
       const [type, a, b] = this.floats(depth);
-      return this.infix(operator, a, b, of(type, COMPUTE[operator], a, b));
+      const value = of(type, COMPUTE[operator], a, b);
+      const canBeCut = operator === '/' && value.isOfIntegers && value.hasNumber;
+      return this.infix(operator, a, b, { ...value, divisor: canBeCut ? b : undefined });
     };
     const extreme = () => {
       const name = random.pick(['min', 'max']);
@@ -413,20 +438,21 @@ class Generator {
     const single = () => {
       const name = random.pick(['abs', 'sqrt', 'floor', 'ceil', 'trunc']);
       const a = name === 'sqrt' && this.oneIn(2) ? this.sized(depth - 1) : this.float(depth - 1);
-      return this.call(name, [a], of(isFloat(a) ? a.type : this.fractionType(a), Math[name], a));
+      const value = of(isFloat(a) ? a.type : this.fractionType(a), Math[name], a);
+      return this.call(name, [a], { ...value, isOfIntegers: value.isOfIntegers && name !== 'sqrt' });
     };
     const cast = () => {
       const type = random.pick(['float', this.widest]);
       const a = this.any(depth - 1);
-      return this.prefix(
-        `(${type})`,
-        a,
-        of(type, (it) => it, a),
-      );
+      return this.prefix(`(${type})`, a, { ...of(type, (it) => it, a), isOfIntegers: false, hasNumber: false });
     };
     const choice = () => {
       const [type, a, b] = this.floats(depth);
-      return { ...this.choice(this.any(depth - 1), a, b, (i, it) => this.round(type, it.at(i))), type };
+      return {
+        ...this.choice(this.any(depth - 1), a, b, (i, it) => this.round(type, it.at(i))),
+        type,
+        isOfIntegers: [a, b].every(isOfIntegers),
+      };
     };
     const negative = (a = this.float(depth - 1)) =>
       this.prefix('-', a, { ...of(a.type, (it) => -it, a), isHalf: a.isHalf });
@@ -454,6 +480,7 @@ function randomExpression(random, length, Type, device, depth = 1 + random.below
   let faults = false;
   const values = Array.from({ length }, (_, i) => {
     try {
+      if (scalarOf(Type) && Type !== Uint8ClampedArray) return toCut(part, i);
       return Type === Float32Array && isFloat(part) ? (generator.round('float', part.at(i)), part.at(i)) : part.at(i);
     } catch (error) {
       if (!(error instanceof Fault || error instanceof Subnormal)) throw error;
