@@ -44,6 +44,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "no-doubles.h"
+
 // Every parameter of OpenCL is an integer or a pointer, so on 64-bit Linux one signature can stand for them all.
 typedef intptr_t word;
 #define PARAMETERS word a0, word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, \
@@ -388,20 +390,9 @@ static word on_clEnqueueNDRangeKernel_held(PARAMETERS) {
   return on_clEnqueueNDRangeKernel(ARGUMENTS);
 }
 
-static void hide_doubles(cl_uint name, void *value, size_t size) {
-  char *extension = name == CL_DEVICE_EXTENSIONS ? strstr(value, "cl_khr_fp64") : NULL;
-  if (extension) memset(extension, ' ', strlen("cl_khr_fp64"));
-  if (name == CL_DEVICE_DOUBLE_FP_CONFIG || name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE ||
-      name == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE)
-    memset(value, 0, size);
-}
-
 // The library passes a source as one terminated string.
 static word on_clCreateProgramWithSource_without_doubles(PARAMETERS) {
-  const char *parts[] = {"#undef cl_khr_fp64\n#undef __opencl_c_fp64\n#define double no_doubles\n"
-                         "#define double2 no_doubles\n#define double3 no_doubles\n#define double4 no_doubles\n"
-                         "#define double8 no_doubles\n#define double16 no_doubles\n#line 1\n",
-                         *(const char **)a2};
+  const char *parts[] = {WITHOUT_DOUBLES, *(const char **)a2};
   a1 = 2;
   a2 = (word)parts;
   return on_clCreateProgramWithSource(ARGUMENTS);

@@ -2,20 +2,29 @@
 
 const { execFileSync } = require('node:child_process');
 const path = require('node:path');
-const { tempFolder, inChild, installed } = require('.');
+const { tempFolder, inChild, installed, platformName } = require('.');
 
 /** For `itWith`. */
 const layerTools = [installed('cc'), installed('cl_layer.h', '/usr/include/CL/cl_layer.h')];
-let layer;
+/** For `itWith`, in a test that sets LAYER_IMITATE. */
+const imitating = [...layerTools, { name: 'PoCL, for its imitation', missing: !/Portable/.test(platformName()) }];
+const built = new Map();
 
-/** Runs `body` with the operations in their form for a GPU. `env` has the settings of `limits-layer.c`. */
-function withLimits(body, env, options) {
-  if (!layer) {
-    layer = path.join(tempFolder(), 'limits-layer.so');
-    execFileSync('cc', ['-shared', '-fPIC', '-o', layer, path.join(__dirname, 'limits-layer.c')]);
+function layer(name) {
+  if (!built.has(name)) {
+    built.set(name, path.join(tempFolder(), `${name}.so`));
+    execFileSync('cc', ['-shared', '-fPIC', '-o', built.get(name), path.join(__dirname, `${name}-layer.c`)]);
   }
-  const all = { OPENCL_LAYERS: layer, OPENCL_NAPI_SHAPE: 'gpu', ...env };
+  return built.get(name);
+}
+
+/** An environment with `limits-layer.c` over `journal-layer.c`, and these settings of theirs. */
+const limited = (settings) => ({ OPENCL_LAYERS: `${layer('journal')}:${layer('limits')}`, ...settings });
+
+/** Runs `body` with the operations in their form for a GPU. `env` has the settings of the two layers. */
+function withLimits(body, env, options) {
+  const all = limited({ OPENCL_NAPI_SHAPE: 'gpu', LAYER_IMITATE: '', ...env });
   return inChild(body, { env: all, balanced: false, timeout: 600_000, ...options });
 }
 
-module.exports = { layerTools, withLimits };
+module.exports = { layerTools, imitating, limited, withLimits };
