@@ -1,25 +1,27 @@
 #!/usr/bin/env node
-// `npx opencl-napi`: lists the devices and tries a small kernel on each.
+// `npx opencl-napi`: lists the devices and tries a small kernel on each, or checks the operations on one.
 
 import './core.js';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { check } from './check/report.js';
 import { chooseDevice } from './compute/device/devices.js';
 import * as api from './index.js';
 import { begin } from './errors/errors.js';
 import { formatBytes } from './memory/amounts.js';
 
-const HELP = `Usage: npx opencl-napi [--json]
+const HELP = `Usage: npx opencl-napi [--json | --check]
 
 Lists the OpenCL devices and runs a small kernel on each.
 OPENCL_NAPI_DEVICE takes a device's index, as '#1', or its UUID.
 
   --json     print the result as JSON
+  --check    instead, try each kind of operation on the default device, and print a report
   --version  print the version
   --help     print this
 
-Exit codes: 0 every device works, 1 a device failed or OPENCL_NAPI_DEVICE matches none,
+Exit codes: 0 all is well, 1 a device or a check failed, or OPENCL_NAPI_DEVICE matches no device,
 2 wrong usage, 3 no device was found.`;
 
 const EXIT = { ok: 0, failed: 1, usage: 2, none: 3 };
@@ -76,17 +78,14 @@ function examine(
   };
 }
 
-function survey(): { devices: Finding[]; error: string | null } {
-  let chosen = undefined as api.Device | undefined;
-  let error = null as string | null;
+/** The device that `open()` chooses, or why there is none. */
+function choose(): { chosen?: api.Device; error: string | null } {
   try {
     begin('open');
-    chosen = chooseDevice(undefined);
+    return { chosen: chooseDevice(undefined), error: null };
   } catch (cause) {
-    error = (cause as Error).message.replace(/^\w+: \w+: /, '');
-    if ((cause as api.OpenCLError).status === api.PLATFORM_NOT_FOUND_KHR) return { devices: [], error };
+    return { error: (cause as Error).message.replace(/^\w+: \w+: /, '') };
   }
-  return { devices: api.devices().map((listed) => examine(listed, chosen)), error };
 }
 
 function inWords(finding: Finding): string {
@@ -99,21 +98,24 @@ function inWords(finding: Finding): string {
   ].join('\n');
 }
 
-function main(): number {
+async function main(): Promise<number> {
   const flag = { type: 'boolean' } as const;
   let flags;
   try {
-    flags = parseArgs({ options: { json: flag, version: flag, help: { ...flag, short: 'h' } } }).values;
+    flags = parseArgs({ options: { json: flag, check: flag, version: flag, help: { ...flag, short: 'h' } } }).values;
+    if (flags.check && flags.json) throw new Error('--check has no --json');
   } catch (error) {
     console.error(`${(error as Error).message}\n\n${HELP}`);
     return EXIT.usage;
   }
+  const { version } = JSON.parse(readFileSync(join(__dirname, '..', 'package.json'), 'utf8')) as { version: string };
   if (flags.help || flags.version) {
-    const manifest = JSON.parse(readFileSync(join(__dirname, '..', 'package.json'), 'utf8')) as { version: string };
-    console.log(flags.help ? HELP : manifest.version);
+    console.log(flags.help ? HELP : version);
     return EXIT.ok;
   }
-  const { devices, error } = survey();
+  const { chosen, error } = choose();
+  if (flags.check && chosen) return (await check(chosen, version)) ? EXIT.ok : EXIT.failed;
+  const devices = api.devices().map((listed) => examine(listed, chosen));
   if (flags.json) console.log(JSON.stringify({ devices, error }, null, 2));
   else if (devices.length > 0) console.log(devices.map(inWords).join('\n\n'));
   if (error !== null && !flags.json) console.error(error[0].toUpperCase() + error.slice(1));
@@ -121,4 +123,6 @@ function main(): number {
   return error === null && devices.every(({ ok }) => ok) ? EXIT.ok : EXIT.failed;
 }
 
-process.exitCode = main();
+// A driver that loses a command lets the process end with `main` unfinished.
+process.exitCode = EXIT.failed;
+void main().then((code) => (process.exitCode = code));
