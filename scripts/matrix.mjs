@@ -5,7 +5,10 @@ import fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { windows } from './matrix/windows.mjs';
+import { amdClang } from './matrix/amd-clang.mjs';
 import { arm64 } from './matrix/arm64.mjs';
+import { intelGpu } from './matrix/intel-gpu.mjs';
+import { layer } from './matrix/journal.mjs';
 import { musl } from './matrix/musl.mjs';
 import { root, run, succeeds } from './run.mjs';
 
@@ -59,6 +62,16 @@ const onDriver = (env) => ({
   without: { 'install,bundlers,loading,runners,types,release-check,pacer,panics': 'these say nothing about a driver' },
 });
 
+/** The operations' tests on a GPU that the test layer imitates. */
+const imitated = (gpu) => () => {
+  const limits = layer('limits');
+  return {
+    env: { LAYER_IMITATE: gpu, OPENCL_LAYERS: limits, TEST_LAYER: `${limits}:${join(root, 'build', 'layer.so')}` },
+    folders: ['ops', 'expressions'],
+    except: { 'in the form for a CPU': 'a GPU is never given that form' },
+  };
+};
+
 function remote() {
   const env = condaDriver('pocl-remote', 'pocl-cpu=6.0', 'pocl-remote=6.0');
   // pocld listens on every interface whatever it is told, so it only ever runs in a network namespace of its own.
@@ -90,6 +103,9 @@ const TARGETS = {
   pocl5: () => onDriver(condaDriver('pocl5', 'pocl-cpu=5')),
   pocl7: () => onDriver(condaDriver('pocl7', 'pocl-cpu=7')),
   rusticl: () => onDriver(rusticl()),
+  ...Object.fromEntries(['apple', 'amd', 'intel', 'minimum'].map((gpu) => [`like-${gpu}`, imitated(gpu)])),
+  'intel-gpu': intelGpu,
+  'amd-clang': amdClang,
   remote,
   windows,
   arm64,
@@ -124,12 +140,11 @@ const flags = tokens.slice(split + 1).map(({ value }) => value);
 const unknown = names.find((name) => !Object.hasOwn(TARGETS, name));
 if (unknown) throw new Error(`no target is named ${unknown}; there are ${Object.keys(TARGETS).join(', ')}`);
 
-const failed = names.filter((name) => {
-  console.log(`\n== ${name}`);
-  const { env, only, without = {}, except = {}, command: [program, ...args] = [process.execPath] } = TARGETS[name]();
+function passesTests({ env, folders = ['*'], only = ['*'], without = {}, except = {}, command = [process.execPath] }) {
+  const [program, ...args] = command;
   const files = flags.some((flag) => flag.endsWith('.js'))
     ? []
-    : (only ?? ['*']).map((file) => `test/*/${file}.test.js`);
+    : folders.flatMap((folder) => only.map((file) => `test/${folder}/${file}.test.js`));
   for (const [titles, reason] of Object.entries(except)) console.log(`Skipping /${titles}/: ${reason}`);
   const skips = Object.keys(except).length > 0 ? ['--invert', '--grep', Object.keys(except).join('|')] : [];
   for (const [files, reason] of Object.entries(without)) {
@@ -137,7 +152,21 @@ const failed = names.filter((name) => {
     skips.push(...files.split(',').map((file) => `--ignore=test/*/${file}.test.js`));
   }
   const mocha = ['node_modules/mocha/bin/mocha.js', '--reporter', 'dot', ...files, ...skips, ...flags];
-  return !succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
-});
+  return succeeds(program, [...args, ...mocha], { stdio: 'inherit', env: { ...process.env, ...env } });
+}
+
+/** For a target that runs no tests. Its one flag is a pattern for the titles in matrix/calls.js. */
+async function hasNoFaults({ findFaults }) {
+  const faults = await findFaults(flags[0]);
+  for (const fault of faults) console.log(fault);
+  return faults.length === 0;
+}
+
+const failed = [];
+for (const name of names) {
+  console.log(`\n== ${name}`);
+  const target = TARGETS[name]();
+  if (!(await (target.findFaults ? hasNoFaults : passesTests)(target))) failed.push(name);
+}
 console.log(failed.length > 0 ? `\nFailed: ${failed.join(', ')}` : `\nPassed: ${names.join(', ')}`);
 process.exitCode = failed.length > 0 ? 1 : 0;
