@@ -14,6 +14,18 @@ const LAYER = process.env.TEST_LAYER ?? path.join(ROOT, 'build', 'layer.so');
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'opencl-napi-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
 
+// PoCL drops its library of built-in functions with its last context, and takes half a second to load it again. Most
+// tests have a context of their own, so mocha's process holds one more throughout. Children have no such hooks.
+if (globalThis.before) {
+  let held;
+  before(() => {
+    if (/Portable/.test(kit.platformName())) held = cl.createContext(null, [kit.device()]);
+  });
+  after(() => {
+    if (held && !held.released) held.release();
+  });
+}
+
 function tempFolder() {
   return fs.mkdtempSync(path.join(scratch, 'test-'));
 }
