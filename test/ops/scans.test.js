@@ -35,7 +35,7 @@ function compare(gpu, random, host, op, combine, identity, Total = host.construc
   cl.scope(() => {
     const x = viewOf(random, gpu, host);
     for (const exclusive of [false, true])
-      assertSame(x.scan({ op, exclusive }).readSync(), running(Total.from(host), combine, identity, exclusive));
+      assertSame(x.scan({ op, exclusive }).readSync(), running(new Total(host), combine, identity, exclusive));
     assertSame(x.readSync(), host);
   });
 }

@@ -9,6 +9,7 @@ const NAMES = 'Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 BigInt64 BigUin
 const isFloat = (Type) => Type.name.startsWith('Float');
 const isBig = (Type) => Type.name.startsWith('Big');
 const isSigned = (Type) => !Type.name.includes('Uint');
+const bytesOf = (array) => Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 const cast = (Type, value) => (isBig(Type) ? BigInt(value) : value);
 
 /** Runs `work`, and returns the races and invalid accesses that Oclgrind saw in the contexts that it made. */
@@ -108,6 +109,7 @@ function viewOf(random, gpu, host) {
 /** Checks the class and each element, telling -0 from 0. It names only the first difference. */
 function assertSame(actual, expected, what = '') {
   assert.deepEqual([actual.constructor, actual.length], [expected.constructor, expected.length], what || undefined);
+  if (ArrayBuffer.isView(actual) && bytesOf(actual).equals(bytesOf(expected))) return;
   const at = expected.findIndex((value, index) => !Object.is(value, actual[index]));
   assert.equal(at, -1, `${what} element ${at} of ${expected.length} is ${actual[at]}, not ${expected[at]}`);
 }

@@ -5,7 +5,9 @@ const { join } = require('node:path');
 const { assert, cl } = require('.');
 const { assertSame, isSimulated } = require('./arrays');
 
-const path = ['/usr/bin/python3', 'python3'].find((it) => spawnSync(it, ['-c', 'import numpy']).status === 0);
+// Finding NumPy takes a tenth of the time that importing it does.
+const FIND = 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("numpy"))';
+const path = ['/usr/bin/python3', 'python3'].find((it) => spawnSync(it, ['-c', FIND]).status === 0);
 const { FUZZ_RUNS, FUZZ_SEED = 1 } = process.env;
 
 /** For `itWith`. */
@@ -13,7 +15,7 @@ const numpy = { name: 'NumPy', missing: !path };
 const python = (...args) => execFileSync(path, args.map(String), { encoding: 'utf8', maxBuffer: 2 ** 29 });
 
 function unpack({ type, data }) {
-  return new (cl[type]?.pairs ?? globalThis[type])(Uint8Array.from(Buffer.from(data, 'base64')).buffer);
+  return new (cl[type]?.pairs ?? globalThis[type])(new Uint8Array(Buffer.from(data, 'base64')).buffer);
 }
 
 const upload = (gpu, it) =>
