@@ -6,11 +6,15 @@ const { checked, inEachForm, sortingIn, NAMES } = require('../support/arrays');
 const { agree, numpy } = require('../support/numpy');
 
 const KINDS = 'views broadcasts subscripts sums means expressions extremes groups scans orders filters'.split(' ');
+/** Halves take no turn, so that the other cases are the same on a runtime that lacks them. */
+const IN_TURN = NAMES.filter((name) => name !== 'Float16');
+const OF_HALVES = { cpu: 'orders', gpu: 'sums' };
 
 inEachForm('arrays with shapes agree with NumPy', (form) => {
-  const present = NAMES.filter((name) => globalThis[`${name}Array`]);
   for (const [turn, kind] of KINDS.entries()) {
-    for (const name of process.env.FUZZ_RUNS ? NAMES : [present[(turn + (form === 'gpu' ? 6 : 0)) % present.length]]) {
+    const usual = [IN_TURN[(turn + (form === 'gpu' ? 6 : 0)) % IN_TURN.length]];
+    if (kind === OF_HALVES[form]) usual.push('Float16');
+    for (const name of process.env.FUZZ_RUNS ? NAMES : usual) {
       const type = `${name}Array`;
       const needsDoubles = name === 'Float64' || (kind === 'means' && !name.startsWith('Float'));
       const needs = [

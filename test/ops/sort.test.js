@@ -1,12 +1,10 @@
 // Sorting on the device, against plain JavaScript. Elements are compared as bits, so no type needs an extension.
 
-const { assert, cl, device, info, opened } = require('../support');
+const { assert, cl, device, info, itWith, opened } = require('../support');
+const { NAMES } = require('../support/arrays');
 const { seeded } = require('../support/random');
 
-const TYPES = [
-  ...[Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array],
-  ...[BigInt64Array, BigUint64Array, globalThis.Float16Array, Float32Array, Float64Array],
-].filter(Boolean);
+const TYPES = NAMES.map((name) => globalThis[`${name}Array`]).filter(Boolean);
 const isSimulated = () => /oclgrind/i.test(info(cl.DEVICE_NAME));
 const bytesOf = (array) => Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 
@@ -90,10 +88,13 @@ function check(gpu, random, { Type, length, kind, descending, Values }) {
 }
 
 describe('sort', () => {
-  TYPES.forEach((Type, at) => {
-    it(
-      `orders ${Type.name} stably in both directions, alone or with values`,
+  NAMES.forEach((name) => {
+    const Type = globalThis[`${name}Array`];
+    itWith(
+      { name: `a runtime with ${name}Array`, missing: !Type },
+      `orders ${name}Array stably in both directions, alone or with values`,
       opened((gpu) => {
+        const at = TYPES.indexOf(Type);
         const random = seeded(at);
         for (const Values of [undefined, TYPES[(5 * at + 7) % TYPES.length]]) {
           for (const kind of Object.keys(KINDS)) {
