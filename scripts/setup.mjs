@@ -1,9 +1,11 @@
 // Gets a checkout ready: the npm packages, the build and, if the machine has no OpenCL platform, PoCL.
-// With --tests, also the system packages that the tests use, and the test layer. Installing the package never runs this.
+// With --tests, also the system packages that the tests use, the test layer, and a Node that has halves.
+// Installing the package never runs this.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { ensureHalves } from './halves.mjs';
 import { root, run, succeeds } from './run.mjs';
 
 const at = (...parts) => join(root, ...parts);
@@ -61,6 +63,7 @@ function prepareTests() {
   }
   const [source, layer] = [at('test/support/layer.c'), at('build/layer.so')];
   if (age(layer) < age(source)) run('cc', ['-shared', '-fPIC', '-O1', '-Wall', '-Werror', '-o', layer, source]);
+  ensureHalves();
 }
 
 if (age(at('node_modules/.package-lock.json')) < age(at('package-lock.json'))) {
