@@ -98,12 +98,13 @@ module.exports = {
     for (const shape of [
       [37, 90],
       [300, 5],
-      [2, 9000],
+      [280, 64],
+      [2, 17_000],
     ]) {
       const host = small(Float32Array, shape[0] * shape[1]);
       const x = gpu.array(host, shape);
       assertSameSums(await x.sum({ axis: 1 }).read(), Float32Array.from(rowsOf(host, shape[1]), sum));
-      if (shape[1] < 9000)
+      if (shape[1] < 100)
         assertSameSums(await x.sum({ axis: 0 }).read(), Float32Array.from(columnsOf(host, shape[1]), sum));
     }
   },
