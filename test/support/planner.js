@@ -38,7 +38,7 @@ const standIns = {
 async function loadPlanner() {
   const { outputFiles } = await build({
     stdin: { contents: EXPORTS, resolveDir: LIB },
-    ...{ bundle: true, format: 'cjs', platform: 'node', write: false, logLevel: 'error' },
+    ...{ bundle: true, format: 'cjs', platform: 'node', write: false, logLevel: 'error', external: ['./ops.js'] },
     ...{ loader: { '.cl': 'text' }, define: { firstLineOfFile: 'undefined' }, plugins: [standIns] },
   });
   const loaded = { exports: {} };

@@ -52,8 +52,9 @@ export interface ArrayBase<T extends TypedArray, Value, Self> {
   /** A copy on the device, of the same shape, or of the elements from `begin` to `end` on one axis. It returns at once. */
   slice(begin?: number, end?: number): Self;
   /**
-   * Copies `source` to the elements from `offset` on, and the two may overlap. It returns at once, unless 64 MiB of typed
-   * arrays are already waiting for a busy device.
+   * Copies `source` to the elements from `offset` on, and the two may overlap. With several axes and no `offset`, it fills
+   * the whole array, and broadcasts a device array to do so. It returns at once, unless 64 MiB of typed arrays are
+   * already waiting for a busy device.
    */
   set(source: Self | T, offset?: number): void;
   /** One element, counted from the end if `index` is negative. It is undefined if there is no such element. */
