@@ -12,6 +12,7 @@ import { LIMITS, pastLimit, shorten, type Written } from '../../expressions/refu
 import type { Typed } from '../../expressions/typing.js';
 import type { Capture } from '../core/capture.js';
 import { declared, type Compiler } from '../core/compiler.js';
+import leadingAxes from '../core/leading-axes.cl';
 import { sourceOf } from '../core/preamble-source.js';
 import { program, type Program, type ProgramOptions, type UserCode } from '../core/program.js';
 import store from '../core/store.cl';
@@ -197,7 +198,7 @@ export function evaluatingProgram(
   const exact = roundsCorrectly ? 'float' : widest === 'double' && widest;
   const isHalf = stored.scalar === 'half';
   return program(graph, {
-    files: [store, ...files],
+    files: [store, leadingAxes, ...files],
     types: { Element: isHalf ? 'ushort' : stored.scalar, Result: heldAs(stored.scalar), ...types },
     constants: {
       ...(exact && { EXACT_FLOAT: exact }),
