@@ -16,6 +16,8 @@ export interface Traits {
   /** The bytes of a kernel's arguments. */
   readonly argumentBytes: number;
   readonly computeUnits: number;
+  /** The 32-bit registers that a GPU's work-item can count on. OpenCL has no query, but a compute capability implies it. */
+  readonly registers: number;
   /** The widest float. */
   readonly widest: 'float' | 'double';
   /** Whether the compiler can be made to round a quotient and a square root of floats correctly. */
@@ -52,15 +54,17 @@ export function traitsOf(device: Device): Traits {
   const seemsGpu = forced ? forced === 'gpu' : (askDevice(id, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
   const isGpu = seemsGpu && items >= SMALLEST_GPU.group && localBytes >= SMALLEST_GPU.localBytes;
   const extensions = askDevice(id, cl.DEVICE_EXTENSIONS).split(' ');
+  const capability = extensions.includes('cl_nv_device_attribute_query') ? computeCapability(device) : 0;
   return {
     isGpu,
     group: isGpu ? 2 ** Math.floor(Math.log2(items)) : 1,
     localBytes: isGpu ? Math.min(localBytes, LARGEST_GPU.localBytes) : localBytes,
     argumentBytes: askDevice(id, cl.DEVICE_MAX_PARAMETER_SIZE),
     computeUnits: askDevice(id, cl.DEVICE_MAX_COMPUTE_UNITS),
+    registers: capability >= 5 ? 255 : 128,
     widest: native.hasDoubles(id) ? 'double' : 'float',
     roundsCorrectly: (askDevice(id, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0,
-    hasTensorCores: extensions.includes('cl_nv_device_attribute_query') && computeCapability(device) >= 8,
+    hasTensorCores: capability >= 8,
     sharesHostMemory: askDevice(id, cl.DEVICE_HOST_UNIFIED_MEMORY),
     checksBounds: native.checksBounds(id),
     alignment: askDevice(id, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
