@@ -13,7 +13,7 @@ export { filterCall as filter } from './ops/filter/filter.js';
 export { broadcast, copyRun } from './ops/map/copy.js';
 export { mergedFlags } from './ops/map/error-flags.js';
 export { mapCall as map } from './ops/map/map.js';
-export const matmul = 0;
+export { matmulCall as matmul } from './ops/matmul/matmul.js';
 export { random } from './ops/random/random.js';
 export { argmax, argmin, dot, max, mean, min, sum } from './ops/reduce/methods.js';
 export { reduceCall as reduce } from './ops/reduce/reduce.js';

@@ -1,144 +1,213 @@
-// `matmul`: checks its arguments, and brings them to the form that the kernels take.
+// `matmul`: brings a product to the form that GEMM takes, or to a reduction if it is thin.
 
-import { allocate, prepared, withScratch, type ArrayData } from '../../compute/arrays/array-data.js';
-import { dataOf, PublicArray, usableArray } from '../../compute/arrays/array.js';
-import { copy, withContiguous, withCopy } from '../../compute/arrays/copies.js';
-import { elementFor, partsOf } from '../../compute/arrays/elements.js';
+import type { ArrayData } from '../../compute/arrays/array-data.js';
+import { dataOf, usableArray } from '../../compute/arrays/array.js';
+import { partsOf, type Element } from '../../compute/arrays/elements.js';
 import { broadcast, isSameShape, MOST_AXES, product, type Shape } from '../../compute/arrays/layout.js';
+import { checkSameShape, misfit } from '../../compute/arrays/shapes.js';
+import { asType } from '../../compute/arrays/views.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import type { MatmulOptions } from '../../compute/operations/types.js';
-import { checkSameShape, misfit } from '../../compute/arrays/shapes.js';
-import { asType, withAxisLast } from '../../compute/arrays/views.js';
 import { options, outOfRange, wrongType } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import { heldAs, isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
-import { Compiler } from '../elementwise/compiler.js';
-import { checkDoubles } from '../elementwise/functions.js';
-import { mapInto } from '../map/map.js';
-import { formOf } from '../core/programs.js';
-import { reduceBroadcast } from '../reduce/reduce.js';
-import { isThin } from './choice.js';
-import { isDense, multiply, type Product } from './product.js';
+import { isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
+import { scratchBudget, type Tensor } from '../core/capture.js';
+import { run } from '../core/run.js';
+import { checkDoubles } from '../elementwise/evaluator.js';
+import { formula } from '../elementwise/formula.js';
+import { contiguous, copy, copyOf } from '../map/copy.js';
+import { map } from '../map/map.js';
+import { reduce } from '../reduce/reduce.js';
+import { accumulatorOf, gemm, isDense, mostMultiplyAdds, type Product } from './gemm.js';
+import { roundUp } from './tiles.js';
 
-function checkTypes(a: ArrayData, b: ArrayData, out: ArrayData | undefined): void {
-  const other = [b, out].find((it) => it && it.element !== a.element);
-  if (!other && !isIntegerScalar(a.element.scalar)) return;
-  const got = `a of ${a.element.name} and ${other && other !== b ? 'out' : 'b'} of ${(other ?? b).element.name}`;
-  throw new TypeError(
-    `${current.call}: the arrays must be of one type of float, got ${got}; gpu.map converts between types`,
-  );
+/** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
+const THIN = { gpu: { m: 64, n: 64, k: 16, share: 1 / 24 }, cpu: { m: 6, n: 16, k: 1, share: 1 / 8 } };
+/** A reduction takes about this many times as long as GEMM for each multiply-add, since it loads both factors. */
+const REDUCTION_COST = 8;
+/** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
+const LEAST_SHARED = 64;
+/** Copies of the arrays, and the real form of a complex `b`, take the rest of the bound on scratch memory. */
+const BUDGET_TIMES = { real: 2, complex: 1.5 };
+const LEAST_NORMAL_FLOAT = 2 ** -126;
+
+const transposed = (x: Tensor): Tensor => x.withAxisLast(x.shape.length - 2);
+const batchesOf = ({ shape }: Tensor): number => product(shape.slice(0, -2));
+const thinLimits = ({ graph }: Tensor) => THIN[graph.traits.isGpu ? 'gpu' : 'cpu'];
+
+function isThin({ a, batchShape, m, n, k }: Product): boolean {
+  const tile = thinLimits(a);
+  const share = (m * n * k) / (roundUp(m, tile.m) * roundUp(n, tile.n) * roundUp(k, tile.k));
+  const axes = [...batchShape, m, n, k].filter((size) => size > 1);
+  return k === 0 || ((Math.min(m, n) === 1 || share <= tile.share) && axes.length <= MOST_AXES);
 }
 
-/** NumPy's rules: a vector is a row on the left and a column on the right, and that axis is not in the result. */
-function arrange(left: ArrayData, right: ArrayData, alpha: number, beta: number): [Product, Shape] {
-  const [a, b] = [left, right].map((x) => (x.shape.length === 1 ? x.reshaped([1, x.length]) : x));
-  const turned = right.shape.length > 1 ? withAxisLast(b, b.shape.length - 2) : b;
-  const batchShape = broadcast(a.shape.slice(0, -2), turned.shape.slice(0, -2));
-  const [m, depth] = a.shape.slice(-2);
-  const [n, theirs] = turned.shape.slice(-2);
-  if (!batchShape || depth === undefined || depth !== theirs) throw misfit('b', right.shape, 'a', left.shape);
-  const shape = [...batchShape, ...(left.shape.length > 1 ? [m] : []), ...(right.shape.length > 1 ? [n] : [])];
-  const isSymmetric =
-    a.storage === b.storage && isSameShape(a.shape, turned.shape) && a.layout.hasSameBytes(turned.layout);
-  const whole = { a, b: turned, batchShape, batches: product(batchShape), m, n, depth, isSymmetric, alpha, beta };
-  // Batches that share one `b` are the rows of one taller product, if strides can describe that.
-  const tall =
-    whole.batches > 1 && product(turned.shape.slice(0, -2)) === 1 && a.layout.reshape([whole.batches * m, depth]);
-  if (!tall) return [whole, shape];
-  return [
-    { ...whole, a: a.viewed(tall), b: turned.reshaped([n, depth]), batchShape: [], batches: 1, m: tall.shape[0] },
-    shape,
-  ];
+/** Leaves `alpha * sums + beta * out` in `out`. Beside halves, an expression would round `beta` to a half. */
+function scaleInto({ alpha, beta }: Product, sums: Tensor, out: Tensor): void {
+  const old = out.element.scalar === 'half' ? '(float)old' : 'old';
+  const text = beta === 0 ? 'alpha * sums' : `alpha * sums + beta * ${old}`;
+  map(out.graph, formula(text, { sums, old: out, alpha, beta }), { out });
 }
 
-/** Applies `alpha` and `beta` to the plain product, which `into` leaves in a contiguous array. */
-function scaledInto({ alpha, beta }: Product, out: ArrayData, into: (totals: ArrayData) => void): void {
-  if (alpha === 1 && beta === 0) return into(out);
-  withScratch(out.stream, elementFor({ scalar: heldAs(out.element.scalar) }), out.shape, (totals) => {
-    into(totals);
-    mapInto(out, beta === 0 ? 'alpha * totals' : 'alpha * totals + beta * old', { totals, old: out, alpha, beta });
-  });
+/** Sums `a * b` along the last axis, which reads each element of a large matrix only once. All have the same rank. */
+function sumProducts(a: Tensor, b: Tensor, out: Tensor): void {
+  const { graph, shape, length } = out;
+  const axis = shape.findIndex((size) => size > 1);
+  if (axis < 0 || length * (a.shape.at(-1) as number) * REDUCTION_COST <= mostMultiplyAdds(graph.traits))
+    return void reduce(graph, 'sum', formula('a * b', { a, b }), { axis: -1, out });
+  const middle = Math.floor(shape[axis] / 2);
+  for (const [begin, end] of [
+    [0, middle],
+    [middle, shape[axis]],
+  ]) {
+    const half = (x: Tensor): Tensor => (x.shape[axis] > 1 ? x.narrowed(axis, begin, end) : x);
+    sumProducts(half(a), half(b), half(out));
+  }
 }
 
-const spread = (x: ArrayData, at: number): ArrayData => x.reshaped(x.shape.toSpliced(at, 0, 1));
-
-/** Totals the products of the operands' elements along the depth, which reads each of a large matrix's only once. */
-function asReduction(whole: Product, out: ArrayData): void {
-  const { a, b, batchShape, m, n } = whole;
-  scaledInto(whole, out, (totals) =>
-    reduceBroadcast('a * b', { a: spread(a, -1), b: spread(b, -2) }, totals.reshaped([...batchShape, m, n])),
-  );
+function asReduction({ a, b, batchShape, m, n, k }: Product, out: Tensor): void {
+  const batchesIn = ({ shape }: Tensor): Shape => batchShape.map((_, at) => shape.at(at - batchShape.length - 2) ?? 1);
+  sumProducts(a.reshaped([...batchesIn(a), m, 1, k]), b.reshaped([...batchesIn(b), 1, n, k]), out);
 }
 
 /**
  * The pairs of a complex `a` and of the result are rows of real matrices. Each element of `b` becomes two rows of a third:
  * itself, and itself times i.
  */
-function asRealProduct(whole: Product, out: ArrayData): void {
-  const { stream, element } = out;
-  const { batchShape, m, n, depth, isSymmetric } = whole;
-  const pairs = (x: ArrayData): ArrayData => asType(x, partsOf(element));
-  const turned = (x: ArrayData): ArrayData => withAxisLast(x, x.shape.length - 2);
-  const b = turned(whole.b);
-  withScratch(stream, element, [...b.shape.slice(0, -2), 2 * depth, n], (rows) => {
-    ['b', 'complex(-imag(b), real(b))'].forEach((text, begin) => {
-      const every = [...b.shape.slice(0, -2).map(() => undefined), { begin, step: 2, count: depth }];
-      mapInto(rows.viewed(rows.layout.pick(every)), text, { b });
-    });
-    const real = {
-      ...whole,
-      b: turned(pairs(rows)),
-      n: 2 * n,
-      depth: 2 * depth,
-      isSymmetric: false,
-      alpha: 1,
-      beta: 0,
-    };
-    withContiguous(whole.a.on(stream), (a) => multiply({ ...real, a: pairs(a) }, pairs(out.reshaped([out.length]))));
+function asRealProduct(whole: Product, out: Tensor): void {
+  const { graph, element } = out;
+  const { batches, n, k, isSymmetric } = whole;
+  const pairs = (x: Tensor): Tensor => asType(x, partsOf(element));
+  const b = transposed(whole.b);
+  const rows = graph.empty(element, b.shape.with(-2, 2 * k));
+  ['b', 'complex(-imag(b), real(b))'].forEach((text, begin) => {
+    const everyOther = [...b.shape.slice(0, -2).map(() => undefined), { begin, step: 2, count: k }];
+    map(graph, formula(text, { b }), { out: rows.viewed(rows.layout.pick(everyOther)) });
   });
+  const operands = { a: pairs(contiguous(whole.a)), b: transposed(pairs(rows)) };
+  gemm({ ...whole, ...operands, n: 2 * n, k: 2 * k, isSymmetric: false, alpha: 1, beta: 0 }, pairs(out));
   if (!isSymmetric) return;
-  const square = out.reshaped([product(batchShape), m, n]);
-  mapInto(square, 'i1 <= i2 ? x : mirrored', { x: square, mirrored: turned(square) });
+  const x = out.reshaped([batches, n, n]);
+  map(graph, formula('i1 <= i2 ? x : mirrored', { x, mirrored: transposed(x) }), { out: x });
 }
 
-function compute(whole: Product, out: ArrayData): void {
-  const { stream } = out;
-  if (out.length === 0) return;
-  if (!out.layout.isContiguous || out.overlaps(whole.a) || out.overlaps(whole.b)) {
-    return withScratch(stream, out.element, out.shape, (between) => {
-      if (whole.beta !== 0) copy(out, between);
-      compute(whole, between);
-      copy(between, out);
-    });
-  }
-  // The reduction has three axes beside the batches.
-  const isReduced = isThin(whole, formOf(stream.owner).group === 1) && whole.batchShape.length + 3 <= MOST_AXES;
-  if (isReduced || whole.depth === 0) return asReduction(whole, out);
-  if (isComplexScalar(out.element.scalar)) return scaledInto(whole, out, (totals) => asRealProduct(whole, totals));
-  if (!isDense(whole.a))
-    return withCopy(stream, whole.a, (a) => compute({ ...whole, a, b: whole.isSymmetric ? a : whole.b }, out));
-  if (!isDense(whole.b)) return withCopy(stream, whole.b, (b) => compute({ ...whole, b }, out));
-  multiply(whole, out);
+function asGemm(whole: Product, out: Tensor): void {
+  const a = isDense(whole.a) ? whole.a : copyOf(whole.a);
+  const b = whole.isSymmetric ? a : isDense(whole.b) ? whole.b : copyOf(whole.b);
+  gemm({ ...whole, a, b }, out);
 }
 
-export function matmul(stream: OpenStream, left: unknown, right: unknown, settings: MatmulOptions = {}): object {
+/** Batches that share one `b` are the rows of one taller product. This is that, if strides describe it or a copy pays. */
+function folded(whole: Product): Product {
+  const { a, b, batches, m, n, k } = whole;
+  if (batches === 1 || batchesOf(b) > 1) return whole;
+  const tall = a.layout.reshape([batches * m, k]) ? a : isWorthFolding(a, b) ? copyOf(a) : undefined;
+  if (!tall) return whole;
+  return {
+    ...whole,
+    a: tall.reshaped([batches * m, k]),
+    b: b.reshaped([n, k]),
+    batchShape: [],
+    batches: 1,
+    m: batches * m,
+  };
+}
+
+/** Whether the matrices of `x` would each fill little of a tile, and all meet one large matrix. */
+function isWorthFolding(x: Tensor, shared: Tensor): boolean {
+  const isNarrow = 2 * (x.shape.at(-2) as number) <= thinLimits(x).n;
+  return isNarrow && batchesOf(x) > 1 && batchesOf(shared) === 1 && Math.min(...shared.shape.slice(-2)) >= LEAST_SHARED;
+}
+
+/** `out` has the shape (..., M, N), and any strides. */
+function multiply(given: Product, out: Tensor): void {
+  const { graph, element, shape } = out;
+  const { a, b, alpha, beta } = given;
+  if (isWorthFolding(b, a)) return multiply({ ...given, a: b, b: a, m: given.n, n: given.m }, transposed(out));
+  const whole = folded(given);
+  const method = isThin(whole) ? asReduction : isComplexScalar(element.scalar) ? asRealProduct : asGemm;
+  // Only GEMM applies the factors itself.
+  const isScaledAfter = method !== asGemm && (alpha !== 1 || beta !== 0);
+  const isInPlace = !isScaledAfter && out.layout.isContiguous && !out.overlaps(a) && !out.overlaps(b);
+  const into = isInPlace ? out : graph.empty(isScaledAfter ? accumulatorOf(element) : element, shape);
+  if (!isInPlace && !isScaledAfter && beta !== 0) copy(out, into);
+  method(whole, into.reshaped([...whole.batchShape, whole.m, whole.n]));
+  if (isScaledAfter) scaleInto(whole, into, out);
+  else if (!isInPlace) copy(into, out);
+}
+
+/**
+ * Gives `alpha * (left @ right) + beta * out`, by NumPy's rules for shapes. The tensors are of one type of float or of complex
+ * number. `out` may overlap the operands, and is not read if `beta` is the number 0.
+ */
+export function matmul(
+  left: Tensor,
+  right: Tensor,
+  { out, alpha = 1, beta = 0 }: { out?: Tensor | undefined } & Partial<Pick<Product, 'alpha' | 'beta'>> = {},
+): Tensor {
+  const { graph, element } = left;
+  checkDoubles(graph.traits, partOf(element.scalar) === 'double');
+  // A vector is a row on the left and a column on the right, and that axis is not in the result.
+  const a = left.shape.length === 1 ? left.reshaped([1, left.length]) : left;
+  const b = right.shape.length > 1 ? transposed(right) : right.reshaped([1, ...right.shape]);
+  const batchShape = broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2));
+  const [m, k] = a.shape.slice(-2);
+  const [n, theirK] = b.shape.slice(-2);
+  if (!batchShape || k === undefined || k !== theirK) throw misfit('b', right.shape, 'a', left.shape);
+  const shape = [...batchShape, ...(left.shape.length > 1 ? [m] : []), ...(right.shape.length > 1 ? [n] : [])];
+  if (out) checkSameShape('out', out.shape, 'the product', shape);
+  const result = out ?? graph.empty(element, shape);
+  if (result.length === 0) return result;
+  const isSymmetric = a.storage === b.storage && isSameShape(a.shape, b.shape) && a.layout.hasSameBytes(b.layout);
+  const times = BUDGET_TIMES[isComplexScalar(element.scalar) ? 'complex' : 'real'];
+  const budget = Math.min(scratchBudget([a, b, result], times), graph.traits.largestBuffer);
+  const whole = { a, b, batchShape, batches: product(batchShape), m, n, k, isSymmetric, alpha, beta, budget };
+  multiply(whole, result.reshaped([...batchShape, m, n]));
+  return result;
+}
+
+function checkTypes(a: ArrayData, b: ArrayData, out: ArrayData | undefined): void {
+  const other = [b, out].find((it) => it && it.element !== a.element);
+  const integers = [a, b].find(({ element }) => isIntegerScalar(element.scalar));
+  if (!other && !integers) return;
+  const got = `a of ${a.element.name} and ${other && other !== b ? 'out' : 'b'} of ${(other ?? b).element.name}`;
+  const mistake = integers ? 'integers cannot be multiplied as matrices' : 'the arrays must have one type';
+  const floats = [a, b].find(({ element }) => !isIntegerScalar(element.scalar))?.element.name ?? 'Float32Array';
+  const type = floats.startsWith('complex') ? `cl.${floats}` : floats;
+  throw new TypeError(
+    `${current.call}: ${mistake}, got ${got}; convert ${integers ? 'them to floats' : 'one'} first, as in gpu.map('x', { x }, { type: ${type} })`,
+  );
+}
+
+/** Single floats would round a tiny factor to 0 or to a few digits, although the result may be well within their range. */
+function checkFactor(name: string, value: unknown, { scalar }: Element): void {
+  if (typeof value !== 'number') throw wrongType(name, 'a number', value);
+  if (partOf(scalar) === 'double' || value === 0 || !Number.isFinite(value)) return;
+  const size = Math.abs(Math.fround(value));
+  if (size < LEAST_NORMAL_FLOAT || size === Infinity)
+    throw outOfRange(name, '0 or within the range of single floats, 1.2e-38 to 3.4e38 in size', value);
+}
+
+export function matmulCall(stream: OpenStream, left: unknown, right: unknown, settings: MatmulOptions = {}): ArrayData {
   const { owner } = stream;
   if (dataOf(settings)) throw new TypeError(`${current.call}: the third argument is the options; write { out }`);
   const { out: target, alpha = 1, beta = 0 } = options(settings, 'the options', ['out', 'alpha', 'beta']);
   const a = usableArray(left, owner, 'a');
   const b = usableArray(right, owner, 'b');
-  const out = target === undefined ? undefined : usableArray(target, owner, 'out').on(stream);
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
   checkTypes(a, b, out);
-  if (partOf(a.element.scalar) === 'double') checkDoubles(new Compiler(owner), true);
-  for (const [name, value] of Object.entries({ alpha, beta })) {
-    if (typeof value !== 'number') throw wrongType(name, 'a number', value);
-    if (partOf(a.element.scalar) !== 'double' && Number.isFinite(value) && !Number.isFinite(Math.fround(value)))
-      throw outOfRange(name, 'within the range of single floats', value);
-  }
+  checkFactor('alpha', alpha, a.element);
+  checkFactor('beta', beta, a.element);
   if (beta !== 0 && !out) throw new TypeError(`${current.call}: beta multiplies what out holds, so it needs an out`);
-  const [whole, shape] = arrange(a, b, alpha, beta);
-  if (!out) return new PublicArray(prepared(allocate(stream, a.element, shape), (made) => compute(whole, made)));
-  checkSameShape('out', out.shape, 'the product', shape);
-  compute(whole, out);
-  return target as object;
+  // An `out` that is added to is an input too, and so keeps its faults.
+  const inputs = [
+    a,
+    b,
+    alpha === 1 ? undefined : alpha,
+    beta === 0 ? undefined : beta,
+    beta === 0 ? undefined : out,
+  ] as const;
+  return run(stream, { key: 'matmul', inputs, out }, (_, [a, b, alpha, beta], out) =>
+    matmul(a, b, { out, alpha, beta }),
+  )[0];
 }

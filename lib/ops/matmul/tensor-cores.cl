@@ -1,58 +1,82 @@
-// The arithmetic of `tiles.cl` for halves, on a card with PTX's matrix instructions. The 32 items of a *warp* keep
-// OWN_ROWS x OWN_COLUMNS totals between them, as floats.
+// The arithmetic of `gemm-gpu.cl` for halves, with PTX's `ldmatrix` and `mma.sync`. The items of a warp have
+// BLOCK_M x BLOCK_N accumulators between them, as fragments of 16 x 8 floats, of which each item has four.
 
-// A test defines these for a device that lacks the instructions.
-#ifndef MULTIPLY_ADD
-#define BEGIN_WARP
-#define LOAD_MATRICES(to, from, manner)                                                      \
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" manner ".shared.b16 {%0, %1, %2, %3}, [%4];"  \
-               : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                          \
-               : "r"((uint)(size_t)(from))                                                   \
-               : "memory")
-#define MULTIPLY_ADD(to, left, low, high)                                                                             \
+// A test defines these for a device that lacks the instructions, with room in a stage for the items to trade through.
+#ifndef MMA
+#define ROOM_TO_IMITATE
+#define LDMATRIX(to, from, suffix)                                                              \
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" suffix ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                   : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                         \
+                   : "r"((uint)(size_t)(from))                                                  \
+                   : "memory")
+#define MMA(c, a, b0, b1)                                                                                                     \
   __asm__("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(to[0]), "+f"(to[1]), "+f"(to[2]), "+f"(to[3])                                                            \
-      : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(low), "r"(high))
+          : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])                                                                    \
+          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1))
 #endif
 
-#define HELD ushort
-#define RUN 2
-// As words, since the compiler would otherwise take the vector apart.
-#define VECTOR uint4
-#define VECTOR_OF(it) (uint4)(upsample(it[1], it[0]), upsample(it[3], it[2]), upsample(it[5], it[4]), upsample(it[7], it[6]))
-#define READ_ALIGNED(from) (*(global const VECTOR*)(from))
-#define READ_HELD(from) (*(from))
+#define WARP 32
+#define WARPS_ACROSS (TILE_N / BLOCK_N)
+#define FRAGMENTS_ACROSS (BLOCK_N / 8)
 
-// A stage is laid out as its operand is. The gap after each line spreads a matrix's lines over the banks.
-#define STAGES(x, X) local VECTOR x##Stages[2][X##_SIZE * DEPTH / ALONG(X)][ALONG(X) / WIDTH + 1]
-#define PUT(x, X, across, along, vector) x##Stages[stage][across][along / WIDTH] = vector;
+// A stage has the lines that its operand has. A gap after each spreads the lines of a matrix over the banks.
+typedef struct {
+  Vector a[TILE_M * TILE_K / WIDTH + (A_IS_K_MAJOR ? TILE_M : TILE_K)];
+  Vector b[TILE_N * TILE_K / WIDTH + (B_IS_K_MAJOR ? TILE_N : TILE_K)];
+  ROOM_TO_IMITATE
+} Stage;
 
-#define BEGIN_TOTALS                                                                                            \
-  BEGIN_WARP;                                                                                                   \
-  const int lane = item % 32, warps = B_SIZE / OWN_COLUMNS;                                                     \
-  const int ownRow = item / 32 / warps * OWN_ROWS, ownColumn = item / 32 % warps * OWN_COLUMNS;                 \
-  float totals[OWN_ROWS / 16][OWN_COLUMNS / 8][4];                                                              \
-  UNROLLED for (int r = 0; r < OWN_ROWS / 16; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS / 8; c++)           \
-    totals[r][c][0] = totals[r][c][1] = totals[r][c][2] = totals[r][c][3] = 0
+INLINE int pitch_of(int rows, bool isKMajor) { return (isKMajor ? TILE_K : rows) / WIDTH + 1; }
 
-// Loads 16 rows or columns for 16 steps, as four matrices of 8 x 8. Each item names one line of one.
-#define LOAD_SQUARE(to, x, X, first)                                                                         \
-  if (X##_IS_DEEP) LOAD_MATRICES(to, &x##Stages[stage][first + lane % 16][step / 8 + lane / 16], "");        \
-  else LOAD_MATRICES(to, &x##Stages[stage][step + lane / 16 * 8 + lane % 8][(first) / 8 + lane / 8 % 2], ".trans")
+// A Vector has its eight halves as four words, since the compiler would otherwise take it apart.
+INLINE Vector load_aligned(global const Element* from) { return *(global const Vector*)from; }
 
-#define ADD_STAGE                                                                                                \
-  UNROLLED for (int step = 0; step < DEPTH; step += 16) {                                                        \
-    uint lefts[OWN_ROWS / 16][4], rights[OWN_COLUMNS / 16][4];                                                   \
-    UNROLLED for (int r = 0; r < OWN_ROWS / 16; r++) LOAD_SQUARE(lefts[r], a, A, ownRow + 16 * r);               \
-    UNROLLED for (int c = 0; c < OWN_COLUMNS / 16; c++) LOAD_SQUARE(rights[c], b, B, ownColumn + 16 * c);        \
-    UNROLLED for (int r = 0; r < OWN_ROWS / 16; r++) UNROLLED for (int c = 0; c < OWN_COLUMNS / 8; c++) {        \
-      MULTIPLY_ADD(totals[r][c], lefts[r], rights[c / 2][c % 2], rights[c / 2][c % 2 + 2]);                      \
-    }                                                                                                            \
+INLINE Vector load_some(global const Element* from, int count) {
+  ushort it[WIDTH];
+  UNROLLED for (int j = 0; j < WIDTH; j++) it[j] = j < count ? from[j] : 0;
+  return (Vector)(upsample(it[1], it[0]), upsample(it[3], it[2]), upsample(it[5], it[4]), upsample(it[7], it[6]));
+}
+
+INLINE void stage_vector(local Vector* staged, int rows, bool isKMajor, int line, int along, Vector vector) {
+  staged[line * pitch_of(rows, isKMajor) + along / WIDTH] = vector;
+}
+
+INLINE int warp_row(int item) { return item / WARP / WARPS_ACROSS * BLOCK_M; }
+INLINE int warp_column(int item) { return item / WARP % WARPS_ACROSS * BLOCK_N; }
+
+// `ldmatrix` loads 16 rows for 16 steps of K, as four matrices of 8 x 8. Each lane names one line of one of them.
+INLINE int line_for_lane(int rows, bool isKMajor, int row, int step, int lane) {
+  const int pitch = pitch_of(rows, isKMajor);
+  if (isKMajor) return (row + lane % 16) * pitch + step / 8 + lane / 16;
+  return (step + lane / 16 * 8 + lane % 8) * pitch + row / 8 + lane / 8 % 2;
+}
+
+INLINE void multiply_stage(Real* accumulators, local Stage* stage, int item) {
+  const int lane = item % WARP;
+  UNROLLED for (int step = 0; step < TILE_K; step += 16) {
+    uint as[BLOCK_M / 16][4], bs[BLOCK_N / 16][4];
+    UNROLLED for (int r = 0; r < BLOCK_M / 16; r++) {
+      local const Vector* line = stage->a + line_for_lane(TILE_M, A_IS_K_MAJOR, warp_row(item) + 16 * r, step, lane);
+      if (A_IS_K_MAJOR) LDMATRIX(as[r], line, "");
+      else LDMATRIX(as[r], line, ".trans");
+    }
+    UNROLLED for (int c = 0; c < BLOCK_N / 16; c++) {
+      local const Vector* line = stage->b + line_for_lane(TILE_N, B_IS_K_MAJOR, warp_column(item) + 16 * c, step, lane);
+      if (B_IS_K_MAJOR) LDMATRIX(bs[c], line, "");
+      else LDMATRIX(bs[c], line, ".trans");
+    }
+    UNROLLED for (int r = 0; r < BLOCK_M / 16; r++) {
+      UNROLLED for (int c = 0; c < FRAGMENTS_ACROSS; c++) {
+        Real* fragment = accumulators + 4 * (r * FRAGMENTS_ACROSS + c);
+        MMA(fragment, as[r], bs[c / 2][c % 2], bs[c / 2][c % 2 + 2]);
+      }
+    }
   }
+}
 
-// Where the item's runs of totals lie in the tile.
-#define RUNS (OWN_ROWS / 8 * IN_ROW)
-#define IN_ROW (OWN_COLUMNS / 8)
-#define ROW_OF(run) (ownRow + run / IN_ROW * 8 + lane / 4)
-#define COLUMN_OF(run) (ownColumn + run % IN_ROW * 8 + lane % 4 * 2)
-#define TOTALS_OF(run) (totals[run / IN_ROW / 2][run % IN_ROW] + run / IN_ROW % 2 * 2)
+// An item's share of a fragment is two runs of two, eight rows apart.
+INLINE int row_of_run(uint run, int item) {
+  return warp_row(item) + run / 2 / FRAGMENTS_ACROSS * 16 + run % 2 * 8 + item % WARP / 4;
+}
+
+INLINE int column_of_run(uint run, int item) { return warp_column(item) + run / 2 % FRAGMENTS_ACROSS * 8 + item % 4 * 2; }

@@ -1,0 +1,161 @@
+// Launches GEMM, the product of real matrices. `gemm-gpu.cl` and `gemm-cpu.cl` say how it works.
+
+import { elementFor, type Element } from '../../compute/arrays/elements.js';
+import { product, type Shape } from '../../compute/arrays/layout.js';
+import type { Traits } from '../../compute/device/traits.js';
+import { heldAs } from '../../expressions/element-types.js';
+import type { Tensor } from '../core/capture.js';
+import type { Variable } from '../core/graph.js';
+import leadingAxes from '../core/leading-axes.cl';
+import { program, type Program, type ProgramOptions } from '../core/program.js';
+import store from '../core/store.cl';
+import cpuSource from './gemm-cpu.cl';
+import gpuSource from './gemm-gpu.cl';
+import common from './gemm.cl';
+import outerProducts from './outer-products.cl';
+import tensorCores from './tensor-cores.cl';
+import { chooseTile, roundUp, type Sizes } from './tiles.js';
+
+/** `a` has the shape (..., M, K), and `b` is transposed to (..., N, K). */
+export interface Product extends Sizes {
+  readonly a: Tensor;
+  readonly b: Tensor;
+  /** What the operands' batches are broadcast to. */
+  readonly batchShape: Shape;
+  readonly alpha: number | Variable;
+  readonly beta: number | Variable;
+  /** The bytes of scratch memory for partials and panels. */
+  readonly budget: number;
+}
+
+/** The sizes of `gemm-cpu.cl`, tuned on PoCL. KC steps of a panel of B fill half of a first-level cache of 32 KiB. */
+const CPU = { MR: 6, KC: 256, BLOCK_ROWS: 96, PACKED_STEPS: 64 };
+const CPU_VECTOR_BYTES = 64;
+/** A small result has several splits in each slab, up to these limits, so that each launch has enough to do. */
+const CPU_SLAB = { splits: 128, partials: 2 ** 18 };
+const FINISHED_PER_GROUP = 256;
+
+/** A GPU in the host's memory also draws the screen, so a watchdog ends a long launch. This is 0.2 s at 100 GFLOP/s. */
+export const mostMultiplyAdds = ({ isGpu, sharesHostMemory }: Traits): number =>
+  isGpu && sharesHostMemory ? 1e10 : Infinity;
+
+export const accumulatorOf = ({ scalar }: Element): Element => elementFor({ scalar: heldAs(scalar) });
+const isKMajor = ({ layout }: Tensor): boolean => layout.strides.at(-1) === 1 || layout.shape.at(-1) === 1;
+/** Whether the kernels can read an operand in place. */
+export const isDense = (x: Tensor): boolean => isKMajor(x) || x.layout.strides.at(-2) === 1;
+
+const onEightAxes = (list: Shape, filler: number): number[] => [
+  ...new Array<number>(8 - list.length).fill(filler),
+  ...list,
+];
+const countsOf = (batchShape: Shape): number[] => onEightAxes([...batchShape, 1, 1], 1);
+const stridesOf = (x: Tensor): number[] => onEightAxes(x.layout.stridesIn(x.shape), 0);
+
+function gemmProgram({ graph, element }: Tensor, options: ProgramOptions): Program {
+  const IS_HALF = element.scalar === 'half';
+  const Real = heldAs(element.scalar);
+  return program(graph, {
+    ...options,
+    files: [store, leadingAxes, common, ...options.files],
+    types: { Element: IS_HALF ? 'ushort' : Real, Real, Result: Real, ...options.types },
+    constants: { IS_HALF, FINISHED_PER_GROUP, ...options.constants },
+  });
+}
+
+/** Whether the sums are the result, but for `alpha`. */
+const isDirect = ({ beta, isSymmetric }: Product, splits: number): boolean =>
+  splits === 1 && beta === 0 && !isSymmetric;
+
+function finish(kernels: Program, { n, isSymmetric, alpha, beta }: Product, partials: Tensor, out: Tensor): void {
+  const { graph, length } = out;
+  const args = { length, n, splits: partials.shape[0], isSymmetric, alpha, beta, partials, out };
+  graph.launch(kernels, 'finish', Math.ceil(length / FINISHED_PER_GROUP), args);
+}
+
+function gemmOnGpu(whole: Product, out: Tensor): void {
+  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
+  const { graph, element, length } = out;
+  const real = accumulatorOf(element);
+  const mostSplits = Math.max(Math.floor(budget / (length * real.bytes)), 1);
+  const { tile, splitLength } = chooseTile(whole, element, graph.traits, mostSplits);
+  const RUN = tile.usesTensorCores ? 2 : tile.width;
+  const kernels = gemmProgram(out, {
+    files: [tile.usesTensorCores ? tensorCores : outerProducts, gpuSource],
+    group: tile.group,
+    types: { Run: real.scalar + RUN, Vector: tile.usesTensorCores ? 'uint4' : real.scalar + tile.width },
+    constants: {
+      ...{ TILE_M: tile.m, TILE_N: tile.n, TILE_K: tile.k, BLOCK_M: tile.block[0], BLOCK_N: tile.block[1] },
+      ...{ WIDTH: tile.width, RUN, A_IS_K_MAJOR: isKMajor(a), B_IS_K_MAJOR: isKMajor(b) },
+    },
+  });
+  const isAligned = (x: Tensor): boolean =>
+    stridesOf(x)
+      .with(isKMajor(x) ? -1 : -2, x.layout.offset)
+      .every((it) => it % tile.width === 0);
+  const splits = Math.ceil(k / splitLength);
+  const partials = isDirect(whole, splits) ? null : graph.empty(real, [splits, length]);
+  const args = {
+    ...{ m, n, k, splitLength, batches, batchShape: countsOf(batchShape), isSymmetric },
+    ...{ a, aStrides: stridesOf(a), aIsAligned: isAligned(a) },
+    ...{ b, bStrides: stridesOf(b), bIsAligned: isAligned(b) },
+    ...(partials ? { partials, out: null, scale: 1 } : { partials, out, scale: alpha }),
+  };
+  const groups = splits * batches * Math.ceil(m / tile.m) * Math.ceil(n / tile.n);
+  const mostAtOnce = Math.ceil(mostMultiplyAdds(graph.traits) / (tile.m * tile.n * splitLength));
+  graph.launch(kernels, 'gemm', groups, args, mostAtOnce);
+  if (partials) finish(kernels, whole, partials, out);
+}
+
+/** The panels of an operand that are `width` rows each. One that is broadcast is packed only for its own batches. */
+const panelsShape = ({ shape }: Tensor, width: number): Shape => shape.with(-2, roundUp(shape.at(-2) as number, width));
+
+function pack(kernels: Program, kernel: string, x: Tensor, width: number): Tensor {
+  const { graph, element, shape } = x;
+  const [rows, k] = shape.slice(-2);
+  const batchShape = shape.slice(0, -2);
+  const panels = graph.empty(accumulatorOf(element), panelsShape(x, width));
+  const groups = product(batchShape) * Math.ceil(rows / CPU.BLOCK_ROWS) * Math.ceil(k / CPU.PACKED_STEPS);
+  graph.launch(kernels, kernel, groups, {
+    rows,
+    k,
+    batchShape: countsOf(batchShape),
+    x,
+    strides: stridesOf(x),
+    panels,
+  });
+  return panels;
+}
+
+function gemmOnCpu(whole: Product, out: Tensor): void {
+  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
+  const { graph, element, length } = out;
+  const { MR, KC, BLOCK_ROWS } = CPU;
+  const real = accumulatorOf(element);
+  const NR = CPU_VECTOR_BYTES / real.bytes;
+  const kernels = gemmProgram(out, {
+    files: [cpuSource],
+    types: { Vector: real.scalar + NR },
+    constants: { ...CPU, NR },
+  });
+  const mostSplits = Math.max(Math.min(Math.floor(CPU_SLAB.partials / length), CPU_SLAB.splits), 1);
+  const panelsPerStep = (product(panelsShape(a, MR)) + product(panelsShape(b, NR))) / k;
+  const stepsWithRoom = Math.floor((budget / real.bytes - mostSplits * length) / panelsPerStep);
+  const slab = Math.max(Math.min(k, mostSplits * KC, stepsWithRoom), 1);
+  const splits = Math.ceil(slab / KC);
+  const sums = isDirect(whole, splits) && element.bytes === real.bytes ? out : graph.empty(real, [splits, length]);
+  for (let from = 0; from < k; from += slab) {
+    const to = Math.min(from + slab, k);
+    const aPanels = pack(kernels, 'pack_a', a.narrowed(a.shape.length - 1, from, to), MR);
+    const bPanels = pack(kernels, 'pack_b', b.narrowed(b.shape.length - 1, from, to), NR);
+    const groups = Math.ceil((to - from) / KC) * batches * Math.ceil(m / BLOCK_ROWS) * Math.ceil(n / NR);
+    graph.launch(kernels, 'gemm', groups, {
+      ...{ m, n, k: to - from, batches, batchShape: countsOf(batchShape), isSymmetric },
+      ...{ a: aPanels, aStrides: stridesOf(aPanels), b: bPanels, bStrides: stridesOf(bPanels) },
+      ...{ sums, isFirstSlab: from === 0, scale: sums === out && to === k ? alpha : 1 },
+    });
+  }
+  if (sums !== out) finish(kernels, whole, sums, out);
+}
+
+/** The operands are dense, and K is not 0. `out` is contiguous, and overlaps neither. */
+export const gemm = (whole: Product, out: Tensor): void => (out.graph.traits.isGpu ? gemmOnGpu : gemmOnCpu)(whole, out);
