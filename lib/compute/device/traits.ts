@@ -16,7 +16,7 @@ export interface Traits {
   /** The bytes of a kernel's arguments. */
   readonly argumentBytes: number;
   readonly computeUnits: number;
-  /** The 32-bit registers that a GPU's work-item can count on. OpenCL has no query, but a compute capability implies it. */
+  /** The 32-bit registers that a GPU's work-item can count on. OpenCL has no query, but some extensions imply it. */
   readonly registers: number;
   /** The widest float. */
   readonly widest: 'float' | 'double';
@@ -61,7 +61,7 @@ export function traitsOf(device: Device): Traits {
     localBytes: isGpu ? Math.min(localBytes, LARGEST_GPU.localBytes) : localBytes,
     argumentBytes: askDevice(id, cl.DEVICE_MAX_PARAMETER_SIZE),
     computeUnits: askDevice(id, cl.DEVICE_MAX_COMPUTE_UNITS),
-    registers: capability >= 5 ? 255 : 128,
+    registers: capability >= 5 || extensions.includes('cl_amd_device_attribute_query') ? 255 : 128,
     widest: native.hasDoubles(id) ? 'double' : 'float',
     roundsCorrectly: (askDevice(id, cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) !== 0,
     hasTensorCores: capability >= 8,
