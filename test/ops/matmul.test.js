@@ -6,6 +6,21 @@ const { assertSame, checked, inEachForm, isSimulated } = require('../support/arr
 const { layerTools, withLimits } = require('../support/limits');
 const { agree, assertSameSums, numpy } = require('../support/numpy');
 
+const halves = { name: 'a runtime with Float16Array', missing: !globalThis.Float16Array };
+const filled = (gpu, type, shape, value = 1) => gpu.map('value', { value }, { type, shape });
+/** Whether every element is within `share` of `value`, which is real. */
+async function isAll(x, value, share = 0) {
+  const isPair = x.type.name.startsWith('complex');
+  return (await x.read()).every((it, at) => (isPair && at % 2 ? it === 0 : Math.abs(it / value - 1) <= share));
+}
+
+/** M, K and N that are thin, take one split, and take several. */
+const ROUTES = [
+  [1, 4, 1],
+  [40, 32, 40],
+  [32, 2048, 32],
+];
+
 inEachForm('matrix products', (form) => {
   for (const type of ['Float16Array', 'Float32Array', 'Float64Array', 'complex64', 'complex128']) {
     const needs = [
@@ -40,6 +55,86 @@ inEachForm('matrix products', (form) => {
     }),
   );
 
+  for (const [name, element, alpha, old, beta, share] of [
+    ['Float32Array', 1e15, 2e-38, 1e30, 2e-38, 1e-4],
+    ['complex64', 1e15, 2e-38, 1e30, 2e-38, 1e-4],
+    // Neither the factors nor the sums are within the range of halves.
+    ['Float16Array', 1e4, 1e-13, 6e4, 1e-8, 2e-3],
+  ]) {
+    itWith(
+      name === 'Float16Array' ? [halves] : [],
+      `keep the digits of a tiny alpha and beta on every route, for ${name}`,
+      checked(async (gpu) => {
+        const type = globalThis[name] ?? cl[name];
+        for (const [m, k, n] of ROUTES) {
+          const [a, b] = [filled(gpu, type, [m, k], element), filled(gpu, type, [k, n], element)];
+          const scaled = alpha * k * element ** 2;
+          assert.ok(await isAll(gpu.matmul(a, b, { alpha }), scaled, share), `alpha, with K ${k}`);
+          const out = filled(gpu, type, [m, n], old);
+          assert.ok(
+            await isAll(gpu.matmul(a, b, { alpha, beta, out }), scaled + beta * old, share),
+            `beta, with K ${k}`,
+          );
+        }
+      }),
+    ).timeout(0);
+  }
+
+  it(
+    'fold the batches of a narrow operand that share a matrix, on either side',
+    checked(async (gpu) => {
+      const whole = (seed, shape) =>
+        gpu.map('x % 7 - 3', { x: gpu.random(seed).uniform(Uint8Array, shape) }, { type: Float32Array });
+      const [shared, narrow, old] = [whole(1, [70, 65]), whole(2, [2, 5, 65, 3]), whole(3, [2, 5, 70, 3])];
+      const terms = { a: shared.reshape([70, 65, 1]), b: narrow.reshape([2, 5, 1, 65, 3]) };
+      const sums = gpu.reduce('sum', 'a * b', terms, { axis: 3 });
+      const turned = (x) => x.transpose([0, 1, 3, 2]);
+      assertSameSums(await gpu.matmul(shared, narrow).read(), await sums.read());
+      assertSameSums(await gpu.matmul(turned(narrow), shared.T).read(), await turned(sums).read());
+      const expected = await gpu.map('3 * sums - old', { sums, old }).read();
+      assertSameSums(await gpu.matmul(shared, narrow, { alpha: 3, beta: -1, out: old }).read(), expected);
+    }),
+  ).timeout(0);
+
+  itWith(
+    [{ name: 'a device that is quicker than a simulator', missing: isSimulated() }],
+    'take at most 4 times the arrays and 8 MiB of scratch memory',
+    async () => {
+      const everyOther = (x) => x.pick(...x.shape.slice(1).map(() => null), [null, null, 2]);
+      const cases = [
+        [Float32Array, [256, 256], [400, 256, 3]],
+        [cl.complex64, [8, 128], [128, 20_000]],
+        [Float32Array, [4, 1, 32, 20_000], [4, 20_000, 32]],
+        // These are for a CPU's panels, and take a CPU long in the form for a GPU.
+        [Float32Array, [40, 1, 24, 256], [40, 256, 24]],
+        [Float32Array, [40, 1, 16, 4096], [40, 4096, 16]],
+        [Float32Array, [2000, 2, 256], [2000, 256, 7]],
+        [Float32Array, [200, 1, 1, 1024], [200, 1024, 2]],
+        [Float32Array, [2000, 7, 256], [2000, 256, 6], everyOther],
+        [cl.complex64, [1000, 7, 128], [1000, 128, 6], everyOther],
+        ...(halves.missing ? [] : [[globalThis.Float16Array, [4000, 2, 256], [4000, 256, 7]]]),
+      ];
+      const { max } = cl.memoryInfo().limits;
+      for (const [type, left, right, view = (x) => x] of form === 'cpu' ? cases : cases.slice(0, 3)) {
+        await opened(async (gpu) => {
+          const a = view(filled(gpu, type, view === everyOther ? left.with(-1, 2 * left.at(-1)) : left));
+          const b = view(filled(gpu, type, right));
+          const out = gpu.matmul(a, b);
+          await gpu.finish();
+          cl.reclaim();
+          const bound = 4 * (a.byteLength + b.byteLength + out.byteLength) + 8 * MIB;
+          cl.setMemoryLimits({ max: cl.memoryInfo().inUse.bytes + bound });
+          try {
+            gpu.matmul(a, b, { out, beta: 2 });
+          } finally {
+            cl.setMemoryLimits({ max });
+          }
+          assert.ok(await isAll(out, 3 * left.at(-1)), `[${left}] by [${right}]`);
+        })();
+      }
+    },
+  ).timeout(0);
+
   it(
     'build nothing for a new size of the same kind',
     checked(async (gpu) => {
@@ -63,12 +158,59 @@ describe('a matrix product', () => {
         [floats(), floats(3), {}, /\[3\], .* \[\] of a/],
         [floats(3), floats(), {}, /\[\], .* \[3\] of a/],
         [floats(2, 3), floats(3), { out: floats(2, 1) }, /out has the shape \[2, 1\], .* \[2\] of the product/],
-        [floats(3), gpu.zeros(Float64Array, 3), {}, /a of Float32Array and b of Float64Array/],
+        [
+          floats(3),
+          gpu.zeros(Float64Array, 3),
+          {},
+          /one type, got a of Float32Array and b of Float64Array; .* gpu.map/,
+        ],
         [floats(3), floats(3), { out: gpu.zeros(Int32Array, []) }, /a of Float32Array and out of Int32Array/],
-        [gpu.zeros(Int32Array, 3), gpu.zeros(Int32Array, 3), {}, /a of Int32Array and b of Int32Array/],
+        [
+          gpu.zeros(Int32Array, 3),
+          gpu.zeros(Int32Array, 3),
+          {},
+          /integers cannot .* a of Int32Array and b of Int32Array; .* type: Float32Array/,
+        ],
+        [gpu.zeros(Uint8Array, 3), gpu.zeros(cl.complex64, 3), {}, /integers cannot .* type: cl.complex64/],
         [floats(3), floats(3), { beta: 1 }, /needs an out/],
       ];
       for (const [a, b, options, message] of refusals) assert.throws(() => gpu.matmul(a, b, options), { message });
+    }),
+  );
+
+  it(
+    'refuses a factor that single floats cannot hold',
+    opened((gpu) => {
+      for (const type of [Float32Array, cl.complex64, globalThis.Float16Array ?? []].flat()) {
+        const [x, out] = [gpu.zeros(type, [2, 2]), gpu.zeros(type, [2, 2])];
+        for (const name of ['alpha', 'beta'])
+          for (const value of [1e-50, -1e-40, 1e39]) {
+            const error = {
+              name: 'RangeError',
+              message: new RegExp(`${name} must be 0 or within the range of single floats`),
+            };
+            assert.throws(() => gpu.matmul(x, x, { out, [name]: value }), error);
+          }
+      }
+    }),
+  );
+
+  itWith(
+    'doubles',
+    'of doubles takes any factor',
+    opened(async (gpu) => {
+      const x = filled(gpu, Float64Array, [1, 1], 1e15);
+      assert.ok(await isAll(gpu.matmul(x, x, { alpha: 1e-50 }), 1e-20, 1e-15));
+    }),
+  );
+
+  it(
+    'keeps the faults of an out that it adds to, and of no other',
+    opened(async (gpu) => {
+      const x = filled(gpu, Float32Array, [2, 2]);
+      const faulty = () => gpu.map('table[at]', { table: x.reshape([4]), at: filled(gpu, Int32Array, [2, 2], 9) });
+      await assert.rejects(gpu.matmul(x, x, { out: faulty(), beta: 1 }).read(), /not valid/);
+      assert.ok(await isAll(gpu.matmul(x, x, { out: faulty() }), 2));
     }),
   );
 
@@ -108,24 +250,89 @@ describe('a matrix product', () => {
   }).timeout(0);
 
   const imitation = { name: 'PoCL, for its imitation', missing: !/Portable/.test(platformName()) };
+  // A layer that reports tensor cores reports a card with many registers.
+  for (const [registers, env] of [
+    ['few', {}],
+    ['many', { LAYER_PRELUDE: ' ' }],
+  ]) {
+    for (const kib of [16, 32]) {
+      itWith(
+        [imitation, ...layerTools],
+        `fits ${kib} KiB of local memory at the first try, with ${registers} registers`,
+        () => {
+          const body = async () => {
+            const gpu = cl.open({ device: device() });
+            for (const Type of [Float32Array, Float64Array]) {
+              const [m, n, k] = [510, 508, 100];
+              const [a, b] = [m, n].map((rows) => new Type(rows * k).map((_, at) => (at * rows + (at >> 3)) % 7));
+              const before = cl.referenceCounts().program.created;
+              const product = await gpu.matmul(gpu.array(a, [m, k]), gpu.array(b, [n, k]).T).read();
+              assert.equal(cl.referenceCounts().program.created - before, 1);
+              const dot = (row, column) =>
+                a.subarray(row * k, row * k + k).reduce((sum, it, at) => sum + it * b[column * k + at], 0);
+              assert.ok(product.every((it, at) => it === dot(Math.floor(at / n), at % n)));
+            }
+          };
+          withLimits(body, { LAYER_LOCAL_BYTES: kib * 1024, ...env });
+        },
+      ).timeout(0);
+    }
+  }
+
+  itWith([imitation], "is cut into short launches on a GPU that shares the host's memory", () => {
+    const body = async () => {
+      const gpu = cl.open({ device: device() });
+      const ones = (...shape) => gpu.zeros(Float32Array, shape).fill(1);
+      const x = ones(2048, 2304);
+      for (const [kernel, a, b] of [
+        ['gemm', x.T, x],
+        ['reduce', ones(301, 1, 1, 16384), ones(260, 16384, 1)],
+      ]) {
+        const { result, rows } = await gpu.profile(() => gpu.matmul(a, b));
+        assert.equal(rows.find(({ name }) => name.endsWith(kernel)).calls, 2);
+        assert.ok((await result.read()).every((it) => it === a.shape.at(-1)));
+      }
+    };
+    inChild(body, { env: { OPENCL_NAPI_SHAPE: 'gpu' } });
+  }).timeout(0);
+
+  itWith([imitation, ...layerTools], 'of halves takes the portable method where tensor cores do not build', () => {
+    const body = async () => {
+      globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
+      const gpu = cl.open({ device: device() });
+      const threes = (shape) => gpu.map('x', { x: gpu.zeros(Float32Array, shape).fill(3) }, { type: Float16Array });
+      const operands = [70, 80].map((size) => [threes([size, 40]), threes([40, size])]);
+      const before = cl.referenceCounts().program.created;
+      const products = operands.map(([a, b]) => gpu.matmul(a, b));
+      // The one that failed is not tried again for the second size.
+      assert.equal(cl.referenceCounts().program.created - before, 2);
+      for (const x of products) assert.equal(await gpu.reduce('sum', '(float)x != 360', { x }), 0);
+    };
+    withLimits(body, { LAYER_PRELUDE: '#define __asm__ no_such_instruction' });
+  }).timeout(0);
+
   itWith([imitation, ...layerTools], 'of halves is right on imitated tensor cores, in each transposition', () => {
     const body = async () => {
       // No half comes to the host, so the name of their class is enough.
       globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
       const gpu = cl.open({ device: device() });
-      const [m, n, depth] = [70, 130, 40];
+      const [m, n, k] = [70, 130, 40];
       const whole = (shape) =>
         gpu.map('x % 7 - 3', { x: gpu.random(1).uniform(Uint8Array, shape) }, { type: Float16Array });
       for (const [a, b] of [
-        [whole([m, depth]), whole([depth, n])],
-        [whole([depth, m]).T, whole([n, depth]).T],
+        [whole([m, k]), whole([k, n])],
+        [whole([k, m]).T, whole([n, k]).T],
       ]) {
-        const terms = { a: a.transpose().slice().reshape([depth, m, 1]), b: b.slice().reshape([depth, 1, n]) };
+        const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
         const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
-        assert.equal(await gpu.reduce('sum', 'x != expected', { x: gpu.matmul(a, b), expected }), 0);
+        const before = cl.referenceCounts().program.created;
+        const x = gpu.matmul(a, b);
+        assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
+        assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
       }
     };
     const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
-    withLimits(body, { LAYER_PRELUDE: prelude });
+    // With 32 KiB, a stage has half the steps of K.
+    for (const kib of [48, 32]) withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024 });
   }).timeout(0);
 });

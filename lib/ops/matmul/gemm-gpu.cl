@@ -125,10 +125,10 @@ KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchSh
       store_run(run_at(accumulators + run * RUN) * scale, results, isOfHalves, at, RUN, true);
     }
   } else {
-    // Unrolled, the checks would double the time that the kernel takes to build. A loop needs the runs in memory.
+    // Unrolled, the checks make the kernel slower to build. A loop needs a copy of the runs that it can index.
     Run runs[RUNS];
     UNROLLED for (uint run = 0; run < RUNS; run++) runs[run] = run_at(accumulators + run * RUN);
-    ROLLED for (uint run = 0; run < RUNS; run++) {
+    EDGE_LOOP for (uint run = 0; run < RUNS; run++) {
       const int row = row_of_run(run, item), column = column_of_run(run, item);
       const int count = row < aLoader.rowsInside ? bLoader.rowsInside - column : 0;
       store_run(runs[run] * scale, results, isOfHalves, corner + row * n + column, count, isAligned);

@@ -14,7 +14,7 @@ import gpuSource from './gemm-gpu.cl';
 import common from './gemm.cl';
 import outerProducts from './outer-products.cl';
 import tensorCores from './tensor-cores.cl';
-import { chooseTile, roundUp, type Sizes } from './tiles.js';
+import { chooseTile, mayIndex, roundUp, type Sizes } from './tiles.js';
 
 /** `a` has the shape (..., M, K), and `b` is transposed to (..., N, K). */
 export interface Product extends Sizes {
@@ -86,6 +86,7 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
     constants: {
       ...{ TILE_M: tile.m, TILE_N: tile.n, TILE_K: tile.k, BLOCK_M: tile.block[0], BLOCK_N: tile.block[1] },
       ...{ WIDTH: tile.width, RUN, A_IS_K_MAJOR: isKMajor(a), B_IS_K_MAJOR: isKMajor(b) },
+      EDGE_LOOP: mayIndex(tile, real, graph.traits) ? 'ROLLED' : 'UNROLLED',
     },
   });
   const isAligned = (x: Tensor): boolean =>
@@ -139,10 +140,12 @@ function gemmOnCpu(whole: Product, out: Tensor): void {
   });
   const mostSplits = Math.max(Math.min(Math.floor(CPU_SLAB.partials / length), CPU_SLAB.splits), 1);
   const panelsPerStep = (product(panelsShape(a, MR)) + product(panelsShape(b, NR))) / k;
-  const stepsWithRoom = Math.floor((budget / real.bytes - mostSplits * length) / panelsPerStep);
+  const mayBeDirect = (splits: number): boolean => isDirect(whole, splits) && element.bytes === real.bytes;
+  const mostPartials = mayBeDirect(mostSplits) ? 0 : mostSplits * length;
+  const stepsWithRoom = Math.floor((budget / real.bytes - mostPartials) / panelsPerStep);
   const slab = Math.max(Math.min(k, mostSplits * KC, stepsWithRoom), 1);
   const splits = Math.ceil(slab / KC);
-  const sums = isDirect(whole, splits) && element.bytes === real.bytes ? out : graph.empty(real, [splits, length]);
+  const sums = mayBeDirect(splits) ? out : graph.empty(real, [splits, length]);
   for (let from = 0; from < k; from += slab) {
     const to = Math.min(from + slab, k);
     const aPanels = pack(kernels, 'pack_a', a.narrowed(a.shape.length - 1, from, to), MR);

@@ -34,20 +34,26 @@ export interface Tile extends Blocking {
   readonly usesTensorCores: boolean;
 }
 
-const FLOATS = {
-  large: { group: 128, block: [16, 8], k: 16, speed: 1, groupsPerUnit: 2 },
-  // The large tile, shared among twice the items. Its figures are estimates, since an H200 has no need of it.
-  medium: { group: 256, block: [8, 8], k: 8, speed: 0.9, groupsPerUnit: 2 },
-  small: { group: 128, block: [8, 4], k: 16, speed: 0.8, groupsPerUnit: 3 },
-} as const;
-const DOUBLES = {
-  large: { group: 256, block: [8, 8], k: 8, speed: 1, groupsPerUnit: 1 },
-  small: { group: 128, block: [8, 4], k: 8, speed: 0.85, groupsPerUnit: 3 },
-} as const;
+const SMALL: Blocking = { group: 128, block: [8, 4], k: 16, speed: 0.8, groupsPerUnit: 3 };
+/** For GPUs with many registers and with few. The last of each list fits every GPU. */
+const BLOCKINGS: Record<'float' | 'double', Record<'many' | 'few', Blocking[]>> = {
+  float: {
+    many: [{ group: 128, block: [16, 8], k: 16, speed: 1, groupsPerUnit: 2 }, SMALL],
+    // The same large tile, shared among twice the items. Its speed is an estimate.
+    few: [{ group: 256, block: [8, 8], k: 8, speed: 0.9, groupsPerUnit: 2 }, SMALL],
+  },
+  double: {
+    many: [
+      { group: 256, block: [8, 8], k: 8, speed: 1, groupsPerUnit: 1 },
+      { ...SMALL, k: 8, speed: 0.85 },
+    ],
+    few: [{ ...SMALL, block: [4, 4], k: 8 }],
+  },
+};
 const TENSOR_CORES: Blocking = { group: 128, block: [64, 64], k: 32, speed: 6, groupsPerUnit: 2 };
 
-/** The accumulators of the large tiles alone take 128. */
-const REGISTERS_FOR_LARGE = 255;
+/** The accumulators of the largest blocks alone take 128. */
+const MANY_REGISTERS = 255;
 const WARP = 32;
 const VECTOR_BYTES = 16;
 const DRIVER_LOCAL_BYTES = 64;
@@ -75,7 +81,8 @@ function fitted(blocking: Blocking, { scalar }: Element, traits: Traits): Tile[]
   const group = Math.min(blocking.group, traits.group);
   const blocks = usesTensorCores ? group / WARP : group;
   const down = 2 ** Math.floor(Math.log2(blocks) / 2);
-  const [m, n] = [down * blocking.block[0], (blocks / down) * blocking.block[1]];
+  const m = down * blocking.block[0];
+  const n = (blocks / down) * blocking.block[1];
   const width = VECTOR_BYTES / (usesTensorCores ? 2 : scalar === 'double' ? 8 : 4);
   const hasVectorForEachItem = (tile: Tile): boolean => Math.min(m, n) * tile.k >= group * width;
   return [blocking.k, blocking.k / 2]
@@ -84,15 +91,17 @@ function fitted(blocking: Blocking, { scalar }: Element, traits: Traits): Tile[]
     .slice(0, 1);
 }
 
-/** The small tile fits every GPU. */
 function tilesFor(element: Element, traits: Traits): Tile[] {
   const onTensorCores = element.scalar === 'half' && traits.hasTensorCores ? fitted(TENSOR_CORES, element, traits) : [];
   if (onTensorCores.length > 0) return onTensorCores;
-  const { large, small } = element.scalar === 'double' ? DOUBLES : FLOATS;
-  const lesser = element.scalar === 'double' ? [] : [FLOATS.medium];
-  const blockings = [...(traits.registers >= REGISTERS_FOR_LARGE ? [large] : lesser), small];
+  const { many, few } = BLOCKINGS[element.scalar === 'double' ? 'double' : 'float'];
+  const blockings = traits.registers >= MANY_REGISTERS ? many : few;
   return blockings.flatMap((it) => fitted(it, element, traits));
 }
+
+/** Whether a loop may index an item's accumulators. With few registers, Intel's compiler spills more than 128 bytes. */
+export const mayIndex = ({ m, n, group }: Tile, { bytes }: Element, { registers }: Traits): boolean =>
+  registers >= MANY_REGISTERS || (m * n * bytes) / group <= 128;
 
 /** `mostSplits` is what scratch memory has room for. */
 export function chooseTile(
