@@ -5,10 +5,7 @@
 import './core.js';
 import { markOwnCode } from './runtime/own-code.js';
 
-export const fft = 0,
-  ifft = 0,
-  irfft = 0,
-  rfft = 0;
+export { fft, ifft, irfft, rfft } from './ops/fft/fft.js';
 export { filterCall as filter } from './ops/filter/filter.js';
 export { broadcast, copyRun } from './ops/map/copy.js';
 export { mergedFlags } from './ops/map/error-flags.js';

@@ -1,102 +1,143 @@
-// A transform along one axis.
+// A transform along one axis, as passes: the four-step FFT for a smooth length, and Bluestein's algorithm for any other.
+// Real lines of even length are packed as half as many complex numbers.
 
 import type { Element } from '../../compute/arrays/elements.js';
 import { Layout, product } from '../../compute/arrays/layout.js';
-import type { OpenDevice } from '../../compute/device/open-device.js';
-import {
-  Convolution,
-  Holds,
-  isAcross,
-  plain,
-  schedulePasses,
-  scheduleUnfolding,
-  TABLES,
-  type End,
-  type Route,
-} from './passes.js';
-import { designFor, keyOf, makePlan, type Design, type Need } from './plans.js';
-import { isOnCpu } from './programs.js';
-import { inTurn, NOTHING, usingScratch, type Operand, type Schedule } from './schedule.js';
+import { scratchBudget, type Tensor } from '../core/capture.js';
+import { sizeAfter, sizeBefore, type AxisTransform } from './options.js';
+import { FORMATS, isAcross, launchPass, ORDERS, plain, type End, type Lines } from './pass.js';
+import { planFor } from './plan.js';
+import { convolutionScale, partialScale } from './scaling.js';
+import { tablesOf } from './tables.js';
 
-export interface Step {
-  readonly axis: number;
-  /** The length of the signal. */
-  readonly length: number;
-  readonly isInverse: boolean;
-  /** Whether the signal is real, so that only half of its spectrum is kept. */
-  readonly isHalved: boolean;
-  readonly scale: number;
+/** The sums and turns that some formats take as they are read need this much room below the largest float. */
+const READING_ROOM = { chirp: 2, realSpectrum: 4 };
+/** A one-sided spectrum also gives the signal's Hilbert transform, whose peaks are higher. */
+const HILBERT_ROOM = 4;
+
+/** Stockham's passes, each from one array to another. `scale` is what the transform of `from` is multiplied by. */
+function fourStep(lines: Lines, from: End, to: End, scale: number): void {
+  const { plan, axis } = lines;
+  const { graph, element, shape } = to.array;
+  const isRoomy = element === plan.element && shape[axis] === plan.size;
+  const room = from.format === FORMATS.ONE_SIDED ? HILBERT_ROOM : 1;
+  let source = from;
+  let scaled = 1;
+  plan.passes.forEach((pass, at) => {
+    const left = plan.passes.length - 1 - at;
+    // The last pass writes just the points that it has read, so it can work in place.
+    const isDirect = left === 1 && isRoomy && !source.array.overlaps(to.array);
+    const target =
+      left === 0 ? to : plain(isDirect ? to.array : graph.empty(plan.element, shape.with(axis, plan.size)));
+    const wanted = left === 0 ? scale : partialScale(pass.done * pass.length * (from.room ?? 1), scale) / room;
+    launchPass(lines, pass, source, target, { order: ORDERS.AUTOSORT, scale: wanted / scaled });
+    [source, scaled] = [plain(target.array), wanted];
+  });
 }
 
-/** A length with a large prime factor takes a convolution, which two transforms of a smooth length compute. */
-function scheduleWhole(
-  { passes, size, convolution, ends, filters }: Design,
-  route: Route,
-  from: End,
-  to: End,
-): Schedule {
-  if (convolution === Convolution.none) return schedulePasses(route, passes, from, to);
-  if (convolution === Convolution.ofPrime)
-    return schedulePasses({ ...route, convolution, ends, filters }, passes, from, to);
-  const [first, last] = [from, to].map((end) => ({ ...end, factors: ends }));
-  if (passes.length === 1 && !isOnCpu(route.owner))
-    return schedulePasses({ ...route, convolution, filters }, passes, first, last);
-  return usingScratch(route.element, to.array.layout.shape.with(route.axis, size), (array) =>
-    inTurn(
-      schedulePasses({ ...route, scale: [1, 1] }, passes, first, plain(array)),
-      schedulePasses({ ...route, signal: size, sign: -1 }, passes, { ...plain(array), factors: filters }, last),
-    ),
-  );
+/**
+ * Bluestein's algorithm: a chirp, a convolution with the conjugate chirp, and a chirp again. The order of the convolution's
+ * spectrum does not matter, so its passes work in place. The innermost one goes both ways.
+ */
+function bluestein(lines: Lines, from: End, to: End, scale: number): void {
+  const { plan, axis } = lines;
+  const { graph, shape } = to.array;
+  const passes = [...plan.passes, ...plan.passesBack];
+  const between = passes.length > 1 ? plain(graph.empty(plan.element, shape.with(axis, plan.size))) : to;
+  const first = { ...from, hasChirps: true, room: (from.room ?? 1) * READING_ROOM.chirp };
+  const last = { ...to, hasChirps: true };
+  let gain = from.room ? 2 : 1;
+  let scaled = 1;
+  passes.forEach((pass, at) => {
+    const isLast = at === passes.length - 1;
+    const convolves = at === plan.passes.length - 1;
+    gain *= convolves ? pass.length * plan.filterScale * Math.sqrt(plan.size) : Math.sqrt(pass.length);
+    const wanted = isLast ? scale / (plan.filterScale * plan.size) : convolutionScale(plan.length, gain, scale);
+    const order = at < plan.passes.length ? ORDERS.SCRAMBLE : ORDERS.UNSCRAMBLE;
+    launchPass(lines, pass, at === 0 ? first : between, isLast ? last : between, {
+      order,
+      convolves,
+      scale: wanted / scaled,
+    });
+    scaled = wanted;
+  });
+}
+
+/** The same for a few lines at a time, so that their convolutions take no more than `budget` bytes, or one line's. */
+function bluesteinInSlabs(lines: Lines, from: End, to: End, scale: number, budget: number): void {
+  const { plan, axis } = lines;
+  const { shape } = to.array;
+  const bytes = product(shape.with(axis, plan.size)) * plan.element.bytes;
+  const outer = shape.findIndex((size, at) => at !== axis && size > 1);
+  if (plan.passes.length === 1 || bytes <= budget || outer < 0) return bluestein(lines, from, to, scale);
+  const most = Math.max(1, Math.floor((shape[outer] * budget) / bytes));
+  const each = Math.ceil(shape[outer] / Math.ceil(shape[outer] / most));
+  for (let begin = 0; begin < shape[outer]; begin += each) {
+    const slabOf = (end: End): End => ({
+      ...end,
+      array: end.array.narrowed(outer, begin, Math.min(begin + each, shape[outer])),
+    });
+    bluesteinInSlabs(lines, slabOf(from), slabOf(to), scale, budget);
+  }
+}
+
+function transformLines(lines: Lines, from: End, to: End, scale: number): void {
+  if (lines.plan.size === lines.plan.length) fourStep(lines, from, to, scale);
+  else bluesteinInSlabs(lines, from, to, scale, scratchBudget([from.array, to.array], 1));
 }
 
 /** Real lines as half as many complex numbers, if they lie so in memory. */
-function asPairs({ slot, layout }: Operand, axis: number, element: Element): Operand | undefined {
-  const { shape, strides, offset } = layout;
+function asPacked(reals: Tensor, axis: number, complex: Element): Tensor | undefined {
+  const { shape, strides, offset } = reals.layout;
   const steps = strides.map((it, at) => (at === axis ? 1 : shape[at] > 1 ? it / 2 : 0));
   if (strides[axis] !== 1 || ![offset / 2, shape[axis] / 2, ...steps].every(Number.isInteger)) return undefined;
-  return { slot, element, layout: new Layout(shape.with(axis, shape[axis] / 2), element.bytes, 0, steps) };
+  return reals.viewed(new Layout(shape.with(axis, shape[axis] / 2), complex.bytes, offset / 2, steps), complex);
 }
 
-/** The forward transform of real lines that are taken as `pairs`. */
-function scheduleFolded(design: Design, route: Route, pairs: Operand, to: Operand): Schedule {
-  const { element, axis, signal, scale } = route;
-  const { shape } = to.layout;
-  const halving: Route = { ...route, scale: [scale[0] / 2, scale[1] / 2] };
-  // The last of several passes can unfold if neighbouring lines of it are parts of one long line.
-  if (design.convolution === Convolution.none && (design.passes.length === 1 || product(shape.slice(axis + 1)) === 1))
-    return scheduleWhole(design, halving, plain(pairs), { array: to, holds: Holds.unfolded });
-  return usingScratch(element, shape.with(axis, signal), (folded) =>
-    inTurn(
-      scheduleWhole(design, halving, plain(pairs), plain(folded)),
-      scheduleUnfolding({ ...route, scale: [1, 1] }, folded, to),
-    ),
-  );
+/** Unpacking gives twice the spectrum. */
+function transformPacked(lines: Lines, packed: Tensor, to: Tensor, scale: number): void {
+  const { plan, axis } = lines;
+  // The last of several passes can unpack if neighbouring short lines are parts of one long line.
+  if (plan.size === plan.length && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
+    return fourStep(lines, plain(packed), { array: to, format: FORMATS.UNPACK }, scale / 2);
+  const spectrum = to.graph.empty(plan.element, to.shape.with(axis, plan.length));
+  transformLines(lines, plain(packed), plain(spectrum), scale / READING_ROOM.realSpectrum);
+  // A pass of single points does nothing but read and write.
+  const pass = { ...plan.passes[0], length: 1, radices: [1] };
+  launchPass(lines, pass, { array: spectrum, format: FORMATS.UNPACK }, plain(to), {
+    order: ORDERS.AUTOSORT,
+    size: plan.length + 1,
+    scale: READING_ROOM.realSpectrum / 2,
+  });
 }
 
-/** `element` is the complex type. */
-export function scheduleAxis(owner: OpenDevice, step: Step, element: Element, from: Operand, to: Operand): Schedule {
-  if (to.layout.length === 0) return NOTHING;
-  const { axis, isInverse, isHalved, scale } = step;
-  const pairs = isHalved && step.length % 2 === 0 ? asPairs(isInverse ? to : from, axis, element) : undefined;
-  const length = pairs ? step.length / 2 : step.length;
-  const half = isHalved && !pairs ? Math.floor(length / 2) + 1 : length;
-  const [read, written] = isInverse ? [half, length] : [length, half];
-  const need: Need = { element, length, isAcross: isAcross(from, axis), isFolded: pairs !== undefined, read, written };
-  const design = designFor(owner, need);
-  const { folds, size } = design;
-  const sign = isInverse ? -1 : 1;
-  const route: Route = { owner, element, folds, axis, size, signal: length, sign, scale: [scale, sign * scale] };
-  const end = (array: Operand): End => ({ array, holds: array.element === element ? Holds.complex : Holds.reals });
-  const first = isHalved && isInverse ? { array: from, holds: pairs ? Holds.folded : Holds.half } : end(from);
-  const schedule =
-    pairs && !isInverse
-      ? scheduleFolded(design, route, pairs, to)
-      : scheduleWhole(design, route, first, end(pairs ?? to));
-  const key = keyOf(need);
-  return (frame) =>
-    owner.plans.use(
-      key,
-      () => makePlan(frame.stream, need),
-      ({ tables }) => schedule(frame.set(TABLES, tables)),
-    );
+/** `from` is `to` itself or apart from it. The result is multiplied by `scale`. */
+export function transformAxis(
+  transform: AxisTransform,
+  complex: Element,
+  from: Tensor,
+  to: Tensor,
+  scale: number,
+): void {
+  if (to.length === 0) return;
+  const { axis, isInverse, isReal } = transform;
+  const packed = isReal && transform.length % 2 === 0 ? asPacked(isInverse ? to : from, axis, complex) : undefined;
+  const length = packed ? transform.length / 2 : transform.length;
+  const plan = planFor(to.graph.traits, {
+    element: complex,
+    length,
+    isAcross: isAcross(from, axis),
+    isPacked: packed !== undefined,
+    read: packed ? length : sizeBefore(transform),
+    written: packed ? length : sizeAfter(transform),
+  });
+  const lines = { plan, axis, tables: tablesOf(to.graph, plan) };
+  if (packed && !isInverse) return transformPacked(lines, packed, to, scale);
+  const endOf = (array: Tensor): End => ({
+    array,
+    format: array.element === complex ? FORMATS.COMPLEX : FORMATS.REALS,
+    conjugates: isInverse,
+  });
+  const spectrum = { format: packed ? FORMATS.PACK : FORMATS.ONE_SIDED, room: READING_ROOM.realSpectrum };
+  transformLines(lines, { ...endOf(from), ...(isReal && isInverse && spectrum) }, endOf(packed ?? to), scale);
 }

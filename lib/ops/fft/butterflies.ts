@@ -1,4 +1,5 @@
-// Writes the butterflies that are computed in registers, as functions of OpenCL C with no loops.
+// Writes the butterflies that are computed in registers, as functions of OpenCL C with no loops. Coprime factors take the
+// prime-factor algorithm of Good and Thomas, and others that of Cooley and Tukey.
 
 import { floatText } from '../../expressions/code.js';
 import type { Precision } from '../../expressions/values.js';
@@ -14,7 +15,7 @@ class Writer {
 
   named(re: string, im: string): Named {
     const at = this.lines.length;
-    this.lines.push(`const LANES r${at} = ${re}, i${at} = ${im};`);
+    this.lines.push(`const Lanes r${at} = ${re}, i${at} = ${im};`);
     return [`r${at}`, `i${at}`];
   }
 
@@ -35,17 +36,14 @@ class Writer {
   #ofOddPrime([first, ...rest]: readonly Named[]): Named[] {
     const n = rest.length + 1;
     const folded = rest.slice(0, (n - 1) / 2).map((it, j) => this.#sumAndDifference(it, rest[n - 2 - j]));
-    const total = (side: 0 | 1, part: 0 | 1, k: number): string =>
+    const sum = (side: 0 | 1, part: 0 | 1, k: number): string =>
       folded
         .map((pair, j) => pair[side][part] + (k === 0 ? '' : ` * ${floatText(root((j + 1) * k, n)[side], this.type)}`))
         .join(' + ');
-    const even = (k: number): Named => this.named(`${first[0]} + ${total(0, 0, k)}`, `${first[1]} + ${total(0, 1, k)}`);
+    const even = (k: number): Named => this.named(`${first[0]} + ${sum(0, 0, k)}`, `${first[1]} + ${sum(0, 1, k)}`);
     const results = [even(0)];
     for (let k = 1; 2 * k < n; k++)
-      [results[k], results[n - k]] = this.#sumAndDifference(
-        even(k),
-        this.named(`-(${total(1, 1, k)})`, total(1, 0, k)),
-      );
+      [results[k], results[n - k]] = this.#sumAndDifference(even(k), this.named(`-(${sum(1, 1, k)})`, sum(1, 0, k)));
     return results;
   }
 
@@ -71,12 +69,24 @@ class Writer {
   }
 }
 
-/** `opencl_napi_butterflyN` transforms N points in place. Each part is a LANES: one number, or one for each of several lines. */
-export function butterfly(radix: number, type: Precision): string {
+function butterflyOf(radix: number, type: Precision): string {
   const writer = new Writer(type);
   const results = writer.transform(Array.from({ length: radix }, (_, k) => writer.named(`re[${k}]`, `im[${k}]`)));
   const stores = results.map(([re, im], k) => `re[${k}] = ${re}, im[${k}] = ${im};`);
-  return [`INLINE void opencl_napi_butterfly${radix}(LANES* re, LANES* im) {`, ...writer.lines, ...stores, '}'].join(
-    '\n',
-  );
+  const body = [...writer.lines, ...stores].join('\n  ');
+  return `INLINE void butterfly${radix}(Lanes* re, Lanes* im) {\n  ${body}\n}`;
+}
+
+/**
+ * Defines `butterfly(radix, re, im)`, which transforms points in place for any of these radices. A `Lanes` is one number, or
+ * one for each of several lines.
+ */
+export function butterflies(radices: readonly number[], type: Precision): string {
+  const distinct = [...new Set(radices)].sort((a, b) => a - b);
+  return [
+    ...distinct.map((radix) => butterflyOf(radix, type)),
+    'INLINE void butterfly(uint radix, Lanes* re, Lanes* im) {',
+    ...distinct.map((radix) => `  if (radix == ${radix}) butterfly${radix}(re, im);`),
+    '}',
+  ].join('\n');
 }

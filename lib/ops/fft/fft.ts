@@ -1,119 +1,100 @@
-// The four transforms. A call that is like a recent one is not checked or scheduled again.
+// The four transforms. Several axes are transformed one after another, which is the row-column algorithm.
+//
+// `axis.ts` turns one axis into passes, by the plan that `plan.ts` makes for its length. `pass.cl` says what a pass is.
 
-import { allocate, prepared, type ArrayData } from '../../compute/arrays/array-data.js';
-import { PublicArray, usableArray } from '../../compute/arrays/array.js';
+import type { ArrayData } from '../../compute/arrays/array-data.js';
+import { usableArray } from '../../compute/arrays/array.js';
 import { elementFor, partsOf, type Element } from '../../compute/arrays/elements.js';
-import type { FftOptions } from '../../compute/operations/fft-types.js';
-import { isSameShape, Layout, MOST_AXES } from '../../compute/arrays/layout.js';
-import type { OpenDevice } from '../../compute/device/open-device.js';
-import type { Transform } from '../../compute/operations/loader.js';
+import { isSameShape, MOST_AXES, type Shape } from '../../compute/arrays/layout.js';
 import { checkSameShape, checkShape } from '../../compute/arrays/shapes.js';
-import { asIs, list, options } from '../../errors/check.js';
-import { current } from '../../errors/errors.js';
+import type { FftOptions } from '../../compute/operations/fft-types.js';
+import { list, options } from '../../errors/check.js';
 import { complexScalar, heldAs, isComplexScalar, isFloatScalar, partOf } from '../../expressions/element-types.js';
-import { Compiler } from '../elementwise/compiler.js';
-import { checkDoubles } from '../elementwise/functions.js';
-import { Frame, type Operand, type Schedule } from './schedule.js';
-import { scheduleSteps, shapeAfter, stepsFor } from './steps.js';
-
-/** Where the result goes. */
-const enum Target {
-  newArray,
-  apart,
-  inPlace,
-  overlapping,
-}
-
-/** A call's arguments but for its arrays. The options have not been checked. */
-interface Request extends FftOptions {
-  readonly name: Transform;
-  readonly target: Target;
-}
-
-/** It holds nothing of the device's. */
-interface Scheduled {
-  readonly request: Request;
-  readonly x: Operand;
-  readonly out: Operand;
-  readonly schedule: Schedule;
-}
+import type { Tensor } from '../core/capture.js';
+import { run } from '../core/run.js';
+import { checkDoubles } from '../elementwise/evaluator.js';
+import { formula } from '../elementwise/formula.js';
+import { copyOf } from '../map/copy.js';
+import { map } from '../map/map.js';
+import { transformAxis } from './axis.js';
+import { readOptions, sizeAfter, sizeBefore, type AxisTransform, type TransformName } from './options.js';
+import { partialScale } from './scaling.js';
 
 const OPTIONS = ['axes', 'sizes', 'norm', 'out'];
-const X = Symbol();
-const OUT = Symbol();
-const MOST_RECENT = 64;
 
-/** A search of these is quicker than writing a key. */
-const recent = new WeakMap<OpenDevice, readonly Scheduled[]>();
-
-function complexFor({ storage, element }: ArrayData): Element {
+function complexFor({ graph: { traits }, element }: Tensor): Element {
   const part = partOf(element.scalar);
-  if (part === 'double') checkDoubles(new Compiler(storage.owner), true);
-  return elementFor({ scalar: complexScalar(isFloatScalar(part) ? heldAs(part) : new Compiler(storage.owner).widest) });
+  checkDoubles(traits, part === 'double');
+  return elementFor({ scalar: complexScalar(isFloatScalar(part) ? heldAs(part) : traits.widest) });
 }
 
-function targetOf(x: ArrayData, out: ArrayData | undefined): Target {
-  if (!out) return Target.newArray;
-  if (!x.overlaps(out)) return Target.apart;
-  const isSame = x.element === out.element && isSameShape(x.shape, out.shape) && x.layout.hasSameBytes(out.layout);
-  return isSame ? Target.inPlace : Target.overlapping;
+const shapeAfter = (shape: Shape, it: AxisTransform): Shape => shape.with(it.axis, sizeAfter(it));
+
+/** The part of `x` that is transformed, as elements of `type`. It is either `out` itself or apart from it. */
+function inputFor(x: Tensor, transforms: readonly AxisTransform[], type: Element, out: Tensor): Tensor {
+  const cut = transforms.reduce((it, one) => it.narrowed(one.axis, 0, Math.min(sizeBefore(one), x.shape[one.axis])), x);
+  if (x.element !== type) return map(x.graph, formula('x', { x: cut }), { type });
+  const isOut = type === out.element && isSameShape(cut.shape, out.shape) && cut.layout.hasSameBytes(out.layout);
+  return cut.overlaps(out) && !isOut ? copyOf(cut) : cut;
 }
 
-function scheduleCall(request: Request, x: ArrayData, given: ArrayData | undefined): Scheduled {
-  const { name, target } = request;
-  const steps = stepsFor(x.shape, name, request);
-  if (name === 'rfft' && isComplexScalar(x.element.scalar))
+/** Returns `given`, which may overlap `x`, or else a new tensor. */
+function fourierTransform(x: Tensor, name: TransformName, settings: FftOptions, given?: Tensor): Tensor {
+  const { graph } = x;
+  const { transforms, scale } = readOptions(x.shape, name, settings);
+  const isComplex = isComplexScalar(x.element.scalar);
+  if (name === 'rfft' && isComplex)
     throw new TypeError(`rfft: the array must be real, got one of ${x.element.name}; use fft, or x.real.rfft()`);
-  const element = complexFor(x);
-  const result = name === 'irfft' ? partsOf(element) : element;
-  const shape = checkShape(shapeAfter(x.shape, steps));
+  const complex = complexFor(x);
+  const result = name === 'irfft' ? partsOf(complex) : complex;
+  const shape = checkShape(transforms.reduce(shapeAfter, x.shape));
   if (given && given.element !== result)
     throw new TypeError(
-      `${current.call}: out must be of ${result.name} for an array of ${x.element.name}, got ${given.element.name}`,
+      `${name}: out must be of ${result.name} for an array of ${x.element.name}, got ${given.element.name}`,
     );
   if (given) checkSameShape('out', given.shape, 'the result', shape);
-  const from = { slot: X, element: x.element, layout: x.layout };
-  const layout = given?.layout ?? new Layout(shape, result.bytes);
-  const out = { slot: target === Target.inPlace ? X : OUT, element: result, layout };
-  const schedule = scheduleSteps(x.storage.owner, steps, element, from, out, target === Target.overlapping);
-  return { request, x: from, out, schedule };
+  const out = given ?? graph.empty(result, shape);
+  if (out.length === 0) return out;
+
+  let from = inputFor(x, transforms, isComplex || name === 'irfft' ? complex : partsOf(complex), out);
+  let points = 1;
+  let scaled = 1;
+  for (const transform of transforms) {
+    const isLast = transform === transforms.at(-1);
+    const next = shapeAfter(from.shape, transform);
+    const spare = from.storage === x.storage ? [out] : [out, from];
+    const suits = (it: Tensor): boolean => it.element === complex && isSameShape(it.shape, next);
+    const to = isLast ? out : (spare.find(suits) ?? graph.empty(complex, next));
+    points *= transform.length;
+    const wanted = isLast ? scale : partialScale(points, scale);
+    transformAxis(transform, complex, from, to, wanted / scaled);
+    [from, scaled] = [to, wanted];
+  }
+  return out;
 }
 
-/** A list is copied, since its owner may change it. */
-const own = <T>(option: T, name: string): T =>
-  typeof option === 'object' && option !== null ? (list(option, name, asIs, MOST_AXES) as T) : option;
+/** Whatever is no number or string is refused when the call is captured, so all such values can share a key. */
+const keyOf = (it: unknown): string => (typeof it === 'number' ? `${it}` : typeof it === 'string' ? `'${it}'` : '?');
 
-const isSameOption = (a: unknown, b: unknown): boolean =>
-  a === b || (Array.isArray(a) && Array.isArray(b) && isSameShape(a, b));
+/** A list is read once, so that the key and the graph see the same values. */
+const copied = <T>(option: T, name: string): T =>
+  typeof option === 'object' && option !== null ? (list(option, name, (it) => it, MOST_AXES) as T) : option;
 
-function isSameRequest(a: Request, b: Request): boolean {
-  const isSameKind = a.name === b.name && a.target === b.target && a.norm === b.norm;
-  return isSameKind && isSameOption(a.axes, b.axes) && isSameOption(a.sizes, b.sizes);
-}
+const optionKey = (it: unknown): string =>
+  it === undefined ? '' : Array.isArray(it) ? `[${it.map(keyOf).join()}]` : keyOf(it);
 
-/** Reals are taken as pairs only from an even place. */
-function isAlike({ element, layout }: Operand, { element: its, layout: other }: ArrayData): boolean {
-  if (element !== its || layout.offset % 2 !== other.offset % 2) return false;
-  return layout === other || (isSameShape(layout.shape, other.shape) && isSameShape(layout.strides, other.strides));
-}
+const callOf =
+  (name: TransformName) =>
+  (x: ArrayData, settings: FftOptions = {}): ArrayData => {
+    const { axes, sizes, norm, out: target } = options(settings, 'the options', OPTIONS);
+    const own = { axes: copied(axes, 'axes'), sizes: copied(sizes, 'sizes'), norm };
+    x.storage.checkLive('the array');
+    const out = target === undefined ? undefined : usableArray(target, x.storage.owner, 'out');
+    const key = `${name} ${optionKey(own.axes)} ${optionKey(own.sizes)} ${optionKey(norm)}`;
+    return run(x.stream, { key, inputs: [x], out }, (_, [input], into) => fourierTransform(input, name, own, into))[0];
+  };
 
-export function fft(x: ArrayData, name: Transform, settings: FftOptions = {}): object {
-  const { stream, storage } = x;
-  const { owner } = storage;
-  const { axes, sizes, norm, out: given } = options(settings, 'the options', OPTIONS);
-  const ownAxes = own(axes, 'axes');
-  const ownSizes = own(sizes, 'sizes');
-  storage.checkLive('the array');
-  const out = given === undefined ? undefined : usableArray(given, owner, 'out').on(stream);
-  const request = { name, target: targetOf(x, out), axes: ownAxes, sizes: ownSizes, norm };
-  const all = recent.get(owner) ?? [];
-  let found = all.find(
-    (it) => isAlike(it.x, x) && isSameRequest(it.request, request) && (!out || isAlike(it.out, out)),
-  );
-  if (!found) recent.set(owner, [(found = scheduleCall(request, x, out)), ...all.slice(0, MOST_RECENT - 1)]);
-  const { schedule, out: result } = found;
-  const into = (array: ArrayData): void => schedule(new Frame(stream).set(X, x).set(OUT, array));
-  if (!out) return new PublicArray(prepared(allocate(stream, result.element, result.layout.shape), into));
-  into(out);
-  return given as object;
-}
+export const fft = callOf('fft');
+export const ifft = callOf('ifft');
+export const rfft = callOf('rfft');
+export const irfft = callOf('irfft');

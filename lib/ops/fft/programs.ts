@@ -1,93 +1,88 @@
-// The programs of a transform's passes.
+// The programs of a transform's passes. A CPU has one for each precision, and a GPU one for each kind of pass.
 
-import type { Element } from '../../compute/arrays/elements.js';
-import type { OpenDevice } from '../../compute/device/open-device.js';
+import { product } from '../../compute/arrays/layout.js';
 import { partOf } from '../../expressions/element-types.js';
 import type { Precision } from '../../expressions/values.js';
-import { formOf, planFor, type Form, type Plan } from '../core/programs.js';
-import { butterfly } from './butterflies.js';
-import ends from './ends.cl';
-import lanes from './lanes.cl';
-import { limitsOf, MOST_PAIRS, teamFor, type Limits, type Pass, type Room, type Team } from './planner.js';
-import primes from './primes.cl';
-import teams from './teams.cl';
+import type { Capture } from '../core/capture.js';
+import { memoized } from '../core/memo.js';
+import { program, type Program, type ProgramOptions } from '../core/program.js';
+import { butterflies } from './butterflies.js';
+import { groupLayoutFor, type GroupLayout } from './group-layout.js';
+import { CPU_VECTOR_BYTES, limitsOf, MOST_PAIRS } from './limits.js';
+import cpuSource from './pass-cpu.cl';
+import gpuSource from './pass-gpu.cl';
+import passSource from './pass.cl';
+import type { Pass, Plan } from './plan.js';
 
-/** What a GPU's program is built for, beside its radices. Each is a macro of `ends.cl` or `teams.cl`. */
-export type Manner = Record<
-  | `${'IN' | 'OUT'}_FORM`
-  | `HAS_${'IN' | 'OUT'}_FACTORS`
-  | `IS_${'IN' | 'OUT'}_${'ACROSS' | 'DENSE'}`
-  | 'CONVOLUTION'
-  | 'HAS_TWIDDLES'
-  | 'IS_WHOLE',
-  number
->;
+type Constants = NonNullable<ProgramOptions['constants']>;
 
-/** A smaller group is not worth its local memory, so such a device takes the form for a CPU. */
-const LEAST_GROUP = 32;
-
-const roomIn = ({ group, localBytes }: Form, { bytes }: Element): Room => ({ group, localBytes, bytes });
-
-export const isOnCpu = (owner: OpenDevice): boolean => formOf(owner).group < LEAST_GROUP;
-
-export function limitsFor(owner: OpenDevice, element: Element): Limits {
-  return limitsOf({ ...roomIn(formOf(owner), element), ...(isOnCpu(owner) && { group: 1 }) });
+interface PassProgram {
+  readonly program: Program;
+  readonly linesPerGroup: number;
 }
 
-export function planLanes(owner: OpenDevice, element: Element): Plan {
-  return planFor(owner, `transform ${element.scalar}`, () => {
-    const REAL = partOf(element.scalar) as Precision;
-    const LINES = 64 / element.bytes;
-    const LONGEST = limitsFor(owner, element).along;
-    return {
-      name: 'transform',
-      files: [ends, ...[2, 3, 4, 5, 6, 7, 8].map((radix) => butterfly(radix, REAL)), lanes],
-      macros: { REAL, LINES, LANES: REAL + LINES, BOTH_LANES: 2 * LINES, LONGEST, MOST_PAIRS },
-      tile: () => LINES,
-      refine: () => ({ group: 1, macros: {} }),
+export function typesFor({ element }: Plan): { Real: Precision; Complex: string } {
+  const Real = partOf(element.scalar) as Precision;
+  return { Real, Complex: `${Real}2` };
+}
+
+export function cpuProgram(graph: Capture, plan: Plan, constants: Constants): PassProgram {
+  const types = typesFor(plan);
+  const { along: LONGEST, radix: LARGEST_RADIX } = limitsOf(plan.device, plan.element.bytes);
+  const LINES = CPU_VECTOR_BYTES / plan.element.bytes;
+  return memoized(graph.owner, `fft ${types.Real} ${LONGEST}`, () => {
+    const radices = Array.from({ length: LARGEST_RADIX - 1 }, (_, at) => at + 2);
+    const options = {
+      files: [passSource, butterflies(radices, types.Real), cpuSource],
+      types: { ...types, Lanes: types.Real + LINES, BothLanes: types.Real + 2 * LINES },
+      constants: { ...constants, LINES, LONGEST, LARGEST_RADIX, MOST_PAIRS, LOAD_BOTH_LANES: `vload${2 * LINES}` },
+      group: 1,
     };
+    return { program: program(graph, options), linesPerGroup: LINES };
   });
 }
 
-/** `places` are those of the stages' twiddles. */
-function stagesText({ radices }: Pass, places: readonly number[], { pairs, gaps }: Team): string {
-  let stride = 1;
-  const stages = radices.map((radix, index) => {
-    const where = [radix, stride, places[index] - places[0]];
-    const isLast = Number(index === radices.length - 1);
-    const found = gaps[index - 1] ?? 0;
-    stride *= radix;
-    return pairs[index] > 0
-      ? `OF_PRIME(${[...where, pairs[index], isLast, found].join()})`
-      : `IN_REGISTERS(${[...where, Number(index === 0), isLast, found, gaps[index]].join()})`;
+/** A call for each stage, with the fields of its `Stage` in order. */
+function stageCalls({ radices, stageTwiddles }: Pass, { pairs, gaps }: GroupLayout): string {
+  const calls = radices.map((radix, at) => {
+    const fields = [
+      radix,
+      product(radices.slice(0, at)),
+      stageTwiddles[at] - stageTwiddles[0],
+      gaps[at - 1] ?? 0,
+      gaps[at],
+      pairs[at],
+      at === 0,
+      at === radices.length - 1,
+    ];
+    return `${pairs[at] > 0 ? 'prime' : 'radix'}_stage(item, isSecondRound, (Stage){${fields.join(', ')}})`;
   });
-  return stages.join(' ');
+  return calls.join('; ');
 }
 
-export function planTeams(
-  owner: OpenDevice,
-  element: Element,
-  pass: Pass,
-  places: readonly number[],
-  manner: Manner,
-): Plan {
-  return planFor(owner, `transform ${element.scalar} ${pass.length} ${Object.values(manner).join('')}`, () => {
-    const REAL = partOf(element.scalar) as Precision;
-    const inRegisters = new Set(pass.radices.filter((it) => it <= limitsFor(owner, element).radix));
-    return {
-      name: 'transform',
-      files: [ends, ...[...inRegisters].map((radix) => butterfly(radix, REAL)), primes, teams],
-      macros: { REAL, LANES: REAL, LENGTH: pass.length, MOST_PAIRS, ...manner },
-      tile: () => 1,
-      refine(form) {
-        const team = teamFor(pass, manner.IS_IN_ACROSS + manner.IS_OUT_ACROSS > 0, roomIn(form, element));
-        const { lines: LINES, items: ITEMS, pitch: PITCH } = team;
-        return {
-          group: LINES * ITEMS,
-          tile: LINES,
-          macros: { LINES, ITEMS, PITCH, STAGES: stagesText(pass, places, team) },
-        };
+export function gpuProgram(graph: Capture, plan: Plan, pass: Pass, constants: Constants): PassProgram {
+  const types = typesFor(plan);
+  const isAcross = Boolean(constants.IS_IN_ACROSS || constants.IS_OUT_ACROSS);
+  const key = `fft ${types.Real} ${pass.length} ${Object.values({ ...plan.device, ...constants }).join()}`;
+  return memoized(graph.owner, key, () => {
+    const layout = groupLayoutFor(pass, isAcross, plan.device, plan.element.bytes);
+    const inRegisters = pass.radices.filter((_, at) => layout.pairs[at] === 0);
+    const options = {
+      files: [passSource, butterflies(inRegisters, types.Real), gpuSource],
+      types: { ...types, Lanes: types.Real, TwoComplex: `${types.Real}4` },
+      constants: {
+        ...constants,
+        LENGTH: pass.length,
+        LINES: layout.lines,
+        ITEMS: layout.items,
+        PITCH: layout.pitch,
+        MOST_POINTS: layout.mostPoints,
+        LARGEST_RADIX: Math.max(...inRegisters),
+        MOST_PAIRS,
+        'RUN_STAGES(item, isSecondRound)': stageCalls(pass, layout),
       },
+      group: layout.lines * layout.items,
     };
+    return { program: program(graph, options), linesPerGroup: layout.lines };
   });
 }
