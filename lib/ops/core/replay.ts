@@ -17,7 +17,7 @@ import { PREFIX } from '../../expressions/emit.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
 import type { Kernels } from './build.js';
-import { baseOf, Variable, type Command, type Graph, type Launch, type Place, type Slot } from './graph.js';
+import { baseOf, Variable, type Command, type Graph, type Launch, type Place, type Table } from './graph.js';
 
 /** What one call puts in a graph's blanks. */
 interface Bindings {
@@ -91,9 +91,8 @@ function valuesOfVariables({ derived }: Graph, inputs: readonly unknown[]): read
   return variables;
 }
 
-function borrow(stream: OpenStream, slot: Slot & { kind: 'scratch' | 'table' }): ArrayData {
-  if (slot.kind === 'scratch') return allocate(stream, BYTE, [slot.bytes], SCRATCH);
-  const table = stream.owner.plans.acquire(slot.key, () => slot.make(stream, slot.recipe).storage);
+function borrowTable(stream: OpenStream, { key, make, recipe }: Table<unknown>): ArrayData {
+  const table = stream.owner.plans.acquire(key, () => make(stream, recipe).storage);
   return new ArrayData(stream, table, BYTE, new Layout([table.byteLength], 1));
 }
 
@@ -113,14 +112,19 @@ export function replay(
   const results: ArrayData[] = [];
   try {
     graph.slots.forEach((slot, index) => {
-      if (slot.kind === 'given') arrays[index] = (inputs[slot.at] ?? out) as ArrayData;
-      else if (slot.kind !== 'result') borrowed.push((arrays[index] = borrow(stream, slot)));
-      if (slot.kind === 'given' || slot.kind === 'table') reads.push(arrays[index]);
+      if (slot.kind === 'given') reads.push((arrays[index] = (inputs[slot.at] ?? out) as ArrayData));
+      if (slot.kind === 'scratch') borrowed.push((arrays[index] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
     });
-    // These come last, since one that lived through the collections for the others would be slow to collect.
+    // These come next, since one that lived through the collections for the others would be slow to collect.
     graph.results.forEach(({ slot, element, layout }, at) => {
       const storage = Storage.lease(stream, layout.byteLength, leases[at] ?? {});
       results.push((arrays[slot] = new ArrayData(stream, storage, element, layout)));
+    });
+    // Making a table may be a long job for the device, which a call that does not fit should never begin.
+    graph.slots.forEach((slot, index) => {
+      if (slot.kind !== 'table') return;
+      borrowed.push((arrays[index] = borrowTable(stream, slot)));
+      reads.push(arrays[index]);
     });
     const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
     const sources = graph.sources.map((at) => inputs[at] as ArrayData);
