@@ -5,7 +5,7 @@ import { failure } from '../../errors/errors.js';
 import { whereReleased } from '../../lifetime/released.js';
 import { blankHandle, claimed, own, type Mem } from '../../lifetime/handle.js';
 import { Releaser, type Id } from '../../addon/natives.js';
-import { retainById } from '../../addon/quick.js';
+import { newBuffer, retainById } from '../../addon/quick.js';
 import * as status from '../../errors/status.js';
 import { makeRoom } from '../../memory/pressure.js';
 import type { Fault } from './faults.js';
@@ -54,6 +54,13 @@ export class Storage {
     const flags = cl.MEM_READ_WRITE | cl.MEM_COPY_HOST_PTR;
     const id = native.createBufferFrom(buffer, owner.claim.id, flags, source.length, source, false);
     return Storage.#of(owner, buffer, id, source.length, isScratch);
+  }
+
+  /** Scratch memory outside the pool, of exactly this size, for a cache that counts its bytes. */
+  static unpooled(owner: OpenDevice, bytes: number): Storage {
+    makeRoom(owner.claim.id, bytes);
+    const buffer = blankHandle('mem');
+    return Storage.#of(owner, buffer, newBuffer(buffer, owner.claim.id, cl.MEM_READ_WRITE, bytes), bytes, true);
   }
 
   static #of(owner: OpenDevice, buffer: Mem, id: Id, bytes: number, isScratch: boolean): Storage {
