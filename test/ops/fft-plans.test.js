@@ -89,12 +89,19 @@ describe('the plans of transforms', () => {
       cl.reclaim();
       assert.equal(driver.live('mem'), references);
 
-      cl.setMemoryLimits({ max: 4 * MIB });
-      const ballast = gpu.empty(Uint8Array, 3 * MIB);
+      // The second axis's tables are the last that a call asks for, and only they do not fit.
+      cl.setMemoryLimits({ max: 64 * MIB });
+      x.T.fft({ axes: [0, 1], out: x.T });
+      await gpu.finish();
+      const { peakBytes } = cl.memoryInfo();
+      x.fill(1);
+      cl.reclaim();
+      const ballast = gpu.empty(Uint8Array, MIB);
+      cl.setMemoryLimits({ max: peakBytes + MIB - 2 ** 16 });
       cl.registerCache({ name: 'ballast', clear: () => ballast.release() });
-      x.fft({ out: x });
-      assert.deepEqual([ballast.released, cl.memoryInfo().caches.plans], [true, 0]);
-      assert.ok(Math.abs(x.readSync()[0] - 8191) < 1e-2);
+      x.T.fft({ axes: [0, 1], out: x.T });
+      assert.deepEqual([ballast.released, cl.memoryInfo().caches.plans], [true, 1]);
+      assert.ok(Math.abs(x.readSync()[0] - 8 * 8191) < 0.1);
     };
     inChild(body);
   });

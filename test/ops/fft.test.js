@@ -68,7 +68,7 @@ inEachForm('transforms', (form) => {
     ).timeout(0);
   }
 
-  // On a GPU: the least such prime, one that fills its convolution, and sizes with each odd factor, up to the longest.
+  // The least prime that takes a convolution, and convolutions with each odd factor, in one pass and in several.
   const primes = isBrief || isSimulated() ? [131, 257] : [131, 257, 263, 331, 1009, 1031, 2039, 4093, 4099];
   for (const type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
     itWith(

@@ -101,7 +101,7 @@ function transformPacked(lines: Lines, packed: Tensor, to: Tensor, scale: number
   if (plan.size === plan.length && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
     return fourStep(lines, plain(packed), { array: to, format: FORMATS.UNPACK }, scale / 2);
   const spectrum = to.graph.empty(plan.element, to.shape.with(axis, plan.length));
-  transformLines(lines, plain(packed), plain(spectrum), scale / READING_ROOM.realSpectrum);
+  transformLines(lines, plain(packed), { ...plain(spectrum), room: READING_ROOM.realSpectrum }, scale);
   // A pass of single points does nothing but read and write.
   const pass = { ...plan.passes[0], length: 1, radices: [1] };
   launchPass(lines, pass, { array: spectrum, format: FORMATS.UNPACK }, plain(to), {

@@ -31,7 +31,7 @@ export interface End {
   readonly conjugates?: boolean;
   /** Whether the points are multiplied by Bluestein's chirp. Results are conjugated first. */
   readonly hasChirps?: boolean;
-  /** A power of two that the points are divided by as they are read, and multiplied by as they are written. */
+  /** A power of two that the points are divided by here. If that is as they are read, the same pass undoes it. */
   readonly room?: number;
 }
 
@@ -82,7 +82,8 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
   const { plan, axis, tables } = lines;
   const { order, scale, convolves = false, size = plan.size } = options;
   const { graph, shape } = to.array;
-  const [source, target] = [realParts(from.array), realParts(to.array)];
+  const source = realParts(from.array);
+  const target = realParts(to.array);
   const strides = [source.layout.strides, target.layout.strides];
   const batch = mergeAxes(shape.with(axis, 1), strides, (it) => Math.abs(it.strides[0]));
   const hasInner = isAcross(source, axis);
@@ -117,7 +118,7 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
     chirps: plan.chirps,
     filter: plan.filter,
     inScale: scaleFor(from, 1 / room),
-    outScale: scaleFor(to, scale * room),
+    outScale: scaleFor(to, (scale * room) / (to.room ?? 1)),
     order,
     inFormat: from.format,
     outFormat: to.format,

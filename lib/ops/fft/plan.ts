@@ -65,7 +65,7 @@ export interface Plan extends Problem {
 /** A butterfly of a prime number of points takes that many steps for each. Past this, a convolution takes fewer. */
 const LARGEST_PRIME = 127;
 /** A long convolution is padded by no more than this, so that it, its filter and the chirps fit in five times the line. */
-const MOST_PADDING = 1.07;
+const MOST_PADDING = 1.05;
 /** A table of roots with more entries than this is split in two levels, and an entry is then a product. */
 const MOST_IN_ONE_LEVEL = 2 ** 16;
 const NO_ROOTS: RootTable = [0, 0, 0, 0];

@@ -1,6 +1,6 @@
 // Makes the buffer of a plan's tables. The host writes a short one, which takes no program, and the device any other.
 
-import { allocate, ArrayData, prepared, SCRATCH } from '../../compute/arrays/array-data.js';
+import { ArrayData, prepared, SCRATCH } from '../../compute/arrays/array-data.js';
 import { hostArray, type Element } from '../../compute/arrays/elements.js';
 import { Layout } from '../../compute/arrays/layout.js';
 import { Storage } from '../../compute/arrays/storage.js';
@@ -96,7 +96,9 @@ function makeTables(stream: OpenStream, plan: Plan): ArrayData {
   const { element, entries } = plan;
   if (plan.size === plan.length && entries <= MOST_ON_HOST)
     return upload(stream, element, Math.max(entries, 1), (parts) => writeGrids(plan, parts));
-  return prepared(allocate(stream, element, [entries], SCRATCH), (out) => {
+  const layout = new Layout([entries], element.bytes);
+  const storage = Storage.unpooled(stream.owner, layout.byteLength);
+  return prepared(new ArrayData(stream, storage, element, layout), (out) => {
     const roots = upload(stream, element, 2 * 2 ** COARSE_BITS, writeCoarseRoots);
     try {
       const call = { key: `tables of ${keyOf(plan)}`, inputs: [roots], out } as const;
