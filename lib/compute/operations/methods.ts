@@ -51,7 +51,7 @@ export function defineMethods<Receiver>(
     const operate = (receiver: Receiver, args: unknown[]): unknown => {
       const subject = enter(receiver, name);
       if (args.length > count) refuseSurplus(args.slice(count));
-      return (operations()[name as keyof Methods] as unknown as (...args: unknown[]) => unknown)(subject, ...args);
+      return (operations()[name as keyof Methods] as (...args: unknown[]) => unknown)(subject, ...args);
     };
     // Where there is a promise, every error is its.
     const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> =>
