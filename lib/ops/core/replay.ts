@@ -1,35 +1,41 @@
 // Gives a graph's commands to a stream. All that can be refused, numbers and memory, is got before the first command.
 
 import { native } from '../../addon/addon.js';
-import { ARGUMENT_VALUES_AT,exchange,kernelArguments,putArgument,VALUE_AT } from '../../addon/exchange.js';
-import { Tag,type Id } from '../../addon/natives.js';
+import { ARGUMENT_VALUES_AT, exchange, kernelArguments, putArgument, VALUE_AT } from '../../addon/exchange.js';
+import { Tag, type Id } from '../../addon/natives.js';
 import type { Background } from '../../api/build.js';
 import { putGroups } from '../../api/launch.js';
-import { valueType,type ValueType } from '../../api/values.js';
-import { allocate,ArrayData,SCRATCH } from '../../compute/arrays/array-data.js';
+import { valueType, type ValueType } from '../../api/values.js';
+import { allocate, ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
 import { elementFor } from '../../compute/arrays/elements.js';
 import { Layout } from '../../compute/arrays/layout.js';
 import { Storage } from '../../compute/arrays/storage.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
-import { markFailed,submit } from '../../compute/device/submit.js';
+import { markFailed, submit } from '../../compute/device/submit.js';
 import { current } from '../../errors/errors.js';
 import { PREFIX } from '../../expressions/emit.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
 import type { Kernels } from './build.js';
 import type { Call } from './run.js';
-import { baseOf,Variable,type Command,type Graph,type Launch,type Place,type Slot } from './graph.js';
+import { baseOf, Variable, type Command, type Graph, type Launch, type Place, type Table } from './graph.js';
 
-/** A graph with its kernels, or with the builds that those wait for. What comes of those may be another graph for the same call. */
-export type Prepared = { readonly graph: Graph } & (
-  | { readonly kernels: readonly Kernels[]; readonly builds?: undefined }
-  | { readonly builds: readonly Background<unknown>[]; afterBuilds(): [Graph, Kernels[]] }
-);
-
-/** What one call puts in a graph's blanks. */
-interface Bindings {
+/** A graph with the kernels of each of its programs. */
+export interface Built {
   readonly graph: Graph;
   readonly kernels: readonly Kernels[];
+  readonly builds?: undefined;
+}
+
+/** A graph whose programs are being built. What comes of that may be another graph for the same call. */
+export interface Building {
+  readonly graph: Graph;
+  readonly builds: readonly Background<unknown>[];
+  afterBuilds(): Built;
+}
+
+/** What one call puts in a graph's blanks. */
+interface Bindings extends Built {
   /** One for each slot. */
   readonly arrays: readonly ArrayData[];
   readonly variables: readonly unknown[];
@@ -101,67 +107,81 @@ function valuesOfVariables({ derived }: Graph, inputs: readonly unknown[]): read
   return variables;
 }
 
-function borrow(stream: OpenStream, slot: Slot & { kind: 'scratch' | 'table' }): ArrayData {
-  if (slot.kind === 'scratch') return allocate(stream, BYTE, [slot.bytes], SCRATCH);
-  const table = stream.owner.plans.acquire(slot.key, () => slot.make(stream, slot.recipe).storage);
+function borrowTable(stream: OpenStream, { key, make, recipe }: Table<unknown>): ArrayData {
+  const table = stream.owner.plans.acquire(key, () => make(stream, recipe).storage);
   return new ArrayData(stream, table, BYTE, new Layout([table.byteLength], 1));
 }
 
-/** The array for each slot but the results'. What it borrows is added to `borrowed`. */
+/** The array for each slot. `resultAt` gives those of the results. What it borrows is added to `borrowed`. */
 function bindSlots(
   stream: OpenStream,
-  { slots }: Graph,
+  { slots, results }: Graph,
   { inputs, out }: Call<readonly unknown[]>,
   borrowed: ArrayData[],
+  resultAt: (at: number) => ArrayData,
 ): ArrayData[] {
   const arrays: ArrayData[] = [];
   slots.forEach((slot, index) => {
     if (slot.kind === 'given') arrays[index] = (inputs[slot.at] ?? out) as ArrayData;
-    else if (slot.kind !== 'result') borrowed.push((arrays[index] = borrow(stream, slot)));
+    if (slot.kind === 'scratch') borrowed.push((arrays[index] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
+  });
+  // These come next, since one that lived through the collections for the others would be slow to collect.
+  results.forEach(({ slot }, at) => (arrays[slot] = resultAt(at)));
+  // Making a table may be a long job for the device, which a call that does not fit should never begin.
+  slots.forEach((slot, index) => {
+    if (slot.kind === 'table') borrowed.push((arrays[index] = borrowTable(stream, slot)));
   });
   return arrays;
 }
 
-function releasing<T>(work: (borrowed: ArrayData[]) => T): T {
+const release = (arrays: readonly ArrayData[]): void => arrays.forEach(({ storage }) => storage.release());
+
+/** Gives the commands of a graph that has taken the place of the call's own, into the results that the call returned. */
+function enqueueInstead(
+  queue: Id,
+  stream: OpenStream,
+  { graph, kernels }: Built,
+  call: Call<readonly unknown[]>,
+  results: readonly ArrayData[],
+  flag: ArrayData | undefined,
+): void {
   const borrowed: ArrayData[] = [];
   try {
-    return work(borrowed);
+    const arrays = bindSlots(stream, graph, call, borrowed, (at) => results[at]);
+    enqueueAll(queue, { graph, kernels, arrays, variables: valuesOfVariables(graph, call.inputs) }, flag);
   } finally {
-    for (const { storage } of borrowed) storage.release();
+    release(borrowed);
   }
 }
 
 /** Returns the new results. */
-export function replay(stream: OpenStream, prepared: Prepared, call: Call<readonly unknown[]>): ArrayData[] {
+export function replay(stream: OpenStream, prepared: Built | Building, call: Call<readonly unknown[]>): ArrayData[] {
   const { graph, builds } = prepared;
   const { inputs, out, leases } = call;
   const variables = valuesOfVariables(graph, inputs);
-  return releasing((borrowed) => {
-    const arrays = bindSlots(stream, graph, call, borrowed);
-    const scratch = borrowed.length;
-    // These come last, since one that lived through the collections for the others would be slow to collect.
-    graph.results.forEach(({ slot, element, layout }, at) => {
+  const borrowed: ArrayData[] = [];
+  const results: ArrayData[] = [];
+  try {
+    const arrays = bindSlots(stream, graph, call, borrowed, (at) => {
+      const { element, layout } = graph.results[at];
       const storage = Storage.lease(stream, layout.byteLength, leases?.[at] ?? {});
-      borrowed.push((arrays[slot] = new ArrayData(stream, storage, element, layout)));
+      return (results[at] = new ArrayData(stream, storage, element, layout));
     });
-    const results = borrowed.slice(scratch);
-
     const enqueueCall = (queue: Id, flag?: ArrayData): void => {
-      if (!prepared.builds) return enqueueAll(queue, { graph, kernels: prepared.kernels, arrays, variables }, flag);
-      const [built, kernels] = prepared.afterBuilds();
-      if (built === graph) return enqueueAll(queue, { graph, kernels, arrays, variables }, flag);
-      releasing((more) => {
-        const others = bindSlots(stream, built, call, more);
-        built.results.forEach(({ slot }, at) => (others[slot] = results[at]));
-        enqueueAll(queue, { graph: built, kernels, arrays: others, variables: valuesOfVariables(built, inputs) }, flag);
-      });
+      const built = prepared.builds ? prepared.afterBuilds() : prepared;
+      if (built.graph === graph) enqueueAll(queue, { graph, kernels: built.kernels, arrays, variables }, flag);
+      else enqueueInstead(queue, stream, built, call, results, flag);
     };
     const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
     const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
     const sources = [...graph.sources.map((at) => inputs[at] as ArrayData), ...tables];
     const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
     submit(stream, arrays, writes, enqueueCall, { flow, builds });
-    borrowed.length = scratch;
     return results;
-  });
+  } catch (error) {
+    release(results);
+    throw error;
+  } finally {
+    release(borrowed);
+  }
 }

@@ -10,7 +10,7 @@ import { Capture, type Tensor } from './capture.js';
 import { baseOf, Variable, type Graph } from './graph.js';
 import { recall, remember } from './memo.js';
 import type { Program } from './program.js';
-import { replay, type Prepared } from './replay.js';
+import { replay, type Building, type Built } from './replay.js';
 
 export interface Call<Inputs extends readonly unknown[]> {
   /** All that the commands depend on, beside the arrays' types and layouts. */
@@ -105,13 +105,13 @@ const unfitPrograms = new WeakMap<OpenDevice, ReadonlySet<string>>();
  * The graph of the best method whose programs the device can build, as far as is known, with what `build` makes of each.
  * `failed` is one that it has just turned out that it cannot.
  */
-function captureBest<Inputs extends readonly unknown[], Built>(
+function captureBest<Inputs extends readonly unknown[], T>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
-  build: (owner: OpenDevice, program: Program) => Built,
+  build: (owner: OpenDevice, program: Program) => T,
   failed?: UnfitProgram,
-): [Graph, Built[]] {
+): [Graph, T[]] {
   const unfit = new Set([...(unfitPrograms.get(owner) ?? []), ...(failed ? [failed.key] : [])]);
   let firstError = failed?.cause;
   for (const traits of fallbacksOf(owner.traits)) {
@@ -136,17 +136,18 @@ function prepare<Inputs extends readonly unknown[]>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
-): Prepared {
+): Built | Building {
   const known = recall<Graph>(owner, keyOf(call));
   const built = known?.programs.map((it) => builtKernels(owner, it));
   if (known && !built?.includes(undefined)) return { graph: known, kernels: built as Kernels[] };
   const [graph, promised] = captureBest(owner, call, operation, promiseKernels);
-  const afterBuilds = (): [Graph, Kernels[]] => {
+  const afterBuilds = (): Built => {
     try {
-      return [graph, promised.map((it) => it.kernels())];
+      return { graph, kernels: promised.map((it) => it.kernels()) };
     } catch (error) {
       if (!(error instanceof UnfitProgram)) throw error;
-      return captureBest(owner, call, operation, kernelsOf, error);
+      const [portable, kernels] = captureBest(owner, call, operation, kernelsOf, error);
+      return { graph: portable, kernels };
     }
   };
   return { graph, builds: promised.flatMap(({ build }) => build ?? []), afterBuilds };
