@@ -27,6 +27,16 @@ describe('random sequences of operations', function () {
     console.log(`      ${steps} operations`);
   });
 
+  it('on arrays and streams agree with typed arrays behind builds that stall', () => {
+    for (let run = 0; run < FUZZ_RUNS / 60; run++) {
+      const body = async (seed) => {
+        // Each `open()` builds its programs anew.
+        for (let at = 0; at < 4; at++) await require('./array-model').check({ seed: seed + at, steps: 150 }, driver);
+      };
+      inChild(body, { data: seed + 4 * run, env: { LAYER_BUILD_MS: '40' }, timeout: 600_000 });
+    }
+  });
+
   for (const [ending, code] of Object.entries({ natural: 0, 'process.exit': 3, throw: 1, 'terminated worker': 0 })) {
     it(`leave the driver balanced at a ${ending} ending`, () => {
       const body = ({ ending, seed }) => {

@@ -141,6 +141,11 @@ const ON_ARRAYS = [
   ),
   (model, x, host, life, fresh = model.values(host.length)) => (x.writeSync(fresh), host.set(fresh)),
   (model, x, host) => {
+    if (!model.mayUseFlatApi) return;
+    cl.enqueueFillBuffer(model.gpu.queue, x.buffer, Int32Array.of(9), x.byteOffset, 4);
+    host[0] = 9;
+  },
+  (model, x, host) => {
     model.kernels.add({ global: 1, stream: model.maker() }, x, 1);
     host[0]++;
   },
@@ -189,6 +194,8 @@ async function check({ seed, steps, leave }, driver) {
   model.uniform = gpu.random(7).uniform(Int32Array, 9).readSync();
   for (let done = 0; done < steps; done += 50) {
     for (const compare of await Promise.all(model.checks.splice(0))) compare();
+    // Once a program has used the flat API, no command waits for a build.
+    model.mayUseFlatApi = done + 50 >= steps;
     await model.run(50);
   }
   cl.configure({ check: false });

@@ -11,6 +11,7 @@
 //   LAYER_DEVICE_BYTES=n    the device reports this size, and otherwise stays as it is
 //   LAYER_HOLD=name         while this is set, builds (clBuildProgram) or launches (clEnqueueNDRangeKernel) do not end.
 //                           With "no more launches", those that are held stay so, and later ones are not
+//   LAYER_BUILD_MS=n        each build takes this much longer
 //   LAYER_FULL=1            adds "busy wait" for each blocking write or map while a launch is held, which a CPU device
 //                           whose cores are full would hold up on any queue
 //   LAYER_LATE_MARKERS=1    while this is set, a marker that is complete reports that it is queued, as on NVIDIA beside a kernel.
@@ -202,6 +203,7 @@ static void start_up(const char *name) {
 
 static word on_clBuildProgram_when_let_go(PARAMETERS) {
   start_up("clBuildProgram");
+  usleep(1000 * atoi(getenv("LAYER_BUILD_MS") ?: "0"));
   return on_clBuildProgram(ARGUMENTS);
 }
 

@@ -124,7 +124,8 @@ export class PublicArray {
   }
 
   get buffer(): Mem {
-    return views.contiguous(this.#data, 'buffer').storage.buffer;
+    const { owner, buffer } = views.contiguous(this.#data, 'buffer').storage;
+    return owner.expose(buffer);
   }
 
   get released(): boolean {

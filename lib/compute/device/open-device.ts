@@ -83,7 +83,7 @@ export class OpenDevice {
   order: Order | undefined;
   /** Until a command has been given that can fault, no array has a fault to pass on. */
   hasHadFault = false;
-  /** Set once the program has one of its queues, whose commands must stay in order with those of the operations. */
+  /** Set once the program has one of its queues or buffers for the flat API, whose commands cannot wait for builds. */
   isExposed = false;
   #streams: Id[] = [];
   #sideStream: OpenStream | undefined;
@@ -139,6 +139,13 @@ export class OpenDevice {
     return (
       stream === this.#sideStream || (this.order?.lastMarks.some(({ queue }) => queue !== stream.queueId) ?? false)
     );
+  }
+
+  /** Returns a handle for the program. From now on, no command waits on the host. */
+  expose<T>(handle: T): T {
+    this.isExposed = true;
+    this.waitlist.finish();
+    return handle;
   }
 
   /** The queues to wait for, if all commands so far are to end. The device's own is made to follow released streams. */

@@ -3,7 +3,7 @@ import { throwIfFailed } from '../../api/event.js';
 import { native } from '../../addon/addon.js';
 import { Claim } from '../../lifetime/claims.js';
 import { awaitDeliveries } from '../../lifetime/deliveries.js';
-import { blankHandle, claimed, idOf, own, type Queue } from '../../lifetime/handle.js';
+import { blankHandle, claimed, idOf, own } from '../../lifetime/handle.js';
 import type { Id, Ticket } from '../../addon/natives.js';
 import type { OpenDevice } from './open-device.js';
 
@@ -37,13 +37,6 @@ export class OpenStream {
     if (this.claim.open) return this.claim.id;
     this.owner.checkOpen();
     return this.owner.defaultStream.claim.id;
-  }
-
-  /** The queue, for the program. From now on, no command waits on the host. */
-  exposeQueue(): Queue {
-    this.owner.isExposed = true;
-    this.owner.waitlist.finish();
-    return this.queue;
   }
 
   /** A stream with nothing on it. */

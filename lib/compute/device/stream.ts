@@ -100,7 +100,7 @@ export class Commands {
   }
 
   get queue(): Queue {
-    return this.#stream.exposeQueue();
+    return this.#stream.owner.expose(this.#stream.queue);
   }
 
   array(source: unknown, shape?: unknown, ...surplus: unknown[]): PublicArray {
