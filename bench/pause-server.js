@@ -8,6 +8,7 @@ const path = require('node:path');
 const { json } = require('node:stream/consumers');
 const cl = require('opencl-napi');
 const { longKernel } = require('./long-kernel');
+const { watchPauses } = require('./watch-pauses');
 
 const AsyncFunction = (async () => {}).constructor;
 const ROOT = path.join(__dirname, '..');
@@ -38,30 +39,6 @@ const SERVERS = {
     return { gpu: cl.open(), server: server.listen(0, '127.0.0.1') };
   },
 };
-
-/** How long this thread has been ready to run and had no core, in ms, where the system tells. */
-function timeWithoutCore() {
-  return process.platform === 'linux' ? fs.readFileSync('/proc/thread-self/schedstat', 'utf8').split(' ')[1] / 1e6 : 0;
-}
-
-/** Returns a function that ends the watch, and gives the gaps of a 1 ms timer with and without the waits for a core. */
-function watchPauses() {
-  const pauses = { all: [], own: [] };
-  const now = () => {
-    for (;;) {
-      const [waited, time] = [timeWithoutCore(), performance.now()];
-      if (timeWithoutCore() === waited) return { waited, time };
-    }
-  };
-  let last = now();
-  const timer = setInterval(() => {
-    const next = now();
-    pauses.all.push(next.time - last.time);
-    pauses.own.push(next.time - last.time - (next.waited - last.waited));
-    last = next;
-  }, 1);
-  return () => (clearInterval(timer), pauses);
-}
 
 async function main(name) {
   process.on('disconnect', () => process.exit());

@@ -1,7 +1,7 @@
-// The suite that measures how long a server's thread is held up beside a long kernel.
+// The suites that measure how long a server's thread is held up: beside a long kernel, and from a cold start.
 
 const assert = require('node:assert/strict');
-const { fork } = require('node:child_process');
+const { execFileSync, fork } = require('node:child_process');
 const { once } = require('node:events');
 const http = require('node:http');
 const path = require('node:path');
@@ -10,7 +10,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const cl = require('opencl-napi');
 const { PNG } = require('pngjs');
 const { longKernel } = require('./long-kernel');
-const { device, env, median, round, table } = require('./tools');
+const { UNCACHED, device, env, median, round, table } = require('./tools');
 
 const CLIENTS = 8;
 const LOAD_MS = 1500;
@@ -142,4 +142,21 @@ async function pauses() {
   table('Calls beside a kernel on every compute unit, in ms', ['Call', 'First', 'Median'], await callRows());
 }
 
-module.exports = { pauses };
+function cold() {
+  const run = (...args) => {
+    const options = { env: { ...env, ...UNCACHED }, maxBuffer: Infinity };
+    return JSON.parse(execFileSync(process.execPath, [path.join(__dirname, 'cold-service.js'), ...args], options));
+  };
+  const service = run();
+  const row = (title, { requests, ms, all, own }) => {
+    const longest = [all, own].map((gaps) => gaps.reduce((most, gap) => Math.max(most, gap)));
+    return [title, requests, ...[ms / 1000, ...longest].map(round)];
+  };
+  table(
+    "Gaps of a 1 ms timer from a cold start, with the driver's cache off",
+    ['Service', 'Requests', 'Seconds', 'Longest, ms', 'Longest, less waits for a core'],
+    [row('Every operation', service), row('Kernels of its own, by `compile`', run(service.ms))],
+  );
+}
+
+module.exports = { pauses, cold };

@@ -169,8 +169,8 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'shapes', 'products', 'transforms', 'streams', 'pauses', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'scale', 'arrays', 'shapes', 'products', 'transforms'];
+    ? ['jobs', 'arrays', 'shapes', 'products', 'transforms', 'streams', 'pauses', 'cold', 'chain', 'card']
+    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'cold', 'scale', 'arrays', 'shapes', 'products', 'transforms'];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 
