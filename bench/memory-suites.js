@@ -63,6 +63,7 @@ module.exports = {
       { handlers: 64, mib: 1, heap: 500 },
       { handlers: 32, mib: 32, heap: 100 },
       { handlers: 8, mib: 16, heap: 500, litter: 20 },
+      { handlers: 8, mib: 0, heap: 500, litter: 20 },
       { handlers: 1, mib: 20, heap: 500, pauseMs: 2500, requests: 4 },
     ].map((settings) => {
       const { handlers, mib, heap, litter = 0, pauseMs = 20 } = settings;

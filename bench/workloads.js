@@ -70,7 +70,8 @@ const WORKLOADS = {
     return { ns, growth, kept: kept.length };
   },
 
-  /** Handlers that each make an array, sleep, await a read and drop it. `litter` is their JavaScript garbage in MiB. */
+  /** Handlers that each make an array, sleep, await a read and drop it. `litter` is their JavaScript garbage in MiB.
+   * With `mib` at 0 the memory policy has nothing to do, which shows what V8 and the handlers pause for by themselves. */
   async server({ handlers, mib, heap, requests, litter = 0, pauseMs = 20, autoCollect = true }) {
     const { setTimeout: sleep } = require('node:timers/promises');
     globalThis.ballast = Array.from({ length: 5 * heap }, () =>
@@ -83,7 +84,7 @@ const WORKLOADS = {
     const [before, growth, delays] = [rss(), [], require('node:perf_hooks').monitorEventLoopDelay({ resolution: 1 })];
     let started = 0;
     const handle = async (number) => {
-      const x = gpu.empty(Int32Array, (mib * MIB) / 4).fill(number);
+      const x = gpu.empty(Int32Array, Math.max(1, (mib * MIB) / 4)).fill(number);
       for (let i = 0; i < 128 * litter; i++) globalThis.litter = new Array(1024).fill(i);
       await sleep(Math.min(pauseMs, 20));
       assert.equal((await x.read(new Int32Array(1), 0))[0], number);

@@ -6,11 +6,14 @@ use crate::driver::memory;
 use crate::engine::commands::PutOff;
 use crate::engine::objects::{MemData, Owed};
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 /// Bounds the search for a block, and the driver's overhead for tiny ones.
 const MOST_BLOCKS: usize = 4096;
 /// A block goes after it has been idle for this many ticks of the 100 ms timer.
 const IDLE_TICKS: u64 = 40;
+/// Freeing a GiB of the host's memory takes 100 ms. So garbage is freed in bursts of this length, with rests as long.
+const BURST: Duration = Duration::from_millis(5);
 
 /// The most bytes that each pool may hold.
 #[derive(Clone, Copy, Default)]
@@ -25,8 +28,10 @@ pub(super) struct Pools {
     limits: PoolLimits,
     ticks: u64,
     /// When the timer last ticked, if the pools held anything then.
-    last_tick: Option<std::time::Instant>,
+    last_tick: Option<Instant>,
     sweeps: u64,
+    /// When the last burst of freeing began and ended.
+    burst: Option<(Instant, Instant)>,
 }
 
 #[derive(Default)]
@@ -77,10 +82,14 @@ impl Engine {
         self.admit(Some(queue), 0)?;
         let (buffer, users) = match self.take_block(queue, bytes as u64, borrower) {
             Some(block) => (block.buffer, block.users),
-            None => (
-                self.allocate(Some(queue), bytes as u64, make).inspect(|_| self.count_created(Kind::Mem))?,
-                Fence::default(),
-            ),
+            None => {
+                // Garbage that is past the pool's limit makes room, so that it never adds to the peak.
+                let left = self[queue].as_queue().pool.bytes.saturating_sub(bytes as u64);
+                self.trim_pool(queue, left.max(self.pool_limit(queue)));
+                let buffer = self.allocate(Some(queue), bytes as u64, make)?;
+                self.count_created(Kind::Mem);
+                (buffer, Fence::default())
+            }
         };
         let slot = self.enter(buffer, new(users), 0);
         self.add_reference(slot)?;
@@ -138,10 +147,15 @@ impl Engine {
         }
         self.book(lease, block.bytes, Some(Category::InUse), Some(Category::Cached));
         let pool = &mut self.objects[queue].as_queue_mut().pool;
+        let (held_before, is_garbage) = (pool.bytes, block.collected_at_sweep.is_some());
         pool.bytes += block.bytes;
         pool.has_relied_on_order |= relies_on_order;
         pool.blocks.push_back(block);
-        self.trim_pool(queue, self.pool_limit(queue));
+        if is_garbage {
+            self.free_in_bursts(queue, None);
+        } else {
+            self.trim_pool(queue, held_before.max(self.pool_limit(queue)));
+        }
         self.notices.keep_polling();
     }
 
@@ -172,6 +186,32 @@ impl Engine {
         }
     }
 
+    /// Frees what is past a pool's limit, and the garbage of sweeps before `sweep`, until the burst is over. The rest may
+    /// be lent meanwhile.
+    fn free_in_bursts(&mut self, queue: Slot, sweep: Option<u64>) {
+        let limit = self.pool_limit(queue);
+        let mut at = 0;
+        loop {
+            let now = Instant::now();
+            let (began, ended) = self.memory.pools.burst.filter(|it| now - it.1 < BURST).unwrap_or((now, now));
+            let pool = &mut self.objects[queue].as_queue_mut().pool;
+            let is_over = pool.bytes > limit || pool.blocks.len() > MOST_BLOCKS;
+            let found = match sweep {
+                _ if is_over => Some(0),
+                Some(sweep) => {
+                    pool.blocks.range(at..).position(|it| it.collected_at_sweep.is_some_and(|then| then < sweep))
+                }
+                None => None,
+            };
+            let Some(skipped) = found.filter(|_| ended - began < BURST) else { return };
+            at += skipped;
+            let Some(block) = pool.blocks.remove(at) else { return };
+            pool.bytes -= block.bytes;
+            self.free_block(queue, block, Category::Cached);
+            self.memory.pools.burst = Some((began, Instant::now()));
+        }
+    }
+
     fn free_block(&mut self, near: Slot, block: Block, from: Category) {
         if self.release_could_wait(near) {
             self.book_as_pending(near, block.bytes, from);
@@ -188,21 +228,23 @@ impl Engine {
         self.book_release(near, bytes, from, users);
     }
 
-    /// Frees the blocks of every pool that `is_unwanted` picks, given the pool's queue.
-    fn free_blocks(&mut self, is_unwanted: impl Fn(&Entry, &Block) -> bool) {
-        let has_blocks = |&queue: &Slot| !self[queue].as_queue().pool.blocks.is_empty();
-        for queue in self.all(Kind::Queue).filter(has_blocks).collect::<Vec<_>>() {
-            let blocks = std::mem::take(&mut self.objects[queue].as_queue_mut().pool.blocks);
-            let (unwanted, kept): (VecDeque<_>, _) =
-                blocks.into_iter().partition(|block| is_unwanted(&self[queue], block));
+    fn queues_with_blocks(&self) -> Vec<Slot> {
+        self.all(Kind::Queue).filter(|&queue| !self[queue].as_queue().pool.blocks.is_empty()).collect()
+    }
+
+    /// Frees the blocks of every pool that `is_unwanted` picks.
+    fn free_blocks(&mut self, is_unwanted: impl Fn(&Block) -> bool) {
+        for queue in self.queues_with_blocks() {
             let pool = &mut self.objects[queue].as_queue_mut().pool;
+            let (unwanted, kept): (VecDeque<_>, _) =
+                std::mem::take(&mut pool.blocks).into_iter().partition(&is_unwanted);
             (pool.bytes, pool.blocks) = (kept.iter().map(|block| block.bytes).sum(), kept);
             unwanted.into_iter().for_each(|block| self.free_block(queue, block, Category::Cached));
         }
     }
 
     pub fn empty_pools(&mut self) {
-        self.free_blocks(|_, _| true);
+        self.free_blocks(|_| true);
         self.close_idle_rings();
     }
 
@@ -217,9 +259,10 @@ impl Engine {
         self.memory.pools.ticks += due.clamp(1, IDLE_TICKS / 2);
         let now = self.memory.pools.ticks;
         if self.has_pooled_blocks() {
-            self.free_blocks(|_, block| now - block.idle_since_tick > IDLE_TICKS);
+            self.free_blocks(|block| now - block.idle_since_tick > IDLE_TICKS);
+            self.queues_with_blocks().into_iter().for_each(|queue| self.free_in_bursts(queue, None));
         }
-        self.memory.pools.last_tick = self.has_pooled_blocks().then(std::time::Instant::now);
+        self.memory.pools.last_tick = self.has_pooled_blocks().then(Instant::now);
     }
 
     /// At a sweep, frees what the last one brought to a pool in the host's memory and nothing has taken since. A pool
@@ -227,9 +270,11 @@ impl Engine {
     pub(in crate::engine) fn free_unwanted_garbage(&mut self) {
         self.memory.pools.sweeps += 1;
         let now = self.memory.pools.sweeps;
-        self.free_blocks(|queue, block| {
-            queue.features.contains(Features::SHARES_HOST) && block.collected_at_sweep.is_some_and(|then| then < now)
-        });
+        for queue in self.queues_with_blocks() {
+            if self[queue].features.contains(Features::SHARES_HOST) {
+                self.free_in_bursts(queue, Some(now));
+            }
+        }
     }
 
     /// Returns the limits that held before.
