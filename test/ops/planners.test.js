@@ -17,6 +17,8 @@ function randomTraits(random, isGpu = random.below(4) > 0) {
     widest: random.pick(['float', 'double']),
     roundsCorrectly: random.below(2) === 0,
     hasTensorCores: false,
+    largestBuffer: Infinity,
+    registers: random.pick([128, 255]),
     sharesHostMemory: random.below(2) === 0,
   };
 }

@@ -58,7 +58,7 @@ async function loadPlanner() {
       empty(name, shape) {
         const element = elementNamed(name);
         const layout = new Layout(shape, element.bytes);
-        const storage = { owner, checkLive() {}, byteLength: layout.byteLength };
+        const storage = { owner, checkLive() {}, byteLength: layout.byteLength, buffer: {}, claim: { open: true } };
         return new PublicArray(new ArrayData(stream, storage, element, layout));
       },
       call(name, receiver, ...args) {
