@@ -76,7 +76,7 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
   const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
   const { graph, element, length } = out;
   const real = accumulatorOf(element);
-  const mostSplits = Math.max(Math.floor(budget / (length * real.bytes)), 1);
+  const mostSplits = Math.max(Math.floor(Math.min(budget, graph.traits.largestBuffer) / (length * real.bytes)), 1);
   const { tile, splitLength } = chooseTile(whole, element, graph.traits, mostSplits);
   const RUN = tile.usesTensorCores ? 2 : tile.width;
   const kernels = gemmProgram(out, {
@@ -142,7 +142,8 @@ function gemmOnCpu(whole: Product, out: Tensor): void {
   const panelsPerStep = (product(panelsShape(a, MR)) + product(panelsShape(b, NR))) / k;
   const mayBeDirect = (splits: number): boolean => isDirect(whole, splits) && element.bytes === real.bytes;
   const mostPartials = mayBeDirect(mostSplits) ? 0 : mostSplits * length;
-  const stepsWithRoom = Math.floor((budget / real.bytes - mostPartials) / panelsPerStep);
+  const panelBytes = Math.min(budget - mostPartials * real.bytes, graph.traits.largestBuffer);
+  const stepsWithRoom = Math.floor(panelBytes / (panelsPerStep * real.bytes));
   const slab = Math.max(Math.min(k, mostSplits * KC, stepsWithRoom), 1);
   const splits = Math.ceil(slab / KC);
   const sums = mayBeDirect(splits) ? out : graph.empty(real, [splits, length]);

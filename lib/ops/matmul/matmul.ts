@@ -28,7 +28,7 @@ const REDUCTION_COST = 8;
 /** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
 const LEAST_SHARED = 64;
 /** Copies of the arrays, and the real form of a complex `b`, take the rest of the bound on scratch memory. */
-const BUDGET_TIMES = { real: 2, complex: 1.5 };
+const BUDGET_TIMES = { real: 2.5, complex: 1.5 };
 const LEAST_NORMAL_FLOAT = 2 ** -126;
 
 const transposed = (x: Tensor): Tensor => x.withAxisLast(x.shape.length - 2);
@@ -160,7 +160,7 @@ export function matmul(
   if (result.length === 0) return result;
   const isSymmetric = a.storage === b.storage && isSameShape(a.shape, b.shape) && a.layout.hasSameBytes(b.layout);
   const times = BUDGET_TIMES[isComplexScalar(element.scalar) ? 'complex' : 'real'];
-  const budget = Math.min(scratchBudget([a, b, result], times), graph.traits.largestBuffer);
+  const budget = scratchBudget([a, b, result], times);
   const whole = { a, b, batchShape, batches: product(batchShape), m, n, k, isSymmetric, alpha, beta, budget };
   multiply(whole, result.reshaped([...batchShape, m, n]));
   return result;
