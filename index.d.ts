@@ -2302,7 +2302,10 @@ interface ComplexExpressions {
 type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
 /** What arrays of real and of complex numbers have alike. `T` holds their elements on the host, and `Value` is one. */
 interface ArrayBase<T extends TypedArray, Value, Self> {
-    /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none. */
+    /**
+     * The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none.
+     * Once it has been taken, array operations build their programs on the calling thread.
+     */
     readonly buffer: Mem;
     /** Where in `buffer` the array starts, which is 0 unless it is a view. */
     readonly byteOffset: number;

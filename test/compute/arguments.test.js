@@ -133,11 +133,12 @@ describe('a device without doubles', () => {
     it(`${which}, computes in floats and refuses doubles`, () => {
       const body = async () => {
         const gpu = cl.open({ device: device() });
-        const n = gpu.array(Int32Array.of(1, 16777217));
+        const n = gpu.array(Int32Array.of(1, 16777216));
         assert.deepEqual(
-          await gpu.map('n * 0.5 + (n > k)', { n, k: 16777216.5 }, { type: Float32Array }).read(),
+          await gpu.map('n * 0.5 + (n > k)', { n, k: 16777215.5 }, { type: Float32Array }).read(),
           Float32Array.of(0.5, 8388609),
         );
+        await assert.rejects(gpu.map('n * 0.5', { n: n.fill(16777217) }, { type: Float32Array }).read(), /needs doubles/);
         const x = gpu.zeros(Float64Array, 2);
         for (const call of [
           () => x.sum(),

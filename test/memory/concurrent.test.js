@@ -106,12 +106,15 @@ describe('a set from the host behind a kernel', () => {
 
 describe("the operations' programs", () => {
   it("outnumber the program's own in the cache, and evict none of those", () => {
-    inChild(() => {
+    inChild(async () => {
       const gpu = cl.open({ device: device() });
       const own = gpu.compileSync(SOURCE);
-      // An empty array needs the build and no launch, which takes most of the time.
-      const x = gpu.zeros(Int32Array, 0);
-      for (let round = 0; round < 2; round++) for (let k = 1; k <= 66; k++) gpu.map(`x + ${k}`, { x }).release();
+      const x = gpu.zeros(Int32Array, 1);
+      // A kernel's first launch would take most of the time.
+      process.env.LAYER_FAIL = `clEnqueueNDRangeKernel 0 66 ${cl.INVALID_VALUE}`;
+      for (let k = 1; k <= 66; k++) gpu.map(`x + ${k}`, { x }).release();
+      await gpu.finish();
+      assert.equal(await gpu.map('x + 1', { x }).at(0), 1);
       assert.deepEqual([driver.count('create', 'program'), gpu.compileSync(SOURCE)], [67, own]);
       cl.setCacheLimits({ programs: 2 });
       assert.equal(cl.memoryInfo().caches.programs, 3);

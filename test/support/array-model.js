@@ -105,11 +105,11 @@ const ON_ARRAYS = [
       model.maker().map('x & k', { x, k: 63 }),
       host.map((it) => it & 63),
     ),
-  (model, x, host, life, total = 0) =>
-    model.add(
-      x.scan(),
-      host.map((it) => (total = (total + it) | 0)),
-    ),
+  (model, x, host, life, total = 0) => {
+    const sums = Array.from(host, (it) => (total += it));
+    const wraps = sums.some((it) => it !== (it | 0));
+    model.add(x.scan(wraps ? { op: { combine: 'a + b', identity: '0' } } : {}), Int32Array.from(sums));
+  },
   (model, x, host) => model.add(x.slice(), host.slice()),
   (model, x, host, life, at = model.random.below(host.length)) => model.add(x.subarray(at), host.subarray(at), life),
   (model, x, host, life) => model.add(x.view(Uint8Array).view(Int32Array), host, life),

@@ -55,6 +55,12 @@ def exact(shape):
     return np.asarray(draw.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True))
 
 
+def summable(shape):
+    """Like `exact`, but no running sum overflows."""
+    values = exact(shape)
+    return values if is_float or dtype.itemsize < 4 else np.asarray(values // dtype.type(values.size + 1))
+
+
 def small(shape):
     return np.asarray(draw.integers(0, 6, shape), dtype)
 
@@ -248,7 +254,7 @@ def groups():
 
 
 def scans():
-    code, view = view_of(any_shape(least_rank=1), exact)
+    code, view = view_of(any_shape(least_rank=1), summable)
     axis, exclusive = choose.randrange(-view.ndim, view.ndim), chance(0.5)
     result = dtype if is_float or dtype.itemsize >= 4 else np.dtype(f"{dtype.kind}4")
     totals = view.cumsum(axis, wide) - view.astype(wide) * exclusive
