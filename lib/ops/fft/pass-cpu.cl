@@ -100,32 +100,38 @@ void run_stage(const Points* from, Points* to, Tables twiddles, int radix, int s
 // Whether the pass reads, or writes, no point past the end of an array's line.
 INLINE bool covers(const Pass* pass, uint arrayLength) { return arrayLength >= pass->length * pass->counts.s1; }
 
+INLINE void hold(Points points, Points* place, Lanes* magnitudes) {
+  *place = points;
+  *magnitudes += fabs(points.re) + fabs(points.im);
+}
+
 // `format` is a constant.
-INLINE void read_as(const Pass* pass, Tables tables, const Line* lines, uint format, Points* held) {
+INLINE void read_as(const Pass* pass, Tables tables, const Line* lines, uint format, Points* held, Lanes* sums) {
   for (int k = 0; k < pass->length; k++) {
     Complex each[LINES];
     UNROLLED for (int lane = 0; lane < LINES; lane++) each[lane] = read_point(pass, tables, lines + lane, format, k, 0);
-    held[k] = gather(each);
+    hold(gather(each), held + k, sums);
   }
 }
 
-INLINE void read_lines(const Pass* pass, Tables tables, const Line* lines, Points* held) {
+// Adds the magnitudes of each line's parts to `sums`.
+INLINE void read_lines(const Pass* pass, Tables tables, const Line* lines, Points* held, Lanes* sums) {
   Complex each[LINES];
   if (pass->inFormat == COMPLEX && covers(pass, lines[LINES - 1].inLength)) {
     for (int k = 0; k < pass->length; k++) {
       UNROLLED for (int lane = 0; lane < LINES; lane++)
         each[lane] = *(Tables)in_address(pass, lines + lane, lines[lane].firstIn, k * pass->inSpacing);
       const Points points = gather(each);
-      held[k] = (Points){points.re * pass->inScale.x, points.im * pass->inScale.y};
+      hold((Points){points.re * pass->inScale.x, points.im * pass->inScale.y}, held + k, sums);
     }
   } else if (pass->inFormat == COMPLEX) {
-    read_as(pass, tables, lines, COMPLEX, held);
+    read_as(pass, tables, lines, COMPLEX, held, sums);
   } else if (pass->inFormat == PACK) {
-    read_as(pass, tables, lines, PACK, held);
+    read_as(pass, tables, lines, PACK, held, sums);
   } else {
     for (int k = 0; k < pass->length; k++) {
       ROLLED for (int lane = 0; lane < LINES; lane++) each[lane] = read_point(pass, tables, lines + lane, pass->inFormat, k, 0);
-      held[k] = gather(each);
+      hold(gather(each), held + k, sums);
     }
   }
 }
@@ -158,10 +164,8 @@ INLINE void apply_filter(const Pass* pass, Tables tables, const Line* lines, Poi
   }
 }
 
-INLINE void shrink_large_lines(const Pass* pass, Line* lines, Points* held) {
-  Lanes sums = 0, factors;
-  for (int k = 0; k < pass->length; k++) sums += fabs(held[k].re) + fabs(held[k].im);
-  if (!any(sums > LARGE)) return;
+INLINE void shrink_large_lines(const Pass* pass, Line* lines, Points* held, Lanes sums) {
+  Lanes factors;
   ROLLED for (int lane = 0; lane < LINES; lane++) {
     const bool isLarge = ((Real*)&sums)[lane] > LARGE || ((Real*)&sums)[lane ^ is_paired(pass)] > LARGE;
     ((Real*)&factors)[lane] = isLarge ? SHRINK : 1;
@@ -194,21 +198,21 @@ INLINE void write_lines(const Pass* pass, Tables tables, const Line* lines, cons
 }
 
 // `radices` has one for each stage, and `stageTwiddles` the places of their tables.
-KERNEL fft_pass(Pass given, uint8 radices, uint8 stageTwiddles, global const Real* in, long inStart, global Real* out,
+KERNEL fft_pass(Pass pass, uint8 radices, uint8 stageTwiddles, global const Real* in, long inStart, global Real* out,
                 long outStart, global const Complex* tables, long tablesStart) {
   // PoCL 7.1 puts barriers in loops that all items share, and can then run a group of one twice.
   if (get_local_id(0) > 0) return;
-  const Pass pass = given;
   tables += tablesStart;
   // Intel's CPU runtime 2026.2 loses the stores to this if it is local memory.
   Points memory[2 * LONGEST];
   Points *held = memory, *spare = memory + pass.length;
   Line lines[LINES];
   for (int lane = 0; lane < LINES; lane++)
-    lines[lane] = find_line(&pass, in + inStart, out + outStart, group_id() * LINES + lane);
+    find_line(&pass, in + inStart, out + outStart, group_id() * LINES + lane, lines + lane);
 
-  read_lines(&pass, tables, lines, held);
-  shrink_large_lines(&pass, lines, held);
+  Lanes sums = 0;
+  read_lines(&pass, tables, lines, held, &sums);
+  if (any(sums > LARGE)) shrink_large_lines(&pass, lines, held, sums);
   if (pass.hasInChirps) apply_chirps(&pass, tables, lines, false, held);
   if (pass.hasTwiddles) apply_twiddles(&pass, tables, lines, held);
   for (int round = 0; round <= pass.convolves; round++) {

@@ -18,7 +18,7 @@ typedef struct {
   uint foundGap, leftGap;
   // For a large prime, the pairs of results that an item works out at a time.
   uint pairs;
-  bool isFirst, isLast;
+  uint isFirst, isLast;
 } Stage;
 
 // An item's share of a line.
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
   const Pass* pass;
   Tables tables, stageTwiddles;
-  Share in, out;
+  Share *in, *out;
 } Item;
 
 // A line's items take `count` tasks in turns.
@@ -55,23 +55,23 @@ INLINE bool writes_array(Stage stage, bool isSecondRound) {
 
 INLINE Complex load_point(const Item* it, uint index, uint offset) {
   const Pass* pass = it->pass;
-  const uint first = it->in.line.firstIn + index * pass->inSpacing, by = offset * pass->inSpacing;
-  const Complex value = read_point(pass, it->tables, &it->in.line, IN_FORMAT, index, offset);
+  const uint first = it->in->line.firstIn + index * pass->inSpacing, by = offset * pass->inSpacing;
+  const Complex value = read_point(pass, it->tables, &it->in->line, IN_FORMAT, index, offset);
   return HAS_IN_CHIRPS && first + by < pass->signal ? times(value, look_up_chirp(pass, it->tables, first, by)) : value;
 }
 
 INLINE void store_point(const Item* it, uint index, uint offset, Complex value) {
   const Pass* pass = it->pass;
-  const uint first = it->out.line.firstOut + index * pass->outSpacing, by = offset * pass->outSpacing;
-  if (HAS_OUT_CHIRPS && first + by < it->out.line.outLength)
+  const uint first = it->out->line.firstOut + index * pass->outSpacing, by = offset * pass->outSpacing;
+  if (HAS_OUT_CHIRPS && first + by < it->out->line.outLength)
     value = times(conjugate(value), look_up_chirp(pass, it->tables, first, by));
-  write_point(pass, &it->out.line, index, offset, value);
+  write_point(pass, &it->out->line, index, offset, value);
 }
 
 // The inverse transform is that of the conjugates, and the filter's table is conjugated already.
 INLINE Complex filtered_point(const Item* it, uint index, uint offset) {
-  Tables filter = it->tables + it->pass->filter + it->in.line.firstIn;
-  return times(conjugate((it->in.row + index)[offset]), (filter + index)[offset]);
+  Tables filter = it->tables + it->pass->filter + it->in->line.firstIn;
+  return times(conjugate((it->in->row + index)[offset]), (filter + index)[offset]);
 }
 
 // Point `k` of butterfly `b`.
@@ -89,17 +89,17 @@ INLINE Complex stage_twiddle(const Item* it, Stage stage, uint b, uint k) {
 INLINE void put_result(const Item* it, Stage stage, bool isSecondRound, uint b, uint k, Complex result) {
   const uint first = stage.isLast ? b : b + b / stage.stride * (stage.stride * (stage.radix - 1) + stage.leftGap);
   if (writes_array(stage, isSecondRound)) store_point(it, first, stage.stride * k, result);
-  else ((stage.isLast ? it->out.row : it->in.row) + first)[stage.stride * k] = result;
+  else ((stage.isLast ? it->out->row : it->in->row) + first)[stage.stride * k] = result;
 }
 
 INLINE Complex pass_twiddle(const Item* it, uint point) {
-  return point > 0 ? look_up_root(it->tables, it->pass->twiddles, point - 1, it->in.line.column) : (Complex)(1, 0);
+  return point > 0 ? look_up_root(it->tables, it->pass->twiddles, point - 1, it->in->line.column) : (Complex)(1, 0);
 }
 
 // Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each of
 // those is applied as two factors. A butterfly's points share one, and a line's butterflies share the other through its row.
-INLINE void load_points(Item* it, uint radix, Complex* points) {
-  const Share* in = &it->in;
+INLINE void load_points(const Item* it, uint radix, Complex* points) {
+  const Share* in = it->in;
   const uint butterflies = LENGTH / radix, turns = turns_for(butterflies);
   Real sum = 0;
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
@@ -134,42 +134,42 @@ INLINE void load_points(Item* it, uint radix, Complex* points) {
 INLINE void undo_shrinking(Share* out) { out->line.outScale *= *out->isLarge ? 1 / SHRINK : 1; }
 
 // Each item does whole butterflies in its registers.
-INLINE void radix_stage(Item* it, bool isSecondRound, Stage stage) {
-  const Share own = stage.isLast ? it->out : it->in;
+INLINE void radix_stage(const Item* it, bool isSecondRound, Stage stage) {
+  const Share* own = stage.isLast ? it->out : it->in;
   const uint radix = stage.radix, butterflies = LENGTH / radix, turns = turns_for(butterflies);
   const bool readsArray = stage.isFirst && !isSecondRound;
   Complex points[MOST_POINTS], twiddles[MOST_POINTS];
 
   // The twiddles are asked for first, so that they arrive during the wait for the points.
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
-    if (stage.isLast || !has_task(&own, turn, butterflies)) continue;
-    UNROLLED for (uint k = 1; k < radix; k++) twiddles[turn * radix + k] = stage_twiddle(it, stage, task_of(&own, turn), k);
+    if (stage.isLast || !has_task(own, turn, butterflies)) continue;
+    UNROLLED for (uint k = 1; k < radix; k++) twiddles[turn * radix + k] = stage_twiddle(it, stage, task_of(own, turn), k);
   }
   if (readsArray) {
     load_points(it, radix, points);
   } else {
     await_points();
     UNROLLED for (uint turn = 0; turn < turns; turn++) {
-      if (!has_task(&own, turn, butterflies)) continue;
-      const uint b = task_of(&own, turn);
+      if (!has_task(own, turn, butterflies)) continue;
+      const uint b = task_of(own, turn);
       UNROLLED for (uint k = 0; k < radix; k++)
-        points[turn * radix + k] = stage.isFirst ? filtered_point(it, b, k * butterflies) : get_point(own.row, stage, b, k);
+        points[turn * radix + k] = stage.isFirst ? filtered_point(it, b, k * butterflies) : get_point(own->row, stage, b, k);
     }
   }
   // Other items must have read a place before it is overwritten. A last stage that finds no gaps writes where it read.
   const bool overwrites = readsArray ? HAS_TWIDDLES : !stage.isLast || stage.foundGap > 0;
-  if (writes_array(stage, isSecondRound)) undo_shrinking(&it->out);
+  if (writes_array(stage, isSecondRound)) undo_shrinking(it->out);
   else if (overwrites) barrier(CLK_LOCAL_MEM_FENCE);
 
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
-    if (!has_task(&own, turn, butterflies)) continue;
+    if (!has_task(own, turn, butterflies)) continue;
     Real re[LARGEST_RADIX], im[LARGEST_RADIX];
     UNROLLED for (uint k = 0; k < radix; k++) re[k] = points[turn * radix + k].x, im[k] = points[turn * radix + k].y;
     butterfly(radix, re, im);
     UNROLLED for (uint k = 0; k < radix; k++) {
       Complex result = (Complex)(re[k], im[k]);
       if (!stage.isLast && k > 0) result = times(result, twiddles[turn * radix + k]);
-      put_result(it, stage, isSecondRound, task_of(&own, turn), k, result);
+      put_result(it, stage, isSecondRound, task_of(own, turn), k, result);
     }
   }
 }
@@ -181,8 +181,8 @@ INLINE void put_prime_result(const Item* it, Stage stage, bool isSecondRound, ui
 
 // A direct DFT of a prime that is too large for registers. Results k and radix - k share their terms, and a task is a few
 // such pairs of one butterfly. It is never the first stage.
-INLINE void prime_stage(Item* it, bool isSecondRound, Stage stage) {
-  const Share own = stage.isLast ? it->out : it->in;
+INLINE void prime_stage(const Item* it, bool isSecondRound, Stage stage) {
+  const Share* own = stage.isLast ? it->out : it->in;
   const uint radix = stage.radix, pairs = stage.pairs, butterflies = LENGTH / radix;
   const uint tasks = butterflies * ((radix / 2 + pairs) / pairs), turns = turns_for(tasks);
   Tables allRoots = prime_roots(it->stageTwiddles + stage.twiddles, radix, butterflies / stage.stride);
@@ -190,14 +190,14 @@ INLINE void prime_stage(Item* it, bool isSecondRound, Stage stage) {
 
   await_points();
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
-    if (!has_task(&own, turn, tasks)) continue;
-    const uint b = task_of(&own, turn) % butterflies, first = task_of(&own, turn) / butterflies * pairs;
+    if (!has_task(own, turn, tasks)) continue;
+    const uint b = task_of(own, turn) % butterflies, first = task_of(own, turn) / butterflies * pairs;
     Complex *even = evens + turn * pairs, *odd = odds + turn * pairs;
     global const TwoComplex* roots = (global const TwoComplex*)(allRoots + first);
-    const Complex zeroth = get_point(own.row, stage, b, 0);
+    const Complex zeroth = get_point(own->row, stage, b, 0);
     UNROLLED for (uint pair = 0; pair < pairs; pair++) even[pair] = zeroth, odd[pair] = 0;
     _Pragma("unroll 6") for (uint j = 1; j <= radix / 2; j++, roots += prime_width(radix) / 2) {
-      const Complex low = get_point(own.row, stage, b, j), high = get_point(own.row, stage, b, radix - j);
+      const Complex low = get_point(own->row, stage, b, j), high = get_point(own->row, stage, b, radix - j);
       const Complex sum = low + high, difference = low - high;
       UNROLLED for (uint pair = 0; pair < pairs; pair += 2) {
         const TwoComplex two = roots[pair / 2];
@@ -206,12 +206,12 @@ INLINE void prime_stage(Item* it, bool isSecondRound, Stage stage) {
       }
     }
   }
-  if (writes_array(stage, isSecondRound)) undo_shrinking(&it->out);
+  if (writes_array(stage, isSecondRound)) undo_shrinking(it->out);
   else barrier(CLK_LOCAL_MEM_FENCE);
 
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
-    if (!has_task(&own, turn, tasks)) continue;
-    const uint b = task_of(&own, turn) % butterflies, first = task_of(&own, turn) / butterflies * pairs;
+    if (!has_task(own, turn, tasks)) continue;
+    const uint b = task_of(own, turn) % butterflies, first = task_of(own, turn) / butterflies * pairs;
     UNROLLED for (uint pair = 0; pair < pairs; pair++) {
       const uint k = first + pair, at = turn * pairs + pair;
       const Complex even = evens[at], odd = (Complex)(-odds[at].y, odds[at].x);
@@ -222,8 +222,8 @@ INLINE void prime_stage(Item* it, bool isSecondRound, Stage stage) {
 }
 
 // Writes the spectrum of real lines, from the packed one in local memory.
-INLINE void unpack_rows(Item* it) {
-  Share* out = &it->out;
+INLINE void unpack_rows(const Item* it) {
+  Share* out = it->out;
   const uint count = LENGTH / 2 + 1;
   Complex roots[LENGTH / 2 / ITEMS + 1];
   UNROLLED for (uint turn = 0; turn < turns_for(count); turn++)
@@ -239,46 +239,46 @@ INLINE void unpack_rows(Item* it) {
 }
 
 // Overwrites fields with the constants that the program is built for, which have the same values.
-INLINE Pass specialise(Pass pass) {
-  pass.length = LENGTH;
-  pass.order = ORDER;
-  pass.inFormat = IN_FORMAT;
-  pass.outFormat = OUT_FORMAT;
-  pass.isWhole = IS_WHOLE;
-  if (IS_IN_DENSE) pass.inStrides.s1 = IN_FORMAT == REALS ? 1 : 2;
-  if (IS_OUT_DENSE) pass.outStrides.s1 = OUT_FORMAT == REALS ? 1 : 2;
-  if (!IS_IN_SPACED) pass.inSpacing = 1;
-  if (!IS_OUT_SPACED) pass.outSpacing = 1;
-  return pass;
+INLINE void specialise(Pass* pass) {
+  pass->length = LENGTH;
+  pass->order = ORDER;
+  pass->outFormat = OUT_FORMAT;
+  pass->isWhole = IS_WHOLE;
+  if (IS_IN_DENSE) pass->inStrides.s1 = IN_FORMAT == REALS ? 1 : 2;
+  if (IS_OUT_DENSE) pass->outStrides.s1 = OUT_FORMAT == REALS ? 1 : 2;
+  if ((IN_FORMAT == COMPLEX || IN_FORMAT == REALS) && !HAS_IN_CHIRPS) pass->inScale.x = 1;
+  if (!IS_IN_SPACED) pass->inSpacing = 1;
+  if (!IS_OUT_SPACED) pass->outSpacing = 1;
 }
 
 // Neighbouring items take neighbouring lines at an end that `isAcross`, and otherwise neighbouring points.
-INLINE Share find_share(const Pass* pass, global const Real* in, global Real* out, Row rows,
-                        volatile local uint* areLarge, bool isAcross) {
+INLINE void find_share(const Pass* pass, global const Real* in, global Real* out, Row rows,
+                       volatile local uint* areLarge, bool isAcross, Share* share) {
   const uint id = get_local_id(0), line = isAcross ? id % LINES : id / ITEMS;
-  Share share;
-  share.line = find_line(pass, in, out, group_id() * LINES + line);
-  share.row = rows + line * PITCH;
-  share.twinRow = rows + (line ^ is_paired(pass)) * PITCH;
-  share.isLarge = areLarge + (line >> is_paired(pass));
-  share.item = isAcross ? id / LINES : id % ITEMS;
-  return share;
+  find_line(pass, in, out, group_id() * LINES + line, &share->line);
+  share->row = rows + line * PITCH;
+  share->twinRow = rows + (line ^ is_paired(pass)) * PITCH;
+  share->isLarge = areLarge + (line >> is_paired(pass));
+  share->item = isAcross ? id / LINES : id % ITEMS;
 }
 
-KERNEL fft_pass(Pass given, uint stageTwiddles, global const Real* in, long inStart, global Real* out, long outStart,
+KERNEL fft_pass(Pass pass, uint stageTwiddles, global const Real* in, long inStart, global Real* out, long outStart,
                 global const Complex* tables, long tablesStart) {
   local Complex rows[LINES * PITCH];
   local uint areLarge[LINES];
   if (get_local_id(0) < LINES) areLarge[get_local_id(0)] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Pass pass = specialise(given);
+  specialise(&pass);
+  Share reader, writer;
+  find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_IN_ACROSS, &reader);
+  if (IS_OUT_ACROSS != IS_IN_ACROSS) find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS, &writer);
   Item it;
   it.pass = &pass;
   it.tables = tables + tablesStart;
   it.stageTwiddles = it.tables + stageTwiddles;
-  it.in = find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_IN_ACROSS);
-  it.out = IS_OUT_ACROSS == IS_IN_ACROSS ? it.in : find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS);
+  it.in = &reader;
+  it.out = IS_OUT_ACROSS != IS_IN_ACROSS ? &writer : &reader;
   RUN_STAGES(&it, false);
 #if CONVOLVES
   RUN_STAGES(&it, true);

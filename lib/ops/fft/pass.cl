@@ -46,6 +46,7 @@ typedef struct {
 } Pass;
 
 // A short line. One past the last has no points.
+// Never copy a Line or a Pass whole. NVIDIA's compiler 580 then keeps it in slow memory, and may lose a vector from it.
 typedef struct {
   global const Real* in;
   global Real* out;
@@ -88,20 +89,22 @@ INLINE void place_part(const Pass* pass, Line* line, uint part) {
   line->column = pass->order == SCRAMBLE ? reverse_digits(block, pass->earlier) : within;
 }
 
-INLINE Line find_line(const Pass* pass, global const Real* in, global Real* out, uint number) {
+INLINE void find_line(const Pass* pass, global const Real* in, global Real* out, uint number, Line* line) {
   const bool exists = number < pass->lines;
-  Line line = {in, out, 0, 0, exists ? pass->inLength : 0, exists ? pass->outLength : 0, 0, pass->outScale};
+  line->firstIn = line->firstOut = line->column = 0;
+  line->inLength = exists ? pass->inLength : 0;
+  line->outLength = exists ? pass->outLength : 0;
+  line->outScale = pass->outScale;
   uint rest = exists ? number : 0;
   const uint inner = take_digit(&rest, pass->counts.s0);
-  line.in += inner * pass->inStrides.s0;
-  line.out += inner * pass->outStrides.s0;
-  if (!pass->isWhole) place_part(pass, &line, take_digit(&rest, pass->counts.s1));
+  line->in = in + inner * pass->inStrides.s0;
+  line->out = out + inner * pass->outStrides.s0;
+  if (!pass->isWhole) place_part(pass, line, take_digit(&rest, pass->counts.s1));
   if (rest != 0) {
     const uint middle = take_digit(&rest, pass->counts.s2);
-    line.in += middle * pass->inStrides.s2 + rest * pass->inStrides.s3;
-    line.out += middle * pass->outStrides.s2 + rest * pass->outStrides.s3;
+    line->in += middle * pass->inStrides.s2 + rest * pass->inStrides.s3;
+    line->out += middle * pass->outStrides.s2 + rest * pass->outStrides.s3;
   }
-  return line;
 }
 
 // Here and below, a point is given as `first + by`. On a GPU `by` is a constant, so an item's points share one address.

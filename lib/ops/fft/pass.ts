@@ -101,7 +101,7 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
   const outSpacing = order === ORDERS.SCRAMBLE ? parts / pass.done : pass.done;
   const inSpacing = order === ORDERS.AUTOSORT ? parts : outSpacing;
   const room = from.room ?? 1;
-  const given = {
+  const fields = {
     inStrides,
     outStrides,
     counts,
@@ -128,7 +128,7 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
     hasOutChirps: Number(to.hasChirps ?? false),
     convolves: Number(convolves),
   };
-  const args = { given, in: source, out: target, tables };
+  const args = { pass: fields, in: source, out: target, tables };
   if (!plan.device.isGpu) {
     const { program, linesPerGroup } = cpuProgram(graph, plan, { ...FORMATS, ...ORDERS });
     const stages = { radices: asUint8(pass.radices), stageTwiddles: asUint8(pass.stageTwiddles) };
@@ -144,10 +144,10 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
     ORDER: order,
     IN_FORMAT: from.format,
     OUT_FORMAT: to.format,
-    IS_WHOLE: given.isWhole,
-    HAS_TWIDDLES: given.hasTwiddles,
-    HAS_IN_CHIRPS: given.hasInChirps,
-    HAS_OUT_CHIRPS: given.hasOutChirps,
+    IS_WHOLE: fields.isWhole,
+    HAS_TWIDDLES: fields.hasTwiddles,
+    HAS_IN_CHIRPS: fields.hasInChirps,
+    HAS_OUT_CHIRPS: fields.hasOutChirps,
     CONVOLVES: convolves,
     IS_IN_DENSE: isDense(from),
     IS_OUT_DENSE: isDense(to),
