@@ -51,8 +51,7 @@ describe('a long transform', () => {
   for (const [shape, axes = -1] of cases) {
     const times = shape.length === 1 ? 5 : 2.5;
     itWith([FAST], `of ${shape.join(' x ')} takes at most ${times} times the array, tables and all`, () => {
-      const body = async () => {
-        const [shape, axes, times] = JSON.parse(process.env.CASE);
+      const body = async ([shape, axes, times]) => {
         const gpu = cl.open({ device: device() });
         const z = gpu.random(1).normal(cl.complex64, shape);
         const original = await z.read();
@@ -63,7 +62,7 @@ describe('a long transform', () => {
         assert.ok(taken > 1 && taken <= times, `it took ${taken} times`);
         require('./numpy').assertNear(await z.ifft({ axes, out: z }).read(), original);
       };
-      inChild(body, { env: { CASE: JSON.stringify([shape, axes, times]) }, timeout: 600_000 });
+      inChild(body, { data: [shape, axes, times], timeout: 600_000 });
     }).timeout(0);
   }
 

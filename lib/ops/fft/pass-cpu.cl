@@ -126,6 +126,8 @@ INLINE void read_lines(const Pass* pass, Tables tables, const Line* lines, Point
     }
   } else if (pass->inFormat == COMPLEX) {
     read_as(pass, tables, lines, COMPLEX, held, sums);
+  } else if (pass->inFormat == REALS) {
+    read_as(pass, tables, lines, REALS, held, sums);
   } else if (pass->inFormat == PACK) {
     read_as(pass, tables, lines, PACK, held, sums);
   } else {

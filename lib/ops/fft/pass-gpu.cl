@@ -92,8 +92,12 @@ INLINE void put_result(const Item* it, Stage stage, bool isSecondRound, uint b, 
   else ((stage.isLast ? it->out->row : it->in->row) + first)[stage.stride * k] = result;
 }
 
+// It has no branch, so that its reads are in flight together with those of the points.
 INLINE Complex pass_twiddle(const Item* it, uint point) {
-  return point > 0 ? look_up_root(it->tables, it->pass->twiddles, point - 1, it->in->line.column) : (Complex)(1, 0);
+  const uint row = clamp(point, 1u, LENGTH - 1u) - 1;
+  const Complex root = two_level_root(it->tables, it->pass->twiddles, row, it->in->line.column);
+  const Real share = point > 0;
+  return root * share + (Complex)(1 - share, 0);
 }
 
 // Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each of
@@ -101,21 +105,22 @@ INLINE Complex pass_twiddle(const Item* it, uint point) {
 INLINE void load_points(const Item* it, uint radix, Complex* points) {
   const Share* in = it->in;
   const uint butterflies = LENGTH / radix, turns = turns_for(butterflies);
-  Real sum = 0;
+  Complex factors[MOST_POINTS], forRow[LARGEST_RADIX];
+  if (HAS_TWIDDLES) {
+    UNROLLED for (uint turn = 0; turn < turns; turn++) factors[turn] = pass_twiddle(it, task_of(in, turn));
+    UNROLLED for (uint turn = 0; turn < turns_for(radix); turn++)
+      forRow[turn] = pass_twiddle(it, task_of(in, turn) * butterflies);
+  }
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
+    UNROLLED for (uint k = 0; k < radix; k++) points[turn * radix + k] = 0;
     if (!has_task(in, turn, butterflies)) continue;
     UNROLLED for (uint k = 0; k < radix; k++) points[turn * radix + k] = load_point(it, task_of(in, turn), k * butterflies);
   }
-  Complex factors[MOST_POINTS];
-  if (HAS_TWIDDLES) {
-    UNROLLED for (uint turn = 0; turn < turns; turn++)
-      if (has_task(in, turn, butterflies)) factors[turn] = pass_twiddle(it, task_of(in, turn));
-    UNROLLED for (uint turn = 0; turn < turns_for(radix); turn++)
-      if (has_task(in, turn, radix)) in->row[task_of(in, turn)] = pass_twiddle(it, task_of(in, turn) * butterflies);
-  }
-  UNROLLED for (uint at = 0; at < turns * radix; at++)
-    if (has_task(in, at / radix, butterflies)) sum = sum + fabs(points[at].x) + fabs(points[at].y);
-  if (sum > LARGE) atomic_or(in->isLarge, 1);
+  UNROLLED for (uint turn = 0; turn < turns_for(radix); turn++)
+    if (HAS_TWIDDLES && has_task(in, turn, radix)) in->row[task_of(in, turn)] = forRow[turn];
+  Complex sums = 0;
+  UNROLLED for (uint at = 0; at < turns * radix; at++) sums += fabs(points[at]);
+  if (sums.x + sums.y > LARGE) atomic_or(in->isLarge, 1);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (*in->isLarge) {

@@ -117,12 +117,15 @@ INLINE global Real* out_address(const Pass* pass, const Line* line, uint first, 
 }
 
 // `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's width.
-// A fine entry is a root less one. A short table has no fine part.
-INLINE Complex look_up_root(Tables tables, uint4 table, uint row, uint column) {
+// A fine entry is a root less one. A short table has no such bits, and a fine entry of zero for each row.
+INLINE Complex two_level_root(Tables tables, uint4 table, uint row, uint column) {
   const uint bits = table.s2;
   const Complex coarse = tables[table.s0 + row * table.s3 + (column >> bits)];
-  if (bits == 0) return coarse;
   return coarse + times(coarse, tables[table.s1 + (row << bits) + (column & ((1u << bits) - 1))]);
+}
+
+INLINE Complex look_up_root(Tables tables, uint4 table, uint row, uint column) {
+  return table.s2 == 0 ? tables[table.s0 + row * table.s3 + column] : two_level_root(tables, table, row, column);
 }
 
 // Bluestein's chirp, for a point of the signal. It is symmetric, so the table of a long line has only the first half.

@@ -126,8 +126,7 @@ class TableLayout {
 
   /** `root((row + 1) * column, n)`. */
   roots(rows: number, columns: number, n: number): RootTable {
-    if (rows * columns <= MOST_IN_ONE_LEVEL) return [this.#grid(rows, columns, n), 0, 0, columns];
-    const bits = Math.max(Math.ceil(Math.log2(columns) / 2) - 2, 2);
+    const bits = rows * columns <= MOST_IN_ONE_LEVEL ? 0 : Math.max(Math.ceil(Math.log2(columns) / 2) - 2, 2);
     const width = Math.ceil(columns / 2 ** bits);
     return [this.#grid(rows, width, n, 2 ** bits), this.#grid(rows, 2 ** bits, n, 1, 1), bits, width];
   }
