@@ -1,5 +1,5 @@
-// A pass on a CPU: a mixed-radix Stockham autosort FFT between two private buffers. An item transforms LINES short lines at
-// once, one in each lane of its vectors. One program serves every length.
+// A pass on a CPU: a mixed-radix Stockham autosort FFT between two private buffers. An item transforms LINES short
+// lines at once, one in each lane of its vectors. One program serves every length.
 
 // One point of each line.
 typedef struct {
@@ -56,7 +56,8 @@ INLINE void radix_stage(const Stage* stage, int radix) {
   }
 }
 
-// A direct DFT of a larger prime. Results k and radix - k share their terms, and this takes two such pairs from `first` on.
+// A direct DFT of a larger prime. Results k and radix - k share their terms, and this takes two such pairs from `first`
+// on.
 INLINE void prime_results(const Stage* stage, int radix, int column, int within, int first) {
   Points evens[2], odds[2];
   UNROLLED for (int pair = 0; pair < 2; pair++) {
@@ -132,7 +133,8 @@ INLINE void read_lines(const Pass* pass, Tables tables, const Line* lines, Point
     read_as(pass, tables, lines, PACK, held, sums);
   } else {
     for (int k = 0; k < pass->length; k++) {
-      ROLLED for (int lane = 0; lane < LINES; lane++) each[lane] = read_point(pass, tables, lines + lane, pass->inFormat, k, 0);
+      ROLLED for (int lane = 0; lane < LINES; lane++)
+        each[lane] = read_point(pass, tables, lines + lane, pass->inFormat, k, 0);
       hold(gather(each), held + k, sums);
     }
   }
@@ -220,12 +222,13 @@ KERNEL fft_pass(Pass pass, uint8 radices, uint8 stageTwiddles, global const Real
   for (int round = 0; round <= pass.convolves; round++) {
     if (round > 0) apply_filter(&pass, tables, lines, held);
     uint8 radix = radices, twiddles = stageTwiddles;
-    for (int stride = 1; stride < pass.length; stride *= radix.s0, radix = radix.s12345670, twiddles = twiddles.s12345670) {
+    for (int stride = 1; stride < pass.length; radix = radix.s12345670, twiddles = twiddles.s12345670) {
       if (radix.s0 == 1) continue;
       run_stage(held, spare, tables + twiddles.s0, radix.s0, stride, pass.length / stride / radix.s0);
       Points* const results = spare;
       spare = held;
       held = results;
+      stride *= radix.s0;
     }
   }
   if (pass.hasOutChirps) apply_chirps(&pass, tables, lines, true, held);

@@ -1,9 +1,9 @@
-// A pass on a GPU: a mixed-radix Stockham autosort FFT of LENGTH points in local memory. A group has LINES short lines, each
-// with ITEMS items. The first stage reads from the array and the last writes to it. Between stages the points change hands
-// in local memory. A convolution runs the stages twice, so that its spectrum never leaves local memory.
+// A pass on a GPU: a mixed-radix Stockham autosort FFT of LENGTH points in local memory. A group has LINES short lines,
+// each with ITEMS items. The first stage reads from the array and the last writes to it. Between stages the points
+// change hands in local memory. A convolution runs the stages twice, so that its spectrum never leaves local memory.
 //
-// The host defines RUN_STAGES as one call of `radix_stage` or `prime_stage` for each stage. A Stage is thus a constant, so
-// every loop over an item's points unrolls, and its arrays are registers.
+// The host defines RUN_STAGES as one call of `radix_stage` or `prime_stage` for each stage. A Stage is thus a constant,
+// so every loop over an item's points unrolls, and its arrays are registers.
 
 // A line in local memory. PoCL 7.1 would otherwise repeat a read after a barrier, when the place holds something else.
 typedef volatile local Complex* Row;
@@ -13,8 +13,8 @@ typedef struct {
   uint radix, stride;
   // The place of its twiddles, after those of the first stage.
   uint twiddles;
-  // Padding against bank conflicts: the places that a row skips after each run of `stride` points as the stage finds it, and
-  // after each run of `stride * radix` as it leaves it.
+  // Padding against bank conflicts: the places that a row skips after each run of `stride` points as the stage finds
+  // it, and after each run of `stride * radix` as it leaves it.
   uint foundGap, leftGap;
   // For a large prime, the pairs of results that an item works out at a time.
   uint pairs;
@@ -100,8 +100,9 @@ INLINE Complex pass_twiddle(const Item* it, uint point) {
   return root * share + (Complex)(1 - share, 0);
 }
 
-// Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each of
-// those is applied as two factors. A butterfly's points share one, and a line's butterflies share the other through its row.
+// Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each
+// of those is applied as two factors. A butterfly's points share one, and a line's butterflies share the other through
+// its row.
 INLINE void load_points(const Item* it, uint radix, Complex* points) {
   const Share* in = it->in;
   const uint butterflies = LENGTH / radix, turns = turns_for(butterflies);
@@ -114,7 +115,8 @@ INLINE void load_points(const Item* it, uint radix, Complex* points) {
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
     UNROLLED for (uint k = 0; k < radix; k++) points[turn * radix + k] = 0;
     if (!has_task(in, turn, butterflies)) continue;
-    UNROLLED for (uint k = 0; k < radix; k++) points[turn * radix + k] = load_point(it, task_of(in, turn), k * butterflies);
+    UNROLLED for (uint k = 0; k < radix; k++)
+      points[turn * radix + k] = load_point(it, task_of(in, turn), k * butterflies);
   }
   UNROLLED for (uint turn = 0; turn < turns_for(radix); turn++)
     if (HAS_TWIDDLES && has_task(in, turn, radix)) in->row[task_of(in, turn)] = forRow[turn];
@@ -148,7 +150,8 @@ INLINE void radix_stage(const Item* it, bool isSecondRound, Stage stage) {
   // The twiddles are asked for first, so that they arrive during the wait for the points.
   UNROLLED for (uint turn = 0; turn < turns; turn++) {
     if (stage.isLast || !has_task(own, turn, butterflies)) continue;
-    UNROLLED for (uint k = 1; k < radix; k++) twiddles[turn * radix + k] = stage_twiddle(it, stage, task_of(own, turn), k);
+    UNROLLED for (uint k = 1; k < radix; k++)
+      twiddles[turn * radix + k] = stage_twiddle(it, stage, task_of(own, turn), k);
   }
   if (readsArray) {
     load_points(it, radix, points);
@@ -158,7 +161,8 @@ INLINE void radix_stage(const Item* it, bool isSecondRound, Stage stage) {
       if (!has_task(own, turn, butterflies)) continue;
       const uint b = task_of(own, turn);
       UNROLLED for (uint k = 0; k < radix; k++)
-        points[turn * radix + k] = stage.isFirst ? filtered_point(it, b, k * butterflies) : get_point(own->row, stage, b, k);
+        points[turn * radix + k] =
+            stage.isFirst ? filtered_point(it, b, k * butterflies) : get_point(own->row, stage, b, k);
     }
   }
   // Other items must have read a place before it is overwritten. A last stage that finds no gaps writes where it read.
@@ -184,8 +188,8 @@ INLINE void put_prime_result(const Item* it, Stage stage, bool isSecondRound, ui
   put_result(it, stage, isSecondRound, b, k, result);
 }
 
-// A direct DFT of a prime that is too large for registers. Results k and radix - k share their terms, and a task is a few
-// such pairs of one butterfly. It is never the first stage.
+// A direct DFT of a prime that is too large for registers. Results k and radix - k share their terms, and a task is a
+// few such pairs of one butterfly. It is never the first stage.
 INLINE void prime_stage(const Item* it, bool isSecondRound, Stage stage) {
   const Share* own = stage.isLast ? it->out : it->in;
   const uint radix = stage.radix, pairs = stage.pairs, butterflies = LENGTH / radix;
@@ -232,7 +236,8 @@ INLINE void unpack_rows(const Item* it) {
   const uint count = LENGTH / 2 + 1;
   Complex roots[LENGTH / 2 / ITEMS + 1];
   UNROLLED for (uint turn = 0; turn < turns_for(count); turn++)
-    if (has_task(out, turn, count)) roots[turn] = unpacking_root(it->pass, it->tables, &out->line, out->item, turn * ITEMS);
+    if (has_task(out, turn, count))
+      roots[turn] = unpacking_root(it->pass, it->tables, &out->line, out->item, turn * ITEMS);
   await_points();
   undo_shrinking(out);
   UNROLLED for (uint turn = 0; turn < turns_for(count); turn++) {
@@ -277,7 +282,8 @@ KERNEL fft_pass(Pass pass, uint stageTwiddles, global const Real* in, long inSta
   specialise(&pass);
   Share reader, writer;
   find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_IN_ACROSS, &reader);
-  if (IS_OUT_ACROSS != IS_IN_ACROSS) find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS, &writer);
+  if (IS_OUT_ACROSS != IS_IN_ACROSS)
+    find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS, &writer);
   Item it;
   it.pass = &pass;
   it.tables = tables + tablesStart;

@@ -1,20 +1,20 @@
 // How a pass of the four-step FFT finds, reads and writes its points, on any device.
 //
-// A *line* is the points of one transform. One of N points that is too long for fast memory takes several passes. A pass of
-// length L transforms N / L short lines, which are the line's *parts*. Each pass but the first multiplies by twiddles before it
-// transforms. The `order` says where the parts lie:
+// A *line* is the points of one transform. One of N points that is too long for fast memory takes several passes. A
+// pass of length L transforms N / L short lines, which are the line's *parts*. Each pass but the first multiplies by
+// twiddles before it transforms. The `order` says where the parts lie:
 //
-// - AUTOSORT is Stockham's. Part j has the points j, j + N / L and so on, and the last pass leaves the spectrum in order.
+// - AUTOSORT is Stockham's. Part j has the points j, j + N / L and so on. The last pass leaves the natural order.
 // - SCRAMBLE works in place, and the last pass leaves the spectrum in digit-reversed order.
 // - UNSCRAMBLE works in place too, from that order back to the natural one.
 //
-// Real-to-complex packing takes 2N reals as N complex numbers. Each point of their spectrum comes from a point of the packed
-// one and its *twin*, which is as far from the line's end as it is from the start.
+// Real-to-complex packing takes 2N reals as N complex numbers. Each point of their spectrum comes from a point of the
+// packed one and its *twin*, which is as far from the line's end as it is from the start.
 //
 // `pass.ts` defines the orders and the formats of the arrays.
 
-// Block floating point: a line whose magnitudes add up to more than LARGE is multiplied by SHRINK for the length of a pass.
-// So no sum overflows, and a line of small numbers keeps all its digits.
+// Block floating point: a line whose magnitudes add up to more than LARGE is multiplied by SHRINK for the length of a
+// pass. So no sum overflows, and a line of small numbers keeps all its digits.
 #define LARGE 0x1p64f
 #define SHRINK 0x1p-32f
 
@@ -22,8 +22,8 @@
 typedef global const Complex* Tables;
 
 typedef struct {
-  // Short lines are numbered along four axes. The first changes fastest, and the second is that of the parts. Strides count
-  // reals, and the second is the distance between neighbouring points of a line.
+  // Short lines are numbered along four axes. The first changes fastest, and the second is that of the parts. Strides
+  // count reals, and the second is the distance between neighbouring points of a line.
   long4 inStrides, outStrides;
   uint4 counts;
   uint lines;
@@ -41,7 +41,8 @@ typedef struct {
   // What the real and imaginary parts are multiplied by. An inverse transform conjugates at both ends.
   Complex inScale, outScale;
   uint order, inFormat, outFormat;
-  // A pass that `isWhole` is the only one. One that `convolves` transforms, multiplies by the filter, and transforms again.
+  // A pass that `isWhole` is the only one. One that `convolves` transforms, multiplies by the filter, and transforms
+  // again.
   uint isWhole, hasTwiddles, hasInChirps, hasOutChirps, convolves;
 } Pass;
 
@@ -72,7 +73,8 @@ INLINE uint take_digit(uint* number, uint radix) {
 
 INLINE uint reverse_digits(uint number, uint8 radices) {
   uint reversed = 0;
-  for (; radices.s0 > 1; radices = radices.s12345670) reversed = reversed * radices.s0 + take_digit(&number, radices.s0);
+  for (; radices.s0 > 1; radices = radices.s12345670)
+    reversed = reversed * radices.s0 + take_digit(&number, radices.s0);
   return reversed;
 }
 
@@ -116,7 +118,8 @@ INLINE global Real* out_address(const Pass* pass, const Line* line, uint first, 
   return line->out + first * pass->outStrides.s1 + by * pass->outStrides.s1;
 }
 
-// `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's width.
+// `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's
+// width.
 // A fine entry is a root less one. A short table has no such bits, and a fine entry of zero for each row.
 INLINE Complex two_level_root(Tables tables, uint4 table, uint row, uint column) {
   const uint bits = table.s2;
@@ -134,8 +137,9 @@ INLINE Complex look_up_chirp(const Pass* pass, Tables tables, uint first, uint b
   return tables[pass->chirps + min(first + by, pass->signal - first - by)];
 }
 
-// A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is turned
-// by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that spectrum.
+// A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is
+// turned by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that
+// spectrum.
 INLINE Complex even_term(Complex point, Complex twin) { return point + conjugate(twin); }
 
 INLINE Complex odd_term(Complex point, Complex twin, Complex root) {
@@ -204,7 +208,8 @@ INLINE void write_unpacked(const Pass* pass, const Line* line, uint index, uint 
     *(global Complex*)out_address(pass, line, end - first, -(long)by) = conjugate(even - odd) * line->outScale;
 }
 
-// A stage's twiddles are `radix - 1` rows of `columns`. A large prime's own roots follow them, in rows of `prime_width`.
+// A stage's twiddles are `radix - 1` rows of `columns`. A large prime's own roots follow them, in rows of
+// `prime_width`.
 INLINE Tables prime_roots(Tables twiddles, uint radix, uint columns) { return twiddles + (radix - 1) * columns; }
 
 INLINE uint prime_width(uint radix) { return radix / 4 * 2 + MOST_PAIRS; }

@@ -1,8 +1,8 @@
-// Fills long tables of roots of unity. An angle is a fraction of a turn in fixed point, so integer arithmetic reduces it
-// exactly. Its root is then a coarse one from a short table, times a fine one from a Taylor series.
+// Fills long tables of roots of unity. An angle is a fraction of a turn in fixed point, so integer arithmetic reduces
+// it exactly. Its root is then a coarse one from a short table, times a fine one from a Taylor series.
 //
-// A `unit` is the angle that all of a table's are multiples of, as the high and low words of 128 bits. Each coarse root is
-// two entries: its nearest Complex, and what that leaves over.
+// A `unit` is the angle that all of a table's are multiples of, as the high and low words of 128 bits. Each coarse root
+// is two entries: its nearest Complex, and what that leaves over.
 
 // exp(-2 pi i * multiple * unit), less `offset`.
 INLINE Complex root_of(global const Complex* coarseRoots, ulong2 unit, ulong multiple, Real offset) {
@@ -27,7 +27,8 @@ KERNEL fill_grid(ulong2 unit, uint count, uint columns, Real offset, global cons
   }
 }
 
-// The chirp is the root for k * k. The first `ahead` entries count k up from 0, and the rest count it back from the end.
+// The chirp is the root for k * k. The first `ahead` entries count k up from 0, and the rest count it back from the
+// end.
 // It is zero from `signal` on.
 KERNEL fill_chirp(ulong2 unit, uint count, uint ahead, uint signal, global const Complex* coarseRoots,
                   long coarseRootsStart, global Complex* table, long tableStart) {
