@@ -189,7 +189,7 @@ module.exports = {
   async 'a symmetric GEMM with small tiles and with large ones'(gpu) {
     await checkSymmetricProduct(gpu, 70, 20);
     const { programs } = cl.memoryInfo().caches;
-    await checkSymmetricProduct(gpu, 200, 16);
+    await checkSymmetricProduct(gpu, 500, 3);
     assert.equal(cl.memoryInfo().caches.programs, programs + 1, 'both sizes took the same tiles');
   },
 
