@@ -72,7 +72,7 @@ export function tilingOf(axes: readonly Axis[], line: Axis, across: Axis, shape:
 }
 
 /** A number for each of eight axes, of which the last two are the one across and the line. */
-const onEightAxes = (list: readonly number[], filler: number): number[] => [
+export const onEightAxes = (list: readonly number[], filler: number): number[] => [
   ...new Array<number>(8 - list.length).fill(filler),
   ...list,
 ];

@@ -1,35 +1,37 @@
 // A transform along one axis, as passes: the four-step FFT for a smooth length, and Bluestein's algorithm for any other.
 // Real lines of even length are packed as half as many complex numbers.
+//
+// `scaled`, `wanted`, `gain` and `headroom` only prevent overflow between passes. They cancel, and leave `scale`.
 
 import type { Element } from '../../compute/arrays/elements.js';
 import { Layout, product } from '../../compute/arrays/layout.js';
 import { scratchBudget, type Tensor } from '../core/capture.js';
 import { sizeAfter, sizeBefore, type AxisTransform } from './options.js';
-import { FORMATS, isAcross, launchPass, ORDERS, plain, type End, type Lines } from './pass.js';
+import { FORMATS, isAcross, launchPass, ORDERS, plain, type PassOperand, type Lines } from './pass.js';
 import { planFor } from './plan.js';
 import { convolutionScale, partialScale } from './scaling.js';
 import { tablesOf } from './tables.js';
 
-/** The sums and turns that some formats take as they are read need this much room below the largest float. */
-const READING_ROOM = { chirp: 2, realSpectrum: 4 };
+/** The sums and rotations that some formats take as they are read need this much headroom below the largest float. */
+const READ_HEADROOM = { chirp: 2, realSpectrum: 4 };
 /** A one-sided spectrum also gives the signal's Hilbert transform, whose peaks are higher. */
-const HILBERT_ROOM = 4;
+const HILBERT_HEADROOM = 4;
 
 /** Stockham's passes, each from one array to another. `scale` is what the transform of `from` is multiplied by. */
-function fourStep(lines: Lines, from: End, to: End, scale: number): void {
+function fourStep(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
   const { plan, axis } = lines;
   const { graph, element, shape } = to.array;
-  const isRoomy = element === plan.element && shape[axis] === plan.size;
-  const room = from.format === FORMATS.ONE_SIDED ? HILBERT_ROOM : 1;
+  const canHoldIntermediate = element === plan.element && shape[axis] === plan.size;
+  const headroom = from.format === FORMATS.ONE_SIDED ? HILBERT_HEADROOM : 1;
   let source = from;
   let scaled = 1;
   plan.passes.forEach((pass, at) => {
     const left = plan.passes.length - 1 - at;
     // The last pass writes just the points that it has read, so it can work in place.
-    const isDirect = left === 1 && isRoomy && !source.array.overlaps(to.array);
+    const isDirect = left === 1 && canHoldIntermediate && !source.array.overlaps(to.array);
     const target =
       left === 0 ? to : plain(isDirect ? to.array : graph.empty(plan.element, shape.with(axis, plan.size)));
-    const wanted = left === 0 ? scale : partialScale(pass.done * pass.length * (from.room ?? 1), scale) / room;
+    const wanted = left === 0 ? scale : partialScale(pass.done * pass.length * (from.headroom ?? 1), scale) / headroom;
     launchPass(lines, pass, source, target, { order: ORDERS.AUTOSORT, scale: wanted / scaled });
     [source, scaled] = [plain(target.array), wanted];
   });
@@ -39,14 +41,15 @@ function fourStep(lines: Lines, from: End, to: End, scale: number): void {
  * Bluestein's algorithm: a chirp, a convolution with the conjugate chirp, and a chirp again. The order of the convolution's
  * spectrum does not matter, so its passes work in place. The innermost one goes both ways.
  */
-function bluestein(lines: Lines, from: End, to: End, scale: number): void {
+function bluestein(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
   const { plan, axis } = lines;
   const { graph, shape } = to.array;
   const passes = [...plan.passes, ...plan.passesBack];
   const between = passes.length > 1 ? plain(graph.empty(plan.element, shape.with(axis, plan.size))) : to;
-  const first = { ...from, hasChirps: true, room: (from.room ?? 1) * READING_ROOM.chirp };
+  const first = { ...from, hasChirps: true, headroom: (from.headroom ?? 1) * READ_HEADROOM.chirp };
   const last = { ...to, hasChirps: true };
-  let gain = from.room ? 2 : 1;
+  // Only a real signal's spectrum has headroom here, and reading it doubles its points.
+  let gain = from.headroom ? 2 : 1;
   let scaled = 1;
   passes.forEach((pass, at) => {
     const isLast = at === passes.length - 1;
@@ -64,7 +67,7 @@ function bluestein(lines: Lines, from: End, to: End, scale: number): void {
 }
 
 /** The same for a few lines at a time, so that their convolutions take no more than `budget` bytes, or one line's. */
-function bluesteinInSlabs(lines: Lines, from: End, to: End, scale: number, budget: number): void {
+function bluesteinInSlabs(lines: Lines, from: PassOperand, to: PassOperand, scale: number, budget: number): void {
   const { plan, axis } = lines;
   const { shape } = to.array;
   const bytes = product(shape.with(axis, plan.size)) * plan.element.bytes;
@@ -73,15 +76,15 @@ function bluesteinInSlabs(lines: Lines, from: End, to: End, scale: number, budge
   const most = Math.max(1, Math.floor((shape[outer] * budget) / bytes));
   const each = Math.ceil(shape[outer] / Math.ceil(shape[outer] / most));
   for (let begin = 0; begin < shape[outer]; begin += each) {
-    const slabOf = (end: End): End => ({
-      ...end,
-      array: end.array.narrowed(outer, begin, Math.min(begin + each, shape[outer])),
+    const slabOf = (operand: PassOperand): PassOperand => ({
+      ...operand,
+      array: operand.array.narrowed(outer, begin, Math.min(begin + each, shape[outer])),
     });
     bluesteinInSlabs(lines, slabOf(from), slabOf(to), scale, budget);
   }
 }
 
-function transformLines(lines: Lines, from: End, to: End, scale: number): void {
+function transformLines(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
   if (lines.plan.size === lines.plan.length) fourStep(lines, from, to, scale);
   else bluesteinInSlabs(lines, from, to, scale, scratchBudget([from.array, to.array], 1));
 }
@@ -101,13 +104,13 @@ function transformPacked(lines: Lines, packed: Tensor, to: Tensor, scale: number
   if (plan.size === plan.length && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
     return fourStep(lines, plain(packed), { array: to, format: FORMATS.UNPACK }, scale / 2);
   const spectrum = to.graph.empty(plan.element, to.shape.with(axis, plan.length));
-  transformLines(lines, plain(packed), { ...plain(spectrum), room: READING_ROOM.realSpectrum }, scale);
+  transformLines(lines, plain(packed), { ...plain(spectrum), headroom: READ_HEADROOM.realSpectrum }, scale);
   // A pass of single points does nothing but read and write.
   const pass = { ...plan.passes[0], length: 1, radices: [1] };
   launchPass(lines, pass, { array: spectrum, format: FORMATS.UNPACK }, plain(to), {
     order: ORDERS.AUTOSORT,
     size: plan.length + 1,
-    scale: READING_ROOM.realSpectrum / 2,
+    scale: READ_HEADROOM.realSpectrum / 2,
   });
 }
 
@@ -133,11 +136,11 @@ export function transformAxis(
   });
   const lines = { plan, axis, tables: tablesOf(to.graph, plan) };
   if (packed && !isInverse) return transformPacked(lines, packed, to, scale);
-  const endOf = (array: Tensor): End => ({
+  const operandOf = (array: Tensor): PassOperand => ({
     array,
     format: array.element === complex ? FORMATS.COMPLEX : FORMATS.REALS,
     conjugates: isInverse,
   });
-  const spectrum = { format: packed ? FORMATS.PACK : FORMATS.ONE_SIDED, room: READING_ROOM.realSpectrum };
-  transformLines(lines, { ...endOf(from), ...(isReal && isInverse && spectrum) }, endOf(packed ?? to), scale);
+  const spectrum = { format: packed ? FORMATS.PACK : FORMATS.ONE_SIDED, headroom: READ_HEADROOM.realSpectrum };
+  transformLines(lines, { ...operandOf(from), ...(isReal && isInverse && spectrum) }, operandOf(packed ?? to), scale);
 }

@@ -24,7 +24,7 @@ class Writer {
   }
 
   /** Multiplies by `root(k, n)`. */
-  #turned([re, im]: Named, k: number, n: number): Named {
+  #twiddled([re, im]: Named, k: number, n: number): Named {
     if (k === 0) return [re, im];
     if (2 * k === n) return this.named(`-${re}`, `-${im}`);
     if (4 * k === n) return this.named(im, `-${re}`);
@@ -64,7 +64,7 @@ class Writer {
     if (!count) return this.#ofOddPrime(points);
     if ((n / count) % (count === 4 ? 2 : count) !== 0) return this.#ofCoprimes(points, count, n / count);
     const parts = Array.from({ length: count }, (_, at) => this.transform(points.filter((__, j) => j % count === at)));
-    const joined = parts[0].map((_, k) => this.transform(parts.map((part, at) => this.#turned(part[k], at * k, n))));
+    const joined = parts[0].map((_, k) => this.transform(parts.map((part, at) => this.#twiddled(part[k], at * k, n))));
     return points.map((_, k) => joined[k % (n / count)][Math.floor(k / (n / count))]);
   }
 }

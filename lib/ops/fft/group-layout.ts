@@ -1,6 +1,7 @@
 // Chooses how a GPU's work-group shares the short lines of a pass. The cost model's figures were tuned on an H200.
 
 import { product } from '../../compute/arrays/layout.js';
+import { DRIVER_LOCAL_BYTES } from '../core/limits.js';
 import { BURST_BYTES, LARGEST_RADIX, MOST_PAIRS, pointsPerGroup, type Device } from './limits.js';
 
 export interface GroupLayout {
@@ -31,7 +32,6 @@ const SHORT_BURSTS = 1.7;
 /** A gap may add one place for so many. */
 const POINTS_PER_GAP = 8;
 const FLAG_BYTES = 4;
-const DRIVER_BYTES = 64;
 
 /** The instructions that each item takes for one stage, roughly, and what it holds. */
 function stageCost(length: number, radix: number, items: number): { cost: number; pairs: number; held: number } {
@@ -76,7 +76,7 @@ export function groupLayoutFor(
   const burst = BURST_BYTES / bytes;
   const gaps = gapsFor(radices, isAcross, burst);
   const used = Math.max(...gaps.map((gap, at) => length + gap * product(radices.slice(at + 1))));
-  const withRoom = (device.localBytes - DRIVER_BYTES) / ((used | 1) * bytes + FLAG_BYTES);
+  const withRoom = (device.localBytes - DRIVER_LOCAL_BYTES) / ((used | 1) * bytes + FLAG_BYTES);
   const most = Math.max(1, Math.floor(Math.min(pointsPerGroup(device, bytes) / length, withRoom, device.group)));
   let best = { lines: 1, items: 1, cost: Infinity };
   for (let items = 1; items <= Math.min(device.group, length); items++) {

@@ -1,6 +1,7 @@
 // What a device can do in one pass.
 
 import type { Traits } from '../../compute/device/traits.js';
+import { CPU_VECTOR_BYTES } from '../core/limits.js';
 
 /** The traits that a transform depends on. */
 export type Device = Pick<Traits, 'isGpu' | 'group' | 'localBytes'>;
@@ -19,9 +20,10 @@ export const LARGEST_RADIX = { cpu: 8, gpu: 16 };
 export const MOST_PAIRS = 10;
 /** A GPU's neighbouring items should read this many neighbouring bytes, and must read a quarter of that. */
 export const BURST_BYTES = 128;
-/** One point of each of the lines that a CPU's item transforms at once. */
-export const CPU_VECTOR_BYTES = 64;
-/** A CPU's item has two copies of its lines, which take 128 KiB at this length. */
+/**
+ * A CPU's item has two copies of its lines, which take 128 KiB at this length. They are private, but a device's local memory
+ * is the only sign of how much fast memory it has.
+ */
 const LONGEST_ON_CPU = 1024;
 /** The points that a GPU's item can keep in registers. */
 const POINTS_PER_ITEM = 24;

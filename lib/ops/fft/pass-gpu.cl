@@ -21,29 +21,29 @@ typedef struct {
   uint isFirst, isLast;
 } Stage;
 
-// An item's share of a line.
+// A line, as one of its items sees it.
 typedef struct {
   Line line;
   Row row, twinRow;
   volatile local uint* isLarge;
   // Which of the line's ITEMS it is.
   uint item;
-} Share;
+} LineView;
 
 // An item may write another line than it reads, so that both ends are coalesced.
 typedef struct {
   const Pass* pass;
   Tables tables, stageTwiddles;
-  Share *in, *out;
+  LineView *in, *out;
 } Item;
 
 // A line's items take `count` tasks in turns.
 INLINE uint turns_for(uint count) { return (count + ITEMS - 1) / ITEMS; }
 
-INLINE uint task_of(const Share* share, uint turn) { return share->item + turn * ITEMS; }
+INLINE uint task_of(const LineView* view, uint turn) { return view->item + turn * ITEMS; }
 
-INLINE bool has_task(const Share* share, uint turn, uint count) {
-  return (turn + 1) * ITEMS <= count || task_of(share, turn) < count;
+INLINE bool has_task(const LineView* view, uint turn, uint count) {
+  return (turn + 1) * ITEMS <= count || task_of(view, turn) < count;
 }
 
 // The fence for global memory puts the reads before the writes, which may be to the same places.
@@ -96,15 +96,15 @@ INLINE void put_result(const Item* it, Stage stage, bool isSecondRound, uint b, 
 INLINE Complex pass_twiddle(const Item* it, uint point) {
   const uint row = clamp(point, 1u, LENGTH - 1u) - 1;
   const Complex root = two_level_root(it->tables, it->pass->twiddles, row, it->in->line.column);
-  const Real share = point > 0;
-  return root * share + (Complex)(1 - share, 0);
+  const Real mask = point > 0;
+  return root * mask + (Complex)(1 - mask, 0);
 }
 
 // Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each
 // of those is applied as two factors. A butterfly's points share one, and a line's butterflies share the other through
 // its row.
 INLINE void load_points(const Item* it, uint radix, Complex* points) {
-  const Share* in = it->in;
+  const LineView* in = it->in;
   const uint butterflies = LENGTH / radix, turns = turns_for(butterflies);
   Complex factors[MOST_POINTS], forRow[LARGEST_RADIX];
   if (HAS_TWIDDLES) {
@@ -138,11 +138,11 @@ INLINE void load_points(const Item* it, uint radix, Complex* points) {
   }
 }
 
-INLINE void undo_shrinking(Share* out) { out->line.outScale *= *out->isLarge ? 1 / SHRINK : 1; }
+INLINE void undo_shrinking(LineView* out) { out->line.outScale *= *out->isLarge ? 1 / SHRINK : 1; }
 
 // Each item does whole butterflies in its registers.
 INLINE void radix_stage(const Item* it, bool isSecondRound, Stage stage) {
-  const Share* own = stage.isLast ? it->out : it->in;
+  const LineView* own = stage.isLast ? it->out : it->in;
   const uint radix = stage.radix, butterflies = LENGTH / radix, turns = turns_for(butterflies);
   const bool readsArray = stage.isFirst && !isSecondRound;
   Complex points[MOST_POINTS], twiddles[MOST_POINTS];
@@ -191,7 +191,7 @@ INLINE void put_prime_result(const Item* it, Stage stage, bool isSecondRound, ui
 // A direct DFT of a prime that is too large for registers. Results k and radix - k share their terms, and a task is a
 // few such pairs of one butterfly. It is never the first stage.
 INLINE void prime_stage(const Item* it, bool isSecondRound, Stage stage) {
-  const Share* own = stage.isLast ? it->out : it->in;
+  const LineView* own = stage.isLast ? it->out : it->in;
   const uint radix = stage.radix, pairs = stage.pairs, butterflies = LENGTH / radix;
   const uint tasks = butterflies * ((radix / 2 + pairs) / pairs), turns = turns_for(tasks);
   Tables allRoots = prime_roots(it->stageTwiddles + stage.twiddles, radix, butterflies / stage.stride);
@@ -232,7 +232,7 @@ INLINE void prime_stage(const Item* it, bool isSecondRound, Stage stage) {
 
 // Writes the spectrum of real lines, from the packed one in local memory.
 INLINE void unpack_rows(const Item* it) {
-  Share* out = it->out;
+  LineView* out = it->out;
   const uint count = LENGTH / 2 + 1;
   Complex roots[LENGTH / 2 / ITEMS + 1];
   UNROLLED for (uint turn = 0; turn < turns_for(count); turn++)
@@ -262,14 +262,14 @@ INLINE void specialise(Pass* pass) {
 }
 
 // Neighbouring items take neighbouring lines at an end that `isAcross`, and otherwise neighbouring points.
-INLINE void find_share(const Pass* pass, global const Real* in, global Real* out, Row rows,
-                       volatile local uint* areLarge, bool isAcross, Share* share) {
+INLINE void find_view(const Pass* pass, global const Real* in, global Real* out, Row rows,
+                       volatile local uint* areLarge, bool isAcross, LineView* view) {
   const uint id = get_local_id(0), line = isAcross ? id % LINES : id / ITEMS;
-  find_line(pass, in, out, group_id() * LINES + line, &share->line);
-  share->row = rows + line * PITCH;
-  share->twinRow = rows + (line ^ is_paired(pass)) * PITCH;
-  share->isLarge = areLarge + (line >> is_paired(pass));
-  share->item = isAcross ? id / LINES : id % ITEMS;
+  find_line(pass, in, out, group_id() * LINES + line, &view->line);
+  view->row = rows + line * PITCH;
+  view->twinRow = rows + (line ^ is_paired(pass)) * PITCH;
+  view->isLarge = areLarge + (line >> is_paired(pass));
+  view->item = isAcross ? id / LINES : id % ITEMS;
 }
 
 KERNEL fft_pass(Pass pass, uint stageTwiddles, global const Real* in, long inStart, global Real* out, long outStart,
@@ -280,10 +280,10 @@ KERNEL fft_pass(Pass pass, uint stageTwiddles, global const Real* in, long inSta
   barrier(CLK_LOCAL_MEM_FENCE);
 
   specialise(&pass);
-  Share reader, writer;
-  find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_IN_ACROSS, &reader);
+  LineView reader, writer;
+  find_view(&pass, in + inStart, out + outStart, rows, areLarge, IS_IN_ACROSS, &reader);
   if (IS_OUT_ACROSS != IS_IN_ACROSS)
-    find_share(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS, &writer);
+    find_view(&pass, in + inStart, out + outStart, rows, areLarge, IS_OUT_ACROSS, &writer);
   Item it;
   it.pass = &pass;
   it.tables = tables + tablesStart;

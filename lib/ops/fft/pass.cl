@@ -119,8 +119,7 @@ INLINE global Real* out_address(const Pass* pass, const Line* line, uint first, 
 }
 
 // `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's
-// width.
-// A fine entry is a root less one. A short table has no such bits, and a fine entry of zero for each row.
+// width. A fine entry is a root less one. A short table has no such bits, and a fine entry of zero for each row.
 INLINE Complex two_level_root(Tables tables, uint4 table, uint row, uint column) {
   const uint bits = table.s2;
   const Complex coarse = tables[table.s0 + row * table.s3 + (column >> bits)];
@@ -138,7 +137,7 @@ INLINE Complex look_up_chirp(const Pass* pass, Tables tables, uint first, uint b
 }
 
 // A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is
-// turned by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that
+// rotated by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that
 // spectrum.
 INLINE Complex even_term(Complex point, Complex twin) { return point + conjugate(twin); }
 

@@ -25,14 +25,14 @@ export const FORMATS = {
 export const ORDERS = { AUTOSORT: 0, SCRAMBLE: 1, UNSCRAMBLE: 2 };
 
 /** What a pass reads, or writes. A line that is too short is read as if zeros followed, and written as far as it goes. */
-export interface End {
+export interface PassOperand {
   readonly array: Tensor;
   readonly format: number;
   readonly conjugates?: boolean;
   /** Whether the points are multiplied by Bluestein's chirp. Results are conjugated first. */
   readonly hasChirps?: boolean;
   /** A power of two that the points are divided by here. If that is as they are read, the same pass undoes it. */
-  readonly room?: number;
+  readonly headroom?: number;
 }
 
 /** What the passes of one transform share. */
@@ -55,7 +55,7 @@ const MOST_LINES = 2 ** 32 - 2 ** 10;
 /** The batch axes that a kernel takes beside the innermost one. */
 const OUTER_AXES = 2;
 
-export const plain = (array: Tensor): End => ({ array, format: FORMATS.COMPLEX });
+export const plain = (array: Tensor): PassOperand => ({ array, format: FORMATS.COMPLEX });
 
 /** Whether some other axis has its neighbours nearer in memory. */
 export function isAcross({ layout: { shape, strides } }: Tensor, axis: number): boolean {
@@ -67,10 +67,10 @@ const realParts = (x: Tensor): Tensor =>
 
 const asUint8 = (list: readonly number[]): number[] => Array.from({ length: 8 }, (_, at) => list[at] ?? 1);
 
-const scaleFor = ({ conjugates }: End, scale: number): number[] => [scale, conjugates ? -scale : scale];
+const scaleFor = ({ conjugates }: PassOperand, scale: number): number[] => [scale, conjugates ? -scale : scale];
 
 /** The same pass through a contiguous copy of one end, for views with more axes than a kernel takes. */
-function launchThroughCopy(lines: Lines, pass: Pass, from: End, to: End, options: PassOptions): void {
+function launchThroughCopy(lines: Lines, pass: Pass, from: PassOperand, to: PassOperand, options: PassOptions): void {
   if (!from.array.layout.isContiguous)
     return launchPass(lines, pass, { ...from, array: copyOf(from.array) }, to, options);
   const array = to.array.graph.empty(to.array.element, to.array.shape);
@@ -78,7 +78,7 @@ function launchThroughCopy(lines: Lines, pass: Pass, from: End, to: End, options
   copy(array, to.array);
 }
 
-export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options: PassOptions): void {
+export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: PassOperand, options: PassOptions): void {
   const { plan, axis, tables } = lines;
   const { order, scale, convolves = false, size = plan.size } = options;
   const { graph, shape } = to.array;
@@ -100,7 +100,7 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
   const [inStrides, outStrides] = [0, 1].map((end) => axes.map((it) => it.strides[end]));
   const outSpacing = order === ORDERS.SCRAMBLE ? parts / pass.done : pass.done;
   const inSpacing = order === ORDERS.AUTOSORT ? parts : outSpacing;
-  const room = from.room ?? 1;
+  const headroom = from.headroom ?? 1;
   const fields = {
     inStrides,
     outStrides,
@@ -117,8 +117,8 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
     packingRoots: plan.packingRoots,
     chirps: plan.chirps,
     filter: plan.filter,
-    inScale: scaleFor(from, 1 / room),
-    outScale: scaleFor(to, (scale * room) / (to.room ?? 1)),
+    inScale: scaleFor(from, 1 / headroom),
+    outScale: scaleFor(to, (scale * headroom) / (to.headroom ?? 1)),
     order,
     inFormat: from.format,
     outFormat: to.format,
@@ -137,7 +137,7 @@ export function launchPass(lines: Lines, pass: Pass, from: End, to: End, options
 
   const isInAcross = hasInner || inSpacing > 1;
   const isOutAcross = hasInner ? Math.abs(outStrides[0]) < Math.abs(outStrides[1]) : outSpacing > 1;
-  const isDense = ({ array }: End): boolean => array.layout.strides[axis] === 1;
+  const isDense = ({ array }: PassOperand): boolean => array.layout.strides[axis] === 1;
   const { program, linesPerGroup } = gpuProgram(graph, plan, pass, {
     ...FORMATS,
     ...ORDERS,

@@ -78,12 +78,15 @@ function factorsOf(length: number, most: number): number[] | undefined {
   return length === 1 ? primes : undefined;
 }
 
+/** The same as `prime_width` in `pass.cl`. */
+const primeWidth = (radix: number): number => Math.floor(radix / 4) * 2 + MOST_PAIRS;
+
 /** Multiplies primes into few numbers of about one size, of which none is above `most`. The largest comes first. */
-function share(primes: readonly number[], most: number): number[] {
+function balancedFactors(primes: readonly number[], most: number): number[] {
   for (let count = 1; ; count++) {
-    const shares = new Array<number>(count).fill(1);
-    for (const prime of primes) shares[shares.indexOf(Math.min(...shares))] *= prime;
-    if (Math.max(...shares) <= most) return shares.sort((a, b) => b - a);
+    const factors = new Array<number>(count).fill(1);
+    for (const prime of primes) factors[factors.indexOf(Math.min(...factors))] *= prime;
+    if (Math.max(...factors) <= most) return factors.sort((a, b) => b - a);
   }
 }
 
@@ -92,7 +95,7 @@ function radicesOf(length: number, most: number): number[] {
   const primes = factorsOf(length, LARGEST_PRIME) as number[];
   const small = primes.filter((it) => it <= most);
   // The largest go at the ends, where they have many points in flight to and from memory.
-  const [first, ...rest] = share(small, most);
+  const [first, ...rest] = balancedFactors(small, most);
   return [first, ...rest.reverse(), ...primes.filter((it) => it > most)];
 }
 
@@ -137,7 +140,7 @@ class TableLayout {
       const columns = product(radices.slice(index + 1));
       const at = this.#grid(radix - 1, columns, radix * columns);
       const pairs = (radix - 1) / 2;
-      if (radix > largestInRegisters) this.#grid(pairs, pairs - (pairs % 2) + MOST_PAIRS, radix);
+      if (radix > largestInRegisters) this.#grid(pairs, primeWidth(radix), radix);
       return at;
     });
   }
@@ -162,7 +165,7 @@ export function planFor({ isGpu, group, localBytes }: Device, problem: Problem):
   const longest = isAcross ? limits.across : limits.along;
   const isSmooth = factorsOf(length, Math.min(LARGEST_PRIME, limits.across)) !== undefined;
   const size = isSmooth ? length : convolutionSize(Math.max(read + written - 1, length + 1), longest);
-  const lengths = size <= longest ? [size] : share(factorsOf(size, LARGEST_PRIME) as number[], limits.across);
+  const lengths = size <= longest ? [size] : balancedFactors(factorsOf(size, LARGEST_PRIME) as number[], limits.across);
   const layout = new TableLayout();
   const passes = layout.passes(lengths, limits);
   const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), limits, 1);

@@ -6,14 +6,14 @@ export const powerOfTwoBelow = (value: number): number => 2 ** Math.floor(Math.l
 
 /**
  * For a transform that has summed `points` so far, and ends with the factor `scale`. In modulus, a partial sum is at most
- * `points` times the largest input, and at most the largest unscaled result. The half lets it turn to any angle.
+ * `points` times the largest input, and at most the largest unscaled result. The half lets it rotate to any angle.
  */
 export const partialScale = (points: number, scale: number): number => powerOfTwoBelow(Math.max(1 / points, scale)) / 2;
 
 /**
  * For the convolution of a signal of `length` points, whose passes have multiplied its Euclidean norm by `gain` so far. No
  * point exceeds that norm, and the signal's is at most the root of `length` times the largest input, and at most the largest
- * unscaled result. The quarter is for turning, and for the peaks of the filter.
+ * unscaled result. The quarter is for rotation, and for the peaks of the filter.
  */
 export const convolutionScale = (length: number, gain: number, scale: number): number =>
   powerOfTwoBelow(Math.max(1 / Math.sqrt(length), scale) / gain / 4);

@@ -17,7 +17,7 @@ import source from './tables.cl';
 
 /** The host writes this many entries in a millisecond or two. */
 const MOST_ON_HOST = 2 ** 13;
-/** The coarse roots divide a turn into 2 to this power. The Taylor series in `tables.cl` are exact for what is left. */
+/** The coarse roots divide a circle into 2 to this power. The Taylor series in `tables.cl` are exact for what is left. */
 const COARSE_BITS = 9;
 const ENTRIES_PER_ITEM = { cpu: 4096, gpu: 4 };
 
@@ -53,7 +53,7 @@ function writeCoarseRoots(parts: Float64Array): void {
   }
 }
 
-/** The fraction `k / n` of a turn, in two words. It is rounded up, so that a multiple that is a quarter turn is exactly that. */
+/** The fraction `k / n` of a circle, in two words. It is rounded up, so that a multiple that is a right angle is exactly that. */
 function unitOf(k: number, n: number): bigint[] {
   const fraction = ((BigInt(k) << 128n) + BigInt(n - 1)) / BigInt(n);
   return [fraction >> 64n, fraction].map((word) => BigInt.asUintN(64, word));

@@ -15,7 +15,7 @@ import { heldAs, isIntegerScalar, partOf } from '../../expressions/element-types
 import type { Operator } from '../../expressions/reduce-operator.js';
 import { checkedIndex } from '../../expressions/subscripts.js';
 import { scratchBudget, type Capture, type Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import type { ProgramOptions } from '../core/program.js';
 import { run } from '../core/run.js';
 import { arraysOf, axesOf, domainOf, evaluatorArguments, type Domain } from '../elementwise/domain.js';

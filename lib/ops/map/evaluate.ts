@@ -7,7 +7,7 @@ import { naturalType } from '../../expressions/result-type.js';
 import type { Expression } from '../../expressions/typing.js';
 import { Windows, type Window } from '../../expressions/windows.js';
 import { Tensor, type Capture } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { arraysOf, axesOf, evaluatorArguments, isFlat, type Domain } from '../elementwise/domain.js';
 import { evaluatingProgram, writeEvaluator, type Evaluator } from '../elementwise/evaluator.js';
 import { typed, type Formula } from '../elementwise/formula.js';

@@ -7,8 +7,10 @@ import { heldAs } from '../../expressions/element-types.js';
 import type { Tensor } from '../core/capture.js';
 import type { Variable } from '../core/graph.js';
 import leadingAxes from '../core/leading-axes.cl';
+import { CPU_VECTOR_BYTES } from '../core/limits.js';
 import { program, type Program, type ProgramOptions } from '../core/program.js';
 import store from '../core/store.cl';
+import { onEightAxes } from '../elementwise/tiling.js';
 import cpuSource from './gemm-cpu.cl';
 import gpuSource from './gemm-gpu.cl';
 import common from './gemm.cl';
@@ -30,7 +32,6 @@ export interface Product extends Sizes {
 
 /** The sizes of `gemm-cpu.cl`, tuned on PoCL. KC steps of a panel of B fill half of a first-level cache of 32 KiB. */
 const CPU = { MR: 6, KC: 256, BLOCK_ROWS: 96, PACKED_STEPS: 64 };
-const CPU_VECTOR_BYTES = 64;
 /** A small result has several splits in each slab, up to these limits, so that each launch has enough to do. */
 const CPU_SLAB = { splits: 128, partials: 2 ** 18 };
 const FINISHED_PER_GROUP = 256;
@@ -42,12 +43,8 @@ export const mostMultiplyAdds = ({ isGpu, sharesHostMemory }: Traits): number =>
 export const accumulatorOf = ({ scalar }: Element): Element => elementFor({ scalar: heldAs(scalar) });
 const isKMajor = ({ layout }: Tensor): boolean => layout.strides.at(-1) === 1 || layout.shape.at(-1) === 1;
 /** Whether the kernels can read an operand in place. */
-export const isDense = (x: Tensor): boolean => isKMajor(x) || x.layout.strides.at(-2) === 1;
+export const hasUnitStride = (x: Tensor): boolean => isKMajor(x) || x.layout.strides.at(-2) === 1;
 
-const onEightAxes = (list: Shape, filler: number): number[] => [
-  ...new Array<number>(8 - list.length).fill(filler),
-  ...list,
-];
 const countsOf = (batchShape: Shape): number[] => onEightAxes([...batchShape, 1, 1], 1);
 const stridesOf = (x: Tensor): number[] => onEightAxes(x.layout.stridesIn(x.shape), 0);
 
@@ -127,6 +124,7 @@ function pack(kernels: Program, kernel: string, x: Tensor, width: number): Tenso
   return panels;
 }
 
+/** K is cut into slabs whose panels fit the budget, and each slab into splits of KC. Later slabs add to the same sums. */
 function gemmOnCpu(whole: Product, out: Tensor): void {
   const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
   const { graph, element, length } = out;
@@ -161,5 +159,5 @@ function gemmOnCpu(whole: Product, out: Tensor): void {
   if (sums !== out) finish(kernels, whole, sums, out);
 }
 
-/** The operands are dense, and K is not 0. `out` is contiguous, and overlaps neither. */
+/** The operands have unit strides, and K is not 0. `out` is contiguous, and overlaps neither. */
 export const gemm = (whole: Product, out: Tensor): void => (out.graph.traits.isGpu ? gemmOnGpu : gemmOnCpu)(whole, out);

@@ -18,7 +18,7 @@ import { formula } from '../elementwise/formula.js';
 import { contiguous, copy, copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { reduce } from '../reduce/reduce.js';
-import { accumulatorOf, gemm, isDense, mostMultiplyAdds, type Product } from './gemm.js';
+import { accumulatorOf, gemm, hasUnitStride, mostMultiplyAdds, type Product } from './gemm.js';
 import { roundUp } from './tiles.js';
 
 /** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
@@ -27,7 +27,7 @@ const THIN = { gpu: { m: 64, n: 64, k: 16, share: 1 / 24 }, cpu: { m: 6, n: 16, 
 const REDUCTION_COST = 8;
 /** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
 const LEAST_SHARED = 64;
-/** Copies of the arrays, and the real form of a complex `b`, take the rest of the bound on scratch memory. */
+/** Partials and panels may take this multiple of the arrays' bytes. With copies of the operands, it comes to at most 4. */
 const BUDGET_TIMES = { real: 2.5, complex: 1.5 };
 const LEAST_NORMAL_FLOAT = 2 ** -126;
 
@@ -92,8 +92,8 @@ function asRealProduct(whole: Product, out: Tensor): void {
 }
 
 function asGemm(whole: Product, out: Tensor): void {
-  const a = isDense(whole.a) ? whole.a : copyOf(whole.a);
-  const b = whole.isSymmetric ? a : isDense(whole.b) ? whole.b : copyOf(whole.b);
+  const a = hasUnitStride(whole.a) ? whole.a : copyOf(whole.a);
+  const b = whole.isSymmetric ? a : hasUnitStride(whole.b) ? whole.b : copyOf(whole.b);
   gemm({ ...whole, a, b }, out);
 }
 

@@ -3,6 +3,7 @@
 
 import type { Element } from '../../compute/arrays/elements.js';
 import type { Traits } from '../../compute/device/traits.js';
+import { DRIVER_LOCAL_BYTES } from '../core/limits.js';
 
 /** `batches` products of M x K by K x N. */
 export interface Sizes {
@@ -56,7 +57,6 @@ const TENSOR_CORES: Blocking = { group: 128, block: [64, 64], k: 32, speed: 6, g
 const MANY_REGISTERS = 255;
 const WARP = 32;
 const VECTOR_BYTES = 16;
-const DRIVER_LOCAL_BYTES = 64;
 /** The error of a sum of floats grows with the longest run of additions. */
 const LONGEST_SPLIT = 16384;
 const SHORTEST_SPLIT = 128;

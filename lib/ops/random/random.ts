@@ -9,7 +9,7 @@ import { begin } from '../../errors/errors.js';
 import { isIntegerScalar } from '../../expressions/element-types.js';
 import { builtin } from '../../runtime/builtin.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import type { Variable } from '../core/graph.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';

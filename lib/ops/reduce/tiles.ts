@@ -2,7 +2,7 @@
 
 import { product } from '../../compute/arrays/layout.js';
 import type { Traits } from '../../compute/device/traits.js';
-import { CPU_TILE, MOST_ROUNDS } from '../core/cpu-limits.js';
+import { CPU_TILE, MOST_ROUNDS } from '../core/limits.js';
 import type { Axis, TileShape, Tiling } from '../elementwise/tiling.js';
 import { clamp, COALESCED, longest, partnerOf, powerAbove, tilingOf, unitAxis } from '../elementwise/tiling.js';
 

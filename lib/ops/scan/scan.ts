@@ -11,7 +11,7 @@ import { typeScan } from '../../expressions/accumulators.js';
 import { heldAs, isIntegerScalar } from '../../expressions/element-types.js';
 import type { Operator } from '../../expressions/reduce-operator.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { run } from '../core/run.js';
 import { domainOf, evaluatorArguments } from '../elementwise/domain.js';
 import { evaluatingProgram, OWN_FAULT, writeEvaluator, type Evaluator } from '../elementwise/evaluator.js';

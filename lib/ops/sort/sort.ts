@@ -12,7 +12,7 @@ import { current } from '../../errors/errors.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import { isFloatScalar } from '../../expressions/element-types.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { BITS, program, type ProgramOptions } from '../core/program.js';
 import { run } from '../core/run.js';
 import { contiguous, copy } from '../map/copy.js';

@@ -7,7 +7,7 @@ import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types
 import { boolean, options, outOfRange, size } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Tensor } from '../core/capture.js';
-import { MOST_ROUNDS } from '../core/cpu-limits.js';
+import { MOST_ROUNDS } from '../core/limits.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';
 import { formula } from '../elementwise/formula.js';
