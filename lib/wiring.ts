@@ -1,6 +1,7 @@
 // The one place where the lower folders are given their ways up.
 
 import {
+  bytesBehindBuilds,
   countCachedPrograms,
   countPlans,
   countWaiting,
@@ -28,5 +29,6 @@ Object.assign(hooks, {
   trimPlanCaches,
   discardProfiles,
   finishWaiting,
+  bytesBehindBuilds,
   countWaiting,
 } satisfies Hooks);

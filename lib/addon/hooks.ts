@@ -23,6 +23,8 @@ export interface Hooks {
   discardProfiles(): void;
   /** Gives the commands that wait for builds to their queues, as far as the builds end in time. */
   finishWaiting(): void;
+  /** The new memory that those commands have taken. */
+  bytesBehindBuilds(): number;
   /** Those commands, and the buffers that only they still need. */
   countWaiting(root?: Id): { bytes: number; buffers: number; commands: number };
 }

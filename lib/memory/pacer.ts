@@ -116,6 +116,7 @@ export class Pacer {
   #msPerByte = 1e-6;
   #markingSince: number | undefined;
   #lastMetFull = false;
+  #ignoresSurvivors = false;
 
   constructor(private readonly world: World) {
     this.#lastYoung = this.#lastFull = world.now();
@@ -134,6 +135,11 @@ export class Pacer {
   get fullMs(): number {
     const heapBytes = this.world.heapBytes();
     return Math.min(2 + heapBytes * this.#msPerByte, heapBytes < SMALL_HEAP ? CHEAP_MS : Infinity);
+  }
+
+  /** The library has kept handles, so the next survivors say nothing of how long the program keeps them. */
+  ignoreNextSurvivors(): void {
+    this.#ignoresSurvivors = true;
   }
 
   /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
@@ -164,7 +170,7 @@ export class Pacer {
     const weight = world.weight();
     // Marking keeps what is made while it runs, so its survivors say nothing of how long objects live, nor its pause of
     // what a young collection costs. Where every collection meets a full one, there is nothing better to go by.
-    if (!hasMetFull || this.#lastMetFull) {
+    if (!this.#ignoresSurvivors && (!hasMetFull || this.#lastMetFull)) {
       for (const measure of ['bytes', 'overhead'] as const) {
         const freed = before[measure] - weight[measure];
         this.#steps[measure].follow(freed, all[measure], promoted[measure], largest[measure]);
@@ -173,6 +179,7 @@ export class Pacer {
       this.#cardStep = Math.min(cardRoom, Math.max(forSpeed, (this.#cardStep * 7) / 8));
     }
     this.#lastMetFull = hasMetFull;
+    this.#ignoresSurvivors = false;
     this.#lastYoung = world.now();
     world.arm(this.step);
     // If it freed little, V8's own collections may have promoted the new survivors already.

@@ -1,6 +1,7 @@
 // Connects the policy to the addon, which asks before a create when an alarm has gone off, and after a failed one.
 
 import { native } from '../addon/addon.js';
+import { hooks } from '../addon/hooks.js';
 import { keeper } from '../runtime/copy.js';
 import type { Id } from '../addon/natives.js';
 import { vitestWorker } from '../runtime/runners.js';
@@ -90,8 +91,11 @@ function admit(context: Id, bytes: number): void {
     const cardRoom = limits.length > 0 ? Math.min(...limits.map((limit) => limit.cardRoom)) : 0;
     // Before the collection, so that the pool can hold what that frees.
     if (cardRoom > 0) fitPoolsToStep(Math.min(Math.max(step.bytes, rise.bytes), 2 * cardRoom));
-    if (rise.bytes >= step.bytes || rise.overhead >= step.overhead) pacer().onStep(cardRoom);
-    else native.setStep(step.bytes, step.overhead);
+    // A collection could not free what waiting commands keep, and would promote it.
+    const bytes = step.bytes + hooks.bytesBehindBuilds();
+    if (bytes > step.bytes) pacer().ignoreNextSurvivors();
+    if (rise.bytes >= bytes || rise.overhead >= step.overhead) pacer().onStep(cardRoom);
+    else native.setStep(bytes, step.overhead);
     watch().start();
   } else {
     native.armGauge(Infinity, Infinity);

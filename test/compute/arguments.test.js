@@ -138,7 +138,10 @@ describe('a device without doubles', () => {
           await gpu.map('n * 0.5 + (n > k)', { n, k: 16777215.5 }, { type: Float32Array }).read(),
           Float32Array.of(0.5, 8388609),
         );
-        await assert.rejects(gpu.map('n * 0.5', { n: n.fill(16777217) }, { type: Float32Array }).read(), /needs doubles/);
+        await assert.rejects(
+          gpu.map('n * 0.5', { n: n.fill(16777217) }, { type: Float32Array }).read(),
+          /needs doubles/,
+        );
         const x = gpu.zeros(Float64Array, 2);
         for (const call of [
           () => x.sum(),

@@ -1,6 +1,18 @@
 // A held build never ends by itself, so a call that waited for it would hang.
 
-const { assert, cl, driver, MIB, SOURCE, device, sleep, collect, eventually, inChild, inWorker } = require('../support');
+const {
+  assert,
+  cl,
+  driver,
+  MIB,
+  SOURCE,
+  device,
+  sleep,
+  collect,
+  eventually,
+  inChild,
+  inWorker,
+} = require('../support');
 const { tempFolder } = require('../support');
 
 describe('while builds stall', () => {
@@ -108,6 +120,21 @@ describe('while builds stall', () => {
       assert.ok(cl.memoryInfo().peakBytes < 80 * MIB, `${cl.memoryInfo().peakBytes / MIB} MiB`);
     };
     inChild(body, { env: { LAYER_BUILD_MS: '500' } });
+  });
+
+  it('requests that need no build may take any amount of memory meanwhile', () => {
+    inChild(async () => {
+      cl.setMemoryLimits({ max: 256 * MIB });
+      const gpu = cl.open({ device: device() });
+      const table = gpu.zeros(Int32Array, 16 * MIB);
+      process.env.LAYER_HOLD = 'clBuildProgram';
+      const [started, sum] = [performance.now(), gpu.map('table + 1', { table }, { out: table }).at(0)];
+      for (let round = 0; round < 50; round++) await cl.scope(() => gpu.zeros(Int32Array, MIB).at(0));
+      // A wait for the build would have ended only with the library's patience.
+      assert.ok(performance.now() - started < 5000);
+      process.env.LAYER_HOLD = '';
+      assert.equal(await sum, 1);
+    });
   });
 
   it('a call that lacks memory waits for the commands that hold it, and one that cannot fit throws', () => {

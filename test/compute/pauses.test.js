@@ -12,6 +12,7 @@ describe('behind a slow kernel, with streams', () => {
         const gpu = cl.open({ device: device() });
         const stream = { 'the device': gpu, 'a stream': gpu.stream() }[maker];
         const x = stream.zeros(Int32Array, MIB);
+        cl.scope(() => void stream.map('x + k', { x, k: 0 }).readSync());
         process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
         for (let k = 0; k < 40; k++, await new Promise(setImmediate)) stream.map('x + k', { x, k }).release();
         const last = stream.map('x + k', { x, k: 77 });

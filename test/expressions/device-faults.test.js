@@ -107,12 +107,14 @@ describe('a division by zero', () => {
     'is still named after thousands of steps that could have faulted too',
     opened(async (gpu) => {
       let { bad: x, n } = divisions(gpu);
+      await gpu.finish();
       const { buffers } = cl.memoryInfo().inUse;
       for (let step = 0; step < 2000; step++) {
         const next = gpu.map('x % n', { x, n });
         x.release();
         x = next;
       }
+      await gpu.finish();
       assert.ok(cl.memoryInfo().inUse.buffers <= buffers);
       await assert.rejects(x.read(), FAULT);
     }),
@@ -153,7 +155,7 @@ describe('the flag for faults', () => {
       const gpu = cl.open({ device: device() });
       const n = gpu.array(Int32Array.of(7));
       const commands = (text, inputs) => {
-        gpu.map(text, inputs).release();
+        cl.scope(() => void gpu.map(text, inputs).readSync());
         const start = driver.lines.length;
         const result = gpu.map(text, inputs);
         result.readSync();

@@ -22,7 +22,9 @@ describe('every method of the compute layer', function () {
           const [owner, ...args] = make();
           process.env.LAYER_FAIL = plan;
           try {
-            await owner[title.split('.')[1]](...args);
+            const result = await owner[title.split('.')[1]](...args);
+            // The error of a command that waited for its build is its result's.
+            if (result?.readSync) result.readSync();
           } catch (error) {
             if (!plan) throw error;
             thrown++;
@@ -76,7 +78,7 @@ describe('every method of the compute layer', function () {
       const launches = rows.reduce((sum, { name, calls }) => sum + (name.endsWith('buffer') ? 0 : calls), 0);
       process.env.LAYER_FAIL = `clEnqueueNDRangeKernel ${launches - 1} 1 ${cl.INVALID_VALUE}`;
       assert.throws(() => x.sort(), { code: 'CL_INVALID_VALUE' });
-      await assert.rejects(x.sum(), /^RangeError: sum: sort failed after it had begun to change this array/);
+      await assert.rejects(x.sum(), /^RangeError: sort failed after it had begun to change this array/);
       assert.equal(await x.fill(1).sum(), 40_000);
     });
   });

@@ -302,8 +302,10 @@ describe('a matrix product', () => {
       const gpu = cl.open({ device: device() });
       const threes = (shape) => gpu.map('x', { x: gpu.zeros(Float32Array, shape).fill(3) }, { type: Float16Array });
       const operands = [70, 80].map((size) => [threes([size, 40]), threes([40, size])]);
+      await gpu.finish();
       const before = cl.referenceCounts().program.created;
       const products = operands.map(([a, b]) => gpu.matmul(a, b));
+      await gpu.finish();
       // The one that failed is not tried again for the second size.
       assert.equal(cl.referenceCounts().program.created - before, 2);
       for (const x of products) assert.equal(await gpu.reduce('sum', '(float)x != 360', { x }), 0);
@@ -327,6 +329,7 @@ describe('a matrix product', () => {
         const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
         const before = cl.referenceCounts().program.created;
         const x = gpu.matmul(a, b);
+        await gpu.finish();
         assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
         assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
       }

@@ -49,9 +49,11 @@ describe('the array operations', () => {
             call: name,
             message: /^(?![^]*(opencl_napi_|combine))/,
           };
-          await require('opencl-napi/testing').assertNoLeaks(() => assert.rejects(async () => call(), expected));
+          const outcome = () => cl.scope(async () => void (await (await call()).read?.()));
+          await require('opencl-napi/testing').assertNoLeaks(() => assert.rejects(outcome, expected));
+          process.env.LAYER_FAIL = '';
+          x.fill(1);
         }
-        process.env.LAYER_FAIL = '';
         assert.equal(await x.sum(), 40_000);
         x.release();
         await gpu.finish();

@@ -107,7 +107,7 @@ describe('map', () => {
     'builds once for all values of its numbers',
     opened((gpu) => {
       const x = gpu.array(Float32Array.of(1));
-      gpu.map('a * x', { a: 1, x });
+      gpu.map('a * x', { a: 1, x }).readSync();
       const { programs } = cl.memoryInfo().caches;
       assert.ok(programs >= 1);
       for (const a of [-0, NaN, Infinity, 2.5]) assertSame(gpu.map('a * x', { a, x }).readSync(), Float32Array.of(a));

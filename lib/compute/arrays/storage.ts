@@ -24,6 +24,10 @@ export interface Lease {
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
   errorFlag: ErrorFlag | undefined;
+  /** Whether its buffer has other storages. */
+  isShared = false;
+  /** Which of the waitlist's backlogs there was when it was made, until a waiting command first uses it. */
+  madeIn: object | undefined;
   #lastUses: LastUses | undefined;
 
   private constructor(
@@ -40,7 +44,7 @@ export class Storage {
   static lease(stream: OpenStream, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
     const { owner } = stream;
     const { queueId } = owner.defaultStream;
-    owner.waitlist.admit(bytes);
+    owner.waitlist.admit();
     makeRoom(queueId, bytes);
     const buffer = blankHandle('mem');
     // OpenCL has no empty buffer.
@@ -50,7 +54,7 @@ export class Storage {
 
   /** A buffer outside the pool, which is made with its contents and so needs no command. `source` is not empty. */
   static copyOf(owner: OpenDevice, source: Uint8Array, { isScratch = false }: Lease = {}): Storage {
-    owner.waitlist.admit(source.length);
+    owner.waitlist.admit();
     makeRoom(owner.claim.id, source.length);
     const buffer = blankHandle('mem');
     const flags = cl.MEM_READ_WRITE | cl.MEM_COPY_HOST_PTR;
@@ -69,7 +73,9 @@ export class Storage {
     const claim = new Claim(id, !isScratch).partOf(owner.parts);
     if (isScratch) own(buffer, claim.id);
     else claimed(buffer, claim);
-    return new Storage(owner, buffer, claim, bytes, owner.order && new LastUses());
+    const storage = new Storage(owner, buffer, claim, bytes, owner.order && new LastUses());
+    storage.madeIn = owner.waitlist.backlog;
+    return storage;
   }
 
   /** Only for a device that has streams. */
@@ -99,7 +105,9 @@ export class Storage {
     const claim = holder?.adopt(this.id) ?? new Claim(this.id, false);
     // If the collector takes the holder, others may still keep the buffer's handle, and so this reference.
     this.owner.parts.add(claim);
-    return new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
+    const other = new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
+    this.isShared = other.isShared = true;
+    return other;
   }
 
   /** Commands that use it still run. */

@@ -46,6 +46,9 @@ export function finishWaiting(): void {
   for (const waitlist of busyWaitlists) waitlist.finish(PATIENCE_MS);
 }
 
+export const bytesBehindBuilds = (): number =>
+  [...busyWaitlists].reduce((total, { backlog }) => total + (backlog?.bytes ?? 0), 0);
+
 export function countWaiting(root?: Id): MemoryAmount & { commands: number } {
   const waitlists = [...busyWaitlists].filter(({ owner }) => root === undefined || rootOf(owner.device) === root);
   const sizes = waitlists.flatMap(({ releasedBuffers }) => releasedBuffers).map((id) => native.sizeOf(id));

@@ -77,7 +77,8 @@ export function submit<T>(
     const written = flag ? [...writes, flag] : writes;
     if (waitlist.length === 0 && !builds?.length) return give(written, flag);
     const arrays = [...reads, ...written];
-    const mustWait = !!builds?.length || waitlist.holdsUp(arrays, host?.buffer);
+    if (host && waitlist.holdsUp(arrays, host.buffer)) waitlist.admit();
+    const mustWait = builds?.some(({ outcome }) => !outcome) || waitlist.holdsUp(arrays, host?.buffer);
     if (mustWait && caller === 'blocks') waitlist.finish();
     if (!mustWait || caller === 'blocks') return give(written, flag);
     const pinned = host && claimsOnHost.get(host.buffer);
@@ -93,7 +94,10 @@ export function submit<T>(
           fail?.(error);
         }
       };
-      waitlist.add({ stream, arrays, claims: pinned ? [pinned] : [], host: host?.buffer, builds, give: giveLater });
+      // As in the engine, an array that the program awaits counts an eighth, since it is seldom garbage.
+      const hostBytes = (host?.length ?? 0) / (caller ? 8 : 1);
+      const claims = pinned ? [pinned] : [];
+      waitlist.add({ stream, arrays, claims, host: host?.buffer, hostBytes, builds, give: giveLater });
     };
     return caller === 'awaits' ? (new Promise(wait) as T) : void wait();
   };

@@ -22,6 +22,8 @@ export interface Waiting {
   readonly claims?: readonly Claim[];
   /** The program's memory that it transfers. */
   readonly host?: ArrayBufferLike | undefined;
+  /** What that counts as, towards the bound on pending memory. */
+  readonly hostBytes?: number;
   readonly builds?: readonly Background<unknown>[] | undefined;
   /** Whether every later command must wait for it. */
   readonly isBarrier?: boolean;
@@ -57,12 +59,12 @@ export class Waitlist {
   #last: Entry | undefined;
   /** How many entries use each buffer's id and each host buffer. */
   readonly #users = new Map<unknown, number>();
-  /** The bytes that have been asked for since it was last empty, and how many times the usual bound they may be. */
-  #bytes = 0;
-  #allowance = 1;
+  /** Unless it is empty: the new memory that its commands have taken since it was, and how many times the usual bound that may be. */
+  backlog: { bytes: number; allowance: number } | undefined;
   /** Set while one of its commands is given. What that submits is a part of it. */
   #isGiving = false;
   #isScheduled = false;
+  #nextLook = 0;
 
   constructor(readonly owner: OpenDevice) {}
 
@@ -75,11 +77,11 @@ export class Waitlist {
 
   /** The buffers that have been released, but that its commands still need. */
   get releasedBuffers(): Id[] {
-    const buffers = new Map<Id, boolean>();
+    const buffers = new Set<Id>();
     for (let entry = this.#first; entry; entry = entry.next)
       for (const { storage } of entry.command.arrays)
-        buffers.set(storage.claim.id, storage.claim.open || !!buffers.get(storage.claim.id));
-    return [...buffers].flatMap(([id, isOpen]) => (isOpen || !native.isLive(id) ? [] : id));
+        if (!storage.claim.open && !storage.isShared && native.isLive(storage.claim.id)) buffers.add(storage.claim.id);
+    return [...buffers];
   }
 
   add(command: Waiting): void {
@@ -99,13 +101,19 @@ export class Waitlist {
     const entry = { command, call: current.call, claims: claims.filter((it) => it.open || it.keepers > 0), memory };
     for (const claim of entry.claims) claim.keepers++;
     for (const it of memory) this.#users.set(it, (this.#users.get(it) ?? 0) + 1);
+    const backlog = (this.backlog ??= { bytes: 0, allowance: 1 });
+    backlog.bytes += command.hostBytes ?? 0;
+    for (const { storage } of arrays) {
+      if (storage.madeIn === backlog) backlog.bytes += storage.byteLength;
+      storage.madeIn = undefined;
+    }
     if (this.#last) this.#last.next = entry;
     this.#first ??= entry;
     this.#last = entry;
     this.length++;
     busyWaitlists.add(this);
     this.#schedule();
-    this.admit(0);
+    if (this.length > MOST_COMMANDS) this.admit();
   }
 
   /** Runs `work` once every command so far has been given. It returns a promise unless that is so already. */
@@ -118,21 +126,26 @@ export class Waitlist {
   }
 
   /** Call this before asking for memory. A program that is far ahead of its builds is made to wait for them. */
-  admit(bytes: number): void {
-    if (this.length === 0 || this.#isGiving) return;
-    const share = Math.max(this.#bytes / limitsOf(rootOf(this.owner.device)).pending, this.length / MOST_COMMANDS);
-    if (share > this.#allowance && !this.finish(PATIENCE_MS)) this.#allowance = 2 * share;
-    if (this.length > 0) this.#bytes += bytes;
+  admit(): void {
+    const { backlog } = this;
+    if (!backlog || this.#isGiving) return;
+    // In a loop that never awaits, this is the list's only chance to go on.
+    if (now() > this.#nextLook && this.finish(0, SLICE_MS)) return;
+    const share = Math.max(backlog.bytes / limitsOf(rootOf(this.owner.device)).pending, this.length / MOST_COMMANDS);
+    if (share > backlog.allowance && !this.finish(PATIENCE_MS)) backlog.allowance = 2 * share;
   }
 
-  /** Gives every command now, waiting on this thread up to so long for each build. Returns whether none is left. */
-  finish(patienceMs = Infinity): boolean {
+  /** Gives commands for up to `longestMs`, and waits on this thread up to so long for each build. Returns whether none is left. */
+  finish(patienceMs = Infinity, longestMs = Infinity): boolean {
     if (this.length === 0 || this.#isGiving) return this.length === 0;
     // The caller may be in the middle of a call of its own.
     const saved = exchange.slice();
     const hasEnded = (build: Background<unknown>): boolean => build.join(patienceMs) || patienceMs === Infinity;
-    while (this.#first && (this.#first.command.builds ?? []).every(hasEnded)) this.#giveFirst(this.#first);
+    const end = now() + longestMs;
+    while (this.#first && now() < end && (this.#first.command.builds ?? []).every(hasEnded))
+      this.#giveFirst(this.#first);
     exchange.set(saved);
+    this.#nextLook = now() + SLICE_MS;
     return this.length === 0;
   }
 
@@ -150,9 +163,7 @@ export class Waitlist {
       else this.#users.set(it, left);
     }
     if (--this.length === 0) {
-      this.#last = undefined;
-      this.#bytes = 0;
-      this.#allowance = 1;
+      this.#last = this.backlog = undefined;
       busyWaitlists.delete(this);
     }
     for (const claim of claims) claim.letGo();
@@ -169,9 +180,7 @@ export class Waitlist {
 
   readonly #advance = (): void => {
     this.#isScheduled = false;
-    const end = now() + SLICE_MS;
-    while (this.#first && now() < end && (this.#first.command.builds ?? []).every(({ outcome }) => outcome))
-      this.#giveFirst(this.#first);
+    this.finish(0, SLICE_MS);
     this.#schedule();
   };
 }

@@ -139,7 +139,6 @@ export function writeNow(array: ArrayData, source: Uint8Array): void {
   const { stream } = array;
   if (source.length === 0) return;
   const { waitlist } = stream.owner;
-  if (waitlist.holdsUp([array])) waitlist.admit(source.length);
   if (!waitlist.holdsUp([array]) && (native.isIdle(stream.queueId) || !hasRoomAside(stream, source.length))) {
     try {
       return void transfer(array, Direction.write, source, 'blocking');

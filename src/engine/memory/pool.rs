@@ -146,12 +146,13 @@ impl Engine {
             block.busy_until = self.fence(self[queue].context_slot());
         }
         self.book(lease, block.bytes, Some(Category::InUse), Some(Category::Cached));
+        let may_linger = block.collected_at_sweep.is_some() && self[queue].features.contains(Features::SHARES_HOST);
         let pool = &mut self.objects[queue].as_queue_mut().pool;
-        let (held_before, is_garbage) = (pool.bytes, block.collected_at_sweep.is_some());
+        let held_before = pool.bytes;
         pool.bytes += block.bytes;
         pool.has_relied_on_order |= relies_on_order;
         pool.blocks.push_back(block);
-        if is_garbage {
+        if may_linger {
             self.free_in_bursts(queue, None);
         } else {
             self.trim_pool(queue, held_before.max(self.pool_limit(queue)));
