@@ -41,7 +41,7 @@ export class Storage {
     this.#lastUses = lastUses;
   }
 
-  static lease(stream: OpenStream, bytes: number, { isScratch = false, mustBeIdle = false }: Lease): Storage {
+  static lease(stream: OpenStream, bytes: number, { isScratch = false, mustBeIdle = false }: Lease = {}): Storage {
     const { owner } = stream;
     const { queueId } = owner.defaultStream;
     owner.waitlist.admit();

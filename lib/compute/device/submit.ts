@@ -46,6 +46,10 @@ function passFailures({ sources, targets }: FaultFlow): void {
   for (const { storage, coversStorage } of targets) if (coversStorage) failures.delete(storage.buffer);
 }
 
+/** Whether `submit` would only pass on a command that is built and cannot fault. */
+export const isDirect = ({ owner }: OpenStream): boolean =>
+  !owner.hasHadFault && !owner.order && owner.waitlist.length === 0;
+
 /**
  * Gives a command to its stream: after those that wait for builds, if it must, and after those of other streams that it
  * conflicts with. It passes faults on. `enqueue` may run later, so it owns its arguments and looks at no array's liveness.
@@ -57,12 +61,14 @@ export function submit<T>(
   reads: readonly ArrayData[],
   writes: readonly ArrayData[],
   enqueue: (queue: Id, errorFlag?: ArrayData) => T,
-  { flow = { sources: reads, targets: writes }, builds, caller, host }: SubmitOptions = {},
+  options: SubmitOptions = {},
 ): T | undefined {
   const { owner, queueId } = stream;
   const { waitlist } = owner;
   for (const { storage } of reads) storage.checkLive('the array');
   for (const { storage } of writes) storage.checkLive('the array');
+  if (!options.builds && !options.flow?.meanings && isDirect(stream)) return enqueue(queueId);
+  const { flow = { sources: reads, targets: writes }, builds, caller, host } = options;
 
   const give = (written: readonly ArrayData[], flag?: ArrayData): T => {
     const { order } = owner;

@@ -8,6 +8,7 @@ import { View } from '../../compute/arrays/view.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
 import type { Traits } from '../../compute/device/traits.js';
 import { outOfRange } from '../../errors/check.js';
+import { PREFIX } from '../../expressions/emit.js';
 import { encodeArguments, type Argument } from './arguments.js';
 import { Variable, type Command, type Derived, type Graph, type Place, type Slot, type Table } from './graph.js';
 import type { Program } from './program.js';
@@ -138,7 +139,11 @@ export class Capture {
     const most = Math.min(Math.floor(MOST_ITEMS / program.group), mostAtOnce);
     for (let firstGroup = 0; firstGroup < groups; firstGroup += most) {
       const count = Math.min(most, groups - firstGroup);
-      this.#add({ kind: 'launch', program: index, kernel, firstGroup, groups: count, args }, reads, writes);
+      this.#add(
+        { kind: 'launch', program: index, kernel: PREFIX + kernel, firstGroup, groups: count, args },
+        reads,
+        writes,
+      );
     }
   }
 

@@ -66,6 +66,7 @@ export interface Launch {
   readonly kind: 'launch';
   /** An index into the graph's programs. */
   readonly program: number;
+  /** Its name in the built program. */
   readonly kernel: string;
   readonly firstGroup: number;
   readonly groups: number;

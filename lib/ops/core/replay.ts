@@ -11,9 +11,8 @@ import { elementFor } from '../../compute/arrays/elements.js';
 import { Layout } from '../../compute/arrays/layout.js';
 import { Storage } from '../../compute/arrays/storage.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
-import { markFailed, submit } from '../../compute/device/submit.js';
+import { isDirect, markFailed, submit } from '../../compute/device/submit.js';
 import { current } from '../../errors/errors.js';
-import { PREFIX } from '../../expressions/emit.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
 import type { Kernels } from './build.js';
@@ -59,7 +58,7 @@ function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables 
     INDEX.write(byteOffsetOf(arrays, start) / start.elementBytes, ARGUMENT_VALUES_AT + start.at, 'an offset');
   for (const { at, type, index } of args.variables)
     (valueTypes[type] ??= valueType(type))?.write(variables[index], ARGUMENT_VALUES_AT + at, 'an input');
-  native.invoke(queue, idOf(kernels[program][PREFIX + command.kernel].kernel, 'kernel'), arrays);
+  native.invoke(queue, idOf(kernels[program][command.kernel].kernel, 'kernel'), arrays);
 }
 
 function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayData): void {
@@ -78,8 +77,15 @@ function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayDa
 }
 
 /** If the driver refuses a command once an array of the program's has begun to change, that array is not valid. */
-function enqueueAll(queue: Id, bindings: Bindings, flag?: ArrayData): void {
-  const { commands, changed, firstChange } = bindings.graph;
+function enqueueAll(
+  queue: Id,
+  { graph, kernels }: Built,
+  arrays: readonly ArrayData[],
+  variables: readonly unknown[],
+  flag?: ArrayData,
+): void {
+  const { commands, changed, firstChange } = graph;
+  const bindings = { graph, kernels, arrays, variables };
   let at = 0;
   try {
     for (; at < commands.length; at++) enqueue(queue, commands[at], bindings, flag);
@@ -90,7 +96,7 @@ function enqueueAll(queue: Id, bindings: Bindings, flag?: ArrayData): void {
     );
     if (at > firstChange)
       markFailed(
-        changed.map((slot) => bindings.arrays[slot]),
+        changed.map((slot) => arrays[slot]),
         error,
       );
     throw cause;
@@ -112,71 +118,86 @@ function borrowTable(stream: OpenStream, { key, make, recipe }: Table<unknown>):
   return new ArrayData(stream, table, BYTE, new Layout([table.byteLength], 1));
 }
 
-/** The array for each slot. `resultAt` gives those of the results. What it borrows is added to `borrowed`. */
+/** The array for each slot. It adds what it borrows to `borrowed`, and makes the results unless `results` has them. */
 function bindSlots(
   stream: OpenStream,
-  { slots, results }: Graph,
-  { inputs, out }: Call<readonly unknown[]>,
+  graph: Graph,
+  { inputs, out, leases }: Call<readonly unknown[]>,
   borrowed: ArrayData[],
-  resultAt: (at: number) => ArrayData,
+  results: ArrayData[],
 ): ArrayData[] {
-  const arrays: ArrayData[] = [];
-  slots.forEach((slot, index) => {
-    if (slot.kind === 'given') arrays[index] = (inputs[slot.at] ?? out) as ArrayData;
-    if (slot.kind === 'scratch') borrowed.push((arrays[index] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
-  });
+  const { slots } = graph;
+  const arrays = new Array<ArrayData>(slots.length);
+  for (let at = 0; at < slots.length; at++) {
+    const slot = slots[at];
+    if (slot.kind === 'given') arrays[at] = (inputs[slot.at] ?? out) as ArrayData;
+    if (slot.kind === 'scratch') borrowed.push((arrays[at] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
+  }
   // These come next, since one that lived through the collections for the others would be slow to collect.
-  results.forEach(({ slot }, at) => (arrays[slot] = resultAt(at)));
+  for (let at = 0; at < graph.results.length; at++) {
+    const { slot, element, layout } = graph.results[at];
+    results[at] ??= new ArrayData(stream, Storage.lease(stream, layout.byteLength, leases?.[at]), element, layout);
+    arrays[slot] = results[at];
+  }
   // Making a table may be a long job for the device, which a call that does not fit should never begin.
-  slots.forEach((slot, index) => {
-    if (slot.kind === 'table') borrowed.push((arrays[index] = borrowTable(stream, slot)));
-  });
+  for (let at = 0; at < slots.length; at++) {
+    const slot = slots[at];
+    if (slot.kind === 'table') borrowed.push((arrays[at] = borrowTable(stream, slot)));
+  }
   return arrays;
 }
 
-const release = (arrays: readonly ArrayData[]): void => arrays.forEach(({ storage }) => storage.release());
+function release(arrays: readonly ArrayData[]): void {
+  for (const { storage } of arrays) storage.release();
+}
 
 /** Gives the commands of a graph that has taken the place of the call's own, into the results that the call returned. */
 function enqueueInstead(
   queue: Id,
   stream: OpenStream,
-  { graph, kernels }: Built,
+  built: Built,
   call: Call<readonly unknown[]>,
-  results: readonly ArrayData[],
+  results: ArrayData[],
   flag: ArrayData | undefined,
 ): void {
   const borrowed: ArrayData[] = [];
   try {
-    const arrays = bindSlots(stream, graph, call, borrowed, (at) => results[at]);
-    enqueueAll(queue, { graph, kernels, arrays, variables: valuesOfVariables(graph, call.inputs) }, flag);
+    const arrays = bindSlots(stream, built.graph, call, borrowed, results);
+    enqueueAll(queue, built, arrays, valuesOfVariables(built.graph, call.inputs), flag);
   } finally {
     release(borrowed);
   }
 }
 
+function submitCall(
+  stream: OpenStream,
+  prepared: Built | Building,
+  call: Call<readonly unknown[]>,
+  arrays: readonly ArrayData[],
+  results: ArrayData[],
+): void {
+  const { graph, builds } = prepared;
+  const { inputs, out } = call;
+  const variables = valuesOfVariables(graph, inputs);
+  if (!builds && !graph.meanings && isDirect(stream)) return enqueueAll(stream.queueId, prepared, arrays, variables);
+  const enqueueCall = (queue: Id, flag?: ArrayData): void => {
+    const built = prepared.builds ? prepared.afterBuilds() : prepared;
+    if (built.graph === graph) enqueueAll(queue, built, arrays, variables, flag);
+    else enqueueInstead(queue, stream, built, call, results, flag);
+  };
+  const writes = graph.changed.map((slot) => arrays[slot]).concat(results);
+  const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
+  const sources = graph.sources.map((at) => inputs[at] as ArrayData).concat(tables);
+  const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
+  submit(stream, arrays, writes, enqueueCall, { flow, builds });
+}
+
 /** Returns the new results. */
 export function replay(stream: OpenStream, prepared: Built | Building, call: Call<readonly unknown[]>): ArrayData[] {
-  const { graph, builds } = prepared;
-  const { inputs, out, leases } = call;
-  const variables = valuesOfVariables(graph, inputs);
   const borrowed: ArrayData[] = [];
   const results: ArrayData[] = [];
   try {
-    const arrays = bindSlots(stream, graph, call, borrowed, (at) => {
-      const { element, layout } = graph.results[at];
-      const storage = Storage.lease(stream, layout.byteLength, leases?.[at] ?? {});
-      return (results[at] = new ArrayData(stream, storage, element, layout));
-    });
-    const enqueueCall = (queue: Id, flag?: ArrayData): void => {
-      const built = prepared.builds ? prepared.afterBuilds() : prepared;
-      if (built.graph === graph) enqueueAll(queue, { graph, kernels: built.kernels, arrays, variables }, flag);
-      else enqueueInstead(queue, stream, built, call, results, flag);
-    };
-    const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
-    const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
-    const sources = [...graph.sources.map((at) => inputs[at] as ArrayData), ...tables];
-    const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
-    submit(stream, arrays, writes, enqueueCall, { flow, builds });
+    submitCall(stream, prepared, call, bindSlots(stream, prepared.graph, call, borrowed, results), results);
     return results;
   } catch (error) {
     release(results);

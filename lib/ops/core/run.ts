@@ -47,11 +47,12 @@ const COMMANDS_PER_WEIGHT = 16;
 /** The first array whose memory this one shares in a way that an operation can care about: with `out`, or from one byte on. */
 function firstAlias(given: readonly unknown[], at: number, out: ArrayData | undefined): number {
   const { storage, layout } = given[at] as ArrayData;
-  const isAlias = (it: unknown): boolean =>
-    it instanceof ArrayData &&
-    it.storage === storage &&
-    (storage === out?.storage || it.layout.byteOffset === layout.byteOffset);
-  return given.findIndex(isAlias);
+  for (let first = 0; first < at; first++) {
+    const it = given[first];
+    const isShared = it instanceof ArrayData && it.storage === storage;
+    if (isShared && (storage === out?.storage || it.layout.byteOffset === layout.byteOffset)) return first;
+  }
+  return at;
 }
 
 function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
@@ -62,7 +63,8 @@ function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
     if (array instanceof ArrayData) {
       const first = firstAlias(given, at, out);
       const offset = array.layout.byteOffset - baseOf(given[first] as ArrayData);
-      whole += `\0${array.element.name} ${array.layout.key} ${first} ${offset}`;
+      whole += `\0${array.element.name}${array.layout.key}`;
+      if (first < at || offset !== 0) whole += ` ${first} ${offset}`;
     } else {
       whole += array === undefined ? '\0-' : '\0#';
     }
@@ -140,6 +142,14 @@ function prepare<Inputs extends readonly unknown[]>(
   const known = recall<Graph>(owner, keyOf(call));
   const built = known?.programs.map((it) => builtKernels(owner, it));
   if (known && !built?.includes(undefined)) return { graph: known, kernels: built as Kernels[] };
+  return startBuilds(owner, call, operation);
+}
+
+function startBuilds<Inputs extends readonly unknown[]>(
+  owner: OpenDevice,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): Building {
   const [graph, promised] = captureBest(owner, call, operation, promiseKernels);
   const afterBuilds = (): Built => {
     try {
@@ -169,6 +179,6 @@ export function run<const Inputs extends readonly unknown[]>(
   call: Call<Inputs>,
   operation: Operation<Inputs>,
 ): ArrayData[] {
-  const { results } = runGraph(stream, call, operation);
+  const results = replay(stream, prepare(stream.owner, call, operation), call);
   return call.out ? [call.out] : results;
 }

@@ -114,9 +114,9 @@ export function readFormula(
     const isPair = typeof value === 'object' && !dataOf(value) && isComplex(value);
     return isPair ? checkComplex(value, `inputs.${name}`) : value;
   });
-  const read = values.map((value, at) => readInput(owner, names[at], value));
-  const described = read.map(([input]) => input);
-  const given = read.map(([, it]) => it);
+  const described = new Array<Input>(names.length);
+  const given = new Array<unknown>(names.length);
+  for (let at = 0; at < names.length; at++) [described[at], given[at]] = readInput(owner, names[at], values[at]);
   return formulaOf(written, section, described, given);
 }
 

@@ -87,6 +87,10 @@ export function mapCall(stream: OpenStream, text: unknown, inputs: unknown, sett
   const out = target === undefined ? undefined : usableArray(target, owner, 'out');
   if (out && shape) checkSameShape(...shape, 'out', out.shape);
   const type = named === undefined ? undefined : elementOf(named);
-  const call = { key: `map ${type?.name} ${shape?.[1].join()} ${formula.key}`, inputs: formula.given, out };
+  const call = {
+    key: `map${type?.name ?? ''}${shape ? `[${shape[1].join()}]` : ''} ${formula.key}`,
+    inputs: formula.given,
+    out,
+  };
   return run(stream, call, (graph, given, out) => map(graph, { ...formula, given }, { out, type, shape }))[0];
 }

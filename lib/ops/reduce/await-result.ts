@@ -22,6 +22,8 @@ const LEAST_RATE = 2 ** 20;
 /** The graphs that have run to their end. A driver may compile a kernel at its first launch, so no other is brief. */
 const ended = new WeakSet<Graph>();
 
+const LEASES = [SCRATCH, SCRATCH];
+
 /** Reads each array's one element, and gives its memory back at once. */
 function readAndRelease(arrays: readonly ArrayData[], mayBlock: boolean): Scalar[] | Promise<Scalar[]> {
   try {
@@ -48,7 +50,7 @@ export function awaitResult<const Inputs extends readonly unknown[]>(
   const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS && blockedMs < MOST_BLOCKED_MS;
   const wasIdle = isBrief && native.isIdle(stream.queueId);
   smallReads.open(stream);
-  const { graph, results } = runGraph(stream, { ...call, leases: [SCRATCH, SCRATCH] }, operation);
+  const { graph, results } = runGraph(stream, { key: call.key, inputs: call.inputs, leases: LEASES }, operation);
   const mayBlock = wasIdle && ended.has(graph) && !waitlist.holdsUp(results);
   const reading = readAndRelease(results, mayBlock);
   if (mayBlock) blockedMs += now() - started;

@@ -46,7 +46,8 @@ function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepD
   const along = readAlong({ axis, keepDims });
   x.storage.checkLive('the array');
   return {
-    ...along,
+    axis: along.axis,
+    keepDims: along.keepDims,
     out: out === undefined ? undefined : usableArray(out, x.storage.owner, 'out'),
     type: type === undefined ? undefined : elementOf(type),
   };
