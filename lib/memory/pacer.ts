@@ -56,8 +56,8 @@ export interface World {
   collect(full: boolean): Collection;
   /** Asks V8 for a full collection in small steps, and calls back when that has ended. */
   mark(onMarked: () => void): void;
-  /** Whether the event loop has turned since this was last asked. Marking needs that. */
-  hasYielded(): boolean;
+  /** For how long the event loop has not turned, counted from the first time that this was asked. Marking needs turns. */
+  msWithoutTurn(): number;
   /** Has `collectYoung` called when either measure has risen by its step. */
   arm(step: Weight): void;
 }
@@ -146,12 +146,14 @@ export class Pacer {
   onStep(cardRoom: number): void {
     const { old, young, freed } = this.collectYoung(cardRoom);
     const growth = old - this.#base;
-    const hasYielded = this.world.hasYielded();
+    const msWithoutTurn = this.world.msWithoutTurn();
     // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
     if (this.#lastMetFull || growth < Math.max(OLD_STEP, this.#base, freed)) return;
     for (const step of Object.values(this.#steps)) step.notePromotion();
     const { fullMs } = this;
-    if (fullMs > CHEAP_MS && hasYielded) {
+    // A turn that is shorter than the pause would be is a busy server's, unless it has grown as only a loop does.
+    const isLoop = msWithoutTurn > fullMs || (msWithoutTurn > 0 && growth >= fullMs * GROWTH_PER_MS);
+    if (fullMs > CHEAP_MS && !isLoop) {
       // Marking also promotes what is made meanwhile, up to a step of it, so it must stand to free more than that.
       const step = Math.min(this.#steps.bytes.size, UNPROVEN_STEP + 2 * freed);
       if (growth >= young + step) this.#mark(fullMs);

@@ -9,7 +9,7 @@ import type { World } from './pacer.js';
 
 export const tally = { collections: 0, fullCollections: 0, retries: 0 };
 
-let isWaitingForTurn = false;
+let turnBegan: number | undefined;
 /** Finalizers have had their turn by the immediate that follows its callback. */
 let fullCollections: FinalizationRegistry<() => void> | undefined;
 
@@ -33,11 +33,11 @@ export const world: World = {
     fullCollections.register(Symbol(), onMarked);
     native.startIncrementalCollection();
   },
-  hasYielded() {
-    if (isWaitingForTurn) return false;
-    isWaitingForTurn = true;
-    setImmediate(() => (isWaitingForTurn = false)).unref();
-    return true;
+  msWithoutTurn() {
+    if (turnBegan !== undefined) return now() - turnBegan;
+    turnBegan = now();
+    setImmediate(() => (turnBegan = undefined)).unref();
+    return 0;
   },
   arm: ({ bytes, overhead }) => native.armGauge(bytes, overhead),
 };

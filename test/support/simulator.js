@@ -30,7 +30,7 @@ class Simulator {
   #marking;
   #onMarked;
   #largest = 0;
-  #hasYielded = true;
+  #turnBegan;
   #lastScavenge = 0;
   #hasMetFull = false;
   #world;
@@ -54,7 +54,7 @@ class Simulator {
       heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
       collect: (full) => this.#collect(full),
       mark: (onMarked) => this.startMarking(onMarked),
-      hasYielded: () => [this.#hasYielded, (this.#hasYielded = false)][0],
+      msWithoutTurn: () => this.time - (this.#turnBegan ??= this.time),
       arm: (step) => ([this.#step, this.#rise] = [step, { bytes: 0, overhead: 0 }]),
       bytesInUse: () => this.bytes,
       serial: () => this.#serial,
@@ -167,7 +167,7 @@ class Simulator {
   /** Lets time pass. Marking goes on only if the program `yields` to the event loop meanwhile. */
   pass(ms, yields) {
     this.time += ms;
-    this.#hasYielded ||= yields;
+    if (yields) this.#turnBegan = undefined;
     if (this.time - this.#lastScavenge >= this.scavengeEveryMs) {
       this.#lastScavenge = this.time;
       this.#scavenge();

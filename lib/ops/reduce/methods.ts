@@ -48,6 +48,7 @@ function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepD
   return {
     axis: along.axis,
     keepDims: along.keepDims,
+    key: along.key,
     out: out === undefined ? undefined : usableArray(out, x.storage.owner, 'out'),
     type: type === undefined ? undefined : elementOf(type),
   };
