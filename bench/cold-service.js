@@ -1,9 +1,12 @@
 // A service that meets every operation from a cold start, and reports how its event loop paused. `pause-suite.js` forks it.
 
+const { setTimeout: sleep } = require('node:timers/promises');
 const cl = require('opencl-napi');
 const { watchPauses } = require('./watch-pauses');
 
 const CLIENTS = 4;
+/** A client waits up to this long between requests. */
+const ARRIVAL_MS = 40;
 const ROUNDS = 3;
 const FLOATS = [Float32Array, Float64Array];
 const TYPES = [...FLOATS, Uint8Array, Int16Array, Int32Array, BigInt64Array];
@@ -44,7 +47,7 @@ async function serve(gpu) {
   const queue = Array.from({ length: ROUNDS }, () => requests).flat();
   const client = async () => {
     while (queue.length > 0) {
-      await new Promise(setImmediate);
+      await sleep(below(ARRIVAL_MS));
       await cl.scope(async () => {
         const result = await queue.splice(below(queue.length + 1) - 1, 1)[0]?.();
         if (result?.length > 0) await result.at(0);

@@ -71,7 +71,8 @@ const WORKLOADS = {
   },
 
   /** Handlers that each make an array, sleep, await a read and drop it. `litter` is their JavaScript garbage in MiB.
-   * With `mib` at 0 the memory policy has nothing to do, which shows what V8 and the handlers pause for by themselves. */
+   * With `mib` at 0 the memory policy has nothing to do, and V8 is made to mark the heap once, by a large ArrayBuffer. That
+   * shows what V8 pauses for by itself. */
   async server({ handlers, mib, heap, requests, litter = 0, pauseMs = 20, autoCollect = true }) {
     const { setTimeout: sleep } = require('node:timers/promises');
     globalThis.ballast = Array.from({ length: 5 * heap }, () =>
@@ -91,6 +92,7 @@ const WORKLOADS = {
     };
     const client = async () => {
       while (started < requests) {
+        if (mib === 0 && started === handlers) globalThis.external = new ArrayBuffer(128 * MIB);
         await handle(started++);
         growth.push(Math.round(rss() - before));
         if (pauseMs > 20) await sleep(pauseMs);

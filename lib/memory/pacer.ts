@@ -75,6 +75,8 @@ class Step {
   #lastPromotion = -Infinity;
   #isAfterFull = false;
   #lastFreed = 0;
+  /** What the live set justified at the last full collection. */
+  #justified = Infinity;
 
   /** One promotion may be chance, since V8 also collects by itself. Another soon after is not. */
   notePromotion(): void {
@@ -93,6 +95,8 @@ class Step {
     this.#recent[slot] = this.#keepsPromoting ? needed : survived - promoted - largest;
     // The factor varies, or else collections could keep falling at a moment of the program's loop when nothing is live.
     this.size = Math.max(LEAST_STEP, Math.max(...this.#recent) * FACTORS[this.#collections % FACTORS.length]);
+    // Where V8's own collections promote everything, a longer step frees no more, and only puts marking off.
+    if (freed < survived / 8) this.size = Math.min(this.size, this.#justified);
     this.#lastFreed = freed;
   }
 
@@ -100,7 +104,8 @@ class Step {
   afterFull(live: number): void {
     const most = Math.max(live, OLD_STEP / 2, this.#lastFreed / 2);
     this.#recent = this.#recent.map((survived) => Math.min(survived, most));
-    this.size = Math.min(this.size, 2 * most);
+    this.#justified = 2 * most;
+    this.size = Math.min(this.size, this.#justified);
     this.#isAfterFull = true;
   }
 }
