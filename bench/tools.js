@@ -120,7 +120,6 @@ async function warmed(rounds, measures) {
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
 
 module.exports = {
-  UNCACHED,
   ROUNDS,
   using,
   warmed,
