@@ -136,15 +136,20 @@ export function buildHere<T>(work: Builds<T>): T {
 
 /** Work whose builds run on the library's threads. Each step goes on in the name of the call that began it. */
 export class Background<T> {
-  outcome: PromiseSettledResult<T> | undefined;
-  /** It resolves once there is an outcome, good or bad. */
+  #outcome: PromiseSettledResult<T> | undefined;
+  /** It resolves once `hasEnded` holds. */
   readonly ended: Promise<void>;
   readonly #work: Builds<T>;
   readonly #call = current.call;
   #end!: () => void;
   #program!: Id;
+  #lastStep: (() => void) | undefined;
 
-  constructor(work: Builds<T>) {
+  /** Work that `isLazy` has one build, and does what follows that only when its value is asked for. */
+  constructor(
+    work: Builds<T>,
+    private readonly isLazy = false,
+  ) {
     this.#work = work;
     this.ended = new Promise((resolve) => (this.#end = resolve));
     this.#advance(() => work.next());
@@ -165,27 +170,37 @@ export class Background<T> {
       begin(this.#call);
       this.#program = request[1];
       const ticket = native.buildInBackground(...request);
-      awaitDeliveries([ticket], (status) => this.#advance(() => this.#work.next(status))).catch(fail);
+      awaitDeliveries([ticket], (status) => {
+        const step = (): void => this.#advance(() => this.#work.next(status));
+        if (!this.isLazy) return step();
+        this.#lastStep = step;
+        this.#end();
+      }).catch(fail);
     } catch (error) {
       fail(error);
     }
   }
 
   #settle(outcome: PromiseSettledResult<T>): void {
-    this.outcome = outcome;
+    this.#outcome = outcome;
     this.#end();
   }
 
-  /** Waits on this thread, up to so long for each build. Returns whether there is an outcome. */
+  get hasEnded(): boolean {
+    return this.#outcome !== undefined || this.#lastStep !== undefined;
+  }
+
+  /** Waits on this thread, up to so long for each build. Returns whether it has ended. */
   join(patienceMs = Infinity): boolean {
-    while (!this.outcome && native.isLive(this.#program) && native.joinBuild(this.#program, patienceMs))
+    while (!this.hasEnded && native.isLive(this.#program) && native.joinBuild(this.#program, patienceMs))
       keepingCall(wake);
-    return this.outcome !== undefined;
+    return this.hasEnded;
   }
 
   /** What the work gave or threw. */
   get value(): T {
-    const { outcome } = this;
+    if (!this.#outcome && this.#lastStep) keepingCall(this.#lastStep);
+    const outcome = this.#outcome;
     if (outcome?.status === 'fulfilled') return outcome.value;
     throw outcome?.reason ?? failure(status.INVALID_PROGRAM, 'the program was released while it was being built');
   }

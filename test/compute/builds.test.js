@@ -13,7 +13,9 @@ const {
   inChild,
   inWorker,
 } = require('../support');
-const { tempFolder } = require('../support');
+const { itWith, tempFolder } = require('../support');
+
+const IN_HOST = "the host's memory";
 
 describe('while builds stall', () => {
   it('every method that is not named Sync returns, and ends once they go on', () => {
@@ -36,25 +38,48 @@ describe('while builds stall', () => {
     inChild(body, { data: tempFolder() });
   });
 
-  it('work that does not depend on them goes ahead, and the rest keeps its order and its arguments', () => {
-    inChild(async () => {
+  itWith(
+    IN_HOST,
+    'work that does not depend on them goes ahead, and the rest keeps its order and its arguments',
+    () => {
+      inChild(async () => {
+        const gpu = cl.open({ device: device() });
+        const { scale } = gpu.compileSync(SOURCE).kernels;
+        const [x, other] = [gpu.array(Float32Array.of(1, 2)), gpu.array(Float32Array.of(5, 6))];
+        await other.sum();
+        process.env.LAYER_HOLD = 'clBuildProgram';
+        const [host, k] = [Float32Array.of(7, 8), Float32Array.of(10)];
+        const y = gpu.map('x + k', { x, k });
+        scale({ global: 2 }, y, 2);
+        x.set(host);
+        const z = gpu.stream().map('x + k', { x: y, k });
+        [host[0], k[0]] = [0, 0];
+        y.release();
+        const reading = Promise.all([z.read(), x.read()]);
+        assert.equal(await other.sum(), 11);
+        process.env.LAYER_HOLD = '';
+        assert.deepEqual(await reading, [Float32Array.of(32, 34), Float32Array.of(7, 8)]);
+      });
+    },
+  );
+
+  it('a card is given no command, and no kernel is made for it', () => {
+    const body = async () => {
       const gpu = cl.open({ device: device() });
-      const { scale } = gpu.compileSync(SOURCE).kernels;
-      const [x, other] = [gpu.array(Float32Array.of(1, 2)), gpu.array(Float32Array.of(5, 6))];
-      await other.sum();
+      const x = gpu.array(Int32Array.of(1, 2));
+      await x.sum();
+      const calls = () => driver.lines.filter(({ kind }) => /^clEnqueue|^clCreateKernel/.test(kind)).length;
+      const [before, first] = [calls(), gpu.map('x + 1', { x })];
+      // The first build ends while this thread is busy, and the second is held.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
       process.env.LAYER_HOLD = 'clBuildProgram';
-      const [host, k] = [Float32Array.of(7, 8), Float32Array.of(10)];
-      const y = gpu.map('x + k', { x, k });
-      scale({ global: 2 }, y, 2);
-      x.set(host);
-      const z = gpu.stream().map('x + k', { x: y, k });
-      [host[0], k[0]] = [0, 0];
-      y.release();
-      const reading = Promise.all([z.read(), x.read()]);
-      assert.equal(await other.sum(), 11);
+      const sums = Promise.all([gpu.map('x + 2', { x }).sum(), first.sum(), x.sum()]);
+      await sleep(200);
+      assert.equal(calls(), before);
       process.env.LAYER_HOLD = '';
-      assert.deepEqual(await reading, [Float32Array.of(32, 34), Float32Array.of(7, 8)]);
-    });
+      assert.deepEqual(await sums, [7, 5, 3]);
+    };
+    inChild(body, { env: { LAYER_CARD: 1000 * MIB, LAYER_CALLS: '1' } });
   });
 
   for (const manner of ['readSync', 'a checked launch', 'the queue', 'the buffer']) {
@@ -122,7 +147,7 @@ describe('while builds stall', () => {
     inChild(body, { env: { LAYER_BUILD_MS: '500' } });
   });
 
-  it('requests that need no build may take any amount of memory meanwhile', () => {
+  itWith(IN_HOST, 'requests that need no build may take any amount of memory meanwhile', () => {
     inChild(async () => {
       cl.setMemoryLimits({ max: 256 * MIB });
       const gpu = cl.open({ device: device() });

@@ -84,7 +84,7 @@ export function submit<T>(
     if (waitlist.length === 0 && !builds?.length) return give(written, flag);
     const arrays = [...reads, ...written];
     if (host && waitlist.holdsUp(arrays, host.buffer)) waitlist.admit();
-    const mustWait = builds?.some(({ outcome }) => !outcome) || waitlist.holdsUp(arrays, host?.buffer);
+    const mustWait = builds?.some(({ hasEnded }) => !hasEnded) || waitlist.holdsUp(arrays, host?.buffer);
     if (mustWait && caller === 'blocks') waitlist.finish();
     if (!mustWait || caller === 'blocks') return give(written, flag);
     const pinned = host && claimsOnHost.get(host.buffer);

@@ -2,6 +2,9 @@
 //
 // A command waits if it lacks a program, or if it shares memory with one that waits. The list is worked off in order. Any
 // other command goes ahead, since nobody can tell, and so a build holds up only the work that depends on it.
+//
+// On a card every command waits, until no build runs. NVIDIA's driver holds a lock for a part of each build, and a launch
+// or a new kernel would wait for that on this thread.
 
 import { native } from '../../addon/addon.js';
 import { exchange } from '../../addon/exchange.js';
@@ -34,6 +37,7 @@ export interface Waiting {
 interface Entry {
   readonly command: Waiting;
   readonly call: string;
+  readonly added: number;
   readonly claims: readonly Claim[];
   readonly memory: readonly unknown[];
   next?: Entry;
@@ -68,11 +72,21 @@ export class Waitlist {
 
   constructor(readonly owner: OpenDevice) {}
 
+  get #isOnCard(): boolean {
+    return !this.owner.traits.sharesHostMemory;
+  }
+
+  /** The builds that an entry waits for. It gives up on those of others, lest a stream of new ones starve it. */
+  #buildsBefore({ command: { builds = [] }, added }: Entry): readonly Background<unknown>[] {
+    const awaitsAll = this.#isOnCard && now() < added + PATIENCE_MS;
+    return awaitsAll ? [...builds, ...this.owner.operationPrograms.builds] : builds;
+  }
+
   /** Whether a command on this memory has to wait. */
   holdsUp(arrays: readonly ArrayData[], host?: ArrayBufferLike): boolean {
     if (this.length === 0 || this.#isGiving) return false;
     const users = this.#users;
-    return users.has(EVERYTHING) || users.has(host) || arrays.some((it) => users.has(idOf(it)));
+    return this.#isOnCard || users.has(EVERYTHING) || users.has(host) || arrays.some((it) => users.has(idOf(it)));
   }
 
   /** The buffers that have been released, but that its commands still need. */
@@ -98,7 +112,8 @@ export class Waitlist {
     ];
     const memory = [...arrays.map(idOf), ...(host ? [host] : []), ...(isBarrier ? [EVERYTHING] : [])];
     // The claim of a stream that has been released has ended for good.
-    const entry = { command, call: current.call, claims: claims.filter((it) => it.open || it.keepers > 0), memory };
+    const kept = claims.filter((it) => it.open || it.keepers > 0);
+    const entry = { command, call: current.call, added: now(), claims: kept, memory };
     for (const claim of entry.claims) claim.keepers++;
     for (const it of memory) this.#users.set(it, (this.#users.get(it) ?? 0) + 1);
     const backlog = (this.backlog ??= { bytes: 0, allowance: 1 });
@@ -142,8 +157,7 @@ export class Waitlist {
     const saved = exchange.slice();
     const hasEnded = (build: Background<unknown>): boolean => build.join(patienceMs) || patienceMs === Infinity;
     const end = now() + longestMs;
-    while (this.#first && now() < end && (this.#first.command.builds ?? []).every(hasEnded))
-      this.#giveFirst(this.#first);
+    while (this.#first && now() < end && this.#buildsBefore(this.#first).every(hasEnded)) this.#giveFirst(this.#first);
     exchange.set(saved);
     this.#nextLook = now() + SLICE_MS;
     return this.length === 0;
@@ -173,7 +187,7 @@ export class Waitlist {
   #schedule(): void {
     if (this.#isScheduled || !this.#first) return;
     this.#isScheduled = true;
-    const running = this.#first.command.builds?.find(({ outcome }) => !outcome);
+    const running = this.#buildsBefore(this.#first).find(({ hasEnded }) => !hasEnded);
     if (running) void running.ended.then(this.#advance);
     else setImmediate(this.#advance);
   }

@@ -88,18 +88,27 @@ export class ProgramCache<K extends { readonly kernel: Kernel }> {
     return build.value;
   }
 
-  /** The build that has begun for this key, unless it has ended. */
+  /** The build that has begun for this key, until its program is in the cache. */
   running(key: string | undefined): Background<Built<K>> | undefined {
-    const build = this.#building.get(key);
-    return build?.outcome ? undefined : build;
+    return this.#building.get(key);
   }
 
-  start(recipe: Recipe): Background<Built<K>> {
-    const { key } = recipe;
-    const build = new Background(this.#build(recipe));
-    if (key !== undefined) this.#building.set(key, build);
-    void build.ended.then(() => this.#building.get(key) === build && this.#building.delete(key));
+  get builds(): Background<unknown>[] {
+    return [...this.#building.values()];
+  }
+
+  start(recipe: Recipe, isLazy = false): Background<Built<K>> {
+    const build = new Background(this.#listed(recipe), isLazy);
+    if (recipe.key !== undefined && !build.hasEnded) this.#building.set(recipe.key, build);
     return build;
+  }
+
+  *#listed(recipe: Recipe): Builds<Built<K>> {
+    try {
+      return yield* this.#build(recipe);
+    } finally {
+      this.#building.delete(recipe.key);
+    }
   }
 
   *#build(given: Recipe): Builds<Built<K>> {

@@ -92,6 +92,6 @@ export function promiseKernels(owner: OpenDevice, program: Program): Promised {
     const kernels = kernelsOf(owner, program);
     return { kernels: () => kernels };
   }
-  const build = programs.running(program.key) ?? keepingCall(() => programs.start(recipeFor(program)));
+  const build = programs.running(program.key) ?? keepingCall(() => programs.start(recipeFor(program), true));
   return { build, kernels: () => checked(owner, program, () => build.value) };
 }

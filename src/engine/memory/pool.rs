@@ -260,7 +260,10 @@ impl Engine {
         self.memory.pools.ticks += due.clamp(1, IDLE_TICKS / 2);
         let now = self.memory.pools.ticks;
         if self.has_pooled_blocks() {
-            self.free_blocks(|block| now - block.idle_since_tick > IDLE_TICKS);
+            // NVIDIA's driver makes the release of a buffer wait for a build.
+            if self.builds.is_empty() {
+                self.free_blocks(|block| now - block.idle_since_tick > IDLE_TICKS);
+            }
             self.queues_with_blocks().into_iter().for_each(|queue| self.free_in_bursts(queue, None));
         }
         self.memory.pools.last_tick = self.has_pooled_blocks().then(Instant::now);
