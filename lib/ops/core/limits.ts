@@ -12,3 +12,6 @@ export const CPU_VECTOR_BYTES = 64;
 
 /** The local memory that a GPU's driver may add to what a kernel declares. */
 export const DRIVER_LOCAL_BYTES = 64;
+
+/** The registers for each work-item that the fastest methods need. The accumulators of GEMM's largest blocks alone take 128. */
+export const MANY_REGISTERS = 255;

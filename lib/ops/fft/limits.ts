@@ -1,10 +1,10 @@
 // What a device can do in one pass.
 
 import type { Traits } from '../../compute/device/traits.js';
-import { CPU_VECTOR_BYTES } from '../core/limits.js';
+import { CPU_VECTOR_BYTES, MANY_REGISTERS } from '../core/limits.js';
 
 /** The traits that a transform depends on. */
-export type Device = Pick<Traits, 'isGpu' | 'group' | 'localBytes'>;
+export type Device = Pick<Traits, 'isGpu' | 'group' | 'localBytes' | 'registers'>;
 
 export interface Limits {
   /** The longest line, if its points are neighbours in memory. */
@@ -33,6 +33,10 @@ const SHARE_FOR_POINTS = 0.8;
 /** Here and below, `bytes` are those of one complex number. */
 export const pointsPerGroup = ({ group, localBytes }: Device, bytes: number): number =>
   Math.min(Math.floor((SHARE_FOR_POINTS * localBytes) / bytes), POINTS_PER_ITEM * group);
+
+/** A pass that convolves has every stage twice. With few registers, Intel's compiler then spills the larger radices. */
+export const radixForConvolution = ({ isGpu, registers }: Device): number =>
+  isGpu && registers >= MANY_REGISTERS ? LARGEST_RADIX.gpu : 8;
 
 export function limitsOf(device: Device, bytes: number): Limits {
   if (device.isGpu) {

@@ -5,7 +5,7 @@
 
 import type { Element } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';
-import { limitsOf, MOST_PAIRS, type Device, type Limits } from './limits.js';
+import { limitsOf, MOST_PAIRS, radixForConvolution, type Device } from './limits.js';
 import { powerOfTwoBelow } from './scaling.js';
 
 /** All that a plan depends on, beside the device. */
@@ -146,29 +146,30 @@ class TableLayout {
   }
 
   /** The passes of these lengths, from the one at `first` on. */
-  passes(lengths: readonly number[], limits: Limits, first = 0): Pass[] {
+  passes(lengths: readonly number[], largestRadix: number, first = 0): Pass[] {
     return lengths.slice(first).map((length, at) => {
       const earlier = lengths.slice(0, first + at).reverse();
       const done = product(earlier);
-      const radices = radicesOf(length, limits.radix);
-      const stageTwiddles = this.stages(radices, limits.radix);
+      const radices = radicesOf(length, largestRadix);
+      const stageTwiddles = this.stages(radices, largestRadix);
       const twiddles = done > 1 ? this.roots(length - 1, done, length * done) : NO_ROOTS;
       return { length, earlier, done, radices, stageTwiddles, twiddles };
     });
   }
 }
 
-export function planFor({ isGpu, group, localBytes }: Device, problem: Problem): Plan {
+export function planFor({ isGpu, group, localBytes, registers }: Device, problem: Problem): Plan {
   const { element, length, isAcross, isPacked, read, written } = problem;
-  const device = { isGpu, group, localBytes };
+  const device = { isGpu, group, localBytes, registers };
   const limits = limitsOf(device, element.bytes);
   const longest = isAcross ? limits.across : limits.along;
   const isSmooth = factorsOf(length, Math.min(LARGEST_PRIME, limits.across)) !== undefined;
   const size = isSmooth ? length : convolutionSize(Math.max(read + written - 1, length + 1), longest);
   const lengths = size <= longest ? [size] : balancedFactors(factorsOf(size, LARGEST_PRIME) as number[], limits.across);
   const layout = new TableLayout();
-  const passes = layout.passes(lengths, limits);
-  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), limits, 1);
+  const radix = isSmooth ? limits.radix : radixForConvolution(device);
+  const passes = layout.passes(lengths, radix);
+  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), radix, 1);
   const packingRoots = isPacked ? layout.roots(1, length + 1, 2 * length) : NO_ROOTS;
   const chirps = layout.reserve(isSmooth ? 0 : passes.length === 1 ? length : Math.floor(length / 2) + 1);
   const filter = layout.reserve(isSmooth ? 0 : size);

@@ -64,7 +64,7 @@ function stageCalls({ radices, stageTwiddles }: Pass, { pairs, gaps }: GroupLayo
 export function gpuProgram(graph: Capture, plan: Plan, pass: Pass, constants: Constants): PassProgram {
   const types = typesFor(plan);
   const isAcross = Boolean(constants.IS_IN_ACROSS || constants.IS_OUT_ACROSS);
-  const key = `fft ${types.Real} ${pass.length} ${Object.values({ ...plan.device, ...constants }).join()}`;
+  const key = `fft ${types.Real} ${pass.radices.join('x')} ${Object.values({ ...plan.device, ...constants }).join()}`;
   return memoized(graph.owner, key, () => {
     const layout = groupLayoutFor(pass, isAcross, plan.device, plan.element.bytes);
     const inRegisters = pass.radices.filter((_, at) => layout.pairs[at] === 0);

@@ -3,7 +3,7 @@
 
 import type { Element } from '../../compute/arrays/elements.js';
 import type { Traits } from '../../compute/device/traits.js';
-import { DRIVER_LOCAL_BYTES } from '../core/limits.js';
+import { DRIVER_LOCAL_BYTES, MANY_REGISTERS } from '../core/limits.js';
 
 /** `batches` products of M x K by K x N. */
 export interface Sizes {
@@ -53,8 +53,6 @@ const BLOCKINGS: Record<'float' | 'double', Record<'many' | 'few', Blocking[]>> 
 };
 const TENSOR_CORES: Blocking = { group: 128, block: [64, 64], k: 32, speed: 6, groupsPerUnit: 2 };
 
-/** The accumulators of the largest blocks alone take 128. */
-const MANY_REGISTERS = 255;
 const WARP = 32;
 const VECTOR_BYTES = 16;
 /** The error of a sum of floats grows with the longest run of additions. */
