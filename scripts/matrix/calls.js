@@ -91,7 +91,7 @@ for (const length of [16, 1024, 4096, 2 ** 20, 1000, 7 * 11 * 13, 17 * 127, 131,
   call(COMPLEX, `fft, ${length}`, (of) => of(length > 1e5 ? 1 : 64, length).fft());
 call(COMPLEX, 'fft, three axes', (of) => of(64, 100, 128).ifft({ axes: [0, 1, 2] }));
 call(COMPLEX, 'fft, long columns', (of) => of(4096, 64).fft({ axes: 0 }));
-for (const length of [1024, 2 ** 18, 1001, 1009]) {
+for (const length of [1024, 2 ** 18, 1001, 1009, 1249, 4095]) {
   call(['Float32', 'Float64'], `rfft, ${length}`, (of) => of(8, length).rfft());
   call(COMPLEX, `irfft, ${length}`, (of) => of(8, (length >> 1) + 1).irfft({ sizes: length }));
 }

@@ -27,16 +27,14 @@ export const BURST_BYTES = 128;
 const LONGEST_ON_CPU = 1024;
 /** The points that a GPU's item can keep in registers. */
 const POINTS_PER_ITEM = 24;
+/** The same with few registers, as Intel's compiler shows. Odd radices share points unevenly, and a convolution has each stage twice. */
+const FEW_POINTS = { powerOfTwo: 16, other: 12, convolution: 8 };
 /** The rest of local memory is for padding, for the flags of large lines and for the driver. */
 const SHARE_FOR_POINTS = 0.8;
 
 /** Here and below, `bytes` are those of one complex number. */
 export const pointsPerGroup = ({ group, localBytes }: Device, bytes: number): number =>
   Math.min(Math.floor((SHARE_FOR_POINTS * localBytes) / bytes), POINTS_PER_ITEM * group);
-
-/** A pass that convolves has every stage twice. With few registers, Intel's compiler then spills the larger radices. */
-export const radixForConvolution = ({ isGpu, registers }: Device): number =>
-  isGpu && registers >= MANY_REGISTERS ? LARGEST_RADIX.gpu : 8;
 
 export function limitsOf(device: Device, bytes: number): Limits {
   if (device.isGpu) {
@@ -45,4 +43,14 @@ export function limitsOf(device: Device, bytes: number): Limits {
   }
   const longest = Math.min(LONGEST_ON_CPU, 2 ** Math.floor(Math.log2(device.localBytes / (2 * CPU_VECTOR_BYTES))));
   return { along: longest, across: longest, radix: LARGEST_RADIX.cpu };
+}
+
+/** The limits for a line of this length, which is convolved unless it `isSmooth`. */
+export function limitsOfLine(device: Device, bytes: number, length: number, isSmooth: boolean): Limits {
+  const limits = limitsOf(device, bytes);
+  if (!device.isGpu || device.registers >= MANY_REGISTERS) return limits;
+  const points = FEW_POINTS[!isSmooth ? 'convolution' : Number.isInteger(Math.log2(length)) ? 'powerOfTwo' : 'other'];
+  const along = Math.min(limits.along, points * device.group);
+  const across = Math.min(limits.across, Math.floor((along * bytes) / (BURST_BYTES / 4)));
+  return { along, across, radix: isSmooth ? limits.radix : points };
 }

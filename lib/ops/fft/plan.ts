@@ -5,7 +5,7 @@
 
 import type { Element } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';
-import { limitsOf, MOST_PAIRS, radixForConvolution, type Device } from './limits.js';
+import { limitsOf, MOST_PAIRS, limitsOfLine, type Device } from './limits.js';
 import { powerOfTwoBelow } from './scaling.js';
 
 /** All that a plan depends on, beside the device. */
@@ -161,15 +161,14 @@ class TableLayout {
 export function planFor({ isGpu, group, localBytes, registers }: Device, problem: Problem): Plan {
   const { element, length, isAcross, isPacked, read, written } = problem;
   const device = { isGpu, group, localBytes, registers };
-  const limits = limitsOf(device, element.bytes);
+  const isSmooth = factorsOf(length, Math.min(LARGEST_PRIME, limitsOf(device, element.bytes).across)) !== undefined;
+  const limits = limitsOfLine(device, element.bytes, length, isSmooth);
   const longest = isAcross ? limits.across : limits.along;
-  const isSmooth = factorsOf(length, Math.min(LARGEST_PRIME, limits.across)) !== undefined;
   const size = isSmooth ? length : convolutionSize(Math.max(read + written - 1, length + 1), longest);
   const lengths = size <= longest ? [size] : balancedFactors(factorsOf(size, LARGEST_PRIME) as number[], limits.across);
   const layout = new TableLayout();
-  const radix = isSmooth ? limits.radix : radixForConvolution(device);
-  const passes = layout.passes(lengths, radix);
-  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), radix, 1);
+  const passes = layout.passes(lengths, limits.radix);
+  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), limits.radix, 1);
   const packingRoots = isPacked ? layout.roots(1, length + 1, 2 * length) : NO_ROOTS;
   const chirps = layout.reserve(isSmooth ? 0 : passes.length === 1 ? length : Math.floor(length / 2) + 1);
   const filter = layout.reserve(isSmooth ? 0 : size);
