@@ -14,6 +14,7 @@ function randomTraits(random, isGpu = random.below(4) > 0) {
     localBytes: 1024 * random.pick(isGpu ? [16, 24, 32, 48] : [32, 512]),
     argumentBytes: random.pick([1024, 2048, 4096]),
     computeUnits: random.pick([1, 2, 8, 96, 132]),
+    registers: random.pick([128, 255]),
     widest: random.pick(['float', 'double']),
     roundsCorrectly: random.below(2) === 0,
     hasTensorCores: false,

@@ -35,19 +35,19 @@ const FRACTION_BITS: Readonly<Record<number, number>> = { 2: 10, 4: 23, 8: 52 };
 const DIGITS = 256;
 /** The kernels hold places in 32 bits. */
 const MOST_KEYS = 2 ** 32 - 1;
-/** With more keys for each item, too few groups run at once on a GPU. */
-const LONGEST_RUN = 31;
+/** With more keys for each item, too few groups run at once on a GPU. Intel's, which has few registers, spills sooner. */
+const longestRun = (registers: number): number => (registers > 128 ? 31 : 9);
 /** Up to this length, comparing every pair of a row's keys is quicker than a pass. */
 const LONGEST_SHORT_ROW = { cpu: 128, gpu: 1024 };
 /** The keys of such rows that one group places. */
 const RANKED_PER_GROUP = 256;
 
 /** A tile whose pairs, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
-function tileFor({ isGpu, group, localBytes }: Traits, bytes: number): number {
+function tileFor({ isGpu, group, localBytes, registers }: Traits, bytes: number): number {
   if (!isGpu) return 2 * CPU_TILE;
   // The counters and their scan take less than twelve words for each item. Each digit has a word, and a driver keeps some.
   const room = localBytes - 12 * 4 * group - 4 * DIGITS - 256;
-  const run = Math.min(LONGEST_RUN, Math.floor(room / (group * Math.max(bytes, 4))));
+  const run = Math.min(longestRun(registers), Math.floor(room / (group * Math.max(bytes, 4))));
   return group * Math.max(1, run - 1 + (run % 2));
 }
 
