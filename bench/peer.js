@@ -175,7 +175,6 @@ const OPERATIONS = {
     return elapsed;
   },
   operation: require('./operations').operationJob(gpu, cl),
-  shape: require('./shape-jobs').shapeJob(gpu, cl),
   transform: require('./transform-jobs').transformJob(gpu, cl),
   product: require('./product-jobs').productJob(gpu, cl),
   peakBytes: () => cl.memoryInfo().peakBytes,

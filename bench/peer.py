@@ -104,7 +104,6 @@ def array_operations(length: int) -> dict[str, Callable[[], object]]:
     """Each uses the pool, and pyopencl's usual way to do the job."""
     random = cl.clrandom.PhiloxGenerator(context, seed=1)
     x, y, spare = (random.uniform(queue, length, numpy.float32, allocator=pool) for _ in range(3))
-    at = functools.cache(lambda: random.uniform(queue, length, numpy.int32, a=0, b=length, allocator=pool))
     # The bits of floats that are not negative sort as the floats do.
     sorter = functools.cache(lambda: cl.algorithm.RadixSort(context, "uint *keys", "keys[i]", ["keys"]))
     scanner = functools.cache(lambda: cl.scan.InclusiveScanKernel(context, numpy.float32, "a + b", neutral="0"))
@@ -114,7 +113,6 @@ def array_operations(length: int) -> dict[str, Callable[[], object]]:
         "sum": lambda: cl.array.sum(x).get(),
         "dot": lambda: cl.array.dot(x, y).get(),
         "scan": lambda: scanner()(x, cl.array.empty_like(x), allocator=pool),
-        "gather": lambda: cl.array.take(x, at()),
         "filter": lambda: cl.algorithm.copy_if(x, "ary[i] > 0.5f")[1].get(),
         "uniform": lambda: random.uniform(queue, length, numpy.float32, allocator=pool),
         "sort": lambda: sorter()(x.view(numpy.uint32), allocator=pool),

@@ -130,6 +130,7 @@ const SUITES = {
   ...require('./product-suite'),
   ...require('./transform-suite'),
   ...require('./array-suite'),
+  ...require('./shapes/suite'),
   ...require('./stream-suite'),
   ...require('./pause-suite'),
 

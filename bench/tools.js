@@ -14,17 +14,23 @@ const platform = cl.getPlatformInfo(cl.getDeviceInfo(device, cl.DEVICE_PLATFORM)
 const isGpu = (cl.getDeviceInfo(device, cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU) !== 0;
 const env = { ...inherited, BENCH_PLATFORM: platform, BENCH_SOURCE: require('./kernels') };
 
-/** Starts a program that answers "name count" with the nanoseconds per operation. */
+/** Starts a program that answers each line with one of JSON. For "name count", that is the nanoseconds per operation. */
 function startPeer(command, args, more) {
   const child = spawn(command, args, { env: { ...env, ...more }, stdio: ['pipe', 'pipe', 'inherit'] });
   const ended = new Promise((resolve) => child.on('close', resolve));
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  async function ask(line) {
+    child.stdin.write(`${line}\n`);
+    const { value, done } = await answers.next();
+    if (done) throw new Error(`${command} failed at ${line}`);
+    return JSON.parse(value);
+  }
   return {
+    ask,
     async time(name, count, ...details) {
-      child.stdin.write(`${[name, count, ...details].join(' ')}\n`);
-      const { value } = await answers.next();
-      if (!(Number(value) > 0)) throw new Error(`${command} failed at ${name}`);
-      return Number(value);
+      const value = await ask([name, count, ...details].join(' '));
+      if (!(value > 0)) throw new Error(`${command} failed at ${name}`);
+      return value;
     },
     stop: () => (child.stdin.end(), ended),
   };
