@@ -4,6 +4,9 @@ An entry is given the library, the arrays and the settings. A pair has one for N
 """
 
 import functools
+import sys
+
+DEVICE = sys.argv[1]
 
 
 @functools.cache
@@ -50,11 +53,11 @@ OPERATIONS = {
     "topk": (topk, lambda xp, x, k: x.topk(k).values),
     "uniform": (
         lambda xp, length, type: generator(xp).random(length, dtype=type),
-        lambda xp, length, type: xp.rand(length, dtype=getattr(xp, type)),
+        lambda xp, length, type: xp.rand(length, dtype=getattr(xp, type), device=DEVICE),
     ),
     "normal": (
         lambda xp, length, type: generator(xp).standard_normal(length, dtype=type),
-        lambda xp, length, type: xp.randn(length, dtype=getattr(xp, type)),
+        lambda xp, length, type: xp.randn(length, dtype=getattr(xp, type), device=DEVICE),
     ),
     "product": matmul,
     "product of doubles": matmul,

@@ -13,16 +13,14 @@ import sys
 import time
 
 import numpy
-from operations import OPERATIONS
+from operations import DEVICE, OPERATIONS
 
 installed = lambda name: importlib.util.find_spec(name) is not None
-on_card = sys.argv[1] == "cuda" and installed("cupy")
+on_card = DEVICE == "cuda"
 names = ["cupy" if on_card else "numpy", "torch"]
 libraries = {name: importlib.import_module(name) for name in names if installed(name)}
 maker = libraries[names[0]]
 finish = maker.cuda.Device().synchronize if on_card else lambda: None
-if on_card and "torch" in libraries:
-    libraries["torch"].set_default_device("cuda")
 
 
 def make(salt, stored, type, below=None, layout=None, **_):

@@ -3,7 +3,7 @@
 
 const assert = require('node:assert/strict');
 const cl = require('opencl-napi');
-const { isGpu, platform, peers, using, round, table } = require('../tools');
+const { isGpu, platform, peers, hasModule, using, round, table } = require('../tools');
 const { OPERATIONS } = require('./operations');
 const { drawRows, jobOf, spotsOf, milliseconds } = require('./rows');
 
@@ -17,15 +17,11 @@ const LIBRARIES = { numpy: 'NumPy', cupy: 'CuPy', torch: 'PyTorch' };
 const geometricMean = (values) => Math.exp(values.reduce((sum, it) => sum + Math.log(it), 0) / values.length);
 
 /** The tolerance is for the peers, whose long sums of floats drift. */
-function checkSpots({ name, title }, [length, ...ours], [theirLength, ...theirs], library) {
+function agrees({ name }, [length, ...ours], [theirLength, ...theirs]) {
   const tolerance = 0.01 * Math.max(...theirs.map(Math.abs));
-  const isRight = OPERATIONS[name].isRandom
-    ? new Set(ours).size > 1 && ours.every((it) => Math.abs(it) < 7)
-    : ours.every((it, at) => Math.abs(it - theirs[at]) <= tolerance);
-  assert.ok(
-    length === theirLength && isRight,
-    `${title}: ${[length, ours]}, but ${library} has ${[theirLength, theirs]}`,
-  );
+  if (length !== theirLength) return false;
+  if (OPERATIONS[name].isRandom) return new Set(ours).size > 1 && ours.every((it) => Math.abs(it) < 7);
+  return ours.every((it, at) => Math.abs(it - theirs[at]) <= tolerance);
 }
 
 async function measure(gpu, peer, row) {
@@ -33,11 +29,12 @@ async function measure(gpu, peer, row) {
   const expected = peer.ask(JSON.stringify(row));
   const job = jobOf(gpu, row);
   const spots = await spotsOf(job, row.spots);
-  for (const [library, theirs] of Object.entries(await expected)) checkSpots(row, spots, theirs, library);
+  const isRight = Object.values(await expected).some((theirs) => agrees(row, spots, theirs));
+  const mismatch = isRight ? [] : `${row.title} gave ${spots}, and the peers ${JSON.stringify(await expected)}`;
   const ours = await milliseconds(gpu, job, row.budget);
   const theirs = await peer.ask('');
   const best = Math.min(...Object.values(theirs));
-  return { ...row, ours, theirs, ratio: ours / best, isCounted: best >= LEAST_COUNTED };
+  return { ...row, mismatch, ours, theirs, ratio: ours / best, isCounted: best >= LEAST_COUNTED };
 }
 
 function report(seed, results) {
@@ -71,12 +68,15 @@ function shapes() {
   const { BENCH_SEED: seed = '1', BENCH_FILTER: filter = '' } = process.env;
   const rows = drawRows(seed, ELEMENTS).filter(({ title }) => new RegExp(filter).test(title));
   if (rows.length === 0) throw new Error(`no row matches ${filter}`);
-  return using([peers.python('shapes/peer.py', [platform.includes('NVIDIA') ? 'cuda' : 'cpu'])], ([peer]) =>
-    cl.scope(async () => {
-      const [gpu, results] = [cl.open(), []];
-      for (const row of rows) results.push(await cl.scope(() => measure(gpu, peer, row)));
-      report(seed, results);
-    }),
+  return using(
+    [peers.python('shapes/peer.py', [platform.includes('NVIDIA') && hasModule('cupy') ? 'cuda' : 'cpu'])],
+    ([peer]) =>
+      cl.scope(async () => {
+        const [gpu, results] = [cl.open(), []];
+        for (const row of rows) results.push(await cl.scope(() => measure(gpu, peer, row)));
+        report(seed, results);
+        assert.equal(results.flatMap(({ mismatch }) => mismatch).join('\n'), '');
+      }),
   );
 }
 
