@@ -117,13 +117,17 @@ module.exports = {
     assertSame(await x.argmax({ axis: 0 }).read(), Int32Array.from(columnsOf(host, 70), argmax));
   },
 
-  async 'a group-by with a table, for integers, and with a sort, for floats'(gpu) {
+  async 'a group-by with atomics, for sums, and with a sort, for maxima'(gpu) {
     const keys = new Int32Array(2500).map(() => random.below(19));
-    for (const type of [Int32Array, Float32Array]) {
+    for (const [type, op, length] of [
+      [Int32Array, 'sum', 19],
+      [Float32Array, 'sum', 600],
+      [Float32Array, 'max', 19],
+    ]) {
       const host = small(type, keys.length);
       const inputs = { x: gpu.array(host), key: gpu.array(keys) };
-      const expected = type.from(range(20), (key) => sum(host.filter((_, at) => keys[at] === key)));
-      assertSameSums(await gpu.reduce('sum', 'x', inputs, { by: 'key', length: 20, type }).read(), expected);
+      const expected = type.from(range(length), (key) => ({ sum, max })[op](host.filter((_, at) => keys[at] === key)));
+      assertSameSums(await gpu.reduce(op, 'x', inputs, { by: 'key', length, type }).read(), expected);
     }
   },
 
@@ -146,7 +150,7 @@ module.exports = {
     const [keys, values] = [gpu.array(host), gpu.array(Int32Array.from(host.keys()))];
     assertSame(await keys.sort({ values }).read(), host.toSorted());
     assertSame(await values.read(), orderOf(host));
-    const bytes = sample(random, Uint8Array, 700);
+    const bytes = sample(random, Uint8Array, 2100);
     assertSame(await gpu.array(bytes).sort().read(), bytes.toSorted());
   },
 
@@ -155,7 +159,12 @@ module.exports = {
     assertSame(await gpu.array(host, [9, 33]).argsort().read(), joined(rowsOf(host, 33).map((row) => orderOf(row))));
   },
 
-  async 'topk over several tiles'(gpu) {
+  async 'a merge sort of several tiles'(gpu) {
+    const host = sample(random, Int32Array, 2500);
+    assertSame(await gpu.array(host).argsort().read(), orderOf(host));
+  },
+
+  async 'topk by blocks'(gpu) {
     const host = sample(random, Int32Array, 4500);
     const { values, indices } = gpu.array(host).topk(5);
     assertSame(await values.read(), host.toSorted().reverse().slice(0, 5));

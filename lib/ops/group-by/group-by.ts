@@ -1,4 +1,5 @@
-// A reduction by key: by privatised histograms if the keys are few, and otherwise by a radix sort and a segmented reduction.
+// A reduction by key. A GPU makes sums exactly, by atomic additions, and a CPU has privatised histograms. Where those do not
+// suit the operator or would take too much memory, it is a sort and a segmented reduction.
 // Which values meet in which order never depends on timing, unless the order cannot matter, so a sum of floats is the same
 // on every run.
 
@@ -16,21 +17,31 @@ import type { Operator } from '../../expressions/reduce-operator.js';
 import { checkedIndex } from '../../expressions/subscripts.js';
 import { scratchBudget, type Capture, type Tensor } from '../core/capture.js';
 import { CPU_TILE } from '../core/cpu-limits.js';
-import type { ProgramOptions } from '../core/program.js';
+import { BITS, type ProgramOptions } from '../core/program.js';
 import { run } from '../core/run.js';
 import { arraysOf, axesOf, domainOf, evaluatorArguments, type Domain } from '../elementwise/domain.js';
 import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
 import { operatorKey, parse, typed, type Asked, type Formula } from '../elementwise/formula.js';
 import tilingSource from '../elementwise/tiling.cl';
-import { stridesOf, tileEach, tilesIn, tilingArgument, type Axis, type Tiling } from '../elementwise/tiling.js';
+import {
+  clamp,
+  powerAbove,
+  stridesOf,
+  tileEach,
+  tilesIn,
+  tilingArgument,
+  type Axis,
+  type Tiling,
+} from '../elementwise/tiling.js';
 import { deliver } from '../map/copy.js';
 import { GPU_RUN } from '../map/evaluate.js';
 import partials from '../reduce/partials.cl';
 import { combinePartials, reduceNothing, type Reducer } from '../reduce/passes.js';
-import { radixSort } from '../sort/sort.js';
+import { FRACTION_BITS, sortRows } from '../sort/sort.js';
+import clearTable from './clear-table.cl';
+import exactSource from './exact-gpu.cl';
 import pairsSource from './pairs.cl';
 import cpuTables from './tables-cpu.cl';
-import gpuTables from './tables-gpu.cl';
 
 export interface GroupByOptions {
   /** The expression for each value's key. */
@@ -44,16 +55,18 @@ export interface GroupByOptions {
 
 const KEY = elementFor({ scalar: 'uint' });
 const MOST_KEYS = 2 ** 31;
-/** The most keys of a table. A CPU's then stays in its second-level cache, and a GPU's leaves room for several groups. */
-const TABLE_KEYS = { cpu: 8192, gpu: 2048 };
-/** Tables of this many bytes in all are always worth their clearing, and a CPU has no more than the second. */
-const TABLE_BYTES = { least: 2 ** 19, cpu: 2 ** 22 };
-/** A GPU has this many tables for each compute unit. */
-const TABLES_PER_UNIT = 8;
+/** A CPU's tables of this many bytes in all are always worth their clearing. */
+const LEAST_TABLE_BYTES = 2 ** 19;
+/** A CPU has at most this many tables for each compute unit, and a GPU so many groups. */
+const PER_UNIT = { cpu: 32, gpu: 6 };
+/** The digits of an exact sum of fewer than 2^31 floats. A sum of integers has two. */
+const EXACT_DIGITS: Readonly<Record<string, number>> = { float: 10, double: 67 };
 /** The pairs that an item folds. */
 const FOLD = { cpu: 32, gpu: 8 };
-/** Pairs and the sort's spare ones take at most so many times the arrays' memory. */
-const PAIRS_SHARE = 2;
+/** Tables, or pairs and the sort's spare ones, take at most so many times the arrays' memory. */
+const SHARE = 2;
+
+type Method = (reducer: Reducer, accumulator: Element, axes: readonly Axis[], out: Tensor) => void;
 
 function typeGroups(graph: Capture, op: Operator, formula: Formula, options: GroupByOptions, addsDoubles: boolean) {
   const { by, type, out } = options;
@@ -73,8 +86,8 @@ function typeGroups(graph: Capture, op: Operator, formula: Formula, options: Gro
 
 function reducerOf(domain: Domain, accumulator: Element, stored: Element, method: ProgramOptions): Reducer {
   const program = evaluatingProgram(domain.graph, domain.evaluator, {
-    files: [tilingSource, partials, ...method.files],
-    types: { Accumulator: accumulator.scalar },
+    files: [tilingSource, partials, clearTable, ...method.files],
+    types: { Accumulator: accumulator.scalar, ...method.types },
     constants: { ...method.constants, RUN: runOf(domain.graph) },
     isFlat: false,
     stored,
@@ -88,25 +101,48 @@ function tilesOf({ graph, evaluator }: Domain, axes: readonly Axis[]): Tiling {
   return tileEach(axes, evaluator.operands.length + 1, arraysOf(evaluator), graph.traits.group, runOf(graph));
 }
 
-function inTables(reducer: Reducer, accumulator: Element, axes: readonly Axis[], out: Tensor): void {
-  const { domain, program } = reducer;
+function newTables({ domain, program }: Reducer, accumulator: Element, tiling: Tiling, length: number): Tensor {
   const { graph } = domain;
-  const { isGpu, computeUnits } = graph.traits;
+  const table = graph.empty(accumulator, [length]);
+  const groups = Math.ceil(length / (graph.traits.group * runOf(graph)));
+  graph.launch(program, 'clear_table', groups, { length, table, ...evaluatorArguments(domain, tiling) });
+  return table;
+}
+
+const inTables: Method = (reducer, accumulator, axes, out) => {
+  const { domain, program } = reducer;
+  const { graph, given, shape } = domain;
   const keyCount = out.length;
   const tiling = tilesOf(domain, axes);
   const tiles = tilesIn(tiling);
-  const room = isGpu ? scratchBudget(domain.given, 1) : TABLE_BYTES.cpu;
-  const affordable = Math.min(room, Math.max(product(domain.shape) * accumulator.bytes, TABLE_BYTES.least));
-  const wanted = isGpu ? Math.max(TABLES_PER_UNIT * computeUnits, Math.ceil(tiles / 1024)) : tiles;
-  const tableCount = Math.min(tiles, wanted, Math.floor(affordable / (keyCount * accumulator.bytes)));
-  const tables = graph.empty(accumulator, [tableCount, keyCount]);
+  const worthwhile = Math.max((product(shape) * accumulator.bytes) / 4, LEAST_TABLE_BYTES);
+  const affordable = Math.min(worthwhile, scratchBudget(given, 1 / 16)) / (keyCount * accumulator.bytes);
+  const tableCount = clamp(Math.floor(affordable), 1, Math.min(tiles, PER_UNIT.cpu * graph.traits.computeUnits));
+  const tables = newTables(reducer, accumulator, tiling, tableCount * keyCount);
   const args = evaluatorArguments(domain, tiling);
   const common = { tiling: tilingArgument(tiling), keyCount, tables, ...args };
-  if (isGpu) graph.launch(program, 'tabulate', tableCount, { tiles, tableCount, ...common });
-  for (let firstTile = 0; !isGpu && firstTile < tiles; firstTile += tableCount)
+  for (let firstTile = 0; firstTile < tiles; firstTile += tableCount)
     graph.launch(program, 'tabulate', Math.min(tableCount, tiles - firstTile), { firstTile, ...common });
   combinePartials(reducer, args, tables, tableCount, out);
-}
+};
+
+/** The words of one key in `exact-gpu.cl`. */
+const exactWords = ({ scalar }: Element): number => (EXACT_DIGITS[scalar] ?? 0) + 2;
+
+const exactly: Method = ({ domain, program }, accumulator, axes, out) => {
+  const { graph } = domain;
+  const { group, computeUnits } = graph.traits;
+  const keyCount = out.length;
+  const tiling = tilesOf(domain, axes);
+  const tiles = tilesIn(tiling);
+  const groups = Math.min(tiles, Math.max(PER_UNIT.gpu * computeUnits, Math.ceil(tiles / 1024)));
+  const words = graph.empty(KEY, [exactWords(accumulator) * keyCount]);
+  const common = { keyCount, words, ...evaluatorArguments(domain, tiling) };
+  const sizes = { tiling: tilingArgument(tiling), tiles, groups, wordCount: words.length };
+  graph.zero(words);
+  graph.launch(program, 'tabulate', groups, { ...sizes, ...common });
+  graph.launch(program, 'finish_sums', Math.ceil(keyCount / group), { out, ...common });
+};
 
 /** Calls `visit` with parts of at most `most` elements, and with how far each part's operands are from the first's. */
 function eachSlab(
@@ -126,18 +162,13 @@ function eachSlab(
   }
 }
 
-function bySorting(reducer: Reducer, accumulator: Element, axes: readonly Axis[], out: Tensor): void {
+const bySorting: Method = (reducer, accumulator, axes, out) => {
   const { domain, program } = reducer;
   const { graph, evaluator, given } = domain;
   const { isGpu, group } = graph.traits;
   const keyCount = out.length;
-  const table = graph.empty(accumulator, [keyCount]);
+  const table = newTables(reducer, accumulator, tilesOf(domain, axes), keyCount);
   const anyArgs = evaluatorArguments(domain, tilesOf(domain, axes));
-  graph.launch(program, 'clear_table', Math.ceil(keyCount / (group * runOf(graph))), {
-    length: keyCount,
-    table,
-    ...anyArgs,
-  });
 
   const fold = (keys: Tensor, values: Tensor): void => {
     const items = Math.ceil(keys.length / FOLD[isGpu ? 'gpu' : 'cpu']);
@@ -152,7 +183,7 @@ function bySorting(reducer: Reducer, accumulator: Element, axes: readonly Axis[]
     });
     if (items > 1) fold(next.nextKeys, next.nextValues);
   };
-  const most = Math.floor(scratchBudget([...given, out], PAIRS_SHARE) / (2 * (KEY.bytes + accumulator.bytes)));
+  const most = Math.floor(scratchBudget([...given, out], SHARE) / (2 * (KEY.bytes + accumulator.bytes)));
   eachSlab(
     axes,
     new Array<number>(evaluator.operands.length + 1).fill(0),
@@ -167,35 +198,49 @@ function bySorting(reducer: Reducer, accumulator: Element, axes: readonly Axis[]
         ...evaluatorArguments(domain, tiling, shifts),
       };
       graph.launch(program, 'write_pairs', tilesIn(tiling), { ...pairs, ...args });
-      const { keys, values } = radixSort(pairs, false, Math.ceil(Math.log2(keyCount) / 8));
+      const { keys, values } = sortRows(pairs, { isInPlace: true, bytes: Math.ceil(Math.log2(keyCount) / 8) });
       fold(keys, values as Tensor);
     },
   );
   combinePartials(reducer, anyArgs, table, 1, out);
+};
+
+function methodFor(domain: Domain, op: Operator, accumulator: Element, keyCount: number): [Method, ProgramOptions] {
+  const { isGpu, localBytes } = domain.graph.traits;
+  const { scalar, bytes } = accumulator;
+  const isInteger = isIntegerScalar(scalar);
+  // A CPU's table takes thousands of floats in a row, which only doubles keep exact enough.
+  if (!isGpu && (isInteger || op === 'min' || op === 'max' || partOf(scalar) === 'double'))
+    return [inTables, { files: [cpuTables] }];
+  const words = exactWords(accumulator) * keyCount;
+  const hasRoom = words <= MOST_KEYS && 4 * words <= scratchBudget(domain.given, SHARE) + bytes * keyCount;
+  const canBeExact = isInteger || (scalar in EXACT_DIGITS && product(domain.shape) < 2 ** 31);
+  if (!(isGpu && op === 'sum' && canBeExact && hasRoom))
+    return [bySorting, { files: [pairsSource], constants: { FOLD: FOLD[isGpu ? 'gpu' : 'cpu'] } }];
+  const constants = {
+    // A slot has two words, and a driver keeps some local memory.
+    SLOTS: powerAbove(localBytes / 8) / 2,
+    DIGITS: EXACT_DIGITS[scalar] ?? 2,
+    FRACTION_BITS: isInteger ? 0 : FRACTION_BITS[bytes],
+  };
+  return [exactly, { files: [exactSource], types: { Bits: BITS[bytes] }, constants }];
 }
 
 export function groupBy(graph: Capture, op: Operator, formula: Formula, options: GroupByOptions): Tensor {
   const { groups, shape, out } = options;
-  const { isGpu, localBytes, widest } = graph.traits;
+  const { isGpu, widest } = graph.traits;
   const keyCount = product(groups);
-  const tableKeys = isGpu ? Math.min(TABLE_KEYS.gpu, localBytes / 16) : TABLE_KEYS.cpu;
-  // A CPU's table takes thousands of floats in a row, which only doubles keep exact enough.
-  const addsDoubles = !isGpu && keyCount <= tableKeys && op === 'sum' && widest === 'double';
+  const addsDoubles = !isGpu && op === 'sum' && widest === 'double';
   const { evaluator, accumulator, result } = typeGroups(graph, op, formula, options, addsDoubles);
-  const isInteger = isIntegerScalar(accumulator.scalar);
-  const isExact = isInteger || op === 'min' || op === 'max' || partOf(accumulator.scalar) === 'double';
-  const hasTables = keyCount <= tableKeys && (isGpu ? isInteger && op === 'sum' : isExact);
   const domain = { ...domainOf(graph, evaluator, formula, shape), keyCount };
   const count = product(domain.shape);
   if (keyCount > MOST_KEYS || (keyCount === 0 && count > 0))
     throw outOfRange('length', `from 1 to ${MOST_KEYS}`, keyCount);
-  const method: ProgramOptions = hasTables
-    ? { files: [isGpu ? gpuTables : cpuTables], constants: { MOST_KEYS: tableKeys } }
-    : { files: [pairsSource], constants: { FOLD: FOLD[isGpu ? 'gpu' : 'cpu'] } };
-  const reducer = reducerOf(domain, accumulator, result, method);
+  const [method, specialised] = methodFor(domain, op, accumulator, keyCount);
+  const reducer = reducerOf(domain, accumulator, result, specialised);
   const axes = axesOf(domain, rowMajor(domain.shape));
   return deliver(domain, result, groups, out, (into) =>
-    count === 0 ? reduceNothing(reducer, into) : (hasTables ? inTables : bySorting)(reducer, accumulator, axes, into),
+    count === 0 ? reduceNothing(reducer, into) : method(reducer, accumulator, axes, into),
   );
 }
 

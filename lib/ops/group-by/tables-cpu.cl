@@ -1,10 +1,9 @@
 // A privatised histogram on a CPU. Each item adds a tile to a table of its own, which is one row of the partials. A launch
-// has a tile for each table, and the first launch clears them.
+// has a tile for each table.
 
-KERNEL tabulate(Tiling tiling, uint firstTile, int keyCount, global Accumulator* tables, EVALUATOR_PARAMETERS) {
+KERNEL tabulate(Tiling tiling, uint firstTile, long keyCount, global Accumulator* tables, EVALUATOR_PARAMETERS) {
   Evaluator e = EVALUATOR;
-  global Accumulator* table = tables + (long)group_id() * keyCount;
-  for (int key = 0; key < keyCount && firstTile == 0; key++) table[key] = identity(&e);
+  global Accumulator* table = tables + group_id() * keyCount;
   Cursor unused = {0};
   const Tile tile = enter_tile(tiling, firstTile + group_id(), &unused, &e);
   for (int line = 0; line < tile.breadth; line++) {

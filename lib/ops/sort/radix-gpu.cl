@@ -82,15 +82,15 @@ KERNEL move(RadixPass pass, uint rows, global const uint* offsets, global const 
   const KeyTile tile = find_tile(pass);
   const int item = get_local_id(0);
   keys += keysStart + tile.first;
-  values += HAS_VALUES ? valuesStart + tile.first : 0;
 
   // The last tile is filled up with keys that stay at its end.
   const Key filler = pass.flip ? LEAST_KEY : GREATEST_KEY;
   Key ownKeys[RUN];
   Value ownValues[RUN];
   UNROLLED for (int k = 0; k < RUN; k++) {
-    ownKeys[k] = item + k * GROUP < tile.length ? keys[item + k * GROUP] : filler;
-    if (HAS_VALUES) ownValues[k] = item + k * GROUP < tile.length ? values[item + k * GROUP] : 0;
+    const int at = item + k * GROUP;
+    ownKeys[k] = at < tile.length ? keys[at] : filler;
+    if (HAS_VALUES) ownValues[k] = at < tile.length ? value_of(values, valuesStart + tile.first + at, tile.index + at) : 0;
   }
   // A digit's distance is that from its keys' places in the sorted tile to their places in the array.
   uint ownDistances[DIGITS_EACH], ownCount = 0;

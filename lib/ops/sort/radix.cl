@@ -15,13 +15,16 @@ typedef struct {
 typedef struct {
   // Its first key's place in the array, and that of its count of the digit 0. Each further digit's is `tiles` further.
   long first, counts;
+  // Its first key's index in its row, and its keys.
+  uint index;
   int length;
 } KeyTile;
 
 INLINE KeyTile find_tile(RadixPass pass) {
   const uint row = group_id() / pass.tiles, number = group_id() - row * pass.tiles;
   const long index = (long)number * TILE;
-  const KeyTile tile = {row * pass.length + index, (long)row * DIGITS * pass.tiles + number, min(pass.length - index, (long)TILE)};
+  const KeyTile tile = {row * pass.length + index, (long)row * DIGITS * pass.tiles + number, index,
+                        min(pass.length - index, (long)TILE)};
   return tile;
 }
 

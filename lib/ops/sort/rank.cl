@@ -23,3 +23,6 @@ INLINE Key ascending_rank(Key key) { return key ^ LEAST_KEY; }
 
 // `flip` is all ones for the reverse order, and otherwise 0.
 INLINE Key rank_of(Key key, int flip) { return ascending_rank(key) ^ (Key)(long)flip; }
+
+// The value that moves with a key, which is at `index` in its row. Without an array of values, it is that index.
+INLINE Value value_of(global const Value* values, long at, uint index) { return values ? values[at] : (Value)index; }

@@ -1,37 +1,52 @@
-// What the forms of a top-k selection's pass share. A pass keeps the best `k` keys of each tile of a row, best first. Equal
-// keys keep their order, so the next pass can take the kept ones as a shorter row.
+// The kernels of a selection. A row is cut into *blocks* of equal width, and a tail that is shorter. So many `lanes` of a
+// GPU's group share each block.
 
 typedef struct {
-  // The keys of a row, before the pass and after it.
-  long length, newLength;
-  // The tiles of a row, and the keys of a tile.
-  uint tiles;
-  int tileLength;
-  // The keys to keep, and what `rank_of` takes.
-  int k, flip;
-} Selection;
+  // The keys of a row and of a block, and the blocks that a kernel takes of each row and in all.
+  uint length, width, perRow, count;
+  // The items of a block, which are a power of two, and the blocks of a group.
+  uint lanes, perGroup;
+  // What `rank_of` takes.
+  int flip;
+} Blocks;
 
-typedef struct {
-  global const Key* keys;
-  // It is null in the first pass, where a key's index is its place in its row.
-  global const int* indices;
-  int firstIndex, length;
-  global Key* newKeys;
-  global int* newIndices;
-} Candidates;
-
-INLINE Candidates find_candidates(Selection pass, global const Key* keys, global const int* indices, global Key* newKeys,
-                                  global int* newIndices) {
-  const uint row = group_id() / pass.tiles, number = group_id() - row * pass.tiles;
-  const long first = (long)number * pass.tileLength;
-  const long from = row * pass.length + first, to = row * pass.newLength + (long)number * pass.k;
-  const int length = min(pass.length - first, (long)pass.tileLength);
-  const Candidates tile = {keys + from, indices ? indices + from : indices, first, length, newKeys + to, newIndices + to};
-  return tile;
+// Leaves the greatest rank of each block.
+KERNEL best_of_blocks(Blocks blocks, global const Key* keys, long keysStart, global Key* bests) {
+  local Key shared[GROUP];
+  const uint item = get_local_id(0), lane = item % blocks.lanes;
+  for (uint turn = 0; turn < (IS_GPU ? 1 : blocks.perGroup); turn++) {
+    const uint block = group_id() * blocks.perGroup + turn + item / blocks.lanes, row = block / blocks.perRow;
+    const long first = keysStart + (long)row * blocks.length + (block - row * blocks.perRow) * blocks.width;
+    const int width = block < blocks.count ? blocks.width : 0;
+    Key best = 0;
+    for (int at = IS_GPU ? lane : 0; at < width; at += IS_GPU ? blocks.lanes : 1) {
+      const Key rank = rank_of(keys[first + at], blocks.flip);
+      best = rank > best ? rank : best;
+    }
+#if IS_GPU
+    shared[item] = best;
+    for (uint distance = blocks.lanes / 2; distance > 0; distance /= 2) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (lane < distance) shared[item] = best = max(best, shared[item + distance]);
+    }
+#endif
+    if (lane == 0 && block < blocks.count) bests[block] = best;
+  }
 }
 
-// Keeps the key at `at` as the one in this `place`.
-INLINE void keep_key(Candidates tile, int place, int at) {
-  tile.newKeys[place] = tile.keys[at];
-  tile.newIndices[place] = tile.indices ? tile.indices[at] : tile.firstIndex + at;
+// Copies the blocks that were `chosen` of each row, with their keys' indices. The row's last block is its tail.
+KERNEL gather_blocks(Blocks blocks, global const uint* chosen, global const Key* keys, long keysStart, global Key* newKeys,
+                     global uint* indices) {
+  const uint item = get_local_id(0), k = blocks.perRow - 1, tail = blocks.length % blocks.width;
+  for (uint turn = 0; turn < (IS_GPU ? 1 : blocks.perGroup); turn++) {
+    const uint block = group_id() * blocks.perGroup + turn + item / blocks.lanes, row = block / blocks.perRow;
+    if (block >= blocks.count) return;
+    const uint place = block - row * blocks.perRow;
+    const uint first = place < k ? chosen[row * k + place] * blocks.width : blocks.length - tail;
+    const long to = (long)row * (k * blocks.width + tail) + place * blocks.width;
+    for (uint at = item % blocks.lanes; at < (place < k ? blocks.width : tail); at += blocks.lanes) {
+      newKeys[to + at] = keys[keysStart + (long)row * blocks.length + first + at];
+      indices[to + at] = first + at;
+    }
+  }
 }

@@ -1,90 +1,77 @@
-// The indices that order an array along an axis: all of them by a sort, or those of the best few by a selection in passes.
+// The indices that order an array along an axis: all of them by a sort, or those of the best few by a selection. That cuts
+// each row into blocks. The best k keys lie in the k blocks whose own best are best, so only those blocks are sorted.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { elementFor } from '../../compute/arrays/elements.js';
 import { checkAxis, shapeText } from '../../compute/arrays/shapes.js';
 import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types.js';
 import { boolean, options, outOfRange, size } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Tensor } from '../core/capture.js';
-import { MOST_ROUNDS } from '../core/cpu-limits.js';
-import { program } from '../core/program.js';
+import { CPU_TILE } from '../core/cpu-limits.js';
 import { run } from '../core/run.js';
-import { formula } from '../elementwise/formula.js';
-import { contiguous, copy, copyOf } from '../map/copy.js';
-import { map } from '../map/map.js';
+import { powerAbove } from '../elementwise/tiling.js';
+import { asBits, contiguous, copy } from '../map/copy.js';
 import { checkIndices } from '../reduce/methods.js';
-import { radixSort, rankingOptions } from './sort.js';
-import cpuSource from './topk-cpu.cl';
-import gpuSource from './topk-gpu.cl';
-import common from './topk.cl';
+import { INDEX, sorter, sortRows, type Pairs } from './sort.js';
+import source from './topk.cl';
 
-/** Keys with their indices. Each has its axis last. */
-type Ranked = readonly [keys: Tensor, indices: Tensor];
+/** With narrower blocks, it is as quick to sort. */
+const LEAST_WIDTH = 3;
+/** A GPU sorts so many keys for each compute unit in less time than a selection's launches take. */
+const MOST_SORTED = 1024;
+/** The keys that a GPU's item takes of a block, if the group has enough items. */
+const RUN = 8;
 
-const INDEX = elementFor({ scalar: 'int' });
-/** For more, it is as quick to sort. */
-const MOST_KEPT = 64;
-/** The keys of each item of a GPU's group. */
-const RUN = 16;
-
-/** A sorted copy of rows that are not empty. */
-function sorted(rows: Tensor, isDescending: boolean): Ranked {
-  const { graph, shape } = rows;
-  const length = shape.at(-1) as number;
-  const indices = map(graph, formula('i1'), { type: INDEX, shape: ['the rows', [rows.length / length, length]] });
-  const { keys, values } = radixSort({ keys: copyOf(rows), values: indices.reshaped(shape) }, isDescending);
-  return [keys, values as Tensor];
-}
-
-/** `keys` is contiguous. */
-function select(keys: Tensor, indices: Tensor | null, k: number, isSmallest: boolean): Ranked {
-  const { graph, element } = keys;
+/** Some of each row's keys, in their order and with their indices, among which are its best `k`. `keys` is contiguous. */
+function candidatesOf(keys: Tensor, k: number, width: number, isSmallest: boolean): Pairs {
+  const { graph, element, shape } = keys;
   const { isGpu, group } = graph.traits;
-  const length = keys.shape.at(-1) as number;
-  // Each of a CPU's keys may move all that are kept.
-  const tileLength = isGpu ? RUN * group : Math.floor(MOST_ROUNDS / (k + 2));
-  const tiles = Math.ceil(length / tileLength);
-  const newLength = (tiles - 1) * k + Math.min(k, length - (tiles - 1) * tileLength);
-  const [newKeys, newIndices] = [element, INDEX].map((it) => graph.empty(it, keys.shape.with(-1, newLength)));
-  const specialised = rankingOptions(element, {
-    files: [common, isGpu ? gpuSource : cpuSource],
-    constants: { MOST_KEPT, RUN },
-  });
-  const pass = { length, newLength, tiles, tileLength, k, flip: isSmallest ? -1 : 0 };
-  graph.launch(program(graph, specialised), 'top', (keys.length / length) * tiles, {
-    pass,
-    keys,
-    indices,
-    newKeys,
-    newIndices,
-  });
-  return tiles > 1 ? select(newKeys, newIndices, k, isSmallest) : [newKeys, newIndices];
+  const length = shape.at(-1) as number;
+  const rows = keys.length / length;
+  const program = sorter(keys, 0, { files: [source] });
+  const lanes = Math.min(powerAbove(width / RUN), group);
+  const perGroup = isGpu ? group / lanes : Math.max(Math.floor(CPU_TILE / width), 1);
+  const launch = (kernel: string, perRow: number, arrays: Record<string, Tensor>): void => {
+    const blocks = { length, width, perRow, count: rows * perRow, lanes, perGroup, flip: isSmallest ? -1 : 0 };
+    graph.launch(program, kernel, Math.ceil(blocks.count / perGroup), { blocks, keys, ...arrays });
+  };
+  const bests = graph.empty(asBits(keys).element, [rows, Math.floor(length / width)]);
+  launch('best_of_blocks', bests.shape[1], { bests });
+  const best = sortRows({ keys: bests }, { isDescending: true, isIndexed: true, kept: k }).values as Tensor;
+  const [newKeys, indices] = [element, INDEX].map((it) =>
+    graph.empty(it, shape.with(-1, k * width + (length % width))),
+  );
+  launch('gather_blocks', k + 1, { chosen: sortRows({ keys: best }).keys, newKeys, indices });
+  return { keys: newKeys, values: indices };
 }
 
-/** A whole tensor with the first `count` elements of each of `rows`, along `axis`. */
-function placed(rows: Tensor, shape: readonly number[], axis: number, count: number): Tensor {
-  const result = rows.graph.empty(rows.element, shape.with(axis, count));
-  copy(rows.narrowed(shape.length - 1, 0, count), result.withAxisLast(axis));
+/** A whole tensor of this shape, which has the `rows` along `axis`. */
+function placed(rows: Tensor, shape: readonly number[], axis: number): Tensor {
+  const { slot } = rows.storage;
+  if (axis === shape.length - 1 && slot.kind === 'scratch' && slot.bytes === rows.layout.byteLength) return rows;
+  const result = rows.graph.empty(rows.element, shape);
+  copy(rows, result.withAxisLast(axis));
   return result;
 }
 
 export function argsort(x: Tensor, axis: number, isDescending: boolean): Tensor {
-  const { graph, shape } = x;
-  if (x.length === 0) return graph.empty(INDEX, shape);
-  const [, indices] = sorted(x.withAxisLast(axis), isDescending);
-  return axis === shape.length - 1 ? indices : placed(indices, shape, axis, shape[axis]);
+  if (x.length === 0) return x.graph.empty(INDEX, x.shape);
+  const { values } = sortRows({ keys: x.withAxisLast(axis) }, { isDescending, isIndexed: true });
+  return placed(values as Tensor, x.shape, axis);
 }
 
 export function topk(x: Tensor, k: number, axis: number, isSmallest: boolean): Tensor[] {
-  const { graph, element, shape } = x;
-  const { isGpu, group } = graph.traits;
-  if (x.length === 0 || k === 0) return [element, INDEX].map((it) => graph.empty(it, shape.with(axis, k)));
-  const rows = x.withAxisLast(axis);
-  // A GPU's group is wasted on a row that is much shorter than it.
-  const isSorted = k > MOST_KEPT || (isGpu && 4 * shape[axis] <= group);
-  const best = isSorted ? sorted(rows, !isSmallest) : select(contiguous(rows), null, k, isSmallest);
-  return best.map((it) => (axis === shape.length - 1 && it.shape[axis] === k ? it : placed(it, shape, axis, k)));
+  const { graph, element } = x;
+  const { isGpu, computeUnits } = graph.traits;
+  const shape = x.shape.with(axis, k);
+  if (x.length === 0 || k === 0) return [element, INDEX].map((it) => graph.empty(it, shape));
+  const rows = contiguous(x.withAxisLast(axis));
+  // This makes the two sorts, of the blocks' bests and of the candidates, equally long.
+  const width = Math.floor(Math.sqrt(x.shape[axis] / k));
+  const isSorted = width < LEAST_WIDTH || (isGpu && x.length <= MOST_SORTED * computeUnits);
+  const pairs = isSorted ? { keys: rows } : candidatesOf(rows, k, width, isSmallest);
+  const { keys, values } = sortRows(pairs, { isDescending: !isSmallest, isIndexed: isSorted, kept: k });
+  return [keys, values as Tensor].map((it) => placed(it, shape, axis));
 }
 
 function checkOrderedAxis({ element, shape }: ArrayData, given: unknown): number {

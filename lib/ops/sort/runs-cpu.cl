@@ -1,0 +1,29 @@
+// A rank sort of short rows on a CPU: a key's place is the number of keys in its row that belong before it. Sixteen keys
+// are compared with each other key at once. A comparison of vectors gives -1 where it holds.
+
+KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global Key* newKeys, long newKeysStart,
+                  global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
+  const Arrays arrays = ARRAYS;
+  const RunTile tile = find_run_tile(pass);
+  const Counts lanes = (Counts)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  Rank tileRanks[TILE + 16];
+  for (int at = 0; at < tile.count; at++) tileRanks[at] = rank_of(arrays.keys[(long)tile.row * pass.length + at], pass.flip);
+  vstore16((Ranks)0, 0, tileRanks + tile.count);
+
+  for (int row = 0; row * tile.width < tile.count; row++) {
+    const Rank* ranks = tileRanks + row * tile.width;
+    for (int first = 0; first < tile.width; first += 16) {
+      const Ranks own = vload16(0, ranks + first);
+      const int end = min(first + 16, tile.width);
+      Counts before = 0;
+      for (int other = 0; other < first; other++) before -= ranks[other] <= own;
+      for (int other = first; other < end; other++) {
+        before -= (ranks[other] < own) | ((ranks[other] == own) & (other - first < lanes));
+      }
+      for (int other = end; other < tile.width; other++) before -= ranks[other] < own;
+      int places[16];
+      vstore16(convert_int16(before), 0, places);
+      for (int at = first; at < end; at++) move_pair(pass, arrays, tile.row + row, at, places[at - first]);
+    }
+  }
+}
