@@ -2,6 +2,7 @@
 // ends with `report_faults`. After this file, `evaluator.ts` writes those of these functions that the operation has:
 //
 //   value_at(&e, i), key_at(&e, i)      the expression and the key, `i` steps from where the cursors are
+//   values_at(&e, i, count, results)    up to sixteen values from there on, in a program that HAS_LANES
 //   identity(&e), combine(&e, a, b)     the operator of a reduction or a scan
 //   finish(&e, a)                       the result that a last accumulator stands for
 

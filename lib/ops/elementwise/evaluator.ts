@@ -19,6 +19,7 @@ import store from '../core/store.cl';
 import arithmetic from './arithmetic.cl';
 import complex from './complex.cl';
 import common from './evaluator.cl';
+import { inLanes, loadLanes } from './lanes.js';
 
 /** The functions that an evaluator can have, with the accumulators that each takes. The others take an index. */
 const ACCUMULATORS = { identity: [], combine: ['a', 'b'], finish: ['a'], value_at: undefined, key_at: undefined };
@@ -26,6 +27,8 @@ type Role = keyof typeof ACCUMULATORS;
 
 /** A kernel calls a function dozens of times, and copying a long one into each place takes the compiler minutes. */
 const MOST_INLINED_LINES = 100;
+/** A product that is fused into a sum is not rounded, so `x * x - x * x` would not be 0. */
+const NO_FUSING = '#pragma OPENCL FP_CONTRACT OFF';
 /** The bit that an operation's own kernels set for a fault. */
 export const OWN_FAULT = 1 << FAULTS.length;
 
@@ -52,6 +55,8 @@ export interface EvaluatorOptions {
   readonly operands?: readonly NamedParameter[];
   /** What `OWN_FAULT` means, if the kernels set it. */
   readonly ownFault?: string | undefined;
+  /** Whether the kernels call `values_at` if there is one. The first part is then `value_at`. */
+  readonly takesLanes?: boolean;
 }
 
 let lastCode = 0;
@@ -116,8 +121,7 @@ function writeFunction({ role, typed, statements, result }: Body, accumulator: s
   const noted = mayFault ? [`int ${FAULT} = 0;`, ...lines, `*${PREFIX}note = ${FAULT};`] : lines;
   const passed = [...(accumulators ? own.map((it) => it.name) : values), ...note.map(() => '&faults')];
   return {
-    // A product that is fused into a sum is not rounded, so `x * x - x * x` would not be 0.
-    definition: [`${head} {`, '#pragma OPENCL FP_CONTRACT OFF', ...noted, `return ${result};`, '}'].join('\n'),
+    definition: [`${head} {`, NO_FUSING, ...noted, `return ${result};`, '}'].join('\n'),
     wrapper: `${head};
 INLINE ${typed.result.type} ${role}(${['Evaluator* e', ...(accumulators ? list(own) : ['long i'])].join(', ')}) {
   int faults = 0;
@@ -128,12 +132,31 @@ INLINE ${typed.result.type} ${role}(${['Evaluator* e', ...(accumulators ? list(o
   };
 }
 
+/** The same for `values_at`, if it would be quicker than `value_at`. The array of results is named as one more input. */
+function writeLanes({ typed, statements, result }: Body, values: string[]) {
+  const { parameters, lines } = statements;
+  const results = { name: `${PREFIX}in${parameters.length}`, type: typed.result.type };
+  const body =
+    !typed.foreign && lines.length <= MOST_INLINED_LINES && inLanes(statements, `${results.name} = ${result};`);
+  if (!body) return [];
+  const head = `int ${PREFIX}user_values_at(${[...parameters, results].map((it) => `${it.type}* ${it.name}`).join(', ')})`;
+  return {
+    definition: [`${head} {`, NO_FUSING, `int ${FAULT} = 0;`, ...body, `return ${FAULT};`, '}'].join('\n'),
+    wrapper: `#define HAS_LANES
+${head};
+INLINE void values_at(Evaluator* e, int first, int count, ${results.type}* results) {
+  ${parameters.map((it, at) => loadLanes(it, values[at])).join('\n')}
+  e->faults |= ${PREFIX}user_values_at(${[...parameters.map((it) => it.name), 'results'].join(', ')});
+}`,
+  };
+}
+
 /** `described` has the expression's inputs, of which only the arrays' types matter. */
 export function writeEvaluator(
   compiler: Compiler,
   described: readonly Input[],
   parts: Partial<Record<Role, Typed<Code>>>,
-  { accumulator = 'int', operands: own = [], ownFault }: EvaluatorOptions = {},
+  { accumulator = 'int', operands: own = [], ownFault, takesLanes }: EvaluatorOptions = {},
 ): Evaluator {
   const shared = [...own];
   const bodies = Object.entries(parts).map(([role, typed]) => bodyOf(compiler, role as Role, typed, shared));
@@ -145,7 +168,8 @@ export function writeEvaluator(
     if ('position' in input) return place;
     return loadText((described[input.arrayAt] as Input & { form: 'array' }).element.scalar, `e->${input.name}`, place);
   });
-  const functions = bodies.map((body) => writeFunction(body, heldAs(accumulator), values));
+  const lanes = takesLanes && compiler.preamble.macros.size === 0 ? writeLanes(bodies[0], values) : [];
+  const functions = bodies.map((body) => writeFunction(body, heldAs(accumulator), values)).concat(lanes);
   const definitions = functions.map(({ definition }) => definition).join('\n');
   const wrappers = functions.map(({ wrapper }) => wrapper).join('\n');
   const precisions = !/opencl_napi_\w+2\(/.test(definitions) ? [] : [...new Set(['float', compiler.widest])];

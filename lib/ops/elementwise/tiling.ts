@@ -33,6 +33,8 @@ export interface Tiling extends TileShape {
 const LEAST_TILE = 1024;
 /** A transposed operand is read in runs of this many elements, so that no line of the cache is half used. */
 const TRANSPOSED_RUN = { cpu: 32, gpu: 8 };
+/** A CPU's line has at least this many elements, if either axis has. */
+const CPU_VECTOR = 16;
 /** The neighbouring elements that a GPU's items take together, where a line is too short for the whole group. */
 export const COALESCED = 64;
 /** The way of tiling that suits the memory is taken unless it needs this many times the groups of the other. */
@@ -118,8 +120,13 @@ export function tileEach(
   );
   const other = turned ?? partnerOf(inner, axes);
   if (group === 1) {
-    const length = Math.min(inner.size, turned ? Math.max(TRANSPOSED_RUN.cpu, Math.floor(run / other.size)) : run);
-    return tilingOf(axes, inner, other, { length, breadth: Math.floor(run / length), lanes: 1, isAcross: false });
+    const isShort = inner.size < Math.min(CPU_VECTOR, other.size);
+    const [line, across] = isShort ? [other, inner] : [inner, other];
+    const length = Math.min(
+      line.size,
+      turned || isShort ? Math.max(TRANSPOSED_RUN.cpu, Math.floor(run / across.size)) : run,
+    );
+    return tilingOf(axes, line, across, { length, breadth: Math.floor(run / length), lanes: 1, isAcross: false });
   }
   const wanted = turned ? TRANSPOSED_RUN.gpu : inner.size >= 4 * group ? group : COALESCED;
   const lanes = clamp(Math.min(wanted, powerAbove(inner.size)), group / powerAbove(other.size), group);

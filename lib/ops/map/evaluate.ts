@@ -40,6 +40,7 @@ export function typeMap(
   chosen: Element | undefined,
   seeksWindows: boolean,
 ): { evaluator: Evaluator; result: Element; windows: readonly Window[] } {
+  const takesLanes = !graph.owner.traits.isGpu;
   return typed(graph, `map ${chosen?.name} ${seeksWindows}`, formula, (expression, compiler) => {
     const { inputs } = formula;
     const result = chosen ?? inputType(expression);
@@ -48,7 +49,7 @@ export function typeMap(
     const values = expression.type(goal, (context, value) => toElement(context, value, result), finder);
     const windows = finder?.found ?? [];
     const described = [...inputs, ...windows.map(({ tableAt }) => inputs[tableAt])];
-    return { evaluator: writeEvaluator(compiler, described, { value_at: values }), result, windows };
+    return { evaluator: writeEvaluator(compiler, described, { value_at: values }, { takesLanes }), result, windows };
   });
 }
 

@@ -15,7 +15,22 @@ KERNEL map(Tiling tiling, global Element* out, long outStart, long8 outStrides, 
   }
 #else
   for (int line = 0; line < tile.breadth; line++) {
+#ifdef HAS_LANES
+    Result values[16];
+    int i = 0;
+    for (; i + 16 <= tile.count; i += 16) {
+      values_at(&e, i, 16, values);
+      if (to.step == 1) {
+        UNROLLED for (int lane = 0; lane < 16; lane++) store(out, to.at + i + lane, values[lane]);
+      } else {
+        UNROLLED for (int lane = 0; lane < 16; lane++) store(out, place(&to, i + lane), values[lane]);
+      }
+    }
+    if (i < tile.count) values_at(&e, i, tile.count - i, values);
+    for (int lane = 0; i + lane < tile.count; lane++) store(out, place(&to, i + lane), values[lane]);
+#else
     for (int i = 0; i < tile.count; i++) store(out, place(&to, i), value_at(&e, i));
+#endif
     move_cursors(&to, &e, 1, 0);
   }
 #endif

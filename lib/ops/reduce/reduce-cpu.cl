@@ -6,13 +6,25 @@
 // The slots that one line is dealt among, at most.
 #define WIDTH 64
 
+// Gives each of the first `count` slots an element, from element `first` on.
+INLINE void take_each(Evaluator* e, Slots* slots, int first, int count, int turn) {
+  int k = 0;
+#ifdef HAS_LANES
+  for (; k + 16 <= count; k += 16) {
+    Value values[16];
+    values_at(e, first + k, 16, values);
+    UNROLLED for (int lane = 0; lane < 16; lane++) take(e, slots, k + lane, values[lane], turn);
+  }
+#endif
+  for (; k < count; k++) take(e, slots, k, value_at(e, first + k), turn);
+}
+
 // Combines `count` elements of the line where the cursors are.
 INLINE Accumulator combine_along(Evaluator* e, Slots* slots, int count) {
   const int width = clamp(count / 8, 1, WIDTH);
   for (int k = 0; k < width; k++) clear_slot(e, slots, k);
   for (int first = 0, turn = 0; first < count; first += width, turn++) {
-    const int taken = min(count - first, width);
-    for (int k = 0; k < taken; k++) take(e, slots, k, value_at(e, first + k), turn);
+    take_each(e, slots, first, min(count - first, width), turn);
   }
   // As a tree of two levels.
   const Cursor* index = &e->cursors[0];
@@ -33,7 +45,7 @@ INLINE void combine_across(Evaluator* e, Slots* slots, Cursor* to, Tile tile, Ac
     const Cursor index = e->cursors[0];
     for (int k = 0; k < tile.breadth; k++) clear_slot(e, slots, k);
     for (int turn = 0; turn < min(tile.count - first, TURNS); turn++) {
-      for (int k = 0; k < tile.breadth; k++) take(e, slots, k, value_at(e, k), turn);
+      take_each(e, slots, 0, tile.breadth, turn);
       move_cursors(to, e, 0, 1);
     }
     for (int k = 0; k < tile.breadth; k++) {

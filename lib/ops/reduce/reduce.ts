@@ -108,7 +108,10 @@ function typeReduce(
       compiler,
     );
     const parts = { value_at: values, combine, identity, finish };
-    const evaluator = writeEvaluator(compiler, formula.inputs, parts, { accumulator: accumulator.scalar });
+    const evaluator = writeEvaluator(compiler, formula.inputs, parts, {
+      accumulator: accumulator.scalar,
+      takesLanes: !graph.owner.traits.isGpu,
+    });
     return {
       evaluator,
       accumulator: elementFor({ scalar: heldAs(accumulator.scalar) }),
