@@ -1,20 +1,20 @@
 // How a pass of the four-step FFT finds, reads and writes its points, on any device.
 //
-// A *line* is the points of one transform. One of N points that is too long for fast memory takes several passes. A pass of
-// length L transforms N / L short lines, which are the line's *parts*. Each pass but the first multiplies by twiddles before it
-// transforms. The `order` says where the parts lie:
+// A *line* is the points of one transform. One of N points that is too long for fast memory takes several passes. A
+// pass of length L transforms N / L short lines, which are the line's *parts*. Each pass but the first multiplies by
+// twiddles before it transforms. The `order` says where the parts lie:
 //
-// - AUTOSORT is Stockham's. Part j has the points j, j + N / L and so on, and the last pass leaves the spectrum in order.
+// - AUTOSORT is Stockham's. Part j has the points j, j + N / L and so on. The last pass leaves the natural order.
 // - SCRAMBLE works in place, and the last pass leaves the spectrum in digit-reversed order.
 // - UNSCRAMBLE works in place too, from that order back to the natural one.
 //
-// Real-to-complex packing takes 2N reals as N complex numbers. Each point of their spectrum comes from a point of the packed
-// one and its *twin*, which is as far from the line's end as it is from the start.
+// Real-to-complex packing takes 2N reals as N complex numbers. Each point of their spectrum comes from a point of the
+// packed one and its *twin*, which is as far from the line's end as it is from the start.
 //
 // `pass.ts` defines the orders and the formats of the arrays.
 
-// Block floating point: a line whose magnitudes add up to more than LARGE is multiplied by SHRINK for the length of a pass.
-// So no sum overflows, and a line of small numbers keeps all its digits.
+// Block floating point: a line whose magnitudes add up to more than LARGE is multiplied by SHRINK for the length of a
+// pass. So no sum overflows, and a line of small numbers keeps all its digits.
 #define LARGE 0x1p64f
 #define SHRINK 0x1p-32f
 
@@ -22,8 +22,8 @@
 typedef global const Complex* Tables;
 
 typedef struct {
-  // Short lines are numbered along four axes. The first changes fastest, and the second is that of the parts. Strides count
-  // reals, and the second is the distance between neighbouring points of a line.
+  // Short lines are numbered along four axes. The first changes fastest, and the second is that of the parts. Strides
+  // count reals, and the second is the distance between neighbouring points of a line.
   long4 inStrides, outStrides;
   uint4 counts;
   uint lines;
@@ -41,11 +41,13 @@ typedef struct {
   // What the real and imaginary parts are multiplied by. An inverse transform conjugates at both ends.
   Complex inScale, outScale;
   uint order, inFormat, outFormat;
-  // A pass that `isWhole` is the only one. One that `convolves` transforms, multiplies by the filter, and transforms again.
+  // A pass that `isWhole` is the only one. One that `convolves` transforms, multiplies by the filter, and transforms
+  // again.
   uint isWhole, hasTwiddles, hasInChirps, hasOutChirps, convolves;
 } Pass;
 
 // A short line. One past the last has no points.
+// Never copy a Line or a Pass whole. NVIDIA's compiler 580 then keeps it in slow memory, and may lose a vector from it.
 typedef struct {
   global const Real* in;
   global Real* out;
@@ -71,7 +73,8 @@ INLINE uint take_digit(uint* number, uint radix) {
 
 INLINE uint reverse_digits(uint number, uint8 radices) {
   uint reversed = 0;
-  for (; radices.s0 > 1; radices = radices.s12345670) reversed = reversed * radices.s0 + take_digit(&number, radices.s0);
+  for (; radices.s0 > 1; radices = radices.s12345670)
+    reversed = reversed * radices.s0 + take_digit(&number, radices.s0);
   return reversed;
 }
 
@@ -88,20 +91,22 @@ INLINE void place_part(const Pass* pass, Line* line, uint part) {
   line->column = pass->order == SCRAMBLE ? reverse_digits(block, pass->earlier) : within;
 }
 
-INLINE Line find_line(const Pass* pass, global const Real* in, global Real* out, uint number) {
+INLINE void find_line(const Pass* pass, global const Real* in, global Real* out, uint number, Line* line) {
   const bool exists = number < pass->lines;
-  Line line = {in, out, 0, 0, exists ? pass->inLength : 0, exists ? pass->outLength : 0, 0, pass->outScale};
+  line->firstIn = line->firstOut = line->column = 0;
+  line->inLength = exists ? pass->inLength : 0;
+  line->outLength = exists ? pass->outLength : 0;
+  line->outScale = pass->outScale;
   uint rest = exists ? number : 0;
   const uint inner = take_digit(&rest, pass->counts.s0);
-  line.in += inner * pass->inStrides.s0;
-  line.out += inner * pass->outStrides.s0;
-  if (!pass->isWhole) place_part(pass, &line, take_digit(&rest, pass->counts.s1));
+  line->in = in + inner * pass->inStrides.s0;
+  line->out = out + inner * pass->outStrides.s0;
+  if (!pass->isWhole) place_part(pass, line, take_digit(&rest, pass->counts.s1));
   if (rest != 0) {
     const uint middle = take_digit(&rest, pass->counts.s2);
-    line.in += middle * pass->inStrides.s2 + rest * pass->inStrides.s3;
-    line.out += middle * pass->outStrides.s2 + rest * pass->outStrides.s3;
+    line->in += middle * pass->inStrides.s2 + rest * pass->inStrides.s3;
+    line->out += middle * pass->outStrides.s2 + rest * pass->outStrides.s3;
   }
-  return line;
 }
 
 // Here and below, a point is given as `first + by`. On a GPU `by` is a constant, so an item's points share one address.
@@ -113,13 +118,17 @@ INLINE global Real* out_address(const Pass* pass, const Line* line, uint first, 
   return line->out + first * pass->outStrides.s1 + by * pass->outStrides.s1;
 }
 
-// `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's width.
-// A fine entry is a root less one. A short table has no fine part.
-INLINE Complex look_up_root(Tables tables, uint4 table, uint row, uint column) {
+// `table` has the places of a coarse and a fine table, the bits of a column that index the second, and the first's
+// width.
+// A fine entry is a root less one. A short table has no such bits, and a fine entry of zero for each row.
+INLINE Complex two_level_root(Tables tables, uint4 table, uint row, uint column) {
   const uint bits = table.s2;
   const Complex coarse = tables[table.s0 + row * table.s3 + (column >> bits)];
-  if (bits == 0) return coarse;
   return coarse + times(coarse, tables[table.s1 + (row << bits) + (column & ((1u << bits) - 1))]);
+}
+
+INLINE Complex look_up_root(Tables tables, uint4 table, uint row, uint column) {
+  return table.s2 == 0 ? tables[table.s0 + row * table.s3 + column] : two_level_root(tables, table, row, column);
 }
 
 // Bluestein's chirp, for a point of the signal. It is symmetric, so the table of a long line has only the first half.
@@ -128,8 +137,9 @@ INLINE Complex look_up_chirp(const Pass* pass, Tables tables, uint first, uint b
   return tables[pass->chirps + min(first + by, pass->signal - first - by)];
 }
 
-// A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is turned
-// by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that spectrum.
+// A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is
+// turned by `root`, so that their sum is twice a point of the reals' spectrum. The same sum packs the conjugate of that
+// spectrum.
 INLINE Complex even_term(Complex point, Complex twin) { return point + conjugate(twin); }
 
 INLINE Complex odd_term(Complex point, Complex twin, Complex root) {
@@ -198,7 +208,8 @@ INLINE void write_unpacked(const Pass* pass, const Line* line, uint index, uint 
     *(global Complex*)out_address(pass, line, end - first, -(long)by) = conjugate(even - odd) * line->outScale;
 }
 
-// A stage's twiddles are `radix - 1` rows of `columns`. A large prime's own roots follow them, in rows of `prime_width`.
+// A stage's twiddles are `radix - 1` rows of `columns`. A large prime's own roots follow them, in rows of
+// `prime_width`.
 INLINE Tables prime_roots(Tables twiddles, uint radix, uint columns) { return twiddles + (radix - 1) * columns; }
 
 INLINE uint prime_width(uint radix) { return radix / 4 * 2 + MOST_PAIRS; }
