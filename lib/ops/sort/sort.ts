@@ -60,7 +60,7 @@ const LONGEST_RANKED = 512;
 /** The runs that a GPU merges at once. */
 const WAYS = 4;
 /** A merge sort has fewer launches, and so is quicker up to this many keys for each compute unit and radix pass. */
-const MOST_MERGED = 1024;
+const MOST_MERGED = 2048;
 
 /** A tile whose pairs, of so many bytes, fit in local memory beside the counters. Each item has an odd number. */
 function tileFor({ isGpu, group, localBytes, registers }: Traits, bytes: number): number {
