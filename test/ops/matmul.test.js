@@ -81,6 +81,35 @@ inEachForm('matrix products', (form) => {
   }
 
   it(
+    'take batches of small matrices in any layout, with alpha and beta',
+    checked(async (gpu) => {
+      const whole = (seed, shape) =>
+        gpu.map('x % 7 - 3', { x: gpu.random(seed).uniform(Uint8Array, shape) }, { type: Float32Array });
+      for (const [m, n, k] of [
+        [1, 1, 5],
+        [3, 3, 3],
+        [9, 10, 6],
+        [30, 17, 33],
+      ]) {
+        const [a, old] = [whole(1, [2, 1, m, k]), whole(3, [2, 7, m, n])];
+        const columns = whole(2, [7, n, 2 * k]).pick(null, null, [null, null, -2]);
+        const terms = { a: a.reshape([2, 1, m, 1, k]), b: columns.slice().reshape([7, 1, n, k]) };
+        const expected = await gpu
+          .map('3 * sums - old', { sums: gpu.reduce('sum', 'a * b', terms, { axis: 4 }), old })
+          .read();
+        const { rows } = await gpu.profile(() =>
+          gpu.matmul(a, columns.transpose([0, 2, 1]), { alpha: 3, beta: -1, out: old }),
+        );
+        assertSameSums(await old.read(), expected);
+        assert.equal(
+          rows.some(({ name }) => name.endsWith('multiply_small')),
+          form === 'gpu',
+        );
+      }
+    }),
+  ).timeout(0);
+
+  it(
     'fold the batches of a narrow operand that share a matrix, on either side',
     checked(async (gpu) => {
       const whole = (seed, shape) =>
@@ -250,10 +279,9 @@ describe('a matrix product', () => {
   }).timeout(0);
 
   const imitation = { name: 'PoCL, for its imitation', missing: !/Portable/.test(platformName()) };
-  // A layer that reports tensor cores reports a card with many registers.
   for (const [registers, env] of [
     ['few', {}],
-    ['many', { LAYER_PRELUDE: ' ' }],
+    ['many', { LAYER_PRELUDE: ' ', LAYER_CAPABILITY: 7 }],
   ]) {
     for (const kib of [16, 32]) {
       itWith(
@@ -311,28 +339,41 @@ describe('a matrix product', () => {
     withLimits(body, { LAYER_PRELUDE: '#define __asm__ no_such_instruction' });
   }).timeout(0);
 
-  itWith([imitation, ...layerTools], 'of halves is right on imitated tensor cores, in each transposition', () => {
-    const body = async () => {
-      // No half comes to the host, so the name of their class is enough.
-      globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
-      const gpu = cl.open({ device: device() });
-      const [m, n, k] = [70, 130, 40];
-      const whole = (shape) =>
-        gpu.map('x % 7 - 3', { x: gpu.random(1).uniform(Uint8Array, shape) }, { type: Float16Array });
-      for (const [a, b] of [
-        [whole([m, k]), whole([k, n])],
-        [whole([k, m]).T, whole([n, k]).T],
-      ]) {
-        const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
-        const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
-        const before = cl.referenceCounts().program.created;
-        const x = gpu.matmul(a, b);
-        assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
-        assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
-      }
-    };
-    const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
-    // With 32 KiB, a stage has half the steps of K.
-    for (const kib of [48, 32]) withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024 });
-  }).timeout(0);
+  itWith(
+    [imitation, ...layerTools],
+    'of halves and of doubles is right on imitated tensor cores, in each transposition',
+    () => {
+      const body = async () => {
+        // No half comes to the host, so the name of their class is enough.
+        globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
+        const gpu = cl.open({ device: device() });
+        const [m, n, k] = [70, 130, 40];
+        const whole = (shape) =>
+          gpu.map(
+            'x % 7 - 3',
+            { x: gpu.random(1).uniform(Uint8Array, shape) },
+            { type: globalThis[process.env.TEST_TYPE] },
+          );
+        for (const [a, b] of [
+          [whole([m, k]), whole([k, n])],
+          [whole([k, m]).T, whole([n, k]).T],
+        ]) {
+          const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
+          const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
+          const before = cl.referenceCounts().program.created;
+          const x = gpu.matmul(a, b);
+          assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
+          assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
+        }
+      };
+      const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
+      // With 32 KiB, a stage has half the steps of K.
+      for (const [name, kib] of [
+        ['Float16Array', 48],
+        ['Float16Array', 32],
+        ['Float64Array', 48],
+      ])
+        withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024, TEST_TYPE: name });
+    },
+  ).timeout(0);
 });

@@ -3,6 +3,7 @@
 //   LAYER_IMITATE=apple|amd|intel|minimum  the device is a GPU with that one's limits, and refuses at the step where that one does
 //   LAYER_LOCAL_BYTES=n, LAYER_GROUP=n     the device has these limits, whatever it imitates
 //   LAYER_PRELUDE=text                     the device reports tensor cores, and every source begins with this text
+//   LAYER_CAPABILITY=n                     with a prelude, its compute capability, which is otherwise 9
 //
 // The platform keeps its name, so that the library still works round the faults of the driver that runs the kernels.
 
@@ -79,7 +80,7 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t room,
   if (name == CL_DEVICE_LOCAL_MEM_SIZE && gpu.local_bytes) ANSWER(cl_ulong, gpu.local_bytes);
   if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE && gpu.group) ANSWER(size_t, gpu.group);
   if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && gpu.group) ANSWER(size_t, gpu.group, gpu.group, gpu.group);
-  if (name == COMPUTE_CAPABILITY_MAJOR && getenv("LAYER_PRELUDE")) ANSWER(cl_uint, 9);
+  if (name == COMPUTE_CAPABILITY_MAJOR && getenv("LAYER_PRELUDE")) ANSWER(cl_uint, atoi(getenv("LAYER_CAPABILITY") ?: "9"));
   if (name == CL_DEVICE_EXTENSIONS && getenv("LAYER_PRELUDE")) return answer(extensions, sizeof extensions, room, value, size);
   return (gpu.name ? imitated_info : driver->clGetDeviceInfo)(device, name, room, value, size);
 }

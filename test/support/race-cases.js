@@ -190,6 +190,12 @@ module.exports = {
     assert.equal(cl.memoryInfo().caches.programs, programs + 1, 'both sizes took the same tiles');
   },
 
+  async 'products of small matrices'(gpu) {
+    const [a, b] = [small(Float32Array, 30 * 5 * 3), small(Float32Array, 30 * 3 * 7)];
+    const expected = joined(rowsOf(a, 15).map((left, at) => product(left, rowsOf(b, 21)[at], 3)));
+    assertSameSums(await gpu.matmul(gpu.array(a, [30, 5, 3]), gpu.array(b, [30, 3, 7])).read(), expected);
+  },
+
   async 'a GEMM with split-K'(gpu) {
     const { rows } = await gpu.profile(() => checkProduct(gpu, 24, 20, 270));
     assert.equal(rows.filter(({ bytes }) => bytes === 0).length, 2, 'no second kernel added the splits');

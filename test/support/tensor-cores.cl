@@ -33,3 +33,19 @@
     }                                                                                                \
   }                                                                                                  \
   barrier(CLK_LOCAL_MEM_FENCE)
+
+// A lane's pairs are steps `lane % 4` and four later. The bottom rows follow the top ones through the same room.
+#define MMA_DOUBLES(c, top, bottom, b)                                                               \
+  for (int j = 0; j < 4; j += 2) {                                                                   \
+    stage->traded[item] = as_uint4(j == 0 ? top : bottom);                                           \
+    for (int late = 0; late < 2; late++) {                                                           \
+      stage->tradedB[item] = as_uint2(late ? b.y : b.x);                                             \
+      barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
+      for (int at = 0; at < 8; at++) {                                                               \
+        const double2 pair = as_double2(stage->traded[item - lane % 4 + at / 2]);                    \
+        const uint2 factor = stage->tradedB[item - lane + (lane % 4 * 2 + at % 2) * 4 + at / 2];     \
+        c[j + at % 2] += (late ? pair.y : pair.x) * as_double(factor);                               \
+      }                                                                                              \
+      barrier(CLK_LOCAL_MEM_FENCE);                                                                  \
+    }                                                                                                \
+  }

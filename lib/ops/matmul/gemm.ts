@@ -13,6 +13,7 @@ import cpuSource from './gemm-cpu.cl';
 import gpuSource from './gemm-gpu.cl';
 import common from './gemm.cl';
 import outerProducts from './outer-products.cl';
+import smallSource from './small-gpu.cl';
 import tensorCores from './tensor-cores.cl';
 import { chooseTile, mayIndex, roundUp, type Sizes } from './tiles.js';
 
@@ -82,7 +83,10 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
   const kernels = gemmProgram(out, {
     files: [tile.usesTensorCores ? tensorCores : outerProducts, gpuSource],
     group: tile.group,
-    types: { Run: real.scalar + RUN, Vector: tile.usesTensorCores ? 'uint4' : real.scalar + tile.width },
+    types: {
+      Run: real.scalar + RUN,
+      Vector: tile.usesTensorCores && element.scalar === 'half' ? 'uint4' : real.scalar + tile.width,
+    },
     constants: {
       ...{ TILE_M: tile.m, TILE_N: tile.n, TILE_K: tile.k, BLOCK_M: tile.block[0], BLOCK_N: tile.block[1] },
       ...{ WIDTH: tile.width, RUN, A_IS_K_MAJOR: isKMajor(a), B_IS_K_MAJOR: isKMajor(b) },
@@ -105,6 +109,21 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
   const mostAtOnce = Math.ceil(mostMultiplyAdds(graph.traits) / (tile.m * tile.n * splitLength));
   graph.launch(kernels, 'gemm', groups, args, mostAtOnce);
   if (partials) finish(kernels, whole, partials, out);
+}
+
+/** The results that an item of `small-gpu.cl` makes. */
+const SMALL_ROWS = 4;
+
+/** For a GPU, and fewer than 2^32 results. */
+export function multiplySmall({ a, b, batchShape, batches, m, n, k, alpha, beta }: Product, out: Tensor): void {
+  const { graph } = out;
+  const { group } = graph.traits;
+  const items = batches * Math.ceil(m / SMALL_ROWS) * n;
+  const kernels = gemmProgram(out, { files: [smallSource], constants: { ROWS: SMALL_ROWS } });
+  const operands = { a, aStrides: stridesOf(a), b, bStrides: stridesOf(b) };
+  const args = { items, m, n, k, alpha, beta, batchShape: countsOf(batchShape), ...operands, out };
+  const mostAtOnce = Math.ceil(mostMultiplyAdds(graph.traits) / (group * SMALL_ROWS * k));
+  graph.launch(kernels, 'multiply_small', Math.ceil(items / group), args, mostAtOnce);
 }
 
 /** The panels of an operand that are `width` rows each. One that is broadcast is packed only for its own batches. */

@@ -18,11 +18,13 @@ import { formula } from '../elementwise/formula.js';
 import { contiguous, copy, copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { reduce } from '../reduce/reduce.js';
-import { accumulatorOf, gemm, isDense, mostMultiplyAdds, type Product } from './gemm.js';
+import { accumulatorOf, gemm, isDense, mostMultiplyAdds, multiplySmall, type Product } from './gemm.js';
 import { roundUp } from './tiles.js';
 
 /** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
 const THIN = { gpu: { m: 64, n: 64, k: 16, share: 1 / 24 }, cpu: { m: 6, n: 16, k: 1, share: 1 / 8 } };
+/** Batches that fill no more of a GPU's tile need none. With few columns for their K, items would not read side by side. */
+const SMALL = { share: 1 / 4, k: 128, kPerColumn: 12 };
 /** A reduction takes about this many times as long as GEMM for each multiply-add, since it loads both factors. */
 const REDUCTION_COST = 8;
 /** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
@@ -35,11 +37,16 @@ const transposed = (x: Tensor): Tensor => x.withAxisLast(x.shape.length - 2);
 const batchesOf = ({ shape }: Tensor): number => product(shape.slice(0, -2));
 const thinLimits = ({ graph }: Tensor) => THIN[graph.traits.isGpu ? 'gpu' : 'cpu'];
 
-function isThin({ a, batchShape, m, n, k }: Product): boolean {
+function methodFor(whole: Product, { graph, element, length }: Tensor): (whole: Product, out: Tensor) => void {
+  const { a, batchShape, batches, m, n, k } = whole;
   const tile = thinLimits(a);
   const share = (m * n * k) / (roundUp(m, tile.m) * roundUp(n, tile.n) * roundUp(k, tile.k));
+  const isComplex = isComplexScalar(element.scalar);
+  const isSmall = share <= SMALL.share && k <= Math.min(SMALL.k, SMALL.kPerColumn * n) && length < 2 ** 32;
+  if (graph.traits.isGpu && batches > 1 && isSmall && !isComplex) return multiplySmall;
   const axes = [...batchShape, m, n, k].filter((size) => size > 1);
-  return k === 0 || ((Math.min(m, n) === 1 || share <= tile.share) && axes.length <= MOST_AXES);
+  if (k === 0 || ((Math.min(m, n) === 1 || share <= tile.share) && axes.length <= MOST_AXES)) return asReduction;
+  return isComplex ? asRealProduct : asGemm;
 }
 
 /** Leaves `alpha * sums + beta * out` in `out`. Beside halves, an expression would round `beta` to a half. */
@@ -125,9 +132,9 @@ function multiply(given: Product, out: Tensor): void {
   const { a, b, alpha, beta } = given;
   if (isWorthFolding(b, a)) return multiply({ ...given, a: b, b: a, m: given.n, n: given.m }, transposed(out));
   const whole = folded(given);
-  const method = isThin(whole) ? asReduction : isComplexScalar(element.scalar) ? asRealProduct : asGemm;
-  // Only GEMM applies the factors itself.
-  const isScaledAfter = method !== asGemm && (alpha !== 1 || beta !== 0);
+  const method = methodFor(whole, out);
+  // The others apply the factors themselves.
+  const isScaledAfter = (method === asReduction || method === asRealProduct) && (alpha !== 1 || beta !== 0);
   const isInPlace = !isScaledAfter && out.layout.isContiguous && !out.overlaps(a) && !out.overlaps(b);
   const into = isInPlace ? out : graph.empty(isScaledAfter ? accumulatorOf(element) : element, shape);
   if (!isInPlace && !isScaledAfter && beta !== 0) copy(out, into);

@@ -50,7 +50,14 @@ const BLOCKINGS: Record<'float' | 'double', Record<'many' | 'few', Blocking[]>> 
     few: [{ ...SMALL, block: [4, 4], k: 8 }],
   },
 };
-const TENSOR_CORES: Blocking = { group: 128, block: [64, 64], k: 32, speed: 6, groupsPerUnit: 2 };
+/** The instruction for doubles needs compute capability 9. An older card refuses to build it, and takes the others. */
+const TENSOR_CORES: Readonly<Record<string, Blocking[] | undefined>> = {
+  half: [{ group: 128, block: [64, 64], k: 32, speed: 6, groupsPerUnit: 2 }],
+  double: [
+    { group: 128, block: [64, 32], k: 8, speed: 2, groupsPerUnit: 2 },
+    { group: 128, block: [32, 32], k: 8, speed: 1.7, groupsPerUnit: 3 },
+  ],
+};
 
 /** The accumulators of the largest blocks alone take 128. */
 const MANY_REGISTERS = 255;
@@ -77,23 +84,23 @@ function localBytesOf({ m, n, k, width, usesTensorCores }: Tile): number {
 
 /** The tile of a blocking, with half its steps of K if only those fit in local memory, or else none. */
 function fitted(blocking: Blocking, { scalar }: Element, traits: Traits): Tile[] {
-  const usesTensorCores = blocking === TENSOR_CORES;
+  const usesTensorCores = TENSOR_CORES[scalar]?.includes(blocking) ?? false;
   const group = Math.min(blocking.group, traits.group);
   const blocks = usesTensorCores ? group / WARP : group;
   const down = 2 ** Math.floor(Math.log2(blocks) / 2);
   const m = down * blocking.block[0];
   const n = (blocks / down) * blocking.block[1];
-  const width = VECTOR_BYTES / (usesTensorCores ? 2 : scalar === 'double' ? 8 : 4);
+  const width = VECTOR_BYTES / (scalar === 'double' ? 8 : usesTensorCores ? 2 : 4);
   const hasVectorForEachItem = (tile: Tile): boolean => Math.min(m, n) * tile.k >= group * width;
-  return [blocking.k, blocking.k / 2]
+  return (usesTensorCores && scalar === 'double' ? [blocking.k] : [blocking.k, blocking.k / 2])
     .map((k) => ({ ...blocking, group, m, n, k, width, usesTensorCores }))
     .filter((tile) => hasVectorForEachItem(tile) && localBytesOf(tile) + DRIVER_LOCAL_BYTES <= traits.localBytes)
     .slice(0, 1);
 }
 
 function tilesFor(element: Element, traits: Traits): Tile[] {
-  const onTensorCores = element.scalar === 'half' && traits.hasTensorCores ? fitted(TENSOR_CORES, element, traits) : [];
-  if (onTensorCores.length > 0) return onTensorCores;
+  const onTensorCores = (TENSOR_CORES[element.scalar] ?? []).flatMap((it) => fitted(it, element, traits));
+  if (traits.hasTensorCores && onTensorCores.length > 0) return onTensorCores;
   const { many, few } = BLOCKINGS[element.scalar === 'double' ? 'double' : 'float'];
   const blockings = traits.registers >= MANY_REGISTERS ? many : few;
   return blockings.flatMap((it) => fitted(it, element, traits));
