@@ -126,6 +126,7 @@ async function warmed(rounds, measures) {
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21);
 
 module.exports = {
+  UNCACHED,
   ROUNDS,
   using,
   warmed,

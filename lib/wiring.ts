@@ -1,6 +1,14 @@
 // The one place where the lower folders are given their ways up.
 
-import { countCachedPrograms, countPlans, trimPlanCaches, trimProgramCaches } from './compute/device/open-device.js';
+import {
+  bytesBehindBuilds,
+  countCachedPrograms,
+  countPlans,
+  countWaiting,
+  finishWaiting,
+  trimPlanCaches,
+  trimProgramCaches,
+} from './compute/device/open-device.js';
 import { discardProfiles } from './compute/device/profile.js';
 import { wake } from './lifetime/deliveries.js';
 import { hooks, type Hooks } from './addon/hooks.js';
@@ -20,4 +28,7 @@ Object.assign(hooks, {
   countPlans,
   trimPlanCaches,
   discardProfiles,
+  finishWaiting,
+  bytesBehindBuilds,
+  countWaiting,
 } satisfies Hooks);

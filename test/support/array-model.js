@@ -105,11 +105,11 @@ const ON_ARRAYS = [
       model.maker().map('x & k', { x, k: 63 }),
       host.map((it) => it & 63),
     ),
-  (model, x, host, life, total = 0) =>
-    model.add(
-      x.scan(),
-      host.map((it) => (total = (total + it) | 0)),
-    ),
+  (model, x, host, life, total = 0) => {
+    const sums = Array.from(host, (it) => (total += it));
+    const wraps = sums.some((it) => it !== (it | 0));
+    model.add(x.scan(wraps ? { op: { combine: 'a + b', identity: '0' } } : {}), Int32Array.from(sums));
+  },
   (model, x, host) => model.add(x.slice(), host.slice()),
   (model, x, host, life, at = model.random.below(host.length)) => model.add(x.subarray(at), host.subarray(at), life),
   (model, x, host, life) => model.add(x.view(Uint8Array).view(Int32Array), host, life),
@@ -140,6 +140,11 @@ const ON_ARRAYS = [
     host.set(fresh)
   ),
   (model, x, host, life, fresh = model.values(host.length)) => (x.writeSync(fresh), host.set(fresh)),
+  (model, x, host) => {
+    if (!model.mayUseFlatApi) return;
+    cl.enqueueFillBuffer(model.gpu.queue, x.buffer, Int32Array.of(9), x.byteOffset, 4);
+    host[0] = 9;
+  },
   (model, x, host) => {
     model.kernels.add({ global: 1, stream: model.maker() }, x, 1);
     host[0]++;
@@ -189,6 +194,8 @@ async function check({ seed, steps, leave }, driver) {
   model.uniform = gpu.random(7).uniform(Int32Array, 9).readSync();
   for (let done = 0; done < steps; done += 50) {
     for (const compare of await Promise.all(model.checks.splice(0))) compare();
+    // Once a program has used the flat API, no command waits for a build.
+    model.mayUseFlatApi = done + 50 >= steps;
     await model.run(50);
   }
   cl.configure({ check: false });

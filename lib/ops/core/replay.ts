@@ -3,26 +3,39 @@
 import { native } from '../../addon/addon.js';
 import { ARGUMENT_VALUES_AT, exchange, kernelArguments, putArgument, VALUE_AT } from '../../addon/exchange.js';
 import { Tag, type Id } from '../../addon/natives.js';
+import type { Background } from '../../api/build.js';
 import { putGroups } from '../../api/launch.js';
 import { valueType, type ValueType } from '../../api/values.js';
 import { allocate, ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
 import { elementFor } from '../../compute/arrays/elements.js';
-import { setFault } from '../../compute/arrays/faults.js';
 import { Layout } from '../../compute/arrays/layout.js';
-import { Storage, type Lease } from '../../compute/arrays/storage.js';
+import { Storage } from '../../compute/arrays/storage.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
-import { submit } from '../../compute/device/submit.js';
+import { markFailed, submit } from '../../compute/device/submit.js';
 import { current } from '../../errors/errors.js';
 import { PREFIX } from '../../expressions/emit.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
 import type { Kernels } from './build.js';
+import type { Call } from './run.js';
 import { baseOf, Variable, type Command, type Graph, type Launch, type Place, type Table } from './graph.js';
 
-/** What one call puts in a graph's blanks. */
-interface Bindings {
+/** A graph with the kernels of each of its programs. */
+export interface Built {
   readonly graph: Graph;
   readonly kernels: readonly Kernels[];
+  readonly builds?: undefined;
+}
+
+/** A graph whose programs are being built. What comes of that may be another graph for the same call. */
+export interface Building {
+  readonly graph: Graph;
+  readonly builds: readonly Background<unknown>[];
+  afterBuilds(): Built;
+}
+
+/** What one call puts in a graph's blanks. */
+interface Bindings extends Built {
   /** One for each slot. */
   readonly arrays: readonly ArrayData[];
   readonly variables: readonly unknown[];
@@ -40,8 +53,8 @@ function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables 
   putGroups(firstGroup, groups, graph.programs[program].group);
   kernelArguments.set(args.table);
   exchange.set(args.values, ARGUMENT_VALUES_AT);
-  for (const { index, slot } of args.buffers) putArgument(index, Tag.mem, arrays[slot].storage.id);
-  if (flag && args.errorFlag !== undefined) putArgument(args.errorFlag, Tag.mem, flag.storage.id);
+  for (const { index, slot } of args.buffers) putArgument(index, Tag.mem, arrays[slot].storage.claim.id);
+  if (flag && args.errorFlag !== undefined) putArgument(args.errorFlag, Tag.mem, flag.storage.claim.id);
   for (const start of args.starts)
     INDEX.write(byteOffsetOf(arrays, start) / start.elementBytes, ARGUMENT_VALUES_AT + start.at, 'an offset');
   for (const { at, type, index } of args.variables)
@@ -53,10 +66,10 @@ function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayDa
   if (command.kind === 'launch') return launch(queue, command, bindings, flag);
   const { arrays } = bindings;
   const { bytes } = command;
-  const to = arrays[command.to.slot].storage.id;
+  const to = arrays[command.to.slot].storage.claim.id;
   const toOffset = byteOffsetOf(arrays, command.to);
   if (command.kind === 'copy') {
-    const from = arrays[command.from.slot].storage.id;
+    const from = arrays[command.from.slot].storage.claim.id;
     native.copyBuffer(queue, undefined, undefined, from, to, byteOffsetOf(arrays, command.from), toOffset, bytes);
   } else {
     exchange[VALUE_AT] = 0;
@@ -71,12 +84,15 @@ function enqueueAll(queue: Id, bindings: Bindings, flag?: ArrayData): void {
   try {
     for (; at < commands.length; at++) enqueue(queue, commands[at], bindings, flag);
   } catch (cause) {
-    const message = `${current.call} failed after it had begun to change this array, so the array is not valid`;
-    for (const slot of at > firstChange ? changed : []) {
-      const { storage } = bindings.arrays[slot];
-      storage.owner.hasHadFault = true;
-      setFault(storage, message);
-    }
+    const error = new RangeError(
+      `${current.call} failed after it had begun to change this array, so the array is not valid`,
+      { cause },
+    );
+    if (at > firstChange)
+      markFailed(
+        changed.map((slot) => bindings.arrays[slot]),
+        error,
+      );
     throw cause;
   }
 }
@@ -96,51 +112,76 @@ function borrowTable(stream: OpenStream, { key, make, recipe }: Table<unknown>):
   return new ArrayData(stream, table, BYTE, new Layout([table.byteLength], 1));
 }
 
-/** Returns the new results. */
-export function replay(
+/** The array for each slot. `resultAt` gives those of the results. What it borrows is added to `borrowed`. */
+function bindSlots(
   stream: OpenStream,
-  graph: Graph,
-  kernels: readonly Kernels[],
-  inputs: readonly unknown[],
-  out: ArrayData | undefined,
-  leases: readonly (Lease | undefined)[] = [],
+  { slots, results }: Graph,
+  { inputs, out }: Call<readonly unknown[]>,
+  borrowed: ArrayData[],
+  resultAt: (at: number) => ArrayData,
 ): ArrayData[] {
-  const variables = valuesOfVariables(graph, inputs);
   const arrays: ArrayData[] = [];
-  const reads: ArrayData[] = [];
+  slots.forEach((slot, index) => {
+    if (slot.kind === 'given') arrays[index] = (inputs[slot.at] ?? out) as ArrayData;
+    if (slot.kind === 'scratch') borrowed.push((arrays[index] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
+  });
+  // These come next, since one that lived through the collections for the others would be slow to collect.
+  results.forEach(({ slot }, at) => (arrays[slot] = resultAt(at)));
+  // Making a table may be a long job for the device, which a call that does not fit should never begin.
+  slots.forEach((slot, index) => {
+    if (slot.kind === 'table') borrowed.push((arrays[index] = borrowTable(stream, slot)));
+  });
+  return arrays;
+}
+
+const release = (arrays: readonly ArrayData[]): void => arrays.forEach(({ storage }) => storage.release());
+
+/** Gives the commands of a graph that has taken the place of the call's own, into the results that the call returned. */
+function enqueueInstead(
+  queue: Id,
+  stream: OpenStream,
+  { graph, kernels }: Built,
+  call: Call<readonly unknown[]>,
+  results: readonly ArrayData[],
+  flag: ArrayData | undefined,
+): void {
+  const borrowed: ArrayData[] = [];
+  try {
+    const arrays = bindSlots(stream, graph, call, borrowed, (at) => results[at]);
+    enqueueAll(queue, { graph, kernels, arrays, variables: valuesOfVariables(graph, call.inputs) }, flag);
+  } finally {
+    release(borrowed);
+  }
+}
+
+/** Returns the new results. */
+export function replay(stream: OpenStream, prepared: Built | Building, call: Call<readonly unknown[]>): ArrayData[] {
+  const { graph, builds } = prepared;
+  const { inputs, out, leases } = call;
+  const variables = valuesOfVariables(graph, inputs);
   const borrowed: ArrayData[] = [];
   const results: ArrayData[] = [];
   try {
-    graph.slots.forEach((slot, index) => {
-      if (slot.kind === 'given') reads.push((arrays[index] = (inputs[slot.at] ?? out) as ArrayData));
-      if (slot.kind === 'scratch') borrowed.push((arrays[index] = allocate(stream, BYTE, [slot.bytes], SCRATCH)));
+    const arrays = bindSlots(stream, graph, call, borrowed, (at) => {
+      const { element, layout } = graph.results[at];
+      const storage = Storage.lease(stream, layout.byteLength, leases?.[at] ?? {});
+      return (results[at] = new ArrayData(stream, storage, element, layout));
     });
-    // These come next, since one that lived through the collections for the others would be slow to collect.
-    graph.results.forEach(({ slot, element, layout }, at) => {
-      const storage = Storage.lease(stream, layout.byteLength, leases[at] ?? {});
-      results.push((arrays[slot] = new ArrayData(stream, storage, element, layout)));
-    });
-    // Making a table may be a long job for the device, which a call that does not fit should never begin.
-    graph.slots.forEach((slot, index) => {
-      if (slot.kind !== 'table') return;
-      borrowed.push((arrays[index] = borrowTable(stream, slot)));
-      reads.push(arrays[index]);
-    });
+    const enqueueCall = (queue: Id, flag?: ArrayData): void => {
+      const built = prepared.builds ? prepared.afterBuilds() : prepared;
+      if (built.graph === graph) enqueueAll(queue, { graph, kernels: built.kernels, arrays, variables }, flag);
+      else enqueueInstead(queue, stream, built, call, results, flag);
+    };
     const writes = [...graph.changed.map((slot) => arrays[slot]), ...results];
-    const sources = graph.sources.map((at) => inputs[at] as ArrayData);
+    const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
+    const sources = [...graph.sources.map((at) => inputs[at] as ArrayData), ...tables];
     const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
-    submit(
-      stream,
-      reads,
-      writes,
-      (queue, flag) => enqueueAll(queue, { graph, kernels, arrays, variables }, flag),
-      flow,
-    );
+    submit(stream, arrays, writes, enqueueCall, { flow, builds });
     return results;
   } catch (error) {
-    borrowed.push(...results);
+    release(results);
     throw error;
   } finally {
-    for (const { storage } of borrowed) storage.release();
+    release(borrowed);
   }
 }

@@ -18,7 +18,7 @@ import { formula } from '../elementwise/formula.js';
 import { contiguous, copy, copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { reduce } from '../reduce/reduce.js';
-import { accumulatorOf, gemm, isDense, mostMultiplyAdds, multiplySmall, type Product } from './gemm.js';
+import { accumulatorOf, gemm, hasUnitStride, mostMultiplyAdds, multiplySmall, type Product } from './gemm.js';
 import { roundUp } from './tiles.js';
 
 /** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
@@ -29,7 +29,7 @@ const SMALL = { share: 1 / 4, k: 128, kPerColumn: 12 };
 const REDUCTION_COST = 8;
 /** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
 const LEAST_SHARED = 64;
-/** Copies of the arrays, and the real form of a complex `b`, take the rest of the bound on scratch memory. */
+/** Partials and panels may take this multiple of the arrays' bytes. With copies of the operands, it comes to at most 4. */
 const BUDGET_TIMES = { real: 2.5, complex: 1.5 };
 const LEAST_NORMAL_FLOAT = 2 ** -126;
 
@@ -99,8 +99,8 @@ function asRealProduct(whole: Product, out: Tensor): void {
 }
 
 function asGemm(whole: Product, out: Tensor): void {
-  const a = isDense(whole.a) ? whole.a : copyOf(whole.a);
-  const b = whole.isSymmetric ? a : isDense(whole.b) ? whole.b : copyOf(whole.b);
+  const a = hasUnitStride(whole.a) ? whole.a : copyOf(whole.a);
+  const b = whole.isSymmetric ? a : hasUnitStride(whole.b) ? whole.b : copyOf(whole.b);
   gemm({ ...whole, a, b }, out);
 }
 

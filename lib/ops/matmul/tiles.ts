@@ -3,6 +3,7 @@
 
 import type { Element } from '../../compute/arrays/elements.js';
 import type { Traits } from '../../compute/device/traits.js';
+import { DRIVER_LOCAL_BYTES } from '../core/limits.js';
 
 /** `batches` products of M x K by K x N. */
 export interface Sizes {
@@ -63,7 +64,6 @@ const TENSOR_CORES: Readonly<Record<string, Blocking[] | undefined>> = {
 const MANY_REGISTERS = 255;
 const WARP = 32;
 const VECTOR_BYTES = 16;
-const DRIVER_LOCAL_BYTES = 64;
 /** The error of a sum of floats grows with the longest run of additions. */
 const LONGEST_SPLIT = 16384;
 const SHORTEST_SPLIT = 128;

@@ -7,7 +7,7 @@ import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types
 import { boolean, options, outOfRange, size } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { run } from '../core/run.js';
 import { powerAbove } from '../elementwise/tiling.js';
 import { asBits, contiguous, copy } from '../map/copy.js';
