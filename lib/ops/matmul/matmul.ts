@@ -24,7 +24,7 @@ import { roundUp } from './tiles.js';
 /** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
 const THIN = { gpu: { m: 64, n: 64, k: 16, share: 1 / 24 }, cpu: { m: 6, n: 16, k: 1, share: 1 / 8 } };
 /** Batches that fill no more of a GPU's tile need none. With few columns for their K, items would not read side by side. */
-const SMALL = { share: 1 / 4, k: 128, kPerColumn: 12 };
+const SMALL = { share: 1 / 5, k: 128, kPerColumn: 12 };
 /** A reduction takes about this many times as long as GEMM for each multiply-add, since it loads both factors. */
 const REDUCTION_COST = 8;
 /** With a shared matrix of this many rows and columns, copying the other operand and the result costs little. */
