@@ -27,7 +27,7 @@ const COST = { line: 20, point: 12, pointPerBit: 4, term: 10, termPerPair: 5, pa
 const UNCROWDED_POINTS = 8;
 /** The power of that excess by which a pass slows. */
 const CROWDING = { along: 1, across: 0.3 };
-/** How much slower a line is whose items are too few to read and write whole bursts. */
+/** How much slower a line is whose items are too few to read and write whole bursts. Under a quarter, it is more. */
 const SHORT_BURSTS = 1.7;
 /** A gap may add one place for so many. */
 const POINTS_PER_GAP = 8;
@@ -86,7 +86,7 @@ export function groupLayoutFor(
     const each = radices.reduce((sum, radix) => sum + stageCost(length, radix, items).cost, 0);
     const excess = Math.max(1, length / items / Math.max(radices[0], UNCROWDED_POINTS));
     const crowding = excess ** CROWDING[isAcross ? 'across' : 'along'];
-    const waste = isAcross || items >= burst ? 1 : SHORT_BURSTS;
+    const waste = isAcross || items >= burst ? 1 : SHORT_BURSTS * Math.max(1, burst / 4 / items);
     const cost = ((each + COST.line) * Math.ceil((lines * items) / WARP) * crowding * waste) / lines;
     // Of equals, more items along a line read and write it in longer bursts.
     if (cost < best.cost || (cost === best.cost && !isAcross)) best = { lines, items, cost };

@@ -68,6 +68,8 @@ const LARGEST_PRIME = 127;
 const MOST_PADDING = 1.05;
 /** A table of roots with more entries than this is split in two levels, and an entry is then a product. */
 const MOST_IN_ONE_LEVEL = 2 ** 16;
+/** A GPU's items would not read side by side if each had a whole line, so a line of one butterfly takes smaller ones. */
+const SHARED_RADIX = 4;
 const NO_ROOTS: RootTable = [0, 0, 0, 0];
 
 /** The prime factors, largest first, or undefined if one is above `most`. */
@@ -91,11 +93,11 @@ function balancedFactors(primes: readonly number[], most: number): number[] {
 }
 
 /** The first is always one for registers, if only 1, since it is also what reads the line. */
-function radicesOf(length: number, most: number): number[] {
+function radicesOf(length: number, most: number, wanted: number): number[] {
   const primes = factorsOf(length, LARGEST_PRIME) as number[];
   const small = primes.filter((it) => it <= most);
   // The largest go at the ends, where they have many points in flight to and from memory.
-  const [first, ...rest] = balancedFactors(small, most);
+  const [first, ...rest] = balancedFactors(small, Math.max(wanted, ...small));
   return [first, ...rest.reverse(), ...primes.filter((it) => it > most)];
 }
 
@@ -146,11 +148,11 @@ class TableLayout {
   }
 
   /** The passes of these lengths, from the one at `first` on. */
-  passes(lengths: readonly number[], limits: Limits, first = 0): Pass[] {
+  passes(lengths: readonly number[], limits: Limits, isShared: boolean, first = 0): Pass[] {
     return lengths.slice(first).map((length, at) => {
       const earlier = lengths.slice(0, first + at).reverse();
       const done = product(earlier);
-      const radices = radicesOf(length, limits.radix);
+      const radices = radicesOf(length, limits.radix, isShared ? SHARED_RADIX : limits.radix);
       const stageTwiddles = this.stages(radices, limits.radix);
       const twiddles = done > 1 ? this.roots(length - 1, done, length * done) : NO_ROOTS;
       return { length, earlier, done, radices, stageTwiddles, twiddles };
@@ -167,8 +169,9 @@ export function planFor({ isGpu, group, localBytes }: Device, problem: Problem):
   const size = isSmooth ? length : convolutionSize(Math.max(read + written - 1, length + 1), longest);
   const lengths = size <= longest ? [size] : balancedFactors(factorsOf(size, LARGEST_PRIME) as number[], limits.across);
   const layout = new TableLayout();
-  const passes = layout.passes(lengths, limits);
-  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), limits, 1);
+  const isShared = isGpu && !isAcross && size <= limits.radix;
+  const passes = layout.passes(lengths, limits, isShared);
+  const passesBack = isSmooth ? [] : layout.passes(lengths.toReversed(), limits, isShared, 1);
   const packingRoots = isPacked ? layout.roots(1, length + 1, 2 * length) : NO_ROOTS;
   const chirps = layout.reserve(isSmooth ? 0 : passes.length === 1 ? length : Math.floor(length / 2) + 1);
   const filter = layout.reserve(isSmooth ? 0 : size);
