@@ -73,7 +73,7 @@ INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local
 }
 
 // The tile is sorted in local memory first, so that neighbouring items write to neighbouring places.
-KERNEL move(RadixPass pass, uint rows, global const uint* offsets, global const Key* keys, long keysStart, global Key* newKeys,
+KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, long keysStart, global Key* newKeys,
             long newKeysStart, global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
   local Counters counters;
   local uint shared[SCAN_ROOM] __attribute__((aligned(16))), distances[DIGITS];
@@ -96,7 +96,7 @@ KERNEL move(RadixPass pass, uint rows, global const uint* offsets, global const 
   uint ownDistances[DIGITS_EACH], ownCount = 0;
   UNROLLED for (int k = 0; k < DIGITS_EACH; k++) {
     const long at = tile.counts + (long)(item * DIGITS_EACH + k) * pass.tiles;
-    const uint end = at + 1 < (long)rows * DIGITS * pass.tiles ? offsets[at + 1] : (uint)(rows * pass.length);
+    const uint end = at + 1 < (long)pass.rows * DIGITS * pass.tiles ? offsets[at + 1] : (uint)(pass.rows * pass.length);
     ownDistances[k] = offsets[at] - ownCount;
     ownCount += end - offsets[at];
   }

@@ -5,9 +5,9 @@
 #define DIGITS 256
 
 typedef struct {
-  // The keys of a row, and its tiles.
+  // The keys of a row, its tiles, and the rows. Rusticl 22.3 refuses an argument that ends in padding.
   long length;
-  uint tiles;
+  uint tiles, rows;
   // The place of the digit's lowest bit, and what `rank_of` takes.
   int shift, flip;
 } RadixPass;

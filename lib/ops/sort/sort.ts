@@ -100,14 +100,14 @@ function radixPasses(keys: Tensor, valueBytes: number, flip: number, bytes: numb
   const rows = keys.length / length;
   const tiles = Math.ceil(length / TILE);
   return Array.from({ length: bytes }, (_, byte) => (from, to) => {
-    const pass = { length, tiles, shift: 8 * byte, flip };
+    const pass = { length, tiles, rows, shift: 8 * byte, flip };
     // A CPU's item that has a whole row counts its digits itself.
     if (!isGpu && length <= CPU_TILE)
       return graph.launch(program, 'move', rows, { pass, offsets: null, ...endsOf(from, to) });
     const counts = graph.empty(elementFor({ scalar: 'uint' }), [rows * DIGITS * tiles]);
     graph.launch(program, 'count_digits', rows * tiles, { pass, keys: from.keys, counts });
     const offsets = scan(counts, { op: 'sum', axis: 0, isExclusive: true });
-    graph.launch(program, 'move', rows * tiles, { pass, ...(isGpu && { rows }), offsets, ...endsOf(from, to) });
+    graph.launch(program, 'move', rows * tiles, { pass, offsets, ...endsOf(from, to) });
   });
 }
 
