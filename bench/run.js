@@ -171,7 +171,19 @@ async function main(names) {
   );
   const usual = platform.includes('NVIDIA')
     ? ['jobs', 'arrays', 'shapes', 'products', 'transforms', 'streams', 'pauses', 'cold', 'chain', 'card']
-    : ['calls', 'tracing', 'memory', 'servers', 'pauses', 'cold', 'scale', 'arrays', 'shapes', 'products', 'transforms'];
+    : [
+        'calls',
+        'tracing',
+        'memory',
+        'servers',
+        'pauses',
+        'cold',
+        'scale',
+        'arrays',
+        'shapes',
+        'products',
+        'transforms',
+      ];
   for (const name of names.length > 0 ? names : usual) await SUITES[name]();
 }
 

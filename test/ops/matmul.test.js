@@ -1,7 +1,7 @@
 // Matrix products.
 
 const fs = require('node:fs');
-const { assert, cl, MIB, device, platformName, itWith, inChild, opened, driver } = require('../support');
+const { assert, cl, has, MIB, device, platformName, itWith, inChild, opened, driver } = require('../support');
 const { assertSame, checked, inEachForm, isSimulated } = require('../support/arrays');
 const { layerTools, withLimits } = require('../support/limits');
 const { agree, assertSameSums, numpy } = require('../support/numpy');
@@ -103,7 +103,7 @@ inEachForm('matrix products', (form) => {
         assertSameSums(await old.read(), expected);
         assert.equal(
           rows.some(({ name }) => name.endsWith('multiply_small')),
-          form === 'gpu',
+          form === 'gpu' && has('kernels in the form for a GPU'),
         );
       }
     }),

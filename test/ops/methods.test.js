@@ -1,11 +1,12 @@
 // Each method that an operation may choose, at the sizes that make it choose that one.
 
-const { assert, cl, info, itWith } = require('../support');
+const { assert, cl, has, info, itWith } = require('../support');
 const { assertSame, checked, inEachForm, isSimulated, sortingIn } = require('../support/arrays');
 const { seeded } = require('../support/random');
 
 const QUICK = { name: 'a device that is not simulated', missing: isSimulated() };
 const hasSubnormals = (info(cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_DENORM) !== 0;
+const GPU_FORM = 'kernels in the form for a GPU';
 const range = (length) => Array.from({ length }, (_, at) => at);
 const needsOf = (Type) => (Type === Float64Array ? ['doubles'] : []);
 
@@ -63,7 +64,10 @@ inEachForm('sorts of rows', (form) => {
             }
           }
         });
-        assert.ok(names.includes('sort_tiles') && names.includes(form === 'gpu' ? 'merge_runs' : 'move'), `${names}`);
+        assert.ok(
+          names.includes('sort_tiles') && names.includes(form === 'gpu' && has(GPU_FORM) ? 'merge_runs' : 'move'),
+          `${names}`,
+        );
       }),
     );
 
@@ -149,7 +153,7 @@ inEachForm('sums by key', (form) => {
       ]
     : []) {
     itWith(
-      [QUICK, ...needsOf(Type)],
+      [QUICK, GPU_FORM, ...needsOf(Type)],
       `are exact and rounded once, for ${Type.name}`,
       checked(async (gpu) => {
         const random = seeded(4);

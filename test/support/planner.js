@@ -17,7 +17,8 @@ const STAND_INS = {
   'runtime/copy.js': 'module.exports = { keeper: globalThis, now: () => 0 };',
   'runtime/libraries.js?lazy': "import * as all from './libraries.ts'; export default () => all;",
   'addon/addon.js': 'export const native = new Proxy({}, { get: () => () => {} });',
-  'ops/core/build.js': 'export const kernelsOf = () => ({}), builtKernels = kernelsOf, promiseKernels = kernelsOf; export class UnfitProgram {}',
+  'ops/core/build.js':
+    'export const kernelsOf = () => ({}), builtKernels = kernelsOf, promiseKernels = kernelsOf; export class UnfitProgram {}',
   'ops/core/replay.js': 'export function replay(stream, { graph }) { throw { graph }; }',
 };
 
