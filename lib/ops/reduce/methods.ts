@@ -46,7 +46,9 @@ function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepD
   const along = readAlong({ axis, keepDims });
   x.storage.checkLive('the array');
   return {
-    ...along,
+    axis: along.axis,
+    keepDims: along.keepDims,
+    key: along.key,
     out: out === undefined ? undefined : usableArray(out, x.storage.owner, 'out'),
     type: type === undefined ? undefined : elementOf(type),
   };
