@@ -19,7 +19,6 @@ function randomTraits(random, isGpu = random.below(4) > 0) {
     roundsCorrectly: random.below(2) === 0,
     hasTensorCores: false,
     largestBuffer: Infinity,
-    registers: random.pick([128, 255]),
     sharesHostMemory: random.below(2) === 0,
   };
 }
