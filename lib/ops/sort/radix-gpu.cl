@@ -73,7 +73,7 @@ INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local
 }
 
 // The tile is sorted in local memory first, so that neighbouring items write to neighbouring places.
-KERNEL move(RadixPass pass, uint rows, global const uint* offsets, global const Key* keys, long keysStart, global Key* newKeys,
+KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, long keysStart, global Key* newKeys,
             long newKeysStart, global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
   local Counters counters;
   local uint shared[SCAN_ROOM] __attribute__((aligned(16))), distances[DIGITS];
@@ -82,21 +82,21 @@ KERNEL move(RadixPass pass, uint rows, global const uint* offsets, global const 
   const KeyTile tile = find_tile(pass);
   const int item = get_local_id(0);
   keys += keysStart + tile.first;
-  values += HAS_VALUES ? valuesStart + tile.first : 0;
 
   // The last tile is filled up with keys that stay at its end.
   const Key filler = pass.flip ? LEAST_KEY : GREATEST_KEY;
   Key ownKeys[RUN];
   Value ownValues[RUN];
   UNROLLED for (int k = 0; k < RUN; k++) {
-    ownKeys[k] = item + k * GROUP < tile.length ? keys[item + k * GROUP] : filler;
-    if (HAS_VALUES) ownValues[k] = item + k * GROUP < tile.length ? values[item + k * GROUP] : 0;
+    const int at = item + k * GROUP;
+    ownKeys[k] = at < tile.length ? keys[at] : filler;
+    if (HAS_VALUES) ownValues[k] = at < tile.length ? value_of(values, valuesStart + tile.first + at, tile.index + at) : 0;
   }
   // A digit's distance is that from its keys' places in the sorted tile to their places in the array.
   uint ownDistances[DIGITS_EACH], ownCount = 0;
   UNROLLED for (int k = 0; k < DIGITS_EACH; k++) {
     const long at = tile.counts + (long)(item * DIGITS_EACH + k) * pass.tiles;
-    const uint end = at + 1 < (long)rows * DIGITS * pass.tiles ? offsets[at + 1] : (uint)(rows * pass.length);
+    const uint end = at + 1 < (long)pass.rows * DIGITS * pass.tiles ? offsets[at + 1] : (uint)(pass.rows * pass.length);
     ownDistances[k] = offsets[at] - ownCount;
     ownCount += end - offsets[at];
   }
