@@ -1979,33 +1979,38 @@ type Widened<T extends TypedArray> = Extract<TypedArray, {
     [Symbol.toStringTag]: T[typeof Symbol.toStringTag];
 }>;
 
-/** The floats in which an array of `T` is transformed. For integers they are the widest that the device has. */
-type PairsFor<T extends TypedArray> = T extends Float64Array ? Float64Array : T extends Float32Array | HalfArray ? Float32Array : Pairs;
-/** The options of `fft`, `ifft`, `rfft` and `irfft`. */
-interface FftOptions<Out = DeviceArray | ComplexArray> {
-    /** The axes to transform. The default is the last, or with `sizes` the last so many. The others are a batch. */
-    axes?: number | readonly number[];
-    /** For each of `axes`, the length of the signal, to which it is cut, or padded with zeros. */
-    sizes?: number | readonly number[];
-    /** Which direction divides by the number of points. The default is `'backward'`, and `'ortho'` divides both by its root. */
-    norm?: 'backward' | 'ortho' | 'forward';
-    /** The array to write to. It may be the input, or overlap it. */
-    out?: Out;
-}
-/** NumPy's `fftn` and its kin. Each returns at once, with `out` or a new array. */
-interface Transforms<T extends Pairs> {
-    /** The discrete Fourier transform. */
-    fft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
-    /** The inverse of `fft`. */
-    ifft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
-    /** The inverse of `rfft`. Without `sizes`, the signal's length on the last of the axes is taken to be even. */
-    irfft(options?: FftOptions<DeviceArray<T>>): DeviceArray<T>;
-}
-/** The transform that only real numbers have. */
-interface RealTransform<T extends Pairs> {
-    /** Like `fft`, but of the `n` points on the last of the axes it gives only the first `floor(n / 2) + 1`. */
-    rfft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
-}
+/** One value, or arrays of them to any depth. */
+type Nested<Value> = Value | Nested<Value>[];
+
+type Floats$1 = Extract<TypedArray, {
+    [Symbol.toStringTag]: `Float${string}`;
+}>;
+type Unsigned = Extract<TypedArray, {
+    [Symbol.toStringTag]: `${string}Uint${string}`;
+}>;
+type Has<Text extends string, Part extends string> = string extends Text ? true : Text extends `${string}${Part}${string}` ? true : never;
+type Gap = ' ' | '\n' | '+' | '-' | '*' | '/' | '%' | ',' | '?' | ':' | '<' | '>' | '=' | '&' | '|' | '^' | ';';
+type Names<Text extends string, Name extends string> = string extends Text | Name ? true : Has<` ${Text} `, `${Gap | '(' | ')' | '[' | '!' | '~'}${Name}${Gap | ')' | '[' | ']' | '!'}`>;
+/** `Then`, unless `Condition` is `never`. */
+type If<Condition, Then, Else = never> = [Condition] extends [never] ? Else : Then;
+type TypeOf<Input> = Input extends DeviceArray<infer T> ? T : Input extends ComplexArray<infer T> ? T : Input extends TypedArray ? Widened<Input> : Input;
+/** The types of the inputs that the text names. */
+type Named<Text extends string, Given> = {
+    [Name in keyof Given & string]: If<Names<Text, Name>, TypeOf<Given[Name]>>;
+}[keyof Given & string];
+/** What may make an integer of floats, or change their precision. */
+type Converts<Text extends string> = Has<Text, '<' | '>' | '==' | '!' | '&&' | '||' | '?' | 'signbit' | `is${'nan' | 'inf' | 'finite' | 'normal'}` | '_' | 'logb' | `${'int' | 'long' | 'short' | 'char' | 'bool' | 'double'})`>;
+/** What may make a fraction of integers. */
+type Fractions<Text extends string, Types> = Has<Text, '.' | '(' | 'M_' | 'INF' | 'NAN' | `${number}${'e' | 'E'}`> | Extract<Types, number>;
+type Integers$1<Text extends string, Types> = Exclude<Extract<Types, TypedArray>, Floats$1> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
+type OfIntegers<Op, Text extends string, Types> = Op extends 'mean' ? Pairs : Op extends 'sum' ? BigInt64Array | If<Extract<Types, Unsigned | bigint | number> | Has<Text, '(u' | '_u' | `${number}${'u' | 'U'}`>, BigUint64Array> : Op extends 'min' | 'max' ? Exclude<TypedArray, Floats$1> : TypedArray;
+type OfExpression<Op, Text extends string, Types> = If<Extract<Types, Floats$1>, Extract<Types, Floats$1> | If<Integers$1<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>> | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Has<Text, '_' | '?' | 'double' | '.'>, Pairs>>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>;
+type OfArray<Op, T extends TypedArray> = Op extends 'sum' ? TypeOfTotals<T> : Op extends 'mean' ? TypeOfMeans<T> : T;
+/** The elements of a reduction along an axis or by a key. */
+type TypeOfReduced<Op, Text extends string, Given> = Extract<[
+    Op,
+    Text
+] extends [string, keyof Given] ? Given[Text & keyof Given] extends DeviceArray<infer T> ? OfArray<Op, T> : OfExpression<Op, Text, Named<Text, Given>> : OfExpression<Op, Text, Named<Text, Given>>, TypedArray>;
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
 type Input = DeviceArray | ComplexArray | number | bigint | Complex | TypedArray;
@@ -2031,6 +2036,10 @@ type PairTypes<Given> = {
 }[keyof Given];
 /** What `map` gives. From a complex array it may be a real one, as for `abs(z)`. */
 type Mapped<Given> = [PairTypes<Given>] extends [never] ? DeviceArray<TypeOfInputs<Given>> : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
+/** Only an array can give `map` a type. */
+type WithArray<Given> = [Extract<Given[keyof Given], DeviceArray | ComplexArray>] extends [never] ? {
+    'no input is an array, so the options must give a type': never;
+} : unknown;
 /** `Result`, if an expression with these inputs can be complex. */
 type IfComplex<Expression extends string, Given, Result> = Expression extends `${string}complex${string}` ? Result : [Extract<Given[keyof Given], ComplexArray | Complex>] extends [never] ? never : Result;
 /** What may make a fraction or a count out of 64-bit integers. */
@@ -2077,6 +2086,7 @@ type OfAll = {
 };
 type OfParts = AxisOptions | {
     by: string;
+    length: ShapeOrLength;
 };
 /** A reduction of an array. It gives `Awaited` for all the elements, and an array of `Along` for an axis. */
 interface Reduction<Awaited, Along extends TypedArray> {
@@ -2201,7 +2211,7 @@ interface ArrayOperations<T extends TypedArray> {
 }
 interface RealExpressions {
     /** Evaluates the expression for each element, in one kernel. It returns at once, with a new array. */
-    map<Given extends NamedInputs<Given>>(expression: string, inputs: Given, options?: MapOptions & {
+    map<Given extends NamedInputs<Given>>(expression: string, inputs: Given & WithArray<NoInfer<Given>>, options?: MapOptions & {
         out?: undefined;
         type?: undefined;
     }): Mapped<Given>;
@@ -2213,18 +2223,28 @@ interface RealExpressions {
         type: TypedArrayClass<T>;
     })): DeviceArray<T>;
     /** Evaluates the expression for each element, into an array whose type depends on the options. */
-    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given, options: MapOptions<T> | undefined): [PairTypes<Given>] extends [never] ? DeviceArray<T | TypeOfInputs<Given>> : DeviceArray<T> | Mapped<Given>;
+    map<Given extends NamedInputs<Given>, T extends TypedArray>(expression: string, inputs: Given & WithArray<NoInfer<Given>>, options: MapOptions<T> | undefined): [PairTypes<Given>] extends [never] ? DeviceArray<T | TypeOfInputs<Given>> : DeviceArray<T> | Mapped<Given>;
     /** Combines the expression's values into `out`, and returns that at once. */
-    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & {
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator | 'mean', expression: string, inputs: Given, options: ReduceOptions & {
         out: DeviceArray<T>;
     }): DeviceArray<T>;
     /** Combines the expression's values along an axis or by a key, into a new array of `type`. */
-    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: string, inputs: Given, options: ReduceOptions & OfParts & {
+    reduce<Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator | 'mean', expression: string, inputs: Given, options: ReduceOptions & OfParts & {
         out?: undefined;
         type: TypedArrayClass<T>;
     }): DeviceArray<T>;
     /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
-    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options: ReduceOptions & OfParts): DeviceArray | IfComplex<Expression, Given, ComplexArray>;
+    reduce<Op extends Operator | 'mean', Expression extends string, Given extends NamedInputs<Given>>(op: Op, expression: Expression, inputs: Given, options: ReduceOptions & OfParts & {
+        out?: undefined;
+        type?: undefined;
+        preamble?: undefined;
+    }): DeviceArray<TypeOfReduced<Op, Expression, Given>> | IfComplex<Expression, Given, ComplexArray>;
+    /** The same, where the options or a preamble may make that any type. */
+    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator | 'mean', expression: Expression, inputs: Given, options: ReduceOptions & OfParts): DeviceArray | IfComplex<Expression, Given, ComplexArray>;
+    /** The mean of the expression's values. */
+    reduce<Expression extends string, Given extends NamedInputs<Given>>(op: 'mean', expression: Expression, inputs: Given, options?: ReduceOptions & OfAll & {
+        out?: undefined;
+    }): Promise<number | IfComplex<Expression, Given, Complex>>;
     /** Combines the expression's values. */
     reduce<Expression extends string, Given extends NamedInputs<Given>>(op: Operator, expression: Expression, inputs: Given, options?: ReduceOptions & OfAll & {
         out?: undefined;
@@ -2236,7 +2256,7 @@ interface RealExpressions {
         type: TypedArrayClass<T>;
     }): Promise<T[number]>;
     /** Combines the expression's values, in a type that depends on the options. */
-    reduce<Expression extends string, Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: Expression, inputs: Given, options: (ReduceOptions<T> & {
+    reduce<Expression extends string, Given extends NamedInputs<Given>, T extends TypedArray>(op: Operator, expression: Expression, inputs: Given, options: (ReduceOptions<T> & OfAll & {
         out?: undefined;
     }) | undefined): Promise<T[number] | Total<Expression, Given>>;
     /** The matrix product, with NumPy's rules for vectors and batches. It returns at once, with `out` or a new array. */
@@ -2246,6 +2266,170 @@ interface RealExpressions {
 }
 /** The operations that take any number of arrays. In an expression, an array's name is its element and `i` the index. */
 type Expressions = RealExpressions & ComplexExpressions;
+
+type Integers = Exclude<TypedArray, {
+    [Symbol.toStringTag]: `Float${string}`;
+}>;
+/** What `gpu.array` takes with a type. */
+type NestedSource<Value> = Value | readonly (NestedSource<Value> | TypedArray)[];
+/** The options of `concat`, `stack` and `take`. */
+interface AlongOptions {
+    /** The default is 0. */
+    axis?: number;
+}
+/** The options of `put`. */
+interface PutOptions extends AlongOptions {
+    /** Combines the values with what was there. Without it, the last value for an index wins. */
+    op?: 'sum' | 'min' | 'max';
+}
+/** The options of `pad`. */
+interface PadOptions<Value = number> {
+    /** The default is `'constant'`. `'symmetric'` repeats the element at the edge, and `'reflect'` does not. */
+    mode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
+    /** The constant. The default is 0. */
+    value?: Value;
+}
+/** The options of `windows`. */
+interface WindowsOptions {
+    /** The default is the last. */
+    axis?: number;
+    /** The distance between the starts of two windows. The default is 1. */
+    step?: number;
+}
+/** The options of `var` and `std`. */
+interface VarianceOptions extends Partial<AxisOptions> {
+    /** The divisor is the number of elements less this. The default is 0. */
+    ddof?: number;
+}
+/** The options of `histogram`. */
+interface HistogramOptions {
+    /** The number of bins, which have one width. */
+    bins: number;
+    /** The start of the first bin, and the end of the last. */
+    range: readonly [least: number, greatest: number];
+}
+/** The options of `unique`. */
+interface UniqueOptions {
+    /** Whether to count the elements that have each value. */
+    counts?: boolean;
+    /** Whether to give the index of each element's value. */
+    inverse?: boolean;
+}
+/** The options of `searchsorted`. */
+interface SearchOptions {
+    /** Whether the index is before the equal elements, as by default, or after them. */
+    side?: 'left' | 'right';
+}
+/** A property that is there if its option is true. */
+type Asked<Options, Name extends keyof UniqueOptions, Value> = Options extends Record<Name, true> ? Record<Name, Value> : Name extends keyof Options ? true extends Options[Name] ? Partial<Record<Name, Value>> : unknown : unknown;
+/** What `unique` gives. */
+type Unique<T extends TypedArray, Options> = {
+    values: DeviceArray<T>;
+} & Asked<Options, 'counts', DeviceArray<BigInt64Array>> & Asked<Options, 'inverse', DeviceArray<Int32Array>>;
+/** A statistic of an array, which is an array of `Along` for an axis. */
+interface Statistic<Along extends TypedArray, Options = unknown> {
+    /** Along an axis, as a new array. */
+    (options: Options & AxisOptions): DeviceArray<Along>;
+    /** Of all the elements. */
+    (options?: Options & {
+        axis?: undefined;
+    }): Promise<number>;
+}
+/** The everyday functions of real and of complex arrays. `Value` is one element, and `Real` the type of a variance. */
+interface EverydayBase<Value, Real extends TypedArray, Self> {
+    /** The elements as nested arrays. An array of no axes gives its element. */
+    toArray(): Promise<Nested<Value>>;
+    /** Writes the values to the console. Of over 1,000, it leaves out the middle of each long axis. */
+    print(): Promise<void>;
+    /** A new array of another type, converted as `map` stores. */
+    astype<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
+    /** A new array of complex numbers. */
+    astype<U extends Pairs>(type: ComplexType<U>): ComplexArray<U>;
+    /** A new array with margins. `widths` is one for all, one `[before, after]` for all the axes, or one such for each. */
+    pad(widths: number | readonly number[] | readonly (readonly number[])[], options?: PadOptions<Value | number>): Self;
+    /** A view that cannot be written, whose new last axis runs through each window of `size` elements. */
+    windows(size: number, options?: WindowsOptions): Self;
+    /** A new array of the elements at these indices of an axis. A negative index counts from the end. */
+    take(at: DeviceArray<Integers>, options?: AlongOptions): Self;
+    /** Stores `values`, which are broadcast, at these indices of an axis. */
+    put(at: DeviceArray<Integers>, values: Self | Value | number, options?: PutOptions): this;
+    /** The variance. */
+    var: Statistic<Real, Pick<VarianceOptions, 'ddof'>>;
+    /** The standard deviation. */
+    std: Statistic<Real, Pick<VarianceOptions, 'ddof'>>;
+}
+/** The everyday functions that need the elements to have an order. */
+interface OrderStatistics<T extends TypedArray> {
+    /** The median, or NaN if there is one. */
+    median: Statistic<TypeOfMeans<T>>;
+    /** A quantile from 0 to 1 along an axis, by linear interpolation. */
+    quantile(q: number, options: AxisOptions): DeviceArray<TypeOfMeans<T>>;
+    /** Several quantiles, along a new first axis. */
+    quantile(q: readonly number[], options?: Partial<AxisOptions>): DeviceArray<TypeOfMeans<T>>;
+    /** A quantile of all the elements. */
+    quantile(q: number, options?: {
+        axis?: undefined;
+    }): Promise<number>;
+    /** The number of elements in each bin. The last bin includes its end. */
+    histogram(options: HistogramOptions): DeviceArray<BigInt64Array>;
+    /** The different values, in ascending order. */
+    unique<const Options extends UniqueOptions = Record<never, never>>(options?: Options): Promise<Unique<T, Options>>;
+    /** The index at which each of `x` would go into this array, which is sorted and has one axis. */
+    searchsorted(x: DeviceArray<T> | T[number] | number, options?: SearchOptions): DeviceArray<Int32Array>;
+}
+/** The everyday functions of a device and its streams. */
+interface EverydayMakers {
+    /** An array with one value throughout. */
+    full<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength, value: NoInfer<T>[number] | number): DeviceArray<T>;
+    /** An array with one complex value throughout. */
+    full<T extends Pairs>(type: ComplexType<T>, shape: ShapeOrLength, value: Complex | number): ComplexArray<T>;
+    /** The identity matrix of `n` rows. */
+    eye<T extends TypedArray>(type: TypedArrayClass<T>, n: number): DeviceArray<T>;
+    /** The same, of complex numbers. */
+    eye<T extends Pairs>(type: ComplexType<T>, n: number): ComplexArray<T>;
+    /** The numbers from `start` up to but not including `stop`, or from 0 up to the only one that is given. */
+    arange<T extends TypedArray>(type: TypedArrayClass<T>, start: number | bigint, stop?: number | bigint, step?: number | bigint): DeviceArray<T>;
+    /** The same, as complex numbers. */
+    arange<T extends Pairs>(type: ComplexType<T>, start: number, stop?: number, step?: number): ComplexArray<T>;
+    /** So many evenly spaced numbers, from `start` to `stop` itself. */
+    linspace<T extends TypedArray>(type: TypedArrayClass<T>, start: number, stop: number, count: number): DeviceArray<T>;
+    /** The same, as complex numbers. */
+    linspace<T extends Pairs>(type: ComplexType<T>, start: number, stop: number, count: number): ComplexArray<T>;
+    /** Joins arrays of one type along an axis that they have. */
+    concat<A extends DeviceArray | ComplexArray>(list: readonly A[], options?: AlongOptions): A;
+    /** Joins arrays of one type and shape along a new axis. */
+    stack<A extends DeviceArray | ComplexArray>(list: readonly A[], options?: AlongOptions): A;
+    /** The indices, in row-major order, at which the expression holds. */
+    nonzero<Given extends NamedInputs<Given>>(expression: string, inputs: Given): Promise<DeviceArray<Int32Array>>;
+}
+
+/** The floats in which an array of `T` is transformed. For integers they are the widest that the device has. */
+type PairsFor<T extends TypedArray> = T extends Float64Array ? Float64Array : T extends Float32Array | HalfArray ? Float32Array : Pairs;
+/** The options of `fft`, `ifft`, `rfft` and `irfft`. */
+interface FftOptions<Out = DeviceArray | ComplexArray> {
+    /** The axes to transform. The default is the last, or with `sizes` the last so many. The others are a batch. */
+    axes?: number | readonly number[];
+    /** For each of `axes`, the length of the signal, to which it is cut, or padded with zeros. */
+    sizes?: number | readonly number[];
+    /** Which direction divides by the number of points. The default is `'backward'`, and `'ortho'` divides both by its root. */
+    norm?: 'backward' | 'ortho' | 'forward';
+    /** The array to write to. It may be the input, or overlap it. */
+    out?: Out;
+}
+/** NumPy's `fftn` and its kin. Each returns at once, with `out` or a new array. */
+interface Transforms<T extends Pairs> {
+    /** The discrete Fourier transform. */
+    fft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+    /** The inverse of `fft`. */
+    ifft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+    /** The inverse of `rfft`. Without `sizes`, the signal's length on the last of the axes is taken to be even. */
+    irfft(options?: FftOptions<DeviceArray<T>>): DeviceArray<T>;
+}
+/** The transform that only real numbers have. */
+interface RealTransform<T extends Pairs> {
+    /** Like `fft`, but of the `n` points on the last of the axes it gives only the first `floor(n / 2) + 1`. */
+    rfft(options?: FftOptions<ComplexArray<T>>): ComplexArray<T>;
+}
 
 type Into<Options, T extends Pairs> = Omit<Options, 'out' | 'type'> & {
     out: ComplexArray<T>;
@@ -2264,7 +2448,7 @@ interface ComplexReduction<T extends Pairs> {
     (): Promise<Complex>;
 }
 /** An array of complex numbers on the device. On the host they are pairs in a `T`. */
-interface ComplexArray<T extends Pairs = Pairs> extends ArrayBase<T, Complex, ComplexArray<T>>, Transforms<T> {
+interface ComplexArray<T extends Pairs = Pairs> extends ArrayBase<T, Complex, ComplexArray<T>>, EverydayBase<Complex, T, ComplexArray<T>>, Transforms<T> {
     /** `complex64` or `complex128`. */
     readonly type: ComplexType<T>;
     /** A view of the real parts. */
@@ -2289,9 +2473,9 @@ interface ComplexExpressions {
     /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
     map<Given extends NamedInputs<Given>, T extends Pairs>(expression: string, inputs: Given, options: Into<MapOptions, T> | As<MapOptions, T>): ComplexArray<T>;
     /** Combines the expression's values into `out`, or along an axis or by a key into a new array of `type`. */
-    reduce<Given extends NamedInputs<Given>, T extends Pairs>(op: Operator, expression: string, inputs: Given, options: Into<ReduceOptions, T> | (As<ReduceOptions, T> & OfParts)): ComplexArray<T>;
+    reduce<Given extends NamedInputs<Given>, T extends Pairs>(op: Operator | 'mean', expression: string, inputs: Given, options: Into<ReduceOptions, T> | (As<ReduceOptions, T> & OfParts)): ComplexArray<T>;
     /** Combines the expression's values, as `type`. */
-    reduce<Given extends NamedInputs<Given>>(op: Operator, expression: string, inputs: Given, options: As<ReduceOptions, Pairs> & OfAll): Promise<Complex>;
+    reduce<Given extends NamedInputs<Given>>(op: Operator | 'mean', expression: string, inputs: Given, options: As<ReduceOptions, Pairs> & OfAll): Promise<Complex>;
     /** The matrix product, in which nothing is conjugated. */
     matmul<T extends Pairs>(a: ComplexArray<T>, b: ComplexArray<NoInfer<T>>, options?: Omit<MatmulOptions, 'out'> & {
         out?: ComplexArray<NoInfer<T>>;
@@ -2360,13 +2544,13 @@ interface ArrayBase<T extends TypedArray, Value, Self> {
     [Symbol.dispose](): void;
 }
 /** An array on the device. Commands on it run in the order that they were given. */
-interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayBase<T, T[number], DeviceArray<T>>, ArrayOperations<T>, Transforms<PairsFor<T>>, RealTransform<PairsFor<T>> {
+interface DeviceArray<T extends TypedArray = TypedArray> extends ArrayBase<T, T[number], DeviceArray<T>>, ArrayOperations<T>, EverydayBase<T[number], TypeOfMeans<T>, DeviceArray<T>>, OrderStatistics<T>, Transforms<PairsFor<T>>, RealTransform<PairsFor<T>> {
     /** The class of the arrays that `read` returns. */
     readonly type: TypedArrayClass<T>;
 }
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
-interface ArrayMakers {
+interface ArrayMakers extends EverydayMakers {
     /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
     array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
     /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
@@ -2377,6 +2561,10 @@ interface ArrayMakers {
     array(source: Omit<HostArray, 'data'> & {
         data: ArrayBufferView;
     }): DeviceArray | ComplexArray;
+    /** Copies plain or nested JavaScript arrays. It refuses ragged rows, and values that `type` cannot hold. */
+    array<T extends TypedArray>(source: NestedSource<NoInfer<T>[number] | number>, type: TypedArrayClass<T>): DeviceArray<T>;
+    /** The same, for complex numbers. */
+    array<T extends Pairs>(source: NestedSource<Complex | number>, type: ComplexType<T>): ComplexArray<T>;
     /** An array of zeros. */
     zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
     /** An array of complex zeros. */
@@ -3327,6 +3515,7 @@ export {
   waitForEventsAsync,
 };
 export type {
+  AlongOptions,
   ArgsortOptions,
   AxisOptions,
   BuildCallback,
@@ -3360,6 +3549,7 @@ export type {
   Flag,
   Gpu,
   Handle,
+  HistogramOptions,
   HostArray,
   HostData,
   ImageDescription,
@@ -3389,8 +3579,10 @@ export type {
   MemoryLimit,
   MemoryLimits,
   NameVersion,
+  Nested,
   OpenOptions,
   Operator,
+  PadOptions,
   PinnedArray,
   PipeInfo,
   Platform,
@@ -3401,6 +3593,7 @@ export type {
   Program,
   ProgramBuildInfo,
   ProgramInfo,
+  PutOptions,
   Queue,
   RandomGenerator,
   ReduceOptions,
@@ -3408,6 +3601,7 @@ export type {
   Sampler,
   SamplerInfo,
   ScanOptions,
+  SearchOptions,
   Selection,
   Settings,
   ShapeOrLength,
@@ -3424,5 +3618,8 @@ export type {
   TypedArray,
   TypedArrayClass,
   TypedProgram,
+  UniqueOptions,
+  VarianceOptions,
   WaitList,
+  WindowsOptions,
 };

@@ -220,6 +220,17 @@ export type {
   SortOptions,
   RandomGenerator,
 } from './compute/operations/types.js';
+export type {
+  AlongOptions,
+  HistogramOptions,
+  PadOptions,
+  PutOptions,
+  SearchOptions,
+  UniqueOptions,
+  VarianceOptions,
+  WindowsOptions,
+} from './compute/operations/everyday-types.js';
+export type { Nested } from './compute/arrays/nested.js';
 export type { Operator } from './expressions/reduce-operator.js';
 export { devices, type DeviceChoice, type ListedDevice } from './compute/device/devices.js';
 export {

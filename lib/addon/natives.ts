@@ -373,6 +373,8 @@ export interface Natives {
     inputs: ReadonlyArray<Id>,
     headerNames: ReadonlyArray<string>,
   ): Ticket;
+  /** Waits up to `ms` for a program's background build, whose delivery is then due. Returns whether it has ended. */
+  joinBuild(program: Id, ms: number): boolean;
   /** A queue that, unlike one of the flat API, does not start behind the work that the pool has relied on. */
   createQueueBeside(handle: object, context: Id, device: Id, bits: number): Id;
   beginStreams(queue: Id): void;

@@ -67,6 +67,11 @@ export function text(value: unknown, name: string, longest = LONGEST_TEXT): stri
   return value;
 }
 
+export function oneOf<const Word extends string>(value: unknown, name: string, words: readonly Word[]): Word {
+  if (words.includes(value as Word)) return value as Word;
+  throw (typeof value === 'string' ? outOfRange : wrongType)(name, `one of '${words.join("', '")}'`, value);
+}
+
 export function callable<F>(value: F, name: string): NonNullable<F> {
   if (typeof value !== 'function') throw wrongType(name, 'a function', value);
   return value;

@@ -144,15 +144,17 @@ const FUNCTIONS: Readonly<Record<string, OfComplex | undefined>> = {
   arg: (context, { re, im }) => floatOperation(context, [im, re], (y, x) => `atan2(${y}, ${x})`),
   abs: (context, { re, im }) => floatOperation(context, [re, im], (x, y) => `hypot(${x}, ${y})`),
   exp: (context, z) => called(context, 'exp', z),
+  log: (context, z) => called(context, 'log', z),
   sqrt: (context, z) => called(context, 'sqrt', z),
 };
 
 export function callComplex(context: Context, name: string, args: readonly AnyNumber[]): AnyNumber {
-  const count = name === 'complex' ? 2 : 1;
+  const count = name === 'complex' || name === 'pow' ? 2 : 1;
   const apply = Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : undefined;
-  if (!apply && name !== 'complex') return refuseComplex(context);
+  if (!apply && count === 1) return refuseComplex(context);
   if (args.length !== count) throw context.refusal(`must have ${count} argument${count > 1 ? 's' : ''}`);
   const [first, second] = args;
+  if (name === 'pow') return called(context, 'pow', first, second);
   if (first.sort !== 'complex' && /^(conj|real)$/.test(name)) return first;
   const value = apply?.(context, asComplex(context, first));
   if (value) return value.sort === 'float' ? { ...value, isOfIntegers: false } : value;

@@ -12,6 +12,8 @@ export interface ChainLink {
 export type Tree = { readonly start: number; readonly end: number } & (
   | { readonly kind: 'literal'; readonly literal: Literal }
   | { readonly kind: 'name'; readonly name: string }
+  /** A use of a name that `let` has given. All its uses share one `value`. */
+  | { readonly kind: 'part'; readonly value: Tree }
   /** Text for the compiler alone, such as a string, or a type that is given to `sizeof`. */
   | { readonly kind: 'verbatim' }
   | { readonly kind: 'unary'; readonly operator: string; readonly operand: Tree }
@@ -43,10 +45,20 @@ const UNARY = new Set('+-!~&*');
 export const TYPE_WORD =
   /^((u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?|(un)?signed|bool|void|(size|ptrdiff|u?intptr)_t|const|volatile|struct|union|enum|(__)?(private|constant|global|local))$/;
 
+/** What a `let` names, with the tokens and the levels that it would take if it were written out. */
+interface NamedPart {
+  readonly value: Tree;
+  readonly tokens: number;
+  readonly levels: number;
+}
+
 class Parser {
   readonly #tokens: Token[];
   #at = 0;
   #levels = 0;
+  readonly #parts = new Map<string, NamedPart>();
+  /** Of the `let` or the last expression that is being read: what its names stand for, and its deepest level. */
+  #written = { tokens: 0, levels: 0 };
 
   constructor(
     private readonly written: Written,
@@ -79,8 +91,11 @@ class Parser {
   #unexpected(expected: string): Error {
     const { text, start } = this.#peek();
     const found = `expected ${expected}, found ${text ? `'${text.slice(0, 40)}'` : 'the end'}`;
-    const hint =
-      text === ',' ? "; a comma only separates a function's arguments, and a fraction is written as 0.5" : '';
+    const comma =
+      expected === "']'"
+        ? '; each axis has brackets of its own, as in x[i0][i1]'
+        : "; a comma only separates a function's arguments, and a fraction is written as 0.5";
+    const hint = text === ',' ? comma : text === ';' ? '; a semicolon only ends a let, as in let a = x + 1; a * a' : '';
     return badSyntax(this.written, start, found + hint);
   }
 
@@ -89,8 +104,12 @@ class Parser {
   }
 
   #descend(): void {
-    if (++this.#levels > LIMITS.levels)
-      throw pastLimit(this.written, LIMITS.levels, 'levels of brackets and operators');
+    this.#reach(++this.#levels);
+  }
+
+  #reach(level: number): void {
+    this.#written.levels = Math.max(this.#written.levels, level);
+    if (level > LIMITS.levels) throw pastLimit(this.written, LIMITS.levels, 'levels of brackets and operators');
   }
 
   #nested<T>(parse: () => T): T {
@@ -100,7 +119,37 @@ class Parser {
     return result;
   }
 
+  #isValue(name: string): boolean {
+    return this.names.isInput(name) || this.#parts.has(name);
+  }
+
+  #let(): void {
+    const { text: name, start } = this.#peek(1);
+    if (this.#isValue(name) || this.#isType(this.#peek(1)))
+      throw badSyntax(this.written, start, `${name} has a meaning already; give this part another name`);
+    this.#at += 2;
+    this.#expect('=');
+    const first = this.#at;
+    const value = this.#inner();
+    const { tokens, levels } = this.#written;
+    this.#parts.set(name, { value, tokens: tokens + this.#at - first, levels });
+    this.#written = { tokens: 0, levels: 0 };
+    this.#expect(';');
+  }
+
+  #use({ value, tokens, levels }: NamedPart, { start, end }: Token): Tree {
+    this.#reach(this.#levels + levels);
+    if ((this.#written.tokens += tokens) > LIMITS.writtenOut)
+      throw pastLimit(
+        this.written,
+        LIMITS.writtenOut,
+        'names, numbers, operators and brackets once each let is written out',
+      );
+    return { kind: 'part', value, start, end };
+  }
+
   whole(): Tree {
+    while (this.#peek().text === 'let' && this.#peek(1).kind === 'name') this.#let();
     const tree = this.#choice();
     if (this.#peek().kind !== 'end') throw this.#unexpected('an operator');
     return tree;
@@ -137,13 +186,13 @@ class Parser {
   }
 
   #isType({ kind, text }: Token): boolean {
-    return kind === 'name' && !this.names.isInput(text) && (TYPE_WORD.test(text) || this.names.isType(text));
+    return kind === 'name' && !this.#isValue(text) && (TYPE_WORD.test(text) || this.names.isType(text));
   }
 
   /** A name in brackets is a type too where only a cast would make sense of what follows. */
   #isCast(): boolean {
     const name = this.#peek(1);
-    if (this.#peek().text !== '(' || name.kind !== 'name' || this.names.isInput(name.text)) return false;
+    if (this.#peek().text !== '(' || name.kind !== 'name' || this.#isValue(name.text)) return false;
     const next = this.#peek(3);
     const isOperandNext = next.kind === 'name' || next.kind === 'number' || /^[({~!]$/.test(next.text);
     return this.#isType(name) || (this.#peek(2).text === ')' && isOperandNext);
@@ -205,6 +254,8 @@ class Parser {
     this.#at++;
     if (kind === 'name') {
       if (text === 'Math' && this.#peek().text === '.') throw badSyntax(this.written, start, 'leave out "Math."');
+      const part = this.#parts.get(text);
+      if (part) return this.#use(part, token);
       if (!this.#skip('(')) return { kind: 'name', name: text, start, end };
       return { kind: 'call', name: text, args: this.#list(')'), start, end: this.#end };
     }

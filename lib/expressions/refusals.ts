@@ -8,12 +8,16 @@ export interface Written {
   /** What errors call it, such as `expression` or `combine`. */
   readonly name: string;
   readonly text: string;
+  /** Set if the library wrote it, for this function. */
+  readonly caller?: string | undefined;
 }
 
 export const LIMITS = {
   characters: 2 ** 18,
   /** Names, numbers, operators and brackets. */
   tokens: 8192,
+  /** The same, in the parts that names stand for. Those that are used in several branches are emitted in each. */
+  writtenOut: 2 ** 15,
   /** Brackets and operators that are open at once. Compilers stop at 256 brackets. */
   levels: 200,
   /** A kernel's arguments may take little more than 4 KiB on NVIDIA, and an array takes 16 bytes. */

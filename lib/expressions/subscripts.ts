@@ -10,6 +10,11 @@ import { NO_FLOW, type AnyNumber, type NumericValue } from './values.js';
 
 /** An integer from 0 up to a size that the host knows. Any other is a fault, and counts as 0. */
 export function checkedIndex(context: Context, given: AnyNumber, sizeOf: TableAxis | 'keys', fault: Fault): Code {
+  if (given.sort === 'float' && !given.isOfIntegers) {
+    const what = sizeOf === 'keys' ? 'key' : 'subscript';
+    const cure = sizeOf === 'keys' ? '(int)k' : 't[(int)k]';
+    throw context.refusal(`needs an integer, and has a float as its ${what}; cast the ${what}, as in ${cure}`);
+  }
   const { code, range } = asInteger(context, given);
   // Without its sign, a negative index is a very large one. A GPU takes twice the time over 64 bits.
   const [type, most] = isWithin(range, RANGES.int) ? ['uint', 2 ** 31] : ['ulong', Infinity];

@@ -14,7 +14,7 @@ const TOKEN = new RegExp(
     /(\.?\d(?:[eEpP][+-]|[\w.])*)/,
     /([\p{L}_$][\p{L}\p{N}_$]*)/u,
     /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+')/,
-    /(\/\*|>>>|[=!]==|\*\*|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|[~?:,.()[\]{}])/,
+    /(\/\*|>>>|[=!]==|\*\*|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|[~?:;,.()[\]{}])/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -56,7 +56,8 @@ export function tokenize(written: Written): Token[] {
     }
     const kind = KINDS.find((_, group) => match[group + 1] !== undefined);
     if (!kind) continue;
-    const mistake = MISTAKES.get(found);
+    const isNaming = found === '=' && tokens.at(-2)?.text === 'let' && tokens.at(-1)?.kind === 'name';
+    const mistake = isNaming ? undefined : MISTAKES.get(found);
     if (mistake) throw badSyntax(written, start, mistake);
     if (tokens.length === LIMITS.tokens)
       throw pastLimit(written, LIMITS.tokens, 'names, numbers, operators and brackets');

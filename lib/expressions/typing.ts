@@ -12,7 +12,7 @@ import { CONSTANTS } from './literals.js';
 import { binary, choose, unary } from './operators.js';
 import { parse, type Tree } from './parse.js';
 import { wordsThrough, type Preamble } from './preamble.js';
-import { LIMITS, pastLimit, type Written } from './refusals.js';
+import { badSyntax, LIMITS, pastLimit, type Written } from './refusals.js';
 import { lookUp } from './subscripts.js';
 import { tokenize } from './tokens.js';
 import {
@@ -57,6 +57,9 @@ export interface Typed<T> {
 
 type Part = Value | ComplexValue;
 
+/** The spellings of OpenCL C's own constants. */
+const BUILT_IN_NAME = /^(true|false|[A-Z][A-Z\d_]{2,}|(_|cl_|cles_|memory_)\w+)$/;
+
 /** One walk over the tree. */
 class Typer {
   readonly foreign: Foreign;
@@ -64,6 +67,8 @@ class Typer {
   readonly names = new Set<string>();
   /** The pointer that stands for each table, where the compiler reads the expression as it was written. */
   readonly tables = new Map<string, Code>();
+  /** The values of the parts that `let` has named, each of which is worked out once. */
+  readonly #parts = new Map<Tree, Part>();
 
   constructor(
     readonly context: Context,
@@ -97,6 +102,18 @@ class Typer {
     return constant ? valueOfLiteral(this.context, constant) : this.foreign.name(name);
   }
 
+  /** Without a preamble, it takes no compiler to see that an input is missing. */
+  #checkDefined({ name, start }: Tree & { kind: 'name' }): void {
+    if (this.places.has(name) || this.#constant(name) || this.preamble.words.size > 0 || BUILT_IN_NAME.test(name))
+      return;
+    const { written } = this.context;
+    const names = this.inputs.flatMap((it) => (it.form === 'position' ? [] : it.name));
+    const cure = this.places.has('i')
+      ? `give it among the inputs, as in { ${[...names, name].join(', ')} }`
+      : `the ${written.name} can use ${names.join(' and ') || 'only constants'}`;
+    throw badSyntax(written, start, `${name} is not defined; ${cure}`);
+  }
+
   #constant(name: string): ReturnType<typeof CONSTANTS.get> {
     return this.preamble.macros.has(name) ? undefined : CONSTANTS.get(name);
   }
@@ -114,8 +131,14 @@ class Typer {
       case 'literal':
         return valueOfLiteral(context, tree.literal);
       case 'name':
+        this.#checkDefined(tree);
         this.names.add(tree.name);
         return this.#name(tree.name);
+      case 'part': {
+        const value = this.#parts.get(tree.value) ?? this.value(tree.value);
+        this.#parts.set(tree.value, value);
+        return value;
+      }
       case 'verbatim':
         return foreign.name(context.written.text.slice(tree.start, tree.end));
       case 'unary': {
@@ -172,7 +195,10 @@ class Typer {
     const { context, foreign } = this;
     const subscripts: Tree[] = [];
     let base: Tree = tree;
-    for (; base.kind === 'subscript'; base = base.object) subscripts.unshift(base.index);
+    while (base.kind === 'subscript' || base.kind === 'part') {
+      if (base.kind === 'subscript') subscripts.unshift(base.index);
+      base = base.kind === 'part' ? base.value : base.object;
+    }
     const at = (base.kind === 'name' ? this.places.get(base.name) : undefined) ?? -1;
     const input = this.inputs[at] as Input | undefined;
     if (input?.form === 'array') {

@@ -70,6 +70,24 @@ call(REAL, 'topk', (of) => [of(1000, 65).topk(3), of(8, 1e5).topk(64), of(8, 1e5
 call(ALL, 'uniform', (_, type) => gpu.random(1).uniform(type, 1e5));
 call([...FLOATS, ...COMPLEX], 'normal', (_, type) => gpu.random(1).normal(type, 1e5));
 
+call(ALL, 'arange', (_, type) => gpu.arange(type, 100));
+call([...FLOATS, ...COMPLEX], 'linspace', (_, type) => gpu.linspace(type, 0, 1, 1e5));
+call(REAL, 'astype', (of) => of(1e5).astype(Float32Array));
+call(ALL, 'eye, concat and pad', (of, type) =>
+  gpu.concat([gpu.eye(type, 300), of(300, 5)], { axis: 1 }).pad(9, { mode: 'reflect' }),
+);
+call(ALL, 'take', (of) => [of(1e4).take(keys(1e5)), of(300, 500).take(keys(100), { axis: 1 })]);
+call(ALL, 'put', (of) => [of(1e4).put(keys(1e5), of(1e5)), of(1e4, 50).put(keys(100), of(50))]);
+call(ALL, 'put, adding', (of) => [100, 1e6].map((length) => of(length).put(keys(1e5), of(1e5), { op: 'sum' })));
+call(ALL, 'var', (of) => Promise.all([of(1e6).var(), of(300, 500).std({ axis: 0 })]));
+call(REAL, 'quantile', (of) => Promise.all([of(1e5).median(), of(300, 500).quantile([0.1, 0.9], { axis: 0 })]));
+call(ALL, 'mean, by key', (of) => gpu.reduce('mean', 'x', { x: of(1e6), key: keys(1e6) }, { by: 'key', length: 100 }));
+call(REAL, 'histogram', (of) => [100, 1e5].map((bins) => of(1e6).histogram({ bins, range: [0, 1] })));
+call(REAL, 'unique', (of) => of(1e5).fill(0).unique({ counts: true, inverse: true }));
+call(REAL, 'searchsorted', (of) => of(1e4).searchsorted(of(1e5)));
+call(['Float32'], 'nonzero', (of) => gpu.nonzero('x > 0', { x: of(1e6) }));
+call(COMPLEX, 'map, log and pow', (of) => gpu.map('log(x) + pow(x, y)', { x: of(1e5), y: of(1e5) }));
+
 const MATRICES = [...FLOATS, ...COMPLEX];
 for (const [size, m, n, k] of [
   ['small', 100, 90, 80],

@@ -14,7 +14,7 @@ describe("misuse of the compute layer's methods", function () {
       const all = [...owners].flatMap(([owner, make]) => methodsOf(make()[0]).map((name) => `${owner}.${name}`));
       assert.deepEqual(
         all.filter((title) => !calls[title]),
-        ['gpu.release'],
+        ['gpu.release', 'array.toJSON'],
       );
     });
   });

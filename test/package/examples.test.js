@@ -66,6 +66,14 @@ describe('the examples', () => {
     assert.match(run(['examples/group-by.js', '50000']).stdout, /^(Shop \d+ took \d+ cents\n){3}$/);
   });
 
+  itWith(FAST, 'spectrogram.js and join.js find the known answers', () => {
+    assert.match(
+      run(['examples/spectrogram.js', '4']).stdout,
+      /^512 Hz: -20, -20, -20 dB\n2048 Hz: -\d+, -\d+, 0 dB\n$/,
+    );
+    assert.match(run(['examples/join.js', '50000']).stdout, /^(Region \d000 took \d+ cents\n){4}$/);
+  });
+
   const clblast = {
     name: 'CLBlast',
     missing: spawnSync('sh', ['-c', '/sbin/ldconfig -p | grep libclblast']).status !== 0 && !process.env.TEST_CLBLAST,

@@ -18,6 +18,7 @@ describe('the typings', () => {
     const outDir = path.join(ROOT, 'build', 'types');
     const flags = [
       '--strict',
+      '--noUncheckedIndexedAccess',
       '--target',
       'es2022',
       '--module',

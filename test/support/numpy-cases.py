@@ -356,11 +356,16 @@ def lines():
     return calls, [*results, transformed("irfft", a[0], s=[most], axes=[0])]
 
 
-def case():
+def case(make):
     arrays.clear()
-    code, results = globals()[kind]()
+    code, results = make()
     own = lambda it: name if it.dtype == dtype else None
     return {"arrays": dict(arrays), "code": code, "results": [packed(it, own(it)) for it in results]}
 
 
-json.dump([case() for _ in range(count)], sys.stdout)
+def print_cases(make):
+    json.dump([case(make) for _ in range(count)], sys.stdout)
+
+
+if __name__ == "__main__":
+    print_cases(globals()[kind])

@@ -27,7 +27,8 @@ const upload = (gpu, it) =>
 async function check(gpu, { arrays, code, results }, compare) {
   const made = Object.values(arrays).map((it) => upload(gpu, it));
   const what = `${code}, with the shapes ${JSON.stringify(Object.values(arrays).map(({ shape }) => shape))}:`;
-  const run = async () => Promise.all(new Function('gpu', ...Object.keys(arrays), `return ${code}`)(gpu, ...made));
+  const run = async () =>
+    Promise.all(await new Function('cl', 'gpu', ...Object.keys(arrays), `return ${code}`)(cl, gpu, ...made));
   const actual = await run().catch((cause) => Promise.reject(new Error(`${what} ${cause.message}`, { cause })));
   assert.equal(actual.length, results.length);
   for (const [at, expected] of results.entries()) {
@@ -48,16 +49,16 @@ function assertNear(actual, expected, what = '') {
   assert.ok(error < (actual.BYTES_PER_ELEMENT === 4 ? 1e-6 : 1e-14), `${what} the error is ${error}`);
 }
 
-/** Runs cases of one kind from `numpy-cases.py`. */
-async function runCases(gpu, kind, type, count, most, compare) {
-  for (const it of JSON.parse(python(join(__dirname, 'numpy-cases.py'), kind, type, FUZZ_SEED, count, most)))
+/** Runs cases of one kind from a script such as `numpy-cases.py`. */
+async function runCases(gpu, kind, type, count, most, compare, script = 'numpy-cases.py') {
+  for (const it of JSON.parse(python(join(__dirname, script), kind, type, FUZZ_SEED, count, most)))
     await cl.scope(() => check(gpu, it, compare));
 }
 
 /** Runs as many random ones as suit the device. */
-function agree(gpu, kind, type, { compare = assertSame, usualCount = 60 } = {}) {
+function agree(gpu, kind, type, { compare = assertSame, usualCount = 60, script } = {}) {
   const [count, most] = isSimulated() ? [FUZZ_RUNS ?? 10, 5000] : [FUZZ_RUNS ?? usualCount, 100_000];
-  return runCases(gpu, kind, type, count, most, compare);
+  return runCases(gpu, kind, type, count, most, compare, script);
 }
 
 module.exports = { numpy, python, agree, runCases, assertSameSums, assertNear };

@@ -127,6 +127,24 @@ module.exports = {
     }
   },
 
+  async 'a put with repeated indices, into a short array and a long one'(gpu) {
+    const at = new Int32Array(1100).map(() => random.below(300));
+    const values = small(Int32Array, at.length);
+    for (const length of [300, 18_000]) {
+      const expected = new Int32Array(length);
+      at.forEach((index, k) => (expected[index] = values[k]));
+      assertSame(await gpu.zeros(Int32Array, length).put(gpu.array(at), gpu.array(values)).read(), expected);
+    }
+  },
+
+  async 'a binary search, and a variance'(gpu) {
+    const [sorted, host] = [small(Float32Array, 37).sort(), small(Float32Array, 1100)];
+    const expected = Int32Array.from(host, (value) => sorted.filter((it) => it < value).length);
+    assertSame(await gpu.array(sorted).searchsorted(gpu.array(host)).read(), expected);
+    const variance = sum(host.map((it) => it * it)) / host.length - (sum(host) / host.length) ** 2;
+    assertNear(Float32Array.of(await gpu.array(host).var()), [variance]);
+  },
+
   async 'scans of tiles and of lines'(gpu) {
     const host = small(Int32Array, 100 * 45);
     assertSame(await gpu.array(host).scan().read(), runningSums(host));

@@ -82,3 +82,67 @@ returns(z.sum({ axis: 0 }))('complex64');
 returns(await z.sum())('Complex');
 returns(await gpu.reduce('sum', 'z * z', { z }))('Complex', 'number');
 returns(gpu.random(1).normal(cl.complex64, 1))('complex64');
+
+const x = gpu.array(
+  [
+    [1, 2],
+    [3, 4],
+  ],
+  Float32Array,
+);
+const key = gpu.array([0, 1], Int32Array);
+returns(x)('Float32Array');
+returns(gpu.array([1, 2n], BigInt64Array))('BigInt64Array');
+returns(gpu.array([1, { re: 0, im: 1 }], cl.complex64))('complex64');
+returns(gpu.reduce('sum', 'x * x', { x }, { axis: 1 }))('Float32Array');
+returns(gpu.reduce('sum', 'exp(x / n)', { x, n: 2, key }, { by: 'key', length: 2 }))('Float32Array');
+returns(gpu.reduce('max', 'x', { x, key }, { by: 'key', length: 2 }))('Float32Array');
+returns(gpu.reduce('sum', 'x * key', { x, key }, { axis: 0 }))('Float32Array');
+returns(gpu.reduce('sum', '1', { x, key }, { by: 'key', length: 2 }))('BigInt64Array');
+returns(gpu.reduce('sum', 'x > 1', { x }, { axis: 0 }))('BigInt64Array', 'Float32Array');
+returns(gpu.reduce('sum', 'key * key', { key }, { axis: 0 }))('BigInt64Array');
+returns(gpu.reduce('sum', 'bytes', { bytes }, { axis: 0 }))('BigUint64Array');
+returns(gpu.reduce('min', 'shorts', { shorts }, { axis: 0 }))('Int16Array');
+returns(gpu.reduce({ combine: 'a * b', identity: '1' }, 'x', { x }, { axis: 0 }))('Float32Array');
+returns(gpu.reduce('mean', 'x', { x, key }, { by: 'key', length: 2 }))('Float32Array');
+returns(await gpu.reduce('mean', 'longs', { longs }, { type: Float32Array }))('number');
+returns(gpu.full(BigInt64Array, [2], 1n))('BigInt64Array');
+returns(gpu.eye(cl.complex64, 2))('complex64');
+returns(gpu.arange(Uint8Array, 3))('Uint8Array');
+returns(gpu.stream().linspace(Float32Array, 0, 1, 3))('Float32Array');
+returns(x.astype(Int16Array))('Int16Array');
+returns(x.astype(cl.complex64))('complex64');
+returns(gpu.concat([x, x]))('Float32Array');
+returns(gpu.stack([z, z]))('complex64');
+returns(shorts.pad([[1, 2]], { value: 3 }).windows(2))('Int16Array');
+returns(x.take(key).put(key, 1, { op: 'sum' }))('Float32Array');
+returns(z.put(key, { re: 1, im: 0 }).take(key))('complex64');
+returns(x.var({ axis: 0, ddof: 1 }))('Float32Array');
+returns(z.std({ axis: 0 }))('Float32Array');
+returns(await longs.std({ ddof: 1 }))('number');
+returns(x.median({ axis: [0], keepDims: true }))('Float32Array');
+returns(await longs.median())('number');
+returns(x.quantile([0.5]))('Float32Array');
+returns(x.quantile(0.5, { axis: 1 }))('Float32Array');
+returns(await x.quantile(0.5))('number');
+returns(x.histogram({ bins: 2, range: [0, 4] }))('BigInt64Array');
+returns((await shorts.unique()).values)('Int16Array');
+returns((await x.unique({ counts: true })).counts)('BigInt64Array');
+returns((await x.unique({ inverse: true })).inverse)('Int32Array');
+returns(floats.searchsorted(x))('Int32Array');
+returns(await gpu.nonzero('x > 1', { x }))('Int32Array');
+
+// @ts-expect-error Counts are made only if they are asked for.
+assert.equal((await x.unique({ inverse: true })).counts, undefined);
+// @ts-expect-error No array gives a type.
+assert.throws(() => gpu.map('i', {}, { length: 3 }), TypeError);
+// @ts-expect-error The same, beside a number.
+assert.throws(() => gpu.map('i * n', { n: 2 }, { length: 3 }), TypeError);
+// @ts-expect-error Keys need a length.
+assert.throws(() => gpu.reduce('sum', 'x', { x, key }, { by: 'key' }), TypeError);
+// @ts-expect-error Indices are integers.
+assert.throws(() => x.take(x), TypeError);
+// @ts-expect-error The arrays have one type.
+assert.throws(() => gpu.concat([floats, shorts]), TypeError);
+// @ts-expect-error A plain array needs a type.
+assert.throws(() => gpu.array([1, 2]), TypeError);

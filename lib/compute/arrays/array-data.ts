@@ -1,4 +1,5 @@
 import { size } from '../../errors/check.js';
+import { current } from '../../errors/errors.js';
 import type { Element } from './elements.js';
 import { Layout, type Shape } from './layout.js';
 import type { OpenStream } from '../device/open-stream.js';
@@ -16,6 +17,8 @@ export class ArrayData extends View<Storage> {
     storage: Storage,
     element: Element,
     layout: Layout,
+    /** Set for a view of windows, whose elements may share memory, and for the views of that. */
+    readonly isReadOnly = false,
   ) {
     super(storage, element, layout);
   }
@@ -25,11 +28,16 @@ export class ArrayData extends View<Storage> {
   }
 
   viewed(layout: Layout, element = this.element): this {
-    return new ArrayData(this.stream, this.storage, element, layout) as this;
+    return new ArrayData(this.stream, this.storage, element, layout, this.isReadOnly) as this;
   }
 
   on(stream: OpenStream): ArrayData {
-    return new ArrayData(stream, this.storage, this.element, this.layout);
+    return new ArrayData(stream, this.storage, this.element, this.layout, this.isReadOnly);
+  }
+
+  writable(name: string): this {
+    if (!this.isReadOnly) return this;
+    throw new TypeError(`${current.call}: ${name} is a view of windows, which cannot be written; slice() makes a copy`);
   }
 }
 

@@ -23,8 +23,11 @@ import {
 } from './elements.js';
 import type { OpenDevice } from '../device/open-device.js';
 import { operations } from '../operations/loader.js';
+import type { WindowsOptions } from '../operations/everyday-types.js';
 import { ARRAY_METHODS, defineMethods } from '../operations/methods.js';
-import { index, misfit } from './shapes.js';
+import { index, misfit, shapeText } from './shapes.js';
+import { checkNestable, nest, type ElementValue, type Nested } from './nested.js';
+import { textOf, withShown } from './print.js';
 import * as views from './views.js';
 import { broadcast, isSameShape } from './layout.js';
 import { roomOnHost } from '../transfers/host-room.js';
@@ -155,7 +158,7 @@ export class PublicArray {
     isLent: boolean,
     move: (part: ArrayData, bytes: Uint8Array) => T,
   ): T {
-    const data = this.#data;
+    const data = name === 'source' ? this.#data.writable('the array') : this.#data;
     if (dataOf(host)) {
       throw new TypeError(`${current.call}: ${name} is on the device; copy between device arrays with y.set(x)`);
     }
@@ -173,11 +176,16 @@ export class PublicArray {
   }
 
   read(into?: TypedArray, offset?: number, ...surplus: unknown[]): Promise<TypedArray> {
-    return Object.defineProperty(this.#read(into, offset, surplus), 0, MISSING_AWAIT);
+    return Object.defineProperty(this.#read('read', into, offset, surplus), 0, MISSING_AWAIT);
   }
 
-  async #read(given: TypedArray | undefined, offset: number | undefined, surplus: unknown[]): Promise<TypedArray> {
-    const data = this.#begin('read', surplus);
+  async #read(
+    call: string,
+    given: TypedArray | undefined,
+    offset: number | undefined,
+    surplus: unknown[],
+  ): Promise<TypedArray> {
+    const data = this.#begin(call, surplus);
     const into = given === undefined ? roomOnHost(data) : given;
     const reading = this.#transfer(into, 'into', offset, true, (part, bytes) => read(part, bytes, 'promised'));
     const { byteLength } = into;
@@ -194,6 +202,24 @@ export class PublicArray {
     return into;
   }
 
+  async toArray(...surplus: unknown[]): Promise<Nested<ElementValue>> {
+    const { element, shape } = this.#begin('toArray', surplus);
+    checkNestable(shape, 'use read()');
+    return nest(element, await this.#read('toArray', undefined, undefined, []), shape);
+  }
+
+  async print(...surplus: unknown[]): Promise<void> {
+    const data = this.#begin('print', surplus);
+    const host = await withShown(data, (it) =>
+      new PublicArray(it.on(it.stream), true).#read('print', undefined, undefined, []),
+    );
+    console.log(textOf(data.element, host, data.shape));
+  }
+
+  toJSON(): never {
+    throw new TypeError('a device array has no elements on the host; give JSON.stringify `await x.toArray()`');
+  }
+
   async write(source: TypedArray, offset?: number, ...surplus: unknown[]): Promise<void> {
     this.#begin('write', surplus);
     return this.#transfer(source, 'source', offset, true, (part, bytes) => write(part, bytes, 'promised'));
@@ -207,7 +233,7 @@ export class PublicArray {
   fill(given: unknown, start = 0, end = this.length, ...surplus: unknown[]): this {
     begin('fill');
     const value = isComplex(given) ? checkComplex(given, 'value') : given;
-    const data = this.#begin('fill', surplus);
+    const data = this.#begin('fill', surplus).writable('the array');
     fill(data, value, ...data.layout.range(index(start, 'start'), index(end, 'end')));
     return this;
   }
@@ -222,7 +248,16 @@ export class PublicArray {
   }
 
   reshape(shape: unknown, ...surplus: unknown[]): PublicArray {
-    return new PublicArray(views.reshape(this.#begin('reshape', surplus), shape), true);
+    const data = this.#begin('reshape', []);
+    const sizes = [shape, ...surplus];
+    if (surplus.length > 0 && sizes.every((it) => typeof it === 'number'))
+      throw new TypeError(`reshape: the shape is one list; write reshape(${shapeText(sizes)})`);
+    refuseSurplus(surplus);
+    return new PublicArray(views.reshape(data, shape), true);
+  }
+
+  windows(size: unknown, settings?: WindowsOptions, ...surplus: unknown[]): PublicArray {
+    return new PublicArray(views.windows(this.#begin('windows', surplus), size, settings), true);
   }
 
   transpose(axes?: unknown, ...surplus: unknown[]): PublicArray {
@@ -257,7 +292,7 @@ export class PublicArray {
   }
 
   set(source: unknown, offset?: number, ...surplus: unknown[]): void {
-    const { storage, element, shape } = this.#begin('set', surplus);
+    const { storage, element, shape } = this.#begin('set', surplus).writable('the array');
     const onDevice = dataOf(source) && usableArray(source, storage.owner, 'source');
     const held = partsOf(element);
     if (

@@ -3,6 +3,7 @@
 import type { Operator } from '../../expressions/reduce-operator.js';
 import type { ArrayBase, DeviceArray } from './device-array.js';
 import type { Complex, ComplexType, Pairs } from './elements.js';
+import type { EverydayBase } from '../operations/everyday-types.js';
 import type { Transforms } from '../operations/fft-types.js';
 import type {
   AxisOptions,
@@ -29,7 +30,8 @@ export interface ComplexReduction<T extends Pairs> {
 }
 
 /** An array of complex numbers on the device. On the host they are pairs in a `T`. */
-export interface ComplexArray<T extends Pairs = Pairs> extends ArrayBase<T, Complex, ComplexArray<T>>, Transforms<T> {
+export interface ComplexArray<T extends Pairs = Pairs>
+  extends ArrayBase<T, Complex, ComplexArray<T>>, EverydayBase<Complex, T, ComplexArray<T>>, Transforms<T> {
   /** `complex64` or `complex128`. */
   readonly type: ComplexType<T>;
   /** A view of the real parts. */
@@ -58,14 +60,14 @@ export interface ComplexExpressions {
   ): ComplexArray<T>;
   /** Combines the expression's values into `out`, or along an axis or by a key into a new array of `type`. */
   reduce<Given extends NamedInputs<Given>, T extends Pairs>(
-    op: Operator,
+    op: Operator | 'mean',
     expression: string,
     inputs: Given,
     options: Into<ReduceOptions, T> | (As<ReduceOptions, T> & OfParts),
   ): ComplexArray<T>;
   /** Combines the expression's values, as `type`. */
   reduce<Given extends NamedInputs<Given>>(
-    op: Operator,
+    op: Operator | 'mean',
     expression: string,
     inputs: Given,
     options: As<ReduceOptions, Pairs> & OfAll,

@@ -1,8 +1,9 @@
 import type { Mem } from '../../lifetime/handle.js';
 import type { ComplexArray } from './complex-array.js';
 import type { ComplexType, Fresh, Pairs, TypedArray, TypedArrayClass } from './elements.js';
+import type { EverydayBase, OrderStatistics } from '../operations/everyday-types.js';
 import type { PairsFor, RealTransform, Transforms } from '../operations/fft-types.js';
-import type { ArrayOperations, ShapeOrLength } from '../operations/types.js';
+import type { ArrayOperations, ShapeOrLength, TypeOfMeans } from '../operations/types.js';
 
 /** What `pick` takes of an axis: one index, `null` for all, or what Python writes as `begin:end:step`. */
 export type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
@@ -72,6 +73,8 @@ export interface DeviceArray<T extends TypedArray = TypedArray>
   extends
     ArrayBase<T, T[number], DeviceArray<T>>,
     ArrayOperations<T>,
+    EverydayBase<T[number], TypeOfMeans<T>, DeviceArray<T>>,
+    OrderStatistics<T>,
     Transforms<PairsFor<T>>,
     RealTransform<PairsFor<T>> {
   /** The class of the arrays that `read` returns. */

@@ -17,6 +17,14 @@ export function checkShape(given: unknown, name = Array.isArray(given) ? 'shape'
   throw new RangeError(`${current.call}: ${name} must have fewer than 2^53 elements, got ${shapeText(shape)}`);
 }
 
+/** A shape that an operation has worked out. */
+export function checkResultShape(shape: Shape): Shape {
+  if (shape.length <= MOST_AXES) return checkShape(shape, "the result's shape");
+  throw new RangeError(
+    `${current.call}: the result would have the shape ${shapeText(shape)}, of over ${MOST_AXES} axes`,
+  );
+}
+
 export function misfit(name: string, shape: Shape, otherName: string, other: Shape): RangeError {
   return new RangeError(
     `${current.call}: ${name} has the shape ${shapeText(shape)}, which does not fit the ${shapeText(other)} of ${otherName}`,

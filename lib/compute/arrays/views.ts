@@ -1,10 +1,12 @@
 // The views that a program asks for, with their arguments checked.
 
-import { outOfRange, refuseSurplus } from '../../errors/check.js';
+import { integer, options, outOfRange, refuseSurplus, size } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
-import type { ArrayData } from './array-data.js';
+import type { WindowsOptions } from '../operations/everyday-types.js';
+import { ArrayData } from './array-data.js';
 import { partsOf, type Element } from './elements.js';
-import { checkAxes, checkNewShape, checkSelection, index, shapeText } from './shapes.js';
+import { Layout } from './layout.js';
+import { checkAxes, checkAxis, checkNewShape, checkResultShape, checkSelection, index, shapeText } from './shapes.js';
 import type { View } from './view.js';
 
 export function contiguous<V extends View>(array: V, call: string): V {
@@ -43,6 +45,20 @@ export function transpose(array: ArrayData, given: unknown): ArrayData {
   const axes = given === undefined ? [...shape.keys()].reverse() : checkAxes(given, shape, 'axes');
   if (axes.length === shape.length) return array.viewed(layout.transpose(axes));
   throw new RangeError(`transpose: axes must name every axis of the shape ${shapeText(shape)}, got ${shapeText(axes)}`);
+}
+
+export function windows(array: ArrayData, given: unknown, settings: WindowsOptions = {}): ArrayData {
+  const { axis: along = -1, step: by = 1 } = options(settings, 'the options', ['axis', 'step']);
+  const { stream, storage, element, shape, layout } = array;
+  if (shape.length === 0) throw new RangeError('windows: the array has no axis; reshape(1) gives it one');
+  const axis = checkAxis(along, shape);
+  const [width, step] = [size(given, 'size') + 0, integer(by, 'step', 1, Number.MAX_SAFE_INTEGER)];
+  if (width > shape[axis]) throw outOfRange('size', `at most ${shape[axis]} for the shape ${shapeText(shape)}`, width);
+  const count = Math.floor((shape[axis] - width) / step) + 1;
+  const stride = layout.strides[axis];
+  const sizes = checkResultShape([...shape.with(axis, count), width]);
+  const strides = [...layout.strides.with(axis, count > 1 ? step * stride : stride), stride];
+  return new ArrayData(stream, storage, element, new Layout(sizes, element.bytes, layout.offset, strides), true);
 }
 
 function tooMany(what: string, { shape }: ArrayData, count: number): TypeError {

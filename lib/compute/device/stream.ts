@@ -17,6 +17,7 @@ import { fill } from '../arrays/copies.js';
 import type { DeviceArray } from '../arrays/device-array.js';
 import {
   elementOf,
+  type Complex,
   type ComplexType,
   type Pairs,
   type TypedArray,
@@ -27,12 +28,13 @@ import { poisoned } from '../kernels/guards.js';
 import { fromHost, type FromHost, type HostArray } from '../transfers/host-arrays.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
+import type { EverydayMakers, NestedSource } from '../operations/everyday-types.js';
 import type { Expressions, ShapeOrLength } from '../operations/types.js';
 import { defineMethods, STREAM_METHODS } from '../operations/methods.js';
 import { checkShape } from '../arrays/shapes.js';
 
 /** The ways to make an array. Its own methods run on the queue of what made it. */
-export interface ArrayMakers {
+export interface ArrayMakers extends EverydayMakers {
   /** Copies a typed array to the device. `source` is free to change as soon as this returns. */
   array<T extends TypedArray>(source: T, shape?: ShapeOrLength): DeviceArray<Widened<T>>;
   /** Copies an array of the npm package `ndarray` or `npyjs`, or any object like one. The copy is in row-major order. */
@@ -41,6 +43,13 @@ export interface ArrayMakers {
   ): FromHost<T, Dtype>;
   /** The same, where only the file says what the elements are. */
   array(source: Omit<HostArray, 'data'> & { data: ArrayBufferView }): DeviceArray | ComplexArray;
+  /** Copies plain or nested JavaScript arrays. It refuses ragged rows, and values that `type` cannot hold. */
+  array<T extends TypedArray>(
+    source: NestedSource<NoInfer<T>[number] | number>,
+    type: TypedArrayClass<T>,
+  ): DeviceArray<T>;
+  /** The same, for complex numbers. */
+  array<T extends Pairs>(source: NestedSource<Complex | number>, type: ComplexType<T>): ComplexArray<T>;
   /** An array of zeros. */
   zeros<T extends TypedArray>(type: TypedArrayClass<T>, shape: ShapeOrLength): DeviceArray<T>;
   /** An array of complex zeros. */

@@ -279,6 +279,7 @@ export function kernelFunction(
         continue;
       }
       checkArray(args[index], array, parameter, owner);
+      if (!parameter.isConst) array.writable(parameter.title);
       const { coversStorage, storage } = array;
       if (!(coversStorage && array.layout.isContiguous) && needsStandIn(array, args))
         return withStandIn(stream, array, args, parameters, again(global, offset, local, given, args));

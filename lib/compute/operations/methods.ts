@@ -25,6 +25,17 @@ export const ARRAY_METHODS: Methods = {
   ifft: [1],
   rfft: [1],
   irfft: [1],
+  astype: [1],
+  pad: [2],
+  take: [2],
+  put: [3],
+  var: [1, 'unlessKept'],
+  std: [1, 'unlessKept'],
+  median: [1, 'unlessKept'],
+  quantile: [2, 'unlessKept'],
+  histogram: [1],
+  unique: [1, 'always'],
+  searchsorted: [2],
 };
 
 export const STREAM_METHODS: Methods = {
@@ -32,10 +43,20 @@ export const STREAM_METHODS: Methods = {
   reduce: [4, 'unlessKept'],
   matmul: [3],
   random: [1],
+  full: [3],
+  eye: [2],
+  arange: [4],
+  linspace: [4],
+  concat: [2],
+  stack: [2],
+  nonzero: [2, 'always'],
 };
 
-const isKeptOnDevice = (options: ReduceOptions | undefined): boolean =>
-  options?.out !== undefined || options?.axis !== undefined || options?.by !== undefined;
+function isKeptOnDevice(name: string, args: unknown[], count: number): boolean {
+  const options = args[count - 1] as ReduceOptions | undefined;
+  const isList = name === 'quantile' && typeof args[0] === 'object' && args[0] !== null;
+  return isList || options?.out !== undefined || options?.axis !== undefined || options?.by !== undefined;
+}
 
 /**
  * Each method calls the operation of its name, with what `enter` makes of its receiver and then its own arguments.
@@ -58,7 +79,7 @@ export function defineMethods<Receiver>(
       publish(await operate(receiver, args));
     const { [name]: value } = {
       [name](this: Receiver, ...args: unknown[]): unknown {
-        const isAwaited = awaited === 'unlessKept' ? !isKeptOnDevice(args[count - 1] as ReduceOptions) : awaited;
+        const isAwaited = awaited === 'unlessKept' ? !isKeptOnDevice(name, args, count) : awaited;
         return isAwaited ? promise(this, args) : publish(operate(this, args));
       },
     };

@@ -4,6 +4,7 @@ import type { Operator } from '../../expressions/reduce-operator.js';
 import type { ComplexArray, ComplexExpressions } from '../arrays/complex-array.js';
 import type { DeviceArray } from '../arrays/device-array.js';
 import type { Complex, ComplexType, Pairs, TypedArray, TypedArrayClass } from '../arrays/elements.js';
+import type { TypeOfReduced } from './reduced-types.js';
 
 /** An input of an expression: a device array, a number, or a typed array of one element for a number of that type. */
 export type Input = DeviceArray | ComplexArray | number | bigint | Complex | TypedArray;
@@ -37,6 +38,11 @@ type PairTypes<Given> = {
 export type Mapped<Given> = [PairTypes<Given>] extends [never]
   ? DeviceArray<TypeOfInputs<Given>>
   : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
+
+/** Only an array can give `map` a type. */
+type WithArray<Given> = [Extract<Given[keyof Given], DeviceArray | ComplexArray>] extends [never]
+  ? { 'no input is an array, so the options must give a type': never }
+  : unknown;
 
 /** `Result`, if an expression with these inputs can be complex. */
 type IfComplex<Expression extends string, Given, Result> = Expression extends `${string}complex${string}`
@@ -109,7 +115,7 @@ export interface ReduceOptions<T extends TypedArray = TypedArray> extends MapOpt
 }
 
 export type OfAll = { axis?: undefined; by?: undefined };
-export type OfParts = AxisOptions | { by: string };
+export type OfParts = AxisOptions | { by: string; length: ShapeOrLength };
 
 /** A reduction of an array. It gives `Awaited` for all the elements, and an array of `Along` for an axis. */
 export interface Reduction<Awaited, Along extends TypedArray> {
@@ -227,7 +233,7 @@ interface RealExpressions {
   /** Evaluates the expression for each element, in one kernel. It returns at once, with a new array. */
   map<Given extends NamedInputs<Given>>(
     expression: string,
-    inputs: Given,
+    inputs: Given & WithArray<NoInfer<Given>>,
     options?: MapOptions & { out?: undefined; type?: undefined },
   ): Mapped<Given>;
   /** Evaluates the expression for each element, into `out` or a new array of `type`, and returns that at once. */
@@ -239,30 +245,44 @@ interface RealExpressions {
   /** Evaluates the expression for each element, into an array whose type depends on the options. */
   map<Given extends NamedInputs<Given>, T extends TypedArray>(
     expression: string,
-    inputs: Given,
+    inputs: Given & WithArray<NoInfer<Given>>,
     options: MapOptions<T> | undefined,
   ): [PairTypes<Given>] extends [never] ? DeviceArray<T | TypeOfInputs<Given>> : DeviceArray<T> | Mapped<Given>;
   /** Combines the expression's values into `out`, and returns that at once. */
   reduce<Given extends NamedInputs<Given>, T extends TypedArray>(
-    op: Operator,
+    op: Operator | 'mean',
     expression: string,
     inputs: Given,
     options: ReduceOptions & { out: DeviceArray<T> },
   ): DeviceArray<T>;
   /** Combines the expression's values along an axis or by a key, into a new array of `type`. */
   reduce<Given extends NamedInputs<Given>, T extends TypedArray>(
-    op: Operator,
+    op: Operator | 'mean',
     expression: string,
     inputs: Given,
     options: ReduceOptions & OfParts & { out?: undefined; type: TypedArrayClass<T> },
   ): DeviceArray<T>;
   /** Combines the expression's values along an axis or by a key, into a new array of a type that holds them. */
+  reduce<Op extends Operator | 'mean', Expression extends string, Given extends NamedInputs<Given>>(
+    op: Op,
+    expression: Expression,
+    inputs: Given,
+    options: ReduceOptions & OfParts & { out?: undefined; type?: undefined; preamble?: undefined },
+  ): DeviceArray<TypeOfReduced<Op, Expression, Given>> | IfComplex<Expression, Given, ComplexArray>;
+  /** The same, where the options or a preamble may make that any type. */
   reduce<Expression extends string, Given extends NamedInputs<Given>>(
-    op: Operator,
+    op: Operator | 'mean',
     expression: Expression,
     inputs: Given,
     options: ReduceOptions & OfParts,
   ): DeviceArray | IfComplex<Expression, Given, ComplexArray>;
+  /** The mean of the expression's values. */
+  reduce<Expression extends string, Given extends NamedInputs<Given>>(
+    op: 'mean',
+    expression: Expression,
+    inputs: Given,
+    options?: ReduceOptions & OfAll & { out?: undefined },
+  ): Promise<number | IfComplex<Expression, Given, Complex>>;
   /** Combines the expression's values. */
   reduce<Expression extends string, Given extends NamedInputs<Given>>(
     op: Operator,
@@ -282,7 +302,7 @@ interface RealExpressions {
     op: Operator,
     expression: Expression,
     inputs: Given,
-    options: (ReduceOptions<T> & { out?: undefined }) | undefined,
+    options: (ReduceOptions<T> & OfAll & { out?: undefined }) | undefined,
   ): Promise<T[number] | Total<Expression, Given>>;
   /** The matrix product, with NumPy's rules for vectors and batches. It returns at once, with `out` or a new array. */
   matmul<T extends Floats>(

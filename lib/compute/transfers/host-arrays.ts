@@ -12,12 +12,14 @@ import {
   complex64,
   elementNamed,
   elementOf,
+  isComplex,
   type ComplexType,
   type Element,
   type TypedArray,
   type Widened,
 } from '../arrays/elements.js';
 import { Layout, MOST_AXES, type Shape } from '../arrays/layout.js';
+import { flatten } from '../arrays/nested.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { checkNewShape, checkShape, index, misfit, shapeText } from '../arrays/shapes.js';
 import { upload } from './transfers.js';
@@ -94,9 +96,11 @@ function uploadLayout(stream: OpenStream, element: Element, bytes: Uint8Array, l
 }
 
 function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {
-  const { data, stride, strides = stride, offset, fortranOrder = false } = source;
+  const { data: given, stride, strides = stride, offset, fortranOrder = false } = source;
   // NumPy's spelling begins with the order of the bytes, which a typed array has already settled.
   const dtype = typeof source.dtype === 'string' ? source.dtype.replace(/^[<>=|]/, '') : undefined;
+  // npyjs gives booleans in a plain array.
+  const data = (dtype === 'b1' || dtype === 'bool') && Array.isArray(given) ? Uint8Array.from(given) : given;
   const complex = COMPLEX_DTYPES.has(dtype) ? elementOf(COMPLEX_DTYPES.get(dtype)) : undefined;
   const element =
     complex ?? elementIn(data, typeof dtype === 'string' ? `source.data, of dtype ${dtype},` : 'source.data');
@@ -122,11 +126,21 @@ function uploadShaped(stream: OpenStream, source: HostArray): ArrayData {
   return uploadLayout(stream, element, bytes, layout);
 }
 
+function uploadNested(stream: OpenStream, source: unknown, type: unknown): ArrayData {
+  if (type === undefined)
+    throw new TypeError(`${current.call}: a plain array needs a type, as in array([1, 2], Float32Array)`);
+  const element = elementOf(type);
+  const { bytes, shape } = flatten(source, element);
+  return upload(stream, element, bytes, shape);
+}
+
 export function fromHost(stream: OpenStream, source: unknown, given: unknown): ArrayData {
   if (typeof source === 'object' && source !== null && !ArrayBuffer.isView(source) && 'data' in source) {
     if (given !== undefined) throw wrongType('shape', 'left out, since source has its own', given);
     return uploadShaped(stream, source as HostArray);
   }
+  const isValue = typeof source === 'number' || typeof source === 'bigint' || isComplex(source);
+  if (Array.isArray(source) || (isValue && given !== undefined)) return uploadNested(stream, source, given);
   const element = elementIn(source, 'source');
   if (given === complex64 || given === complex128)
     throw new TypeError(

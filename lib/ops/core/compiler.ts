@@ -76,8 +76,9 @@ export class Compiler implements Surroundings {
   /** Builds the expression as it was written, so that the compiler's words are about that. */
   compileAsWritten(written: Written, inputs: readonly Declared[]): void {
     const parameters = inputs.map(({ name, type }) => `${type} ${name}`).join(', ') || 'void';
-    const head = `${inputs.map(({ name }) => `#undef ${name}\n`).join('')}void ${PREFIX}check(${parameters}) { (void)(`;
-    const tail = `); }\nkernel void ${PREFIX}nothing(int ${PREFIX}unused) {}`;
+    const [open, close] = /\blet\s+\w+\s*=/.test(written.text) ? ['\n#define let __auto_type', ''] : ['(void)(', ')'];
+    const head = `${inputs.map(({ name }) => `#undef ${name}\n`).join('')}void ${PREFIX}check(${parameters}) { ${open}`;
+    const tail = `${close}; }\nkernel void ${PREFIX}nothing(int ${PREFIX}unused) {}`;
     const sections = [generated(EXTENSIONS), this.section, generated(head), written, generated(tail)];
     try {
       keepingCall(() => this.owner.operationPrograms.compileSync(recipeOf(undefined, sections)));

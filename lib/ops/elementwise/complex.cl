@@ -29,3 +29,29 @@ PART2 opencl_napi_sqrt_PART2(PART2 z) {
   const PART larger = sqrt((fabs(scaled.x) + hypot(scaled.x, scaled.y)) / 2) / scale, smaller = fabs(z.y) / (2 * larger);
   return z.x >= 0 ? (PART2)(larger, copysign(smaller, z.y)) : (PART2)(smaller, copysign(larger, z.y));
 }
+
+PART2 opencl_napi_log_PART2(PART2 z) {
+  const PART larger = fmax(fabs(z.x), fabs(z.y)), smaller = fmin(fabs(z.x), fabs(z.y)), angle = atan2(z.y, z.x);
+  if (larger == 0 || !isfinite(z.x) || !isfinite(z.y)) return (PART2)(log(hypot(z.x, z.y)), angle);
+  // The size itself could overflow, and near 1 it would have lost the digits that its logarithm keeps.
+  const bool isNearOne = larger > 0.5f && larger < 2;
+  const PART ratio = smaller / larger, excess = isNearOne ? fma(smaller, smaller, (larger - 1) * (larger + 1)) : ratio * ratio;
+  return (PART2)((isNearOne ? 0 : log(larger)) + log1p(excess) / 2, angle);
+}
+
+PART2 opencl_napi_times_PART2(PART2 a, PART2 b) { return (PART2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+
+// A small whole power is a product, as in NumPy, and so is exact where that is.
+PART2 opencl_napi_pow_PART2(PART2 z, PART2 w) {
+  if (w.x == 0 && w.y == 0) return (PART2)(1, 0);
+  if (z.x == 0 && z.y == 0) return (PART2)(w.x > 0 ? 0 : NAN);
+  if (w.y != 0 || w.x != trunc(w.x) || fabs(w.x) >= 100)
+    return opencl_napi_exp_PART2(opencl_napi_times_PART2(w, opencl_napi_log_PART2(z)));
+  const int count = fabs(w.x), highest = 31 - clz(count);
+  PART2 power = z;
+  _Pragma("unroll") for (int bit = 5; bit >= 0; bit--) {
+    if (bit < highest) power = opencl_napi_times_PART2(power, power);
+    if (bit < highest && (count >> bit & 1)) power = opencl_napi_times_PART2(power, z);
+  }
+  return w.x < 0 ? opencl_napi_divide_PART2((PART2)(1, 0), power) : power;
+}

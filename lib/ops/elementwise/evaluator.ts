@@ -74,7 +74,9 @@ function checkUnchanged({ preamble }: Compiler, calls: ReadonlySet<string>, { na
 
 function meaningsOf(parts: readonly Written[], ownFault: string | undefined, firstCode: number): UserCode['meanings'] {
   if (parts.length === 0 && !ownFault) return undefined;
-  const which = parts.map(({ name, text }) => `the ${name} ${JSON.stringify(shorten(text))}`).join(' or ');
+  const which = parts
+    .map(({ name, text, caller }) => caller ?? `the ${name} ${JSON.stringify(shorten(text))}`)
+    .join(' or ');
   const meanings = [...FAULTS.map((fault) => `${which} ${fault}, so this result is not valid`), ownFault ?? ''];
   return new Map(meanings.map((meaning, bit) => [firstCode + bit + 1, meaning]));
 }

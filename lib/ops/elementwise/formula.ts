@@ -29,6 +29,8 @@ export interface Formula {
   readonly key: string;
   /** For each input, its array or its number. In a capture, those are tensors and variables. */
   readonly given: readonly unknown[];
+  /** The function that a fault's message names, in place of a text that the program did not write. */
+  readonly caller?: string;
 }
 
 /** A shape that was asked for, and the option or the array that it is from. */
@@ -70,6 +72,8 @@ export function formula(text: string, given: Readonly<Record<string, View | Vari
   });
   return formulaOf(text, withHeaders(''), inputs, Object.values(given));
 }
+
+export const onBehalfOf = (caller: string, own: Formula): Formula => ({ ...own, caller, key: `${caller}\0${own.key}` });
 
 /** Checks that the inputs are an object of names. The message offers `example` as one. */
 export function checkInputs(inputs: unknown, example: string): Record<string, unknown> {
@@ -128,9 +132,9 @@ function checkName(name: string): void {
 
 /** A coordinate's name is free for an input, or for the preamble, to take. */
 export function parse(
-  { text, inputs }: Formula,
+  { text, inputs, caller }: Formula,
   compiler: Compiler,
-  written: Written = { name: 'expression', text },
+  written: Written = { name: 'expression', text, caller },
 ): Expression {
   const names = inputs.map(({ name }) => name);
   names.forEach(checkName);
@@ -160,9 +164,10 @@ export function askedShape(shape: unknown, length: unknown): Asked | undefined {
   return given === undefined ? undefined : [name, checkShape(given, name)];
 }
 
-export function checkOperator(op: unknown): Operator {
+/** `others` begins the message's list with what else the caller takes. */
+export function checkOperator(op: unknown, others = ''): Operator {
   if (op === 'sum' || op === 'min' || op === 'max') return op;
-  if (Object(op) !== op) throw wrongType('op', "'sum', 'min', 'max' or { combine, identity }", op);
+  if (Object(op) !== op) throw wrongType('op', `${others}'sum', 'min', 'max' or { combine, identity }`, op);
   const { combine, identity } = options(op as Record<string, unknown>, 'op', ['combine', 'identity']);
   return { combine: text(combine, 'op.combine', Infinity), identity: text(identity, 'op.identity', Infinity) };
 }

@@ -89,7 +89,7 @@ const callOf =
     const { axes, sizes, norm, out: target } = options(settings, 'the options', OPTIONS);
     const own = { axes: copied(axes, 'axes'), sizes: copied(sizes, 'sizes'), norm };
     x.storage.checkLive('the array');
-    const out = target === undefined ? undefined : usableArray(target, x.storage.owner, 'out');
+    const out = target === undefined ? undefined : usableArray(target, x.storage.owner, 'out').writable('out');
     const key = `${name} ${optionKey(own.axes)} ${optionKey(own.sizes)} ${optionKey(norm)}`;
     return run(x.stream, { key, inputs: [x], out }, (_, [input], into) => fourierTransform(input, name, own, into))[0];
   };

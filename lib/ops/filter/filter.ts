@@ -6,10 +6,10 @@ import { dataOf } from '../../compute/arrays/array.js';
 import { elementFor } from '../../compute/arrays/elements.js';
 import { outOfRange } from '../../errors/check.js';
 import { typeCondition } from '../../expressions/typing.js';
-import type { Tensor } from '../core/capture.js';
+import type { Capture, Tensor } from '../core/capture.js';
 import { run } from '../core/run.js';
 import { domainOf, evaluatorArguments, isFlat, type Domain } from '../elementwise/domain.js';
-import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
+import { evaluatingProgram, writeEvaluator, type Evaluator } from '../elementwise/evaluator.js';
 import { checkInputs, formula, readFormula, typed, type Formula } from '../elementwise/formula.js';
 import { asBits, contiguous } from '../map/copy.js';
 import { evaluateInto } from '../map/evaluate.js';
@@ -20,12 +20,14 @@ import cpuSource from './filter-cpu.cl';
 import gpuSource from './filter-gpu.cl';
 import { makeRoomForFilter, PendingFilter } from './pending-filters.js';
 
-/** A test whose inputs need no strides: the given one, or else one that reads its results from a mask. */
-function flatTest({ graph, shape }: Tensor, test: Formula): Domain {
-  const evaluator = typed(graph, 'test', test, (expression, compiler) =>
+export const typeTest = (graph: Pick<Capture, 'owner'>, test: Formula): Evaluator =>
+  typed(graph, 'test', test, (expression, compiler) =>
     writeEvaluator(compiler, test.inputs, { value_at: typeCondition(expression) }),
   );
-  const domain = domainOf(graph, evaluator, test, ['the array', shape]);
+
+/** A test whose inputs need no strides: the given one, or else one that reads its results from a mask. */
+function flatTest({ graph, shape }: Tensor, test: Formula): Domain {
+  const domain = domainOf(graph, typeTest(graph, test), test, ['the array', shape]);
   if (isFlat(domain)) return domain;
   const mask = graph.empty(elementFor({ scalar: 'uchar' }), shape);
   evaluateInto(domain, mask);
@@ -59,6 +61,11 @@ export async function filterCall(x: ArrayData, text: unknown, inputs: unknown = 
   makeRoomForFilter(stream.owner, layout.byteLength);
   const call = { key: `filter ${test.key}`, inputs: [x, ...test.given], leases: [undefined, SCRATCH] } as const;
   const [room, ends] = run(stream, call, (_, [it, ...given]) => compact(it, { ...test, given }));
+  return keptOf(room, ends);
+}
+
+/** It takes over the results of `compact`. */
+export function keptOf(room: ArrayData, ends: ArrayData): ArrayData | Promise<ArrayData> {
   if (room.length > 0) return new PendingFilter(room, ends).result();
   ends.storage.release();
   return room;

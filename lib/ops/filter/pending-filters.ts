@@ -5,7 +5,7 @@ import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
 import { copyOf } from '../../compute/arrays/copies.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
 import { readElement, readElementSync } from '../../compute/transfers/transfers.js';
-import { begin, OpenCLError } from '../../errors/errors.js';
+import { begin, current, OpenCLError } from '../../errors/errors.js';
 import { limitsOf, rootOf } from '../../memory/limits.js';
 
 /** What waiting filters may always hold, unless the device's own bound on pending memory is lower. */
@@ -66,11 +66,12 @@ export class PendingFilter {
   }
 
   async result(): Promise<ArrayData> {
+    const { call } = current;
     let isResult = false;
     try {
       const count = Number(await readElement(this.#last));
       const part = this.#early ?? this.room.part(0, count);
-      begin('filter');
+      begin(call);
       part.storage.checkLive('the array');
       if (this.#isWorthCopying(count)) return copyOf(part.stream, part);
       isResult = true;

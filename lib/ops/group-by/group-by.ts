@@ -40,6 +40,8 @@ export interface GroupByOptions {
   readonly shape?: Asked | undefined;
   readonly type?: Element | undefined;
   readonly out?: Tensor | undefined;
+  /** Each value counts as 1, and its expression only gives the shape. */
+  readonly isCount?: boolean;
 }
 
 const KEY = elementFor({ scalar: 'uint' });
@@ -56,16 +58,19 @@ const FOLD = { cpu: 32, gpu: 8 };
 const PAIRS_SHARE = 2;
 
 function typeGroups(graph: Capture, op: Operator, formula: Formula, options: GroupByOptions, addsDoubles: boolean) {
-  const { by, type, out } = options;
+  const { by, type, out, isCount } = options;
   const wanted = { type, out: out?.element, isNewArray: true, addsDoubles };
-  const purpose = `groups ${operatorKey(op)} ${type?.name} ${wanted.out?.name} ${addsDoubles} ${JSON.stringify(by)}`;
+  const purpose = `groups ${operatorKey(op)} ${type?.name} ${wanted.out?.name} ${addsDoubles} ${isCount} ${JSON.stringify(by)}`;
   return typed(graph, purpose, formula, (expression, compiler) => {
-    const { accumulator, values, combine, identity, finish, result } = typeReduction(op, expression, wanted, compiler);
+    const own = typeReduction(op, expression, wanted, compiler);
+    const ones = isCount && typeReduction(op, parse(formula, compiler, { name: 'count', text: '1' }), wanted, compiler);
+    const { accumulator, values, combine, identity, finish, result } = ones || own;
+    const { named, tables } = own.values;
     const keys = parse(formula, compiler, { name: 'option by', text: by }).type(
       { type: 'long', isStored: true },
       (context, key) => cast(checkedIndex(context, key, 'keys', 'gave a key that is out of range'), 'uint'),
     );
-    const parts = { value_at: values, key_at: keys, combine, identity, finish };
+    const parts = { value_at: { ...values, named, tables }, key_at: keys, combine, identity, finish };
     const evaluator = writeEvaluator(compiler, formula.inputs, parts, { accumulator: accumulator.scalar });
     return { evaluator, accumulator: elementFor({ scalar: heldAs(accumulator.scalar) }), result: elementFor(result) };
   });
@@ -199,19 +204,21 @@ export function groupBy(graph: Capture, op: Operator, formula: Formula, options:
   );
 }
 
-/** `by` and `length` are as the program gave them. */
-export function groupByCall(
-  stream: OpenStream,
-  op: Operator,
-  formula: Formula,
-  settings: Pick<GroupByOptions, 'shape' | 'type'> & { by: unknown; length: unknown; out: ArrayData | undefined },
-): ArrayData {
-  const { length, shape, type, out } = settings;
+/** Checks the options `by` and `length`. */
+export function checkKeys(by: unknown, length: unknown, out?: ArrayData): Pick<GroupByOptions, 'by' | 'groups'> {
   if (length === undefined && !out)
     throw new TypeError(`${current.call}: by needs a length, which is the number of keys`);
   const groups = length === undefined && out ? out.shape : checkShape(length, 'length');
   if (out) checkSameShape('out', out.shape, 'length', groups);
-  const by = text(settings.by, 'by', Infinity);
+  return { by: text(by, 'by', Infinity), groups };
+}
+
+export function groupByCall(
+  stream: OpenStream,
+  op: Operator,
+  formula: Formula,
+  { by, groups, shape, type, out }: Omit<GroupByOptions, 'out'> & { out: ArrayData | undefined },
+): ArrayData {
   const key = `groups ${operatorKey(op)} ${type?.name} ${groups.join()} ${shape?.[1].join()} ${by}\0${formula.key}`;
   return run(stream, { key, inputs: formula.given, out }, (graph, given, out) =>
     groupBy(graph, op, { ...formula, given }, { by, groups, shape, type, out }),

@@ -16,7 +16,7 @@ export const asBits = (x: Tensor): Tensor =>
   x.element.bytes > 8 ? x : x.viewed(x.layout, elementFor({ scalar: BITS[x.element.bytes] as Scalar }));
 
 /** The two do not overlap. */
-function broadcastBits(from: Tensor, to: Tensor): void {
+export function broadcastBits(from: Tensor, to: Tensor): void {
   const elements = formula('x', { x: asBits(from) });
   const out = asBits(to);
   const { evaluator } = typeMap(to.graph, elements, out.element, false);

@@ -84,7 +84,7 @@ export function mapCall(stream: OpenStream, text: unknown, inputs: unknown, sett
   const { out: target, type: named, length, shape: sizes, preamble } = options(settings, 'the options', OPTIONS);
   const shape = askedShape(sizes, length);
   const formula = readFormula(owner, text, checkInputs(inputs, 'x'), preamble);
-  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out').writable('out');
   if (out && shape) checkSameShape(...shape, 'out', out.shape);
   const type = named === undefined ? undefined : elementOf(named);
   const call = { key: `map ${type?.name} ${shape?.[1].join()} ${formula.key}`, inputs: formula.given, out };

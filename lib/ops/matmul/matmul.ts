@@ -175,7 +175,7 @@ function checkTypes(a: ArrayData, b: ArrayData, out: ArrayData | undefined): voi
   const floats = [a, b].find(({ element }) => !isIntegerScalar(element.scalar))?.element.name ?? 'Float32Array';
   const type = floats.startsWith('complex') ? `cl.${floats}` : floats;
   throw new TypeError(
-    `${current.call}: ${mistake}, got ${got}; convert ${integers ? 'them to floats' : 'one'} first, as in gpu.map('x', { x }, { type: ${type} })`,
+    `${current.call}: ${mistake}, got ${got}; convert ${integers ? 'them to floats' : 'one'} first, as in x.astype(${type})`,
   );
 }
 
@@ -194,7 +194,7 @@ export function matmulCall(stream: OpenStream, left: unknown, right: unknown, se
   const { out: target, alpha = 1, beta = 0 } = options(settings, 'the options', ['out', 'alpha', 'beta']);
   const a = usableArray(left, owner, 'a');
   const b = usableArray(right, owner, 'b');
-  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
+  const out = target === undefined ? undefined : usableArray(target, owner, 'out').writable('out');
   checkTypes(a, b, out);
   checkFactor('alpha', alpha, a.element);
   checkFactor('beta', beta, a.element);

@@ -36,10 +36,10 @@ export function checkIndices(count: number): void {
   if (count > MOST_INDICES) throw outOfRange('the number of elements along the axis', `at most ${MOST_INDICES}`, count);
 }
 
-const reducedCount = ({ shape }: View, { axis }: Along): number =>
+export const reducedCount = ({ shape }: View, { axis }: Along): number =>
   product(axis === undefined ? shape : checkAxes(axis, shape).map((at) => shape[at]));
 
-function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepDims', 'type', 'out']) {
+export function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepDims', 'type', 'out']) {
   if (typeof given === 'number')
     throw new TypeError(`${current.call}: an axis is an option; write ${current.call}({ axis: ${String(given)} })`);
   const { axis, keepDims, out, type } = options(given, 'the options', known);
@@ -47,7 +47,7 @@ function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis', 'keepD
   x.storage.checkLive('the array');
   return {
     ...along,
-    out: out === undefined ? undefined : usableArray(out, x.storage.owner, 'out'),
+    out: out === undefined ? undefined : usableArray(out, x.storage.owner, 'out').writable('out'),
     type: type === undefined ? undefined : elementOf(type),
   };
 }
@@ -146,21 +146,28 @@ function meanOf(x: Tensor, result: Element, along: Along, out: Tensor | undefine
   return map(x.graph, quotient, { out, type: result });
 }
 
+/** Checks that `result`, which is that of `out` or of `type`, can hold the means of `element`. */
+export function checkMeanType(element: Element, result: Element, isOut: boolean): Element {
+  if (isIntegerScalar(result.scalar))
+    throw wrongType(isOut ? 'out' : 'type', 'of floats, such as Float32Array', result.type);
+  if (isComplexScalar(element.scalar) && !isComplexScalar(result.scalar))
+    throw new TypeError(`${current.call}: the mean is complex, and the result is not; give it a complex type`);
+  return result;
+}
+
+export function quotientOf(total: Scalar, count: number, result: Element): Scalar {
+  const { re, im } = typeof total === 'object' ? total : { re: Number(total), im: 0 };
+  return isComplexScalar(result.scalar) ? { re: re / count, im: im / count } : re / count;
+}
+
 export function mean(x: ArrayData, settings: ReduceOptions = {}): Result {
   const { stream, element, length } = x;
   const { out, type, ...along } = readOptions(x, settings);
   const natural = isIntegerScalar(element.scalar) ? elementFor({ scalar: stream.owner.traits.widest }) : element;
-  const result = out?.element ?? type ?? natural;
-  if (isIntegerScalar(result.scalar))
-    throw wrongType(out ? 'out' : 'type', 'of floats, such as Float32Array', result.type);
-  if (isComplexScalar(element.scalar) && !isComplexScalar(result.scalar))
-    throw new TypeError(`${current.call}: the mean is complex, and the result is not; give it a complex type`);
+  const result = checkMeanType(element, out?.element ?? type ?? natural, out !== undefined);
   const call = { key: `mean ${result.name} ${along.key}`, inputs: [x], out } as const;
   if (out || along.axis !== undefined) return run(stream, call, (_, [it], into) => meanOf(it, result, along, into))[0];
-  const finish = (sum: Scalar, high?: Scalar): Scalar => {
-    const total = high === undefined ? sum : ((high as bigint) << 32n) + (sum as bigint);
-    const { re, im } = typeof total === 'object' ? total : { re: Number(total), im: 0 };
-    return isComplexScalar(result.scalar) ? { re: re / length, im: im / length } : re / length;
-  };
+  const finish = (sum: Scalar, high?: Scalar): Scalar =>
+    quotientOf(high === undefined ? sum : ((high as bigint) << 32n) + (sum as bigint), length, result);
   return awaitResult(stream, x.layout.byteLength, call, (_, [it]) => sumsForMean(it, result, along), finish);
 }

@@ -1,13 +1,11 @@
 // Reductions of an expression, over all its elements or along axes. `passes.ts` has the algorithm.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { usableArray } from '../../compute/arrays/array.js';
-import { elementFor, elementOf, type Element } from '../../compute/arrays/elements.js';
+import { elementFor, type Element } from '../../compute/arrays/elements.js';
 import { MOST_AXES, type Shape } from '../../compute/arrays/layout.js';
 import { checkAxes, checkSameShape, shapeText } from '../../compute/arrays/shapes.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
-import type { ReduceOptions } from '../../compute/operations/types.js';
-import { asIs, boolean, list, options, outOfRange } from '../../errors/check.js';
+import { asIs, boolean, list, outOfRange } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { typeReduction } from '../../expressions/accumulators.js';
 import { heldAs } from '../../expressions/element-types.js';
@@ -18,9 +16,8 @@ import { run } from '../core/run.js';
 import { domainOf, isFlat, type Domain } from '../elementwise/domain.js';
 import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
 import type { Asked, Formula } from '../elementwise/formula.js';
-import { askedShape, checkInputs, checkOperator, operatorKey, readFormula, typed } from '../elementwise/formula.js';
+import { operatorKey, typed } from '../elementwise/formula.js';
 import tiling from '../elementwise/tiling.cl';
-import { groupByCall } from '../group-by/group-by.js';
 import { deliver } from '../map/copy.js';
 import { awaitResult, type Scalar } from './await-result.js';
 import partials from './partials.cl';
@@ -50,8 +47,6 @@ export interface Accumulating extends Pick<ProgramOptions, 'files' | 'types' | '
   /** Whether nothing has no result, as it has no least element. */
   readonly needsElements: boolean;
 }
-
-const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble', 'axis', 'keepDims', 'by'];
 
 /** Copies the options, since a list's owner may change it, and gives the part of a call's key that stands for them. */
 export function readAlong({ axis: given, keepDims = false }: Along): Along & { key: string } {
@@ -92,7 +87,7 @@ export function reduceDomain(domain: Domain, accumulating: Accumulating, setting
   return deliver(domain, result, shape, out, (into) => reduceAxes(reducer, axes, into));
 }
 
-function typeReduce(
+export function typeReduce(
   graph: Pick<Capture, 'owner'>,
   op: Operator,
   formula: Formula,
@@ -151,34 +146,4 @@ export function reduceFormula(
   if (out || along.axis !== undefined) return run(stream, call, operation)[0];
   const { isBig } = typeReduce(stream, op, formula, { type });
   return awaitResult(stream, bytes, call, operation, isBig ? asBigInt : asNumber);
-}
-
-export function reduceCall(
-  stream: OpenStream,
-  given: unknown,
-  text: unknown,
-  inputs: unknown,
-  settings: ReduceOptions = {},
-): ArrayData | Promise<Scalar> {
-  const { owner } = stream;
-  const {
-    out: target,
-    type: named,
-    length,
-    shape,
-    preamble,
-    axis,
-    keepDims,
-    by,
-  } = options(settings, 'the options', OPTIONS);
-  const op = checkOperator(given);
-  if (by !== undefined && (axis !== undefined || keepDims !== undefined))
-    throw new TypeError(`${current.call}: by takes no axis; put a coordinate into the key, as in 'key * columns + i1'`);
-  const along = readAlong({ axis, keepDims });
-  const asked = askedShape(shape, by === undefined ? length : undefined);
-  const formula = readFormula(owner, text, checkInputs(inputs, 'x'), preamble);
-  const out = target === undefined ? undefined : usableArray(target, owner, 'out');
-  const type = named === undefined ? undefined : elementOf(named);
-  if (by !== undefined) return groupByCall(stream, op, formula, { by, length, shape: asked, type, out });
-  return reduceFormula(stream, op, formula, { ...along, type, out, shape: asked });
 }

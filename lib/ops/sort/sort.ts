@@ -115,7 +115,7 @@ function sortInPlace({ keys, values }: Pairs, axis: number, isDescending: boolea
 }
 
 function checkValues(keys: ArrayData, given: unknown): ArrayData {
-  const values = usableArray(given, keys.storage.owner, 'values');
+  const values = usableArray(given, keys.storage.owner, 'values').writable('values');
   checkSameShape('values', values.shape, 'the array', keys.shape);
   if (!keys.overlaps(values)) return values;
   throw new RangeError(`${current.call}: values overlaps the array that is sorted; pass a copy from slice()`);
@@ -130,7 +130,7 @@ export function sortCall(x: ArrayData, settings: SortOptions = {}): ArrayData {
   const isDescending = boolean(descending, 'descending');
   checkOrdered(x.element.scalar);
   const axis = checkAxis(along, x.shape);
-  x.storage.checkLive('the array');
+  x.writable('the array').storage.checkLive('the array');
   const out = given === undefined ? undefined : checkValues(x, given);
   // The values take the faults of the keys, which take none of theirs.
   run(x.stream, { key: `sort ${axis} ${isDescending}`, inputs: [x, out], out }, (_, [keys], values) =>

@@ -1,0 +1,67 @@
+// The operator that finds the sum of the squared deviations from the mean, by Chan, Golub and LeVeque's rule for joining
+// two samples. Each mean is held as its distance from a *pivot*, one of the sample's own values, so a large offset costs
+// no digits.
+
+typedef struct {
+  Value pivot;
+  Real count, mean, squares;
+  // Rusticl 22.3 garbles a struct in local memory whose members do not fill it.
+#if NEEDS_PADDING
+  Real padding;
+#endif
+} Accumulator;
+
+INLINE Accumulator sample_of(Value pivot, Real count, Real mean, Real squares) {
+  const Accumulator made = {pivot, count, mean, squares};
+  return made;
+}
+
+INLINE Real difference(Value a, Value b) {
+#if IS_INTEGER
+  return a < b ? -(Real)((ulong)b - (ulong)a) : (Real)((ulong)a - (ulong)b);
+#else
+  return a - b;
+#endif
+}
+
+INLINE Accumulator identity(Evaluator* e) { return sample_of(0, 0, 0, 0); }
+
+INLINE Accumulator combine(Evaluator* e, Accumulator a, Accumulator b) {
+  const Value pivot = a.count == 0 ? b.pivot : a.pivot;
+  const Real count = a.count + b.count, squares = a.squares + b.squares;
+  const Real share = a.count == 0 ? 1 : b.count / count;
+  const Real gap = b.count == 0 ? 0 : difference(b.pivot, pivot) + (b.mean - a.mean);
+  const Real between = a.count * share * gap * gap;
+  return sample_of(pivot, count, a.mean + share * gap, isinf(squares) ? squares : squares + between);
+}
+
+INLINE Result finish(Evaluator* e, Accumulator all) { return all.squares; }
+
+// In place of `slots.cl`. A slot takes so few values that it can add plain sums of their distances from its first.
+#define WAYS 1
+
+typedef struct {
+  Value pivots[SLOTS];
+  Real counts[SLOTS], sums[SLOTS], squares[SLOTS];
+} Slots;
+
+INLINE void clear_slot(Evaluator* e, Slots* slots, int k) {
+  slots->pivots[k] = 0;
+  slots->counts[k] = slots->sums[k] = slots->squares[k] = 0;
+}
+
+INLINE void take(Evaluator* e, Slots* slots, int k, Value value, int turn) {
+  const Value old = slots->pivots[k], pivot = slots->counts[k] == 0 ? value : old;
+  const Real distance = difference(value, pivot);
+  slots->pivots[k] = pivot;
+  slots->counts[k] += 1;
+  slots->sums[k] += distance;
+  // An infinite value makes this NaN, so an infinity here is an overflow.
+  slots->squares[k] += distance * distance + (value - value);
+}
+
+INLINE Accumulator slot_result(const Slots* slots, int k, long firstIndex, long indexStep) {
+  const Real count = slots->counts[k], sum = slots->sums[k], squares = slots->squares[k];
+  const Real mean = count == 0 ? 0 : sum / count;
+  return sample_of(slots->pivots[k], count, mean, isinf(squares) ? squares : squares - sum * mean);
+}
