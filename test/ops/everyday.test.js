@@ -55,6 +55,7 @@ describe('the everyday functions', () => {
     [({ x }) => x.median(0), /write median\({ axis: 0 }\)/],
     [({ x }) => x.quantile([0.5, 90]), /q must be a number from 0 to 1.* got 90/],
     [({ gpu, x }) => gpu.reduce('mean', 'x', { x }, { axis: 0, type: I }), /type must be of floats/],
+    [({ gpu, at }) => gpu.reduce('mean', 'at / 255', { at }), /at \/ 255 divides integers/],
     [({ x }) => x.histogram({ bins: 3 }), /range must be an array/],
     [({ x }) => x.histogram({ bins: 3, range: [1, 0] }), /range must be \[least, greatest\], got \[1, 0\]/],
     [({ x }) => x.histogram({ bins: 1000, range: [1e15, 1e15 + 1] }), /cannot hold the edges of 1000 bins/],

@@ -90,7 +90,7 @@ await floats.dot(longs);
 // @ts-expect-error: an expression is text
 await floats.filter((x: number) => x > 0);
 // @ts-expect-error: there is no such operator
-await gpu.reduce('mean', 'x', { x: floats });
+await gpu.reduce('median', 'x', { x: floats });
 // @ts-expect-error: an input cannot be a plain array
 gpu.map('x', { x: [1, 2] });
 

@@ -142,7 +142,5 @@ assert.throws(() => gpu.map('i * n', { n: 2 }, { length: 3 }), TypeError);
 assert.throws(() => gpu.reduce('sum', 'x', { x, key }, { by: 'key' }), TypeError);
 // @ts-expect-error Indices are integers.
 assert.throws(() => x.take(x), TypeError);
-// @ts-expect-error The arrays have one type.
-assert.throws(() => gpu.concat([floats, shorts]), TypeError);
 // @ts-expect-error A plain array needs a type.
 assert.throws(() => gpu.array([1, 2]), TypeError);

@@ -204,7 +204,7 @@ export class PublicArray {
 
   async toArray(...surplus: unknown[]): Promise<Nested<ElementValue>> {
     const { element, shape } = this.#begin('toArray', surplus);
-    checkNestable(shape, 'use read()');
+    checkNestable(shape);
     return nest(element, await this.#read('toArray', undefined, undefined, []), shape);
   }
 

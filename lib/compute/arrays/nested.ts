@@ -1,7 +1,7 @@
 // Between typed arrays with a shape and nested JavaScript arrays.
 
 import { exchange, VALUE_AT } from '../../addon/exchange.js';
-import { describe, viewName } from '../../errors/check.js';
+import { describe, outOfRange, viewName } from '../../errors/check.js';
 import { current } from '../../errors/errors.js';
 import { isComplexScalar, isFloatScalar } from '../../expressions/element-types.js';
 import { checkComplex, hostArray, isComplex, type Complex, type Element, type TypedArray } from './elements.js';
@@ -13,15 +13,16 @@ export type Nested<Value> = Value | Nested<Value>[];
 
 export type ElementValue = number | bigint | Complex;
 
-/** JavaScript's heap has no room for many more. */
-const MOST_ITEMS = 2 ** 26;
+/** JavaScript's heap has no room for many more elements and rows. */
+const MOST_ITEMS = 2 ** 25;
+const MOST_SOURCE_ELEMENTS = 2 ** 28;
 
 const isRow = (value: unknown): value is ArrayLike<unknown> => Array.isArray(value) || viewName(value) !== undefined;
 
-/** `cure` is for a shape that has too many elements or rows. */
-export function checkNestable(shape: Shape, cure: string): void {
-  if (shape.every((_, axis) => product(shape.slice(0, axis + 1)) <= MOST_ITEMS)) return;
-  throw new RangeError(`${current.call}: the shape ${shapeText(shape)} is too large for nested arrays; ${cure}`);
+export function checkNestable(shape: Shape): void {
+  const items = shape.reduce((sum, _, axis) => sum + product(shape.slice(0, axis + 1)), 0);
+  if (items <= MOST_ITEMS) return;
+  throw new RangeError(`${current.call}: the shape ${shapeText(shape)} is too large for nested arrays; use read()`);
 }
 
 /** The shape that the first row at each depth gives. */
@@ -31,8 +32,8 @@ function shapeOf(source: unknown): Shape {
     if (shape.push(row.length) > MOST_AXES)
       throw new RangeError(`${current.call}: source is nested more than ${MOST_AXES} deep`);
   }
-  checkNestable(shape, 'give a typed array and a shape');
-  return shape;
+  if (product(shape) <= MOST_SOURCE_ELEMENTS) return shape;
+  throw outOfRange('the number of elements in source', `at most ${MOST_SOURCE_ELEMENTS}`, product(shape));
 }
 
 /** The elements in row-major order. Each is checked as `fill` checks its value. */
@@ -79,8 +80,8 @@ export function nest(element: Element, host: TypedArray, shape: Shape): Nested<E
   let at = 0;
   const build = (depth: number): Nested<ElementValue> => {
     if (depth === shape.length) return valueAt(element, host, at++);
-    const row = [];
-    while (row.length < shape[depth]) row.push(build(depth + 1));
+    const row = new Array<Nested<ElementValue>>(shape[depth]);
+    for (let k = 0; k < row.length; k++) row[k] = build(depth + 1);
     return row;
   };
   return build(0);

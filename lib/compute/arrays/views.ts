@@ -52,7 +52,8 @@ export function windows(array: ArrayData, given: unknown, settings: WindowsOptio
   const { stream, storage, element, shape, layout } = array;
   if (shape.length === 0) throw new RangeError('windows: the array has no axis; reshape(1) gives it one');
   const axis = checkAxis(along, shape);
-  const [width, step] = [size(given, 'size') + 0, integer(by, 'step', 1, Number.MAX_SAFE_INTEGER)];
+  const width = size(given, 'size') + 0;
+  const step = integer(by, 'step', 1, Number.MAX_SAFE_INTEGER);
   if (width > shape[axis]) throw outOfRange('size', `at most ${shape[axis]} for the shape ${shapeText(shape)}`, width);
   const count = Math.floor((shape[axis] - width) / step) + 1;
   const stride = layout.strides[axis];

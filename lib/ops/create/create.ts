@@ -58,7 +58,7 @@ function spaced(stream: OpenStream, type: Element, given: Steps): ArrayData {
   const { widest } = stream.owner.traits;
   if (!Number.isFinite(widest === 'float' ? Math.fround(reach) : reach))
     throw outOfRange('the distance between the ends', `within the range of ${widest}`, reach);
-  const key = `steps ${type.name} ${start} ${step} ${count} ${stop}`;
+  const key = `steps ${type.name} ${start} ${step} ${count} ${Object.is(stop, -0) ? '-0' : stop}`;
   return run(stream, { key, inputs: [] }, (graph) => steps(graph, type, given))[0];
 }
 
@@ -93,7 +93,9 @@ export function arange(stream: OpenStream, named: unknown, from: unknown, to?: u
 
 export function linspace(stream: OpenStream, named: unknown, from: unknown, to: unknown, length: unknown): ArrayData {
   const type = elementOf(named);
-  const [start, stop, count] = [finite(from, 'start'), finite(to, 'stop'), size(length, 'count') + 0];
+  const start = finite(from, 'start');
+  const stop = finite(to, 'stop');
+  const count = size(length, 'count') + 0;
   return spaced(
     stream,
     type,

@@ -6,7 +6,7 @@ import { elementFor } from '../../compute/arrays/elements.js';
 import { broadcast, isSameShape, Layout, product } from '../../compute/arrays/layout.js';
 import { misfit } from '../../compute/arrays/shapes.js';
 import type { PutOptions } from '../../compute/operations/everyday-types.js';
-import { oneOf, options } from '../../errors/check.js';
+import { oneOf, options, outOfRange } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Tensor } from '../core/capture.js';
 import { CPU_TILE } from '../core/cpu-limits.js';
@@ -26,6 +26,7 @@ import { checkIndexing, indexText, inShape, take, takenShape } from './take.js';
 /** A total that no value has reached leaves the element as it is, even if that is -0. */
 const COMBINED = { sum: 'total == 0 ? x : x + total', min: 'min(x, total)', max: 'max(x, total)' };
 type Op = keyof typeof COMBINED;
+const MOST_TOTALS = 2 ** 31;
 /** To clear an element by itself takes about as long as to fill this many. */
 const FILLED_PER_CLEARED = 16;
 
@@ -57,6 +58,8 @@ function totalsOf(op: Op, x: Tensor, axis: number, keys: Tensor, count: number, 
   const { graph, element, layout } = given;
   const shape = takenShape(x.shape, axis, keys.shape);
   const [outer, inner] = [x.shape.slice(0, axis), x.shape.slice(axis + 1)].map(product);
+  const totals = outer * count * inner;
+  if (totals > MOST_TOTALS) throw outOfRange('the number of elements that op updates', `at most ${MOST_TOTALS}`, totals);
   const stretched = given.viewed(new Layout(shape, element.bytes, layout.offset, layout.stridesIn(shape)));
   const values = inShape(stretched, [outer, keys.length, inner]);
   return groupBy(graph, op, formula('values', { values, key: keys.reshaped([keys.length, 1]), count, inner }), {

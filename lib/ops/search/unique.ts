@@ -64,7 +64,8 @@ function scattered(shape: Shape, keys: Tensor, values: Tensor): Tensor {
 
 export async function unique(x: ArrayData, settings: UniqueOptions = {}): Promise<Record<string, ArrayData>> {
   const { counts = false, inverse = false } = options(settings, 'the options', ['counts', 'inverse']);
-  const [hasCounts, hasInverse] = [boolean(counts, 'counts'), boolean(inverse, 'inverse')];
+  const hasCounts = boolean(counts, 'counts');
+  const hasInverse = boolean(inverse, 'inverse');
   const { stream, shape, length } = x;
   checkOrdered(x.element.scalar);
   checkIndices(length + 1);

@@ -5,6 +5,7 @@ import { elementFor, type Element } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { current } from '../../errors/errors.js';
+import { toElement } from '../../expressions/convert.js';
 import { complexScalar, heldAs, isComplexScalar, isIntegerScalar, partOf } from '../../expressions/element-types.js';
 import { magnitude } from '../../expressions/ranges.js';
 import { naturalType } from '../../expressions/result-type.js';
@@ -44,6 +45,9 @@ function typesOf(
     return [result, summed === scalar ? undefined : elementFor({ scalar: summed })];
   }
   const { mayWrap } = typed(stream, 'mean', values, (expression) => {
+    // A mean is of floats, so a division that would drop its fraction is refused.
+    const scalar = traits.widest;
+    expression.type({ type: scalar, isStored: true }, (context, it) => toElement(context, it, { scalar }));
     const { value } = naturalType(expression, false);
     return { mayWrap: value.sort !== 'integer' || magnitude(value.range) > 2n ** 32n };
   });
