@@ -113,8 +113,8 @@ def windows():
 
 
 def indexing():
-    """An array, one of its axes, and indices along that."""
-    shape = any_shape(least_rank=1)
+    """A shape, one of its axes, and indices along that."""
+    shape = any_shape(least_rank=1)[: 1 if chance(0.25) else 8]
     axis = choose.randrange(-len(shape), len(shape))
     n, room = shape[axis], most * shape[axis] // max(math.prod(shape), 1)
     own = choose.choice([(choose.randint(0, room),), (min(room, 3),), (), (2, 1, 2)[: 9 - len(shape)]]) if n else (0,)

@@ -3,7 +3,7 @@
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
 import { elementFor } from '../../compute/arrays/elements.js';
-import { broadcast, isSameShape, Layout, product } from '../../compute/arrays/layout.js';
+import { broadcast, isSameShape, product, type Shape } from '../../compute/arrays/layout.js';
 import { misfit } from '../../compute/arrays/shapes.js';
 import type { PutOptions } from '../../compute/operations/everyday-types.js';
 import { oneOf, options, outOfRange } from '../../errors/check.js';
@@ -13,15 +13,15 @@ import { CPU_TILE } from '../core/cpu-limits.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';
 import { withOperand } from '../create/scalar.js';
-import { formula, onBehalfOf } from '../elementwise/formula.js';
+import { formula } from '../elementwise/formula.js';
 import { groupBy } from '../group-by/group-by.js';
 import { copyOf } from '../map/copy.js';
 import { GPU_RUN } from '../map/evaluate.js';
 import { map } from '../map/map.js';
 import { checkIndices } from '../reduce/methods.js';
 import source from './last.cl';
-import { INDEX, scatter } from './scatter.js';
-import { checkIndexing, indexText, inShape, take, takenShape } from './take.js';
+import { checkedKeys, gather, INDEX, scatter, stretched, takenShape } from './moves.js';
+import { checkIndexing } from './take.js';
 
 /** A total that no value has reached leaves the element as it is, even if that is -0. */
 const COMBINED = { sum: 'total == 0 ? x : x + total', min: 'min(x, total)', max: 'max(x, total)' };
@@ -30,11 +30,10 @@ const MOST_TOTALS = 2 ** 31;
 /** To clear an element by itself takes about as long as to fill this many. */
 const FILLED_PER_CLEARED = 16;
 
-/** The indices, counted from the start. One that is out of range reads an empty table, which is a fault and gives 0. */
-function keysOf(at: Tensor, n: number): Tensor {
-  const text = `let k = ${indexText(at)}; k >= 0 && k < n ? (int)k : none[0]`;
-  const keys = formula(text, { at, n, none: at.graph.empty(INDEX, [0]) });
-  return map(at.graph, onBehalfOf('put', keys), { type: INDEX });
+/** The values for these keys in a shape of the same length, by way of a copy if need be. */
+function valuesIn(shape: Shape, values: Tensor, x: Tensor, axis: number, keys: Tensor): Tensor {
+  const all = stretched(values, takenShape(x.shape, axis, keys.shape));
+  return (all.layout.reshape(shape) ? all : copyOf(all)).reshaped(shape);
 }
 
 /** The keys, with -1 for each that occurs again later. `places` gets the place at which each occurs last. */
@@ -55,13 +54,12 @@ function lastOfEach(keys: Tensor, n: number, places: Tensor | null): Tensor {
 
 /** The totals of the values by `keys`, in the shape of `x` with `count` along its axis. */
 function totalsOf(op: Op, x: Tensor, axis: number, keys: Tensor, count: number, given: Tensor): Tensor {
-  const { graph, element, layout } = given;
-  const shape = takenShape(x.shape, axis, keys.shape);
+  const { graph, element } = given;
   const [outer, inner] = [x.shape.slice(0, axis), x.shape.slice(axis + 1)].map(product);
   const totals = outer * count * inner;
-  if (totals > MOST_TOTALS) throw outOfRange('the number of elements that op updates', `at most ${MOST_TOTALS}`, totals);
-  const stretched = given.viewed(new Layout(shape, element.bytes, layout.offset, layout.stridesIn(shape)));
-  const values = inShape(stretched, [outer, keys.length, inner]);
+  if (totals > MOST_TOTALS)
+    throw outOfRange('the number of elements that op updates', `at most ${MOST_TOTALS}`, totals);
+  const values = valuesIn([outer, keys.length, inner], given, x, axis, keys);
   return groupBy(graph, op, formula('values', { values, key: keys.reshaped([keys.length, 1]), count, inner }), {
     by: outer * inner === 1 ? 'key' : '(i0 * count + key) * inner + i2',
     groups: x.shape.with(axis, count),
@@ -69,12 +67,20 @@ function totalsOf(op: Op, x: Tensor, axis: number, keys: Tensor, count: number, 
   });
 }
 
+function replace(x: Tensor, axis: number, keys: Tensor, values: Tensor): void {
+  const n = x.shape[axis];
+  if (x.graph.traits.isGpu || x.length > n) return scatter(x, axis, lastOfEach(keys, n, null), values);
+  // One core stores single elements in order sooner than several can find the last of each.
+  const flat = [keys.length];
+  scatter(x.reshaped([n]), 0, keys.reshaped(flat), valuesIn(flat, values, x, axis, keys), true);
+}
+
 function put(x: Tensor, at: Tensor, values: Tensor, axis: number, op: Op | undefined): void {
   const { graph, element } = x;
   const n = x.shape[axis];
   if (x.length === 0 || at.length === 0) return;
-  const keys = keysOf(at, n);
-  if (!op) return scatter(x, axis, lastOfEach(keys, n, null), values.overlaps(x) ? copyOf(values) : values);
+  const keys = map(graph, checkedKeys('put', at, n), { type: INDEX });
+  if (!op) return replace(x, axis, keys, values.overlaps(x) ? copyOf(values) : values);
   if (n <= keys.length) {
     const total = totalsOf(op, x, axis, keys, n, values);
     return void map(graph, formula(COMBINED[op], { x, total }), { out: x });
@@ -82,7 +88,7 @@ function put(x: Tensor, at: Tensor, values: Tensor, axis: number, op: Op | undef
   const places = graph.empty(INDEX, keys.shape);
   const kept = lastOfEach(keys, n, places).reshaped([keys.length]);
   const total = totalsOf(op, x, axis, places, keys.length, values);
-  const old = take(x, keys.reshaped([keys.length]), axis, 'put');
+  const old = gather(x, axis, keys.reshaped([keys.length]), 'put');
   scatter(x, axis, kept, map(graph, formula(COMBINED[op], { x: old, total }), { type: element }));
 }
 

@@ -9,7 +9,7 @@ import { domainOf } from '../elementwise/domain.js';
 import { checkInputs, readFormula } from '../elementwise/formula.js';
 import { compact, keptOf, typeTest } from '../filter/filter.js';
 import { makeRoomForFilter } from '../filter/pending-filters.js';
-import { INDEX } from '../indexing/scatter.js';
+import { INDEX } from '../indexing/moves.js';
 import { checkIndices } from '../reduce/methods.js';
 import { indicesOf } from './unique.js';
 

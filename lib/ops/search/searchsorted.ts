@@ -8,7 +8,7 @@ import type { Tensor } from '../core/capture.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';
 import { withOperand } from '../create/scalar.js';
-import { INDEX } from '../indexing/scatter.js';
+import { INDEX } from '../indexing/moves.js';
 import { contiguous } from '../map/copy.js';
 import { checkIndices } from '../reduce/methods.js';
 import { rankingOptions } from '../sort/sort.js';

@@ -12,7 +12,7 @@ import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Capture, Tensor } from '../core/capture.js';
 import { run } from '../core/run.js';
 import { formula } from '../elementwise/formula.js';
-import { INDEX, scatter } from '../indexing/scatter.js';
+import { INDEX, scatter } from '../indexing/moves.js';
 import { copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { checkIndices } from '../reduce/methods.js';
