@@ -177,7 +177,7 @@ describe('device arrays', () => {
       await assert.rejects(x.write(Int32Array.of(1)), /source.length must be the array's 1048576/);
       await assert.rejects(x.write(new Float32Array(MIB)), /source must be an Int32Array, got a Float32Array/);
       assert.throws(() => x.readSync(new Int32Array(2), MIB - 1), RangeError);
-      assert.throws(() => gpu.array([1, 2]), /Float32Array.from/);
+      assert.throws(() => gpu.array([1, 2]), /a plain array needs a type/);
       assert.throws(() => Array.from(x), /use await x\.read\(\)/);
       assert.throws(() => (x[0] = 1), /use await x\.write/);
       assert.throws(() => gpu.compileSync('./scale.cl'), /not a path/);

@@ -437,7 +437,7 @@ describe('what is not an expression, or does not mean what it seems to', () => {
       'x.length': /member of a number/,
       'x /* 2': /has no end/,
       '09 + x': /'09' is not a number/,
-      'x; 1': /cannot have ";"/,
+      'x; 1': /a semicolon only ends a let/,
       '': /expected a value, found the end/,
     }).map(([text, message]) => [text, { x: f32(1) }, message]),
   );

@@ -221,7 +221,7 @@ describe('typing', () => {
       statementsFor(expression(text, { x: Float32Array }, { ask }), Float32Array);
       return asked;
     };
-    assert.deepEqual(['sin(x) + M_PI', 'f(x) + f(x + 1) + g(x)', 'f(g(x)) + K'].map(rounds), [[], [2], [2, 1]]);
+    assert.deepEqual(['sin(x) + M_PI', 'f(x) + f(x + 1) + g(x)', 'f(g(x)) + LIMIT'].map(rounds), [[], [2], [2, 1]]);
   });
 });
 

@@ -255,15 +255,6 @@ describe('the everyday functions', () => {
     }),
   );
 
-  it(
-    "take npyjs's booleans as bytes",
-    opened(async (gpu) => {
-      const { dump, load } = require('npyjs');
-      const x = gpu.array(await load(dump([true, false, true], [3])));
-      assert.deepEqual(await x.read(), Uint8Array.of(1, 0, 1));
-    }),
-  );
-
   itWith(
     'doubles',
     'count in bins that are too narrow for single floats',

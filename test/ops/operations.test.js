@@ -142,7 +142,7 @@ describe('bad input to an operation', () => {
     [({ gpu, x }) => gpu.map('x[i + 1]', { x }), /^map: every array has a subscript/],
     [({ gpu, foreign }) => gpu.map('foreign', { foreign }), /^map: .*inputs.foreign is an array of another context/],
     [({ gpu, x, gone }) => gpu.map('x + gone', { x, gone }), /^map: .*inputs.gone has been released/],
-    [({ gpu, x }) => gpu.reduce('mean', 'x', { x }), /^reduce: op must be 'sum'/],
+    [({ gpu, x }) => gpu.reduce('median', 'x', { x }), /^reduce: op must be 'mean', 'sum'/],
     [({ gpu, x }) => gpu.reduce({ combine: 'a * b' }, 'x', { x }), /^reduce: op.identity must be a string/],
     [({ gpu, x }) => gpu.reduce('sum', 'x', { x }, { out: x }), /^reduce: out.length must be 1/],
     [({ x }) => x.subarray(4).min(), /^min: an empty array/],
@@ -177,7 +177,7 @@ describe('bad input to an operation', () => {
       const x = gpu.zeros(Float32Array, 4);
       const warns = '#warning "just a warning"';
       for (const [call, message] of [
-        [() => gpu.map('x + oops', { x }), /^map: .*the expression did not compile: x \+ oops\n[^]*undeclared.*oops/],
+        [() => gpu.map('x + OOPS', { x }), /^map: .*the expression did not compile: x \+ OOPS\n[^]*undeclared.*OOPS/],
         [() => gpu.map('x + oops', { x }, { preamble: warns }), /^map: .*the expression did not compile/],
         [() => gpu.map('x', { x }, { preamble: 'oops f;' }), /^map: .*the preamble did not compile: oops f;/],
         [() => gpu.reduce('sum', 'x +', { x }), /^reduce: .*the expression did not compile: x \+/],

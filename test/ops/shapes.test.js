@@ -207,7 +207,7 @@ describe('shapes', () => {
         blocksOf('docs/recipes.md').find(({ code }) => code.startsWith('// npy.mjs')).code,
       );
       const { loadArray, saveArray } = await import(pathToFileURL(at('npy.mjs')));
-      const types = ['i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8'.split(' '), has('doubles') ? 'c16' : []].flat();
+      const types = ['? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8'.split(' '), has('doubles') ? 'c16' : []].flat();
       const files = types.flatMap((type) =>
         ['2,3,4', '24', '', '0,3'].flatMap((shape) => ['C', 'F'].map((order) => [type, shape, order].join('_'))),
       );
@@ -218,11 +218,15 @@ for name in sys.argv[2:]:
     shape = [int(it) for it in sizes.split(',') if it]
     x = np.array(np.arange(np.prod(shape)).reshape(shape) * 3 - 7, order=order).astype(kind)
     ${line}`;
-      const refused = ['?_3_C', '>f4_3_C', 'U2_3_C'];
+      const refused = ['>f4_3_C', 'U2_3_C'];
       python('-c', each('np.save(name, x)'), folder, ...files, ...refused);
-      for (const name of files) await saveArray(at(`${name}.back.npy`), (await loadArray(gpu, at(`${name}.npy`))).T);
-      const same =
-        "y = np.load(name + '.back.npy').T; assert np.array_equal(x, y) and y.dtype == kind.replace('f2', 'f4'), name";
+      const { Float16Array: Halves } = globalThis;
+      for (const name of files) {
+        const x = (await loadArray(gpu, at(`${name}.npy`))).T;
+        await saveArray(at(`${name}.back.npy`), Halves && name.startsWith('f2') ? x.astype(Halves) : x);
+      }
+      const saved = `{'?': 'u1', 'f2': '${Halves ? 'f2' : 'f4'}'}.get(kind, kind)`;
+      const same = `y = np.load(name + '.back.npy').T; assert np.array_equal(x, y) and y.dtype == ${saved}, name`;
       python('-c', each(same), folder, ...files);
       for (const name of refused) await assert.rejects(loadArray(gpu, at(`${name}.npy`)), Error, name);
     }),
