@@ -1,7 +1,7 @@
-// The everyday functions against NumPy itself. Each kind of case takes one type in one form, unless FUZZ_RUNS is set. It then
+// The everyday functions against NumPy itself. Each kind of case takes one type, unless FUZZ_RUNS is set. It then
 // takes them all, with that many cases each.
 
-const { assert, cl, device, itWith } = require('../support');
+const { assert, cl, info, itWith } = require('../support');
 const { assertSame, checked, inEachForm, sortingIn, NAMES } = require('../support/arrays');
 const { agree, numpy } = require('../support/numpy');
 
@@ -15,8 +15,7 @@ const within =
   (actual, expected, what) => {
     const hasDoubles = actual.constructor === expected.constructor;
     if (!hasDoubles) assert.deepEqual([actual.constructor, expected.constructor], [Float32Array, Float64Array], what);
-    const isSingle =
-      /Float16|Float32|complex64/.test(type) || cl.getDeviceInfo(device(), cl.DEVICE_DOUBLE_FP_CONFIG) === 0;
+    const isSingle = /Float16|Float32|complex64/.test(type) || info(cl.DEVICE_DOUBLE_FP_CONFIG) === 0;
     const bound = actual.BYTES_PER_ELEMENT === 2 ? 2 ** -10 : units * (isSingle ? 2 ** -23 : 2 ** -52);
     const isNear = (value, at) =>
       Math.abs(value - actual[at]) <= bound * sizeAt(expected, at) && Number.isFinite(value);
@@ -30,30 +29,37 @@ const ofPair = (expected, at) => Math.hypot(expected[at], expected[at ^ 1]);
 /** Sums of 64-bit integers are rounded as doubles, of which a CPU adds so many one after another for a key. */
 const TERMS_IN_A_ROW = 2 ** 14;
 
-/** The types that each takes, its usual form and type, and how its results are compared unless they are exact. */
+/** The types that each takes, its usual type, and how its results are compared unless they are exact. */
 const KINDS = {
-  nested: [ALL, 'cpu', 'BigInt64Array'],
-  makers: [ALL, 'cpu', 'Float32Array'],
-  conversions: [ALL, 'gpu', 'Int32Array'],
-  joins: [ALL, 'cpu', 'Int32Array'],
-  pads: [ALL, 'cpu', 'Float32Array'],
-  windows: [ALL, 'cpu', 'Float32Array'],
-  takes: [ALL, 'cpu', 'Float32Array'],
-  puts: [ALL, 'cpu', 'Float32Array'],
-  updates: [ALL, 'cpu', 'Int32Array'],
-  variances: [ALL, 'cpu', 'Float32Array', (type) => within(64, type)],
-  quantiles: [REAL, 'cpu', 'Float32Array', (type) => within(2, type, ofNeighbours(type))],
-  averages: [ALL, 'cpu', 'Int32Array', (type) => within(/Big/.test(type) ? TERMS_IN_A_ROW : 16, type)],
-  histograms: [REAL, 'cpu', 'Float32Array'],
-  uniques: [REAL, 'cpu', 'Float32Array'],
-  searches: [REAL, 'gpu', 'Float32Array'],
-  nonzeros: [ALL, 'cpu', 'Float32Array'],
-  powers: [COMPLEX, 'cpu', 'complex64', (type) => within(32, type, ofPair)],
+  nested: [ALL, 'BigInt64Array'],
+  makers: [ALL, 'Float32Array'],
+  conversions: [ALL, 'Int32Array'],
+  joins: [ALL, 'Int32Array'],
+  pads: [ALL, 'Float32Array'],
+  windows: [ALL, 'Float32Array'],
+  takes: [ALL, 'Float32Array'],
+  puts: [ALL, 'Float32Array'],
+  updates: [ALL, 'Int32Array'],
+  variances: [ALL, 'Float32Array', (type) => within(64, type)],
+  quantiles: [REAL, 'Float32Array', (type) => within(2, type, ofNeighbours(type))],
+  averages: [ALL, 'Int32Array', (type) => within(/Big/.test(type) ? TERMS_IN_A_ROW : 16, type)],
+  histograms: [REAL, 'Float32Array'],
+  uniques: [REAL, 'Float32Array'],
+  searches: [REAL, 'Float32Array'],
+  nonzeros: [ALL, 'Float32Array'],
+  powers: [COMPLEX, 'complex64', (type) => within(32, type, ofPair)],
 };
+/** These have kernels of their own. The others are tried in the device's own form. */
+const IN_BOTH_FORMS = ['takes', 'puts', 'variances', 'searches'];
+const ownForm = () => process.env.OPENCL_NAPI_SHAPE || (info(cl.DEVICE_TYPE) & cl.DEVICE_TYPE_GPU ? 'gpu' : 'cpu');
 
 inEachForm('the everyday functions agree with NumPy', (form) => {
-  for (const [kind, [types, usualForm, usualType, comparing = () => assertSame]] of Object.entries(KINDS)) {
-    for (const type of process.env.FUZZ_RUNS ? types : form === usualForm ? [usualType] : []) {
+  for (const [kind, [types, usualType, comparing = () => assertSame]] of Object.entries(KINDS)) {
+    for (const type of process.env.FUZZ_RUNS
+      ? types
+      : form === ownForm() || IN_BOTH_FORMS.includes(kind)
+        ? [usualType]
+        : []) {
       const needsDoubles =
         /Float64|complex128/.test(type) ||
         (kind === 'conversions' && type === 'complex64') ||

@@ -31,7 +31,9 @@ PART2 opencl_napi_sqrt_PART2(PART2 z) {
 }
 
 PART2 opencl_napi_log_PART2(PART2 z) {
-  const PART larger = fmax(fabs(z.x), fabs(z.y)), smaller = fmin(fabs(z.x), fabs(z.y)), angle = atan2(z.y, z.x);
+  const PART larger = fmax(fabs(z.x), fabs(z.y)), smaller = fmin(fabs(z.x), fabs(z.y));
+  // Some devices' atan2 of two very large numbers is 0.
+  const PART room = smaller > 0x1p100f ? 0x1p-8f : 1, angle = atan2(z.y * room, z.x * room);
   if (larger == 0 || !isfinite(z.x) || !isfinite(z.y)) return (PART2)(log(hypot(z.x, z.y)), angle);
   // The size itself could overflow, and near 1 it would have lost the digits that its logarithm keeps.
   const bool isNearOne = larger > 0.5f && larger < 2;

@@ -2,7 +2,7 @@
 // Its elements are `keyStride` apart, and it is not among that array's strides. The evaluator's first cursor is the values',
 // and its second the keys'.
 
-INLINE Result load_by_key(Evaluator* e, int i, long key, long keyStride) {
+INLINE Result load_by_key(Evaluator* e, int i, Key key, long keyStride) {
   const long shift = IS_GATHER ? key * keyStride : 0;
   e->cursors[0].at += shift;
   const Result value = value_at(e, i);
@@ -11,7 +11,7 @@ INLINE Result load_by_key(Evaluator* e, int i, long key, long keyStride) {
 }
 
 // A negative key stores nothing.
-INLINE void store_by_key(global Element* out, long at, long key, long keyStride, Result value) {
+INLINE void store_by_key(global Element* out, long at, Key key, long keyStride, Result value) {
   if (IS_GATHER) store(out, at, value);
   else if (key >= 0) store(out, at + key * keyStride, value);
 }
@@ -23,7 +23,7 @@ KERNEL move_by_key(Tiling tiling, global Element* out, long outStart, long8 outS
 #if IS_GPU
   if (tile.count > 0) {
     // All the loads come before the first store, so that they are in flight together.
-    long keys[RUN];
+    Key keys[RUN];
     Result values[RUN];
     UNROLLED for (int i = 0; i < RUN; i++) keys[i] = key_at(&e, min(i, tile.count - 1));
     UNROLLED for (int i = 0; i < RUN; i++) values[i] = load_by_key(&e, min(i, tile.count - 1), keys[i], keyStride);
@@ -35,11 +35,11 @@ KERNEL move_by_key(Tiling tiling, global Element* out, long outStart, long8 outS
   for (int line = 0; line < tile.breadth; line++) {
     if (e.cursors[1].step == 0) {
       // With one key for the line, the compiler turns the loop into vectors.
-      const long key = key_at(&e, 0);
+      const Key key = key_at(&e, 0);
       for (int i = 0; i < tile.count; i++) store_by_key(out, place(&to, i), key, keyStride, load_by_key(&e, i, key, keyStride));
     } else {
       for (int i = 0; i < tile.count; i++) {
-        const long key = key_at(&e, i);
+        const Key key = key_at(&e, i);
         store_by_key(out, place(&to, i), key, keyStride, load_by_key(&e, i, key, keyStride));
       }
     }

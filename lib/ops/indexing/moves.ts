@@ -54,12 +54,14 @@ export function checkedKeys(caller: string, at: Tensor, n: number, others = {}):
 function move(keys: Formula, out: Tensor, keyStride: number, isGather: boolean, mostAtOnce?: number): void {
   const { graph, element, layout } = out;
   if (out.length === 0) return;
+  // Some drivers get the sign of a widened int wrong, so a scatter tests its key as an int.
+  const Key = isGather ? 'long' : 'int';
   const evaluator = typed(graph, 'move', keys, (expression, compiler) => {
     const values = parse(keys, compiler, { name: 'value', text: 'value' });
     const [value_at, key_at] = (
       [
         [values, element.scalar],
-        [expression, 'long'],
+        [expression, Key],
       ] as const
     ).map(([it, scalar]) =>
       it.type({ type: scalar, isStored: true }, (context, value) => toElement(context, value, { scalar })),
@@ -72,6 +74,7 @@ function move(keys: Formula, out: Tensor, keyStride: number, isGather: boolean, 
   const constants = { RUN, IS_GATHER: isGather };
   const program = evaluatingProgram(graph, evaluator, {
     files: [tilingSource, source],
+    types: { Key },
     constants,
     isFlat: false,
     stored: element,
