@@ -2486,7 +2486,10 @@ interface ComplexExpressions {
 type Selection = number | null | readonly [begin?: number | null, end?: number | null, step?: number];
 /** What arrays of real and of complex numbers have alike. `T` holds their elements on the host, and `Value` is one. */
 interface ArrayBase<T extends TypedArray, Value, Self> {
-    /** The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none. */
+    /**
+     * The memory, for the flat API. For a view it is the whole array's, as with a typed array. A strided view has none.
+     * Once it has been taken, array operations build their programs on the calling thread.
+     */
     readonly buffer: Mem;
     /** Where in `buffer` the array starts, which is 0 unless it is a view. */
     readonly byteOffset: number;
@@ -2576,7 +2579,7 @@ interface ArrayMakers extends EverydayMakers {
 }
 /** A further queue of a device, whose commands can run beside those of the others. */
 interface Stream extends ArrayMakers, Expressions {
-    /** The queue, for the flat API. */
+    /** The queue, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
     readonly queue: Queue;
     /** True once it, or its device, has been released. */
     readonly released: boolean;
@@ -2759,7 +2762,7 @@ interface Gpu extends ArrayMakers, Expressions {
     readonly device: Device;
     /** The context, for the flat API. */
     readonly context: Context;
-    /** The queue that every array and kernel here uses, for the flat API. */
+    /** The queue that every array and kernel here uses, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
     readonly queue: Queue;
     /** The device's name. */
     readonly name: string;
