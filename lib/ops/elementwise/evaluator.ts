@@ -178,6 +178,8 @@ function constantsOf({ inputs, operands, userCode }: Evaluator, isFlat: boolean)
   // Side by side, these need no padding to be aligned.
   if (!isFlat) parameters.unshift(...operands.map(({ name }) => `long8 ${name}Strides`));
   const cursors = operands.map(({ name }) => `{${name}Start, 1, ${isFlat ? 'FLAT_STRIDES' : `${name}Strides`}}`);
+  // Some compilers crash on an array of cursors that is all constants, so the unused one is not.
+  if (cursors.length === 0) cursors.push('{group_id(), 1, FLAT_STRIDES}');
   const fields = inputs.filter((it) => !('position' in it));
   const firstOf = (it: KernelInput): string =>
     'tableAt' in it ? `(global const char*)${it.name} + ${it.name}Start` : it.name;
@@ -187,7 +189,7 @@ function constantsOf({ inputs, operands, userCode }: Evaluator, isFlat: boolean)
     OPERANDS: Math.max(operands.length, 1),
     INPUT_FIELDS: fields.map((it) => `${isPointer(it) ? 'global const void*' : it.type} ${it.name};`).join(' '),
     EVALUATOR_PARAMETERS: [...parameters, 'global int* errorFlag', ...(mayFault ? ['int firstCode'] : [])].join(', '),
-    EVALUATOR: `{{${cursors.join(', ') || '{0}'}}, errorFlag, ${mayFault ? 'firstCode' : 0}, 0, ${fields.map(firstOf).join(', ')}}`,
+    EVALUATOR: `{{${cursors.join(', ')}}, errorFlag, ${mayFault ? 'firstCode' : 0}, 0, ${fields.map(firstOf).join(', ')}}`,
   };
 }
 

@@ -4,7 +4,7 @@ import { elementFor } from '../../compute/arrays/elements.js';
 import { Layout, type Shape } from '../../compute/arrays/layout.js';
 import { toElement } from '../../expressions/convert.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { arraysOf, axesOf, domainOf, evaluatorArguments } from '../elementwise/domain.js';
 import { evaluatingProgram, writeEvaluator } from '../elementwise/evaluator.js';
 import { formula, onBehalfOf, parse, typed, type Formula } from '../elementwise/formula.js';

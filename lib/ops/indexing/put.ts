@@ -9,7 +9,7 @@ import type { PutOptions } from '../../compute/operations/everyday-types.js';
 import { oneOf, options, outOfRange } from '../../errors/check.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Tensor } from '../core/capture.js';
-import { CPU_TILE } from '../core/cpu-limits.js';
+import { CPU_TILE } from '../core/limits.js';
 import { program } from '../core/program.js';
 import { run } from '../core/run.js';
 import { withOperand } from '../create/scalar.js';

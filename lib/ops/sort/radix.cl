@@ -9,7 +9,9 @@ typedef struct {
   long length;
   uint tiles;
   // The place of the digit's lowest bit, and what `rank_of` takes.
-  int shift, flip;
+  int shift;
+  // Rusticl 22.3 refuses an argument that ends in padding.
+  long flip;
 } RadixPass;
 
 typedef struct {
