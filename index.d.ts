@@ -1982,14 +1982,11 @@ type Widened<T extends TypedArray> = Extract<TypedArray, {
 /** One value, or arrays of them to any depth. */
 type Nested<Value> = Value | Nested<Value>[];
 
-type Floats$1 = Extract<TypedArray, {
-    [Symbol.toStringTag]: `Float${string}`;
-}>;
 type Unsigned = Extract<TypedArray, {
     [Symbol.toStringTag]: `${string}Uint${string}`;
 }>;
 type Has<Text extends string, Part extends string> = string extends Text ? true : Text extends `${string}${Part}${string}` ? true : never;
-type Gap = ' ' | '\n' | '+' | '-' | '*' | '/' | '%' | ',' | '?' | ':' | '<' | '>' | '=' | '&' | '|' | '^' | ';';
+type Gap = ' ' | '\t' | '\n' | '+' | '-' | '*' | '/' | '%' | ',' | '?' | ':' | '<' | '>' | '=' | '&' | '|' | '^' | ';';
 type Names<Text extends string, Name extends string> = string extends Text | Name ? true : Has<` ${Text} `, `${Gap | '(' | ')' | '[' | '!' | '~'}${Name}${Gap | ')' | '[' | ']' | '!'}`>;
 /** `Then`, unless `Condition` is `never`. */
 type If<Condition, Then, Else = never> = [Condition] extends [never] ? Else : Then;
@@ -2002,9 +1999,9 @@ type Named<Text extends string, Given> = {
 type Converts<Text extends string> = Has<Text, '<' | '>' | '==' | '!' | '&&' | '||' | '?' | 'signbit' | `is${'nan' | 'inf' | 'finite' | 'normal'}` | '_' | 'logb' | `${'int' | 'long' | 'short' | 'char' | 'bool' | 'double'})`>;
 /** What may make a fraction of integers. */
 type Fractions<Text extends string, Types> = Has<Text, '.' | '(' | 'M_' | 'INF' | 'NAN' | `${number}${'e' | 'E'}`> | Extract<Types, number>;
-type Integers$1<Text extends string, Types> = Exclude<Extract<Types, TypedArray>, Floats$1> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
-type OfIntegers<Op, Text extends string, Types> = Op extends 'mean' ? Pairs : Op extends 'sum' ? BigInt64Array | If<Extract<Types, Unsigned | bigint | number> | Has<Text, '(u' | '_u' | `${number}${'u' | 'U'}`>, BigUint64Array> : Op extends 'min' | 'max' ? Exclude<TypedArray, Floats$1> : TypedArray;
-type OfExpression<Op, Text extends string, Types> = If<Extract<Types, Floats$1>, Extract<Types, Floats$1> | If<Integers$1<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>> | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Has<Text, '_' | '?' | 'double' | '.'>, Pairs>>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>;
+type NamedIntegers<Text extends string, Types> = Exclude<Extract<Types, TypedArray>, Floats> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
+type OfIntegers<Op, Text extends string, Types> = Op extends 'mean' ? Pairs : Op extends 'sum' ? BigInt64Array | If<Extract<Types, Unsigned | bigint | number> | Has<Text, '(u' | '_u' | `${number}${'u' | 'U'}`>, BigUint64Array> : Op extends 'min' | 'max' ? Exclude<TypedArray, Floats> : TypedArray;
+type OfExpression<Op, Text extends string, Types> = If<Extract<Types, Floats>, Extract<Types, Floats> | If<NamedIntegers<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>> | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>> | If<Has<Text, 'float)'>, Float32Array>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>;
 type OfArray<Op, T extends TypedArray> = Op extends 'sum' ? TypeOfTotals<T> : Op extends 'mean' ? TypeOfMeans<T> : T;
 /** The elements of a reduction along an axis or by a key. */
 type TypeOfReduced<Op, Text extends string, Given> = Extract<[
@@ -2037,7 +2034,9 @@ type PairTypes<Given> = {
 /** What `map` gives. From a complex array it may be a real one, as for `abs(z)`. */
 type Mapped<Given> = [PairTypes<Given>] extends [never] ? DeviceArray<TypeOfInputs<Given>> : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
 /** Only an array can give `map` a type. */
-type WithArray<Given> = [Extract<Given[keyof Given], DeviceArray | ComplexArray>] extends [never] ? {
+type WithArray<Given> = [Extract<Given[keyof Given], {
+    readonly shape: unknown;
+}>] extends [never] ? {
     'no input is an array, so the options must give a type': never;
 } : unknown;
 /** `Result`, if an expression with these inputs can be complex. */

@@ -144,3 +144,8 @@ assert.throws(() => gpu.reduce('sum', 'x', { x, key }, { by: 'key' }), TypeError
 assert.throws(() => x.take(x), TypeError);
 // @ts-expect-error A plain array needs a type.
 assert.throws(() => gpu.array([1, 2]), TypeError);
+
+function doubled<T extends TypedArray>(any: DeviceArray<T>) {
+  return gpu.map('2 * any', { any: gpu.concat([any.take(key), any]) });
+}
+returns(doubled(x))('Float32Array');

@@ -3,9 +3,8 @@
 import type { ComplexArray } from '../arrays/complex-array.js';
 import type { DeviceArray } from '../arrays/device-array.js';
 import type { Pairs, TypedArray, Widened } from '../arrays/elements.js';
-import type { TypeOfMeans, TypeOfTotals } from './types.js';
+import type { Floats, TypeOfMeans, TypeOfTotals } from './types.js';
 
-type Floats = Extract<TypedArray, { [Symbol.toStringTag]: `Float${string}` }>;
 type Unsigned = Extract<TypedArray, { [Symbol.toStringTag]: `${string}Uint${string}` }>;
 
 type Has<Text extends string, Part extends string> = string extends Text
@@ -13,7 +12,7 @@ type Has<Text extends string, Part extends string> = string extends Text
   : Text extends `${string}${Part}${string}`
     ? true
     : never;
-type Gap = ' ' | '\n' | '+' | '-' | '*' | '/' | '%' | ',' | '?' | ':' | '<' | '>' | '=' | '&' | '|' | '^' | ';';
+type Gap = ' ' | '\t' | '\n' | '+' | '-' | '*' | '/' | '%' | ',' | '?' | ':' | '<' | '>' | '=' | '&' | '|' | '^' | ';';
 type Names<Text extends string, Name extends string> = string extends Text | Name
   ? true
   : Has<` ${Text} `, `${Gap | '(' | ')' | '[' | '!' | '~'}${Name}${Gap | ')' | '[' | ']' | '!'}`>;
@@ -54,7 +53,7 @@ type Converts<Text extends string> = Has<
 /** What may make a fraction of integers. */
 type Fractions<Text extends string, Types> =
   Has<Text, '.' | '(' | 'M_' | 'INF' | 'NAN' | `${number}${'e' | 'E'}`> | Extract<Types, number>;
-type Integers<Text extends string, Types> =
+type NamedIntegers<Text extends string, Types> =
   Exclude<Extract<Types, TypedArray>, Floats> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
 
 type OfIntegers<Op, Text extends string, Types> = Op extends 'mean'
@@ -72,8 +71,9 @@ type OfIntegers<Op, Text extends string, Types> = Op extends 'mean'
 type OfExpression<Op, Text extends string, Types> = If<
   Extract<Types, Floats>,
   | Extract<Types, Floats>
-  | If<Integers<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>>
-  | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Has<Text, '_' | '?' | 'double' | '.'>, Pairs>>,
+  | If<NamedIntegers<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>>
+  | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>
+  | If<Has<Text, 'float)'>, Float32Array>,
   OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>
 >;
 

@@ -22,7 +22,7 @@ type ArrayTypes<Given> = {
   [Name in keyof Given]: Given[Name] extends DeviceArray<infer T> ? T : never;
 }[keyof Given];
 
-type Floats = Extract<TypedArray, { [Symbol.toStringTag]: `Float${string}` }>;
+export type Floats = Extract<TypedArray, { [Symbol.toStringTag]: `Float${string}` }>;
 type Longs = BigInt64Array | BigUint64Array;
 
 /** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
@@ -40,7 +40,7 @@ export type Mapped<Given> = [PairTypes<Given>] extends [never]
   : ComplexArray<PairTypes<Given>> | DeviceArray<PairTypes<Given> | ArrayTypes<Given>>;
 
 /** Only an array can give `map` a type. */
-type WithArray<Given> = [Extract<Given[keyof Given], DeviceArray | ComplexArray>] extends [never]
+type WithArray<Given> = [Extract<Given[keyof Given], { readonly shape: unknown }>] extends [never]
   ? { 'no input is an array, so the options must give a type': never }
   : unknown;
 
