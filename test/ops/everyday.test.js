@@ -178,6 +178,8 @@ describe('the everyday functions', () => {
     opened(async (gpu) => {
       assert.equal(await gpu.array([3e38, -3e38, 1], F).var(), Infinity);
       assert.equal(await gpu.array([1, Infinity], F).var(), NaN);
+      const longs = gpu.array(new Array(32).fill([2n ** 62n, -(2n ** 62n)]), BigInt64Array);
+      assert.ok(Math.abs((await longs.std()) / 2 ** 62 - 1) < 1e-6, 'integers never overflow');
     }),
   );
 

@@ -18,7 +18,7 @@ INLINE Accumulator sample_of(Value pivot, Real count, Real mean, Real squares) {
 
 INLINE Real difference(Value a, Value b) {
 #if IS_INTEGER
-  return a < b ? -(Real)((ulong)b - (ulong)a) : (Real)((ulong)a - (ulong)b);
+  return (a < b ? -(Real)((ulong)b - (ulong)a) : (Real)((ulong)a - (ulong)b)) * (Real)SCALE;
 #else
   return a - b;
 #endif

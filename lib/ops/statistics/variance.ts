@@ -22,6 +22,10 @@ import source from './moments.cl';
 export const floatsFor = (element: Element, { widest }: Traits): Element =>
   isIntegerScalar(element.scalar) ? elementFor({ scalar: widest }) : element;
 
+/** What each deviation is multiplied by. The squares of 64-bit integers would soon overflow a single float. */
+const scaleFor = ({ scalar, bytes }: Element, { widest }: Traits): number =>
+  isIntegerScalar(scalar) && bytes === 8 && widest === 'float' ? 2 ** -32 : 1;
+
 /** The sums of the squared deviations of real numbers. */
 function squaresOf(x: Tensor, along: Along): Tensor {
   const { graph, element } = x;
@@ -35,7 +39,11 @@ function squaresOf(x: Tensor, along: Along): Tensor {
   const accumulating = {
     files: [source],
     types: { Value: value.scalar, Real: real.scalar },
-    constants: { IS_INTEGER: isInteger, NEEDS_PADDING: needsPadding },
+    constants: {
+      IS_INTEGER: isInteger,
+      NEEDS_PADDING: needsPadding,
+      SCALE: `0x1p${Math.log2(scaleFor(element, graph.traits))}f`,
+    },
     accumulatorBytes: value.bytes + (needsPadding ? 4 : 3) * real.bytes,
     result: real,
     needsElements: false,
@@ -55,7 +63,7 @@ const spreadBy =
     const along = readOptions(x, settings, ['axis', 'keepDims', 'ddof']);
     const { ddof = 0 } = settings;
     if (finite(ddof, 'ddof') < 0) throw outOfRange('ddof', 'at least 0', ddof);
-    const n = Math.max(reducedCount(x, along) - ddof, 0);
+    const n = Math.max(reducedCount(x, along) - ddof, 0) * scaleFor(x.element, x.stream.owner.traits) ** 2;
     const squares = (it: Tensor): Tensor[] => realParts(it).map((part) => squaresOf(part, along));
     if (along.axis === undefined) {
       const finish = (re: Scalar, im: Scalar = 0): number => ((Number(re) + Number(im)) / n) ** (isRoot ? 0.5 : 1);
