@@ -153,3 +153,6 @@ export function classFor(scalar: string): string | undefined {
 
 /** The built-in class that a typed array belongs to: `Uint8Array` for a `Buffer`, for example. */
 export type Widened<T extends TypedArray> = Extract<TypedArray, { [Symbol.toStringTag]: T[typeof Symbol.toStringTag] }>;
+
+/** The type of the indices that operations return. */
+export const INDEX = elementFor({ scalar: 'int' });

@@ -1,6 +1,6 @@
 // Gathers and scatters along one axis of any view.
 
-import { elementFor } from '../../compute/arrays/elements.js';
+import { INDEX } from '../../compute/arrays/elements.js';
 import { Layout, type Shape } from '../../compute/arrays/layout.js';
 import { toElement } from '../../expressions/convert.js';
 import type { Tensor } from '../core/capture.js';
@@ -13,8 +13,6 @@ import { stridesOf, tileEach, tilesIn, tilingArgument } from '../elementwise/til
 import { asBits } from '../map/copy.js';
 import { GPU_RUN } from '../map/evaluate.js';
 import source from './moves.cl';
-
-export const INDEX = elementFor({ scalar: 'int' });
 
 /** The shape of `x[at]`. */
 export const takenShape = (shape: Shape, axis: number, indices: Shape): Shape => shape.toSpliced(axis, 1, ...indices);

@@ -2,7 +2,7 @@
 // stores the total that a reduction by key has found for them all.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
-import { elementFor } from '../../compute/arrays/elements.js';
+import { INDEX, elementFor } from '../../compute/arrays/elements.js';
 import { broadcast, isSameShape, product, type Shape } from '../../compute/arrays/layout.js';
 import { misfit } from '../../compute/arrays/shapes.js';
 import type { PutOptions } from '../../compute/operations/everyday-types.js';
@@ -20,7 +20,7 @@ import { GPU_RUN } from '../map/evaluate.js';
 import { map } from '../map/map.js';
 import { checkIndices } from '../reduce/methods.js';
 import source from './last.cl';
-import { checkedKeys, gather, INDEX, scatter, stretched, takenShape } from './moves.js';
+import { checkedKeys, gather, scatter, stretched, takenShape } from './moves.js';
 import { checkIndexing } from './take.js';
 
 /** A total that no value has reached leaves the element as it is, even if that is -0. */

@@ -1,6 +1,7 @@
 // `nonzero` is a filter of the indices.
 
 import { ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
+import { INDEX } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { current } from '../../errors/errors.js';
@@ -9,7 +10,6 @@ import { domainOf } from '../elementwise/domain.js';
 import { checkInputs, readFormula } from '../elementwise/formula.js';
 import { compact, keptOf, typeTest } from '../filter/filter.js';
 import { makeRoomForFilter } from '../filter/pending-filters.js';
-import { INDEX } from '../indexing/moves.js';
 import { checkIndices } from '../reduce/methods.js';
 import { indicesOf } from './unique.js';
 

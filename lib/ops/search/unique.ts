@@ -2,7 +2,7 @@
 // graph scatters the first of each run to results of the right size.
 
 import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
-import { elementFor } from '../../compute/arrays/elements.js';
+import { INDEX, elementFor } from '../../compute/arrays/elements.js';
 import type { Shape } from '../../compute/arrays/layout.js';
 import type { UniqueOptions } from '../../compute/operations/everyday-types.js';
 import { readElement } from '../../compute/transfers/transfers.js';
@@ -12,12 +12,12 @@ import { checkOrdered } from '../../expressions/accumulators.js';
 import type { Capture, Tensor } from '../core/capture.js';
 import { run } from '../core/run.js';
 import { formula } from '../elementwise/formula.js';
-import { INDEX, scatter } from '../indexing/moves.js';
+import { scatter } from '../indexing/moves.js';
 import { copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { checkIndices } from '../reduce/methods.js';
 import { scan } from '../scan/scan.js';
-import { radixSort } from '../sort/sort.js';
+import { sortRows } from '../sort/sort.js';
 
 const COUNT = elementFor({ scalar: 'long' });
 
@@ -28,7 +28,7 @@ export const indicesOf = (graph: Capture, shape: Shape): Tensor =>
 function numberRuns(x: Tensor, needsOrder: boolean): Tensor[] {
   const { graph, length } = x;
   const pairs = { keys: copyOf(x).reshaped([length]), values: needsOrder ? indicesOf(graph, [length]) : undefined };
-  const { keys, values } = radixSort(pairs, false);
+  const { keys, values } = length === 0 ? pairs : sortRows(pairs, { isInPlace: true });
   const changes = graph.empty(INDEX, [length]);
   graph.zero(changes.part(0, 1));
   // NaNs are last, so whatever follows one is one too.

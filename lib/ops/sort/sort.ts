@@ -3,7 +3,7 @@
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
 import { usableArray } from '../../compute/arrays/array.js';
-import { elementFor } from '../../compute/arrays/elements.js';
+import { INDEX, elementFor } from '../../compute/arrays/elements.js';
 import { checkAxis, checkSameShape } from '../../compute/arrays/shapes.js';
 import type { Traits } from '../../compute/device/traits.js';
 import type { SortOptions } from '../../compute/operations/types.js';
@@ -48,7 +48,6 @@ export interface Sorting {
 /** Moves the pairs to other arrays. */
 type Pass = (from: Pairs, to: Pairs) => void;
 
-export const INDEX = elementFor({ scalar: 'int' });
 export const FRACTION_BITS: Readonly<Record<number, number>> = { 2: 10, 4: 23, 8: 52 };
 const DIGITS = 256;
 /** The kernels hold places in 32 bits. */

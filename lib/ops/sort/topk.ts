@@ -2,6 +2,7 @@
 // each row into blocks. The best k keys lie in the k blocks whose own best are best, so only those blocks are sorted.
 
 import type { ArrayData } from '../../compute/arrays/array-data.js';
+import { INDEX } from '../../compute/arrays/elements.js';
 import { checkAxis, shapeText } from '../../compute/arrays/shapes.js';
 import type { ArgsortOptions, TopkOptions } from '../../compute/operations/types.js';
 import { boolean, options, outOfRange, size } from '../../errors/check.js';
@@ -12,7 +13,7 @@ import { run } from '../core/run.js';
 import { powerAbove } from '../elementwise/tiling.js';
 import { asBits, contiguous, copy } from '../map/copy.js';
 import { checkIndices } from '../reduce/methods.js';
-import { INDEX, sorter, sortRows, type Pairs } from './sort.js';
+import { sorter, sortRows, type Pairs } from './sort.js';
 import source from './topk.cl';
 
 /** With narrower blocks, it is as quick to sort. */

@@ -14,7 +14,7 @@ import { map } from '../map/map.js';
 import { awaitResult, type Scalar } from '../reduce/await-result.js';
 import { readOptions, reducedCount } from '../reduce/methods.js';
 import type { Along } from '../reduce/reduce.js';
-import { radixSort } from '../sort/sort.js';
+import { sortRows } from '../sort/sort.js';
 import { floatsFor } from './variance.js';
 
 /** Each takes a launch. */
@@ -23,7 +23,8 @@ const MOST_QUANTILES = 4096;
 /** A row for each line, which has `n` elements, in ascending order with any NaN last. */
 function sortedLines(x: Tensor, axes: readonly number[], n: number): Tensor {
   const order = [...x.shape.keys()].sort((a, b) => Number(axes.includes(a)) - Number(axes.includes(b)));
-  return radixSort({ keys: copyOf(x.viewed(x.layout.transpose(order))).reshaped([x.length / n, n]) }, false).keys;
+  const keys = copyOf(x.viewed(x.layout.transpose(order))).reshaped([x.length / n, n]);
+  return sortRows({ keys }, { isInPlace: true }).keys;
 }
 
 /** The columns on both sides of a quantile, and the last. */
