@@ -180,7 +180,13 @@ inEachForm('sums by key', (form) => {
 
 inEachForm('built-in functions', () => {
   const UNARY = 'acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 log log2 log10 log1p sin sinh tan tanh';
-  const calls = [...UNARY.split(' ').map((name) => `${name}(x)`), 'atan2(x, 1.5)', 'hypot(x, 1.5)', 'pow(x, 1.5)'];
+  const calls = [
+    ...UNARY.split(' ').map((name) => `${name}(x)`),
+    'atan2(x, 1.5)',
+    'hypot(x, 1.5)',
+    'pow(x, 1.5)',
+    'pow(1.5, x)',
+  ];
   for (const [Type, epsilon] of [
     [Float32Array, 2 ** -23],
     [Float64Array, 2 ** -52],
@@ -190,7 +196,7 @@ inEachForm('built-in functions', () => {
       `are within OpenCL's loosest bound whatever an element's neighbours are, for ${Type.name}`,
       checked(async (gpu) => {
         const random = seeded(5);
-        const awkward = [1e30, -1e8, 2 ** 23, 2 ** 23 - 1, Infinity, NaN, 0];
+        const awkward = [1e30, -1e8, 2 ** 23, 2 ** 23 - 1, Infinity, NaN, 0, 1, -1];
         const usual = () => (random.uint() / 2 ** 32 - 0.3) * 2 ** (random.below(30) - 25);
         const host = Type.from({ length: 2003 }, () => (random.below(16) > 0 ? usual() : random.pick(awkward)));
         const x = gpu.array(host);

@@ -85,7 +85,7 @@ const FEATURES = {
   // PoCL 7.1 miscompiles it, but with POCL_WORK_GROUP_METHOD=cbs. Only a test gives PoCL that form.
   "a compiler for the sort's form for a GPU": () => poclMajor() !== 7,
   // Rusticl 22.3 allows a kernel 32 items to a group, so the operations fall back to their form for a CPU.
-  'kernels in the form for a GPU': () => platformName() !== 'rusticl',
+  'kernels in the form for a GPU': () => platformName() !== 'rusticl' && info(cl.DEVICE_MAX_WORK_GROUP_SIZE) >= 64,
   'images over host memory with gaps': () => platformName() !== 'Oclgrind',
   'images over host memory with gaps between slices': () => !/Oclgrind|NVIDIA/.test(platformName()),
   // Whether a command that is merely enqueued after a failed one fails too is left to the driver.

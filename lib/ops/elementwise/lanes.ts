@@ -17,18 +17,36 @@ const inLane = (text: string, lane: number): string =>
 
 const inEachLane = (text: string): string[] => LANES.map((_, lane) => inLane(text, lane));
 
-function sharedCall([, type, name, called, operands]: RegExpExecArray): string[] {
-  const vectors = operands.split(', ').map((it) => `(${type}16)(${inEachLane(it).join(', ')})`);
-  const x = `${name}_x`;
+/** PoCL gets a small angle wrong if another lane has a large one. */
+function ofAngles(name: string, called: string, [x]: readonly string[]): string {
   const isSmall = `(fabs(${x}) < 0x1p23f)`;
-  // PoCL gets a small angle wrong if another lane has a large one.
-  const call = /^(cos|sin|tan)$/.test(called)
-    ? [
-        `${type}16 ${x} = ${vectors[0]}, ${name} = ${called}(${isSmall} ? ${x} : 0);`,
-        `if (!all(${isSmall})) ${name} = ${isSmall} ? ${name} : ${called}(${x});`,
-      ]
-    : [`${type}16 ${name} = ${called}(${vectors.join(', ')});`];
-  return [...call, ...LANES.map((digit, lane) => `${type} ${name}_${lane} = ${name}.s${digit};`)];
+  return `${name} = ${called}(${isSmall} ? ${x} : 0);
+if (!all(${isSmall})) ${name} = ${isSmall} ? ${name} : ${called}(${x});`;
+}
+
+/** A NaN, an infinity or a subnormal spoils the other lanes of PoCL's power of doubles, so such a lane goes by itself. */
+function ofPowers(name: string, called: string, vectors: readonly string[]): string {
+  const areUsual = (operands: readonly string[]): string =>
+    `(${operands.map((it) => `(fabs(${it}) > 0x1p-500) & (fabs(${it}) < 0x1p500)`).join(' & ')})`;
+  const lane = `${PREFIX}lane`;
+  const [result, ...own] = [name, ...vectors].map((it) => `((double*)&${it})[${lane}]`);
+  return `${name} = ${called}(${vectors.map((it) => `${areUsual(vectors)} ? ${it} : 1`).join(', ')});
+if (!all(${areUsual(vectors)})) for (int ${lane} = 0; ${lane} < 16; ${lane}++)
+  if (!${areUsual(own)}) ${result} = ${called}(${own.join(', ')});`;
+}
+
+const ofAny: typeof ofPowers = (name, called, vectors) => `${name} = ${called}(${vectors.join(', ')});`;
+
+function sharedCall([, type, name, called, list]: RegExpExecArray): string[] {
+  const operands = list.split(', ');
+  const vectors = operands.map((_, at) => `${name}_of${at}`);
+  const isPower = type === 'double' && called.startsWith('pow');
+  const call = /^(cos|sin|tan)$/.test(called) ? ofAngles : isPower ? ofPowers : ofAny;
+  return [
+    ...operands.map((it, at) => `${type}16 ${vectors[at]} = (${type}16)(${inEachLane(it).join(', ')});`),
+    `${type}16 ${call(name, called, vectors)}`,
+    ...LANES.map((digit, lane) => `${type} ${name}_${lane} = ${name}.s${digit};`),
+  ];
 }
 
 /** The statements for all the lanes, unless they share no call. One within a branch is not shared. */
