@@ -1,6 +1,6 @@
 // A gather or a scatter. One axis of one array is indexed by key_at: of the values with IS_GATHER, and otherwise of `out`.
-// Its elements are `keyStride` apart, and it is not among that array's strides. The evaluator's first cursor is the values',
-// and its second the keys'.
+// Its elements are `keyStride` apart, and it is not among that array's strides. The evaluator's first cursor is the
+// values', and its second the keys'.
 
 INLINE Result load_by_key(Evaluator* e, int i, Key key, long keyStride) {
   const long shift = IS_GATHER ? key * keyStride : 0;

@@ -26,29 +26,29 @@ INLINE Accumulator combine(Evaluator* e, Accumulator a, Accumulator b) {
 
 INLINE Result finish(Evaluator* e, Accumulator best) { return best.index; }
 
-// In place of `slots.cl`. A slot meets its elements in the order of their indices, and so needs to keep only the turn at
-// which it met the best.
+// In place of `accumulators.cl`. An accumulator meets its elements in the order of their indices, and so needs to keep
+// only the turn at which it met the best.
 #define WAYS 1
 
 typedef struct {
-  Value best[SLOTS];
-  int turns[SLOTS];
-} Slots;
+  Value best[ACCUMULATORS];
+  int turns[ACCUMULATORS];
+} Accumulators;
 
-INLINE void clear_slot(Evaluator* e, Slots* slots, int k) {
-  slots->best[k] = WORST;
-  slots->turns[k] = 0;
+INLINE void clear_accumulator(Evaluator* e, Accumulators* acc, int k) {
+  acc->best[k] = WORST;
+  acc->turns[k] = 0;
 }
 
-INLINE void take(Evaluator* e, Slots* slots, int k, Value value, int turn) {
-  const Value old = slots->best[k];
-  const int oldTurn = slots->turns[k];
+INLINE void accumulate(Evaluator* e, Accumulators* acc, int k, Value value, int turn) {
+  const Value old = acc->best[k];
+  const int oldTurn = acc->turns[k];
   const bool isBetter = is_better(value, old);
-  slots->turns[k] = isBetter ? turn : oldTurn;
-  slots->best[k] = isBetter ? value : old;
+  acc->turns[k] = isBetter ? turn : oldTurn;
+  acc->best[k] = isBetter ? value : old;
 }
 
-// The slot met the element at `firstIndex` in turn 0, and each later turn's is `indexStep` further.
-INLINE Accumulator slot_result(const Slots* slots, int k, long firstIndex, long indexStep) {
-  return candidate(firstIndex + slots->turns[k] * indexStep, slots->best[k]);
+// The accumulator met the element at `firstIndex` in turn 0, and each later turn's is `indexStep` further.
+INLINE Accumulator accumulated(const Accumulators* acc, int k, long firstIndex, long indexStep) {
+  return candidate(firstIndex + acc->turns[k] * indexStep, acc->best[k]);
 }

@@ -2,7 +2,7 @@
 // for each element of the result. A pass combines runs of `chunk` rows, until one row is left.
 
 // Leaves a partial if another pass follows, and otherwise the result.
-INLINE void leave(Evaluator* e, Accumulator value, global Accumulator* partials, global Element* out, long at, long row) {
+INLINE void write_result(Evaluator* e, Accumulator value, global Accumulator* partials, global Element* out, long at, long row) {
   if (partials) partials[row + at] = value;
   else store(out, at, finish(e, value));
 }
@@ -52,10 +52,10 @@ KERNEL combine_partials(global const Accumulator* in, long rows, long columns, i
   const long column = firstColumn + (item & (breadth - 1));
   const Accumulator own = combine_rows(&e, in + column, columns, first + lane, column < columns ? end : 0, lanes);
   const Accumulator all = combine_lanes(&e, shared, own, lane, lanes, breadth);
-  if (lane == 0 && column < columns) leave(&e, all, partials, out, outStart + column, outRow * columns);
+  if (lane == 0 && column < columns) write_result(&e, all, partials, out, outStart + column, outRow * columns);
 #else
   for (long column = firstColumn; column < min(firstColumn + breadth, columns); column++) {
-    leave(&e, combine_rows(&e, in + column, columns, first, end, 1), partials, out, outStart + column, outRow * columns);
+    write_result(&e, combine_rows(&e, in + column, columns, first, end, 1), partials, out, outStart + column, outRow * columns);
   }
 #endif
   report_faults(&e);

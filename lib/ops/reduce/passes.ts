@@ -1,6 +1,7 @@
 // A tree reduction over any axes of any strides, with no atomics. The first pass evaluates the expression, and combines
 // the tiles of one reduced axis into a matrix of partials. Later passes combine that matrix's rows. Which values meet in
 // which order depends only on the layout and the device, so a sum of floats is the same on every run.
+// The operator must be commutative as well as associative, since neighbouring elements go to different accumulators.
 
 import { elementFor } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';

@@ -3,28 +3,28 @@
 // `rowStride` apart.
 
 // Takes `count` elements from element `i` on. Their loads come first, so that they are in flight together.
-INLINE void take_batch(Evaluator* e, Slots* slots, int i, const int count) {
+INLINE void accumulate_batch(Evaluator* e, Accumulators* acc, int i, const int count) {
   Value values[BATCH];
   UNROLLED for (int k = 0; k < BATCH; k++) {
     if (k < count) values[k] = value_at(e, i + k);
   }
   UNROLLED for (int k = 0; k < BATCH; k++) {
-    if (k < count) take(e, slots, k % WAYS, values[k], i + k);
+    if (k < count) accumulate(e, acc, k % WAYS, values[k], i + k);
   }
 }
 
 // Combines this item's `count` elements of its line.
-INLINE Accumulator combine_share(Evaluator* e, Slots* slots, int count) {
+INLINE Accumulator combine_share(Evaluator* e, Accumulators* acc, int count) {
   int i = 0;
-  ROLLED for (; i + BATCH <= count; i += BATCH) take_batch(e, slots, i, BATCH);
+  ROLLED for (; i + BATCH <= count; i += BATCH) accumulate_batch(e, acc, i, BATCH);
   if (i + BATCH / 2 <= count) {
-    take_batch(e, slots, i, BATCH / 2);
+    accumulate_batch(e, acc, i, BATCH / 2);
     i += BATCH / 2;
   }
-  ROLLED for (; i < count; i++) take_batch(e, slots, i, 1);
+  ROLLED for (; i < count; i++) accumulate_batch(e, acc, i, 1);
   const Cursor* index = &e->cursors[0];
-  Accumulator all = slot_result(slots, 0, count > 0 ? index->at : LONG_MAX, index->step);
-  UNROLLED for (int k = 1; k < WAYS; k++) all = combine(e, all, slot_result(slots, k, index->at, index->step));
+  Accumulator all = accumulated(acc, 0, count > 0 ? index->at : LONG_MAX, index->step);
+  UNROLLED for (int k = 1; k < WAYS; k++) all = combine(e, all, accumulated(acc, k, index->at, index->step));
   return all;
 }
 
@@ -35,27 +35,28 @@ KERNEL reduce(Tiling tiling, global Accumulator* partials, long rowStride, globa
   Cursor to = {outStart, 1, outStrides};
   const Tile tile = enter_tile(tiling, group_id(), &to, &e);
   const long row = tile.chunk * rowStride;
-  Slots slots;
-  UNROLLED for (int k = 0; k < SLOTS; k++) clear_slot(&e, &slots, k);
+  Accumulators acc;
+  UNROLLED for (int k = 0; k < ACCUMULATORS; k++) clear_accumulator(&e, &acc, k);
 
   const bool hasShortLines = !IS_FLAT && tiling.breadth > GROUP;
   Accumulator own = identity(&e);
   if (hasShortLines) {
-    // An item takes a whole line for each slot. One past the tile's edge reads the last line again.
+    // An item takes a whole line for each accumulator. One past the tile's edge reads the last line again.
     const int last = (tile.breadth - 1 - tile.side) >> (31 - clz(GROUP));
     set_steps(&to, &e, GROUP, 0);
     const Cursor index = e.cursors[0];
     _Pragma("unroll 4") for (int turn = 0; turn < tile.count; turn++) {
-      UNROLLED for (int k = 0; k < SLOTS; k++) take(&e, &slots, k, value_at(&e, min(k, last)), turn);
+      UNROLLED for (int k = 0; k < ACCUMULATORS; k++) accumulate(&e, &acc, k, value_at(&e, min(k, last)), turn);
       move_cursors(&to, &e, 0, 1);
     }
-    UNROLLED for (int k = 0; k < SLOTS; k++) {
-      if (k <= last) leave(&e, slot_result(&slots, k, place(&index, k), index.strides.s7), partials, out, place(&to, k), row);
+    UNROLLED for (int k = 0; k < ACCUMULATORS; k++) {
+      if (k <= last) write_result(&e, accumulated(&acc, k, place(&index, k), index.strides.s7), partials, out, place(&to, k), row);
     }
   } else {
-    own = combine_share(&e, &slots, tile.count);
+    own = combine_share(&e, &acc, tile.count);
   }
+  // Short lines need no tree, but its barriers stay outside the branch.
   own = combine_lanes(&e, shared, own, tile.lane, tile.lanes, tile.isAcross ? GROUP / tile.lanes : 1);
-  if (!hasShortLines && tile.lane == 0 && tile.side < tile.breadth) leave(&e, own, partials, out, to.at, row);
+  if (!hasShortLines && tile.lane == 0 && tile.side < tile.breadth) write_result(&e, own, partials, out, to.at, row);
   report_faults(&e);
 }

@@ -24,7 +24,7 @@ import partials from './partials.cl';
 import { reduceAxes } from './passes.js';
 import cpuSource from './reduce-cpu.cl';
 import gpuSource from './reduce-gpu.cl';
-import slots from './slots.cl';
+import accumulators from './accumulators.cl';
 import { CPU, GPU } from './tiles.js';
 
 /** The option `axis` as the program gave it, which is checked against the shape. Without it, all the elements are reduced. */
@@ -40,7 +40,7 @@ export interface ReductionOptions extends Along {
   readonly shape?: Asked | undefined;
 }
 
-/** What differs from one operator to another. `files` begins with the one that has the slots. */
+/** What differs from one operator to another. `files` begins with the one that has the accumulators. */
 export interface Accumulating extends Pick<ProgramOptions, 'files' | 'types' | 'constants'> {
   readonly accumulatorBytes: number;
   readonly result: Element;
@@ -79,7 +79,12 @@ export function reduceDomain(domain: Domain, accumulating: Accumulating, setting
   const program = evaluatingProgram(graph, evaluator, {
     files: [tiling, ...files, partials, isGpu ? gpuSource : cpuSource],
     types: { ...types },
-    constants: { ...constants, SLOTS: isGpu ? GPU.slots : flat ? CPU.turns : CPU.slots, TURNS: CPU.turns },
+    constants: {
+      ...constants,
+      ACCUMULATORS: isGpu ? GPU.accumulators : flat ? CPU.width : CPU.accumulators,
+      WIDTH: CPU.width,
+      TURNS: CPU.turns,
+    },
     isFlat: flat,
     stored: result,
   });
@@ -120,7 +125,7 @@ export function typeReduce(
 export function reduce(graph: Capture, op: Operator, formula: Formula, settings: ReductionOptions = {}): Tensor {
   const { evaluator, accumulator, result } = typeReduce(graph, op, formula, settings);
   const accumulating = {
-    files: [slots],
+    files: [accumulators],
     types: { Value: accumulator.scalar, Accumulator: accumulator.scalar },
     accumulatorBytes: accumulator.bytes,
     result,

@@ -8,9 +8,11 @@ import { clamp, COALESCED, longest, partnerOf, powerAbove, tilingOf, unitAxis } 
 
 export const CPU = {
   /** The most lines that an item takes side by side, and the same where that would leave too many partials. */
-  slots: 2048,
-  fewerSlots: 256,
-  /** The most elements that one slot takes in a row. A line has up to this many slots, or rounds of them, too. */
+  accumulators: 2048,
+  fewerAccumulators: 256,
+  /** The most accumulators that one line is dealt among. */
+  width: 64,
+  /** The most elements that one accumulator takes. */
   turns: 64,
   /** A shorter line does not fill a vector. */
   leastLine: 32,
@@ -20,7 +22,7 @@ export const CPU = {
 
 export const GPU = {
   /** An item's accumulators. Lines of up to `shortLine` elements get one each. */
-  slots: 4,
+  accumulators: 4,
   shortLine: 8,
   /** The elements that an item takes of a line. Fewer show the cost of the tree, and more make a sum less exact. */
   leastRun: 32,
@@ -35,12 +37,12 @@ export const GPU = {
 export const isReduced = ({ strides }: Axis): boolean => strides[0] === 0;
 
 function cpuTile(line: Axis, across: Axis, isAcross: boolean, hasRoom: boolean): TileShape {
-  const longestTile = CPU.turns * CPU.turns;
+  const longestTile = CPU.width * CPU.turns;
   if (!isAcross) {
     const breadth = Math.floor(CPU_TILE / clamp(line.size, CPU.leastLine, longestTile));
     return { length: longestTile, breadth, lanes: 1, isAcross };
   }
-  const breadth = Math.min(across.size, hasRoom ? CPU.slots : CPU.fewerSlots);
+  const breadth = Math.min(across.size, hasRoom ? CPU.accumulators : CPU.fewerAccumulators);
   return { length: Math.min(Math.floor(MOST_ROUNDS / (breadth + 1)), longestTile), breadth, lanes: 1, isAcross };
 }
 
@@ -52,17 +54,21 @@ function gpuTile(
   { group, computeUnits }: Traits,
 ): TileShape {
   if (line.size <= GPU.shortLine && across.size > group)
-    return { length: GPU.shortLine, breadth: GPU.slots * group, lanes: 1, isAcross };
-  const wanted = powerAbove(line.size / GPU.leastRun);
-  const coalescing = Math.min(GPU.sector, powerAbove(line.size / GPU.slots));
-  const suited = isAcross ? Math.min(wanted, group / COALESCED) : Math.max(wanted, coalescing);
+    return { length: GPU.shortLine, breadth: GPU.accumulators * group, lanes: 1, isAcross };
+  const lanesForLength = powerAbove(line.size / GPU.leastRun);
+  const lanesToCoalesce = Math.min(GPU.sector, powerAbove(line.size / GPU.accumulators));
+  const suited = isAcross ? Math.min(lanesForLength, group / COALESCED) : Math.max(lanesForLength, lanesToCoalesce);
   const lanes = clamp(suited, group / powerAbove(across.size), group);
-  const filling = clamp(powerAbove(work / (GPU.groupsPerUnit * group * computeUnits)), GPU.leastRun, GPU.mostRun);
-  const run = line.size <= GPU.usualRun * lanes ? GPU.usualRun : filling;
+  const runToFillDevice = clamp(
+    powerAbove(work / (GPU.groupsPerUnit * group * computeUnits)),
+    GPU.leastRun,
+    GPU.mostRun,
+  );
+  const run = line.size <= GPU.usualRun * lanes ? GPU.usualRun : runToFillDevice;
   return { length: lanes * run, breadth: group / lanes, lanes, isAcross };
 }
 
-/** For the first pass, whose line is a reduced axis. Without `hasRoom`, tiles are longer, and so leave fewer partials. */
+/** For the first pass, whose line is a reduced axis. Without `hasRoom`, a CPU's tiles are longer, and so leave fewer partials. */
 export function tileLines(axes: readonly Axis[], operands: number, traits: Traits, hasRoom: boolean): Tiling {
   const inner = axes.at(-1);
   const isInnerLong = inner && isReduced(inner) && inner.size >= COALESCED;
@@ -84,6 +90,6 @@ export function tilePartials(
   if (!isGpu) return { chunk: CPU.rows, breadth: Math.floor(CPU_TILE / clamp(rows, 1, CPU.rows)) };
   const widest = powerAbove(columns);
   const lanes = clamp(powerAbove(rows / GPU.sector), group / widest, group / Math.min(GPU.sector, widest));
-  // So few groups wait for each load, and where another pass must follow anyway, short runs share that among more.
+  // With so few groups, latency dominates. If another pass follows anyway, shorter runs give more groups.
   return { chunk: lanes * (rows <= GPU.usualRun * lanes ? GPU.usualRun : GPU.leastRun / 2), breadth: group / lanes };
 }

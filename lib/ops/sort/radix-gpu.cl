@@ -20,8 +20,9 @@ KERNEL count_digits(RadixPass pass, global const Key* keys, long keysStart, glob
   for (int digit = item; digit < DIGITS; digit += GROUP) counts[tile.counts + (long)digit * pass.tiles] = seen[digit];
 }
 
-// Each item has a counter for each value of a *nibble*, which is half a digit. Two share a word, so that one addition serves
-// both: word w counts w in its low bits, and w + 8 in its high bits. A ninth word stays 0 and makes the number of words odd.
+// Each item has a counter for each value of a *nibble*, which is half a digit. Two share a word, so that one addition
+// serves both: word w counts w in its low bits, and w + 8 in its high bits. A ninth word stays 0 and makes the number
+// of words odd.
 #define WORDS 9
 #ifdef __ENDIAN_LITTLE__
 #define HIGH_HALF 1
@@ -53,7 +54,8 @@ INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local
   UNROLLED for (int k = 0; k < RUN; k++) count_nibble(counters, bits_of(ownKeys[k], pass, shift, 15));
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  // The exclusive scan of the counters gives the places of each item's first key of each kind.
+  // The exclusive scan of the counters gives the places of each item's first key of each kind. Each item rakes WORDS
+  // consecutive words. Adding the low halves' total to the high halves puts the nibbles 8 to 15 after 0 to 7.
   uint words[WORDS], own = 0;
   UNROLLED for (int w = 0; w < WORDS; w++) own += words[w] = counters->words[item * WORDS + w];
   const GroupScan found = scan_group(0, own, shared);
@@ -76,7 +78,7 @@ INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local
 KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, long keysStart, global Key* newKeys,
             long newKeysStart, global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
   local Counters counters;
-  local uint shared[SCAN_ROOM] __attribute__((aligned(16))), distances[DIGITS];
+  local uint shared[SCAN_ROOM] __attribute__((aligned(16))), scatterOffsets[DIGITS];
   local Key tileKeys[TILE];
   local Value tileValues[HAS_VALUES ? TILE : 1];
   const KeyTile tile = find_tile(pass);
@@ -105,7 +107,7 @@ KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, 
     if (HAS_VALUES) tileValues[item + k * GROUP] = ownValues[k];
   }
   const uint earlier = scan_group(0, ownCount, shared).before;
-  UNROLLED for (int k = 0; k < DIGITS_EACH; k++) distances[item * DIGITS_EACH + k] = ownDistances[k] - earlier;
+  UNROLLED for (int k = 0; k < DIGITS_EACH; k++) scatterOffsets[item * DIGITS_EACH + k] = ownDistances[k] - earlier;
 
   ROLLED for (int shift = pass.shift; shift < pass.shift + 8; shift += 4) {
     sort_by_nibble(pass, shift, tileKeys, tileValues, &counters, shared);
@@ -116,7 +118,7 @@ KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, 
   UNROLLED for (int k = 0; k < RUN; k++) {
     const int at = item + k * GROUP;
     const Key key = tileKeys[at];
-    const uint to = distances[digit_of(key, pass)] + at;
+    const uint to = scatterOffsets[digit_of(key, pass)] + at;
     if (at < tile.length) {
       newKeys[to] = key;
       if (HAS_VALUES) newValues[to] = tileValues[at];

@@ -1,14 +1,15 @@
 // What the two kernels of a radix sort's pass share. A pass orders the keys of each row by one *digit* of 8 bits, and
-// otherwise keeps their order. `count_digits` makes a histogram of each tile. The counts lie row by row, then digit by digit
-// and then tile by tile, so their exclusive scan says where each tile's keys of each digit go. `move` scatters them there.
+// otherwise keeps their order. `count_digits` makes a histogram of each tile. The counts lie row by row, then digit by
+// digit and then tile by tile, so their exclusive scan says where each tile's keys of each digit go. `move` scatters
+// them there.
 
 #define DIGITS 256
 
 typedef struct {
-  // The keys of a row, its tiles, and the rows. Rusticl 22.3 refuses an argument that ends in padding.
+  // The keys of a row, its tiles, and the rows.
   long length;
   uint tiles, rows;
-  // The place of the digit's lowest bit, and what `rank_of` takes.
+  // The place of the digit's lowest bit, and what `ordinal_of` takes.
   int shift;
   // Rusticl 22.3 refuses an argument that ends in padding.
   long flip;
@@ -30,9 +31,9 @@ INLINE KeyTile find_tile(RadixPass pass) {
   return tile;
 }
 
-// The bits of a key's rank from `shift` up, under `mask`.
+// The bits of a key's ordinal from `shift` up, under `mask`.
 INLINE uint bits_of(Key key, RadixPass pass, int shift, uint mask) {
-  return ((uint)(ascending_rank(key) >> shift) ^ pass.flip) & mask;
+  return ((uint)(ascending_ordinal(key) >> shift) ^ pass.flip) & mask;
 }
 
 INLINE uint digit_of(Key key, RadixPass pass) { return bits_of(key, pass, pass.shift, DIGITS - 1); }

@@ -6,21 +6,21 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
   const Arrays arrays = ARRAYS;
   const RunTile tile = find_run_tile(pass);
   const Counts lanes = (Counts)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  Rank tileRanks[TILE + 16];
-  for (int at = 0; at < tile.count; at++) tileRanks[at] = rank_of(arrays.keys[(long)tile.row * pass.length + at], pass.flip);
-  vstore16((Ranks)0, 0, tileRanks + tile.count);
+  Ordinal tileOrdinals[TILE + 16];
+  for (int at = 0; at < tile.count; at++) tileOrdinals[at] = ordinal_of(arrays.keys[(long)tile.row * pass.length + at], pass.flip);
+  vstore16((Ordinals)0, 0, tileOrdinals + tile.count);
 
   for (int row = 0; row * tile.width < tile.count; row++) {
-    const Rank* ranks = tileRanks + row * tile.width;
+    const Ordinal* ordinals = tileOrdinals + row * tile.width;
     for (int first = 0; first < tile.width; first += 16) {
-      const Ranks own = vload16(0, ranks + first);
+      const Ordinals own = vload16(0, ordinals + first);
       const int end = min(first + 16, tile.width);
       Counts before = 0;
-      for (int other = 0; other < first; other++) before -= ranks[other] <= own;
+      for (int other = 0; other < first; other++) before -= ordinals[other] <= own;
       for (int other = first; other < end; other++) {
-        before -= (ranks[other] < own) | ((ranks[other] == own) & (other - first < lanes));
+        before -= (ordinals[other] < own) | ((ordinals[other] == own) & (other - first < lanes));
       }
-      for (int other = end; other < tile.width; other++) before -= ranks[other] < own;
+      for (int other = end; other < tile.width; other++) before -= ordinals[other] < own;
       int places[16];
       vstore16(convert_int16(before), 0, places);
       for (int at = first; at < end; at++) move_pair(pass, arrays, tile.row + row, at, places[at - first]);

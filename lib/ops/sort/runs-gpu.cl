@@ -1,4 +1,5 @@
-// A merge sort on a GPU. Each key finds its own place in a merge, by a binary search of the runs that its own is merged with.
+// A merge sort on a GPU. Each key finds its own place in a merge, by a binary search of the runs that its own is merged
+// with.
 
 #define RUN (TILE / GROUP)
 
@@ -6,20 +7,20 @@
 typedef struct {
   // The first that is not yet known to, and the end of the run.
   uint next, end;
-  // The greatest rank that does.
+  // The greatest ordinal that does.
   Key limit;
 } Search;
 
 // Of equal keys, those of an earlier run stay first.
-INLINE Search begin_search(uint first, uint end, Key rank, bool isEarlier) {
-  const Search search = {first, isEarlier || rank > 0 ? end : 0, rank - !isEarlier};
+INLINE Search begin_search(uint first, uint end, Key ordinal, bool isEarlier) {
+  const Search search = {first, isEarlier || ordinal > 0 ? end : 0, ordinal - !isEarlier};
   return search;
 }
 
 // Sorts a tile in local memory, by merging pairs of runs from a width of 1 up.
 KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global Key* newKeys, long newKeysStart,
                   global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
-  local Key ranks[TILE];
+  local Key ordinals[TILE];
   local ushort origins[TILE];
   const Arrays arrays = ARRAYS;
   const RunTile tile = find_run_tile(pass);
@@ -27,7 +28,7 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
   uint indices[RUN];
   UNROLLED for (int k = 0; k < RUN; k++) {
     const uint at = item + k * GROUP;
-    ranks[at] = rank_of(arrays.keys[tile.row * pass.length + tile.index + min(at, tile.count - 1u)], pass.flip);
+    ordinals[at] = ordinal_of(arrays.keys[tile.row * pass.length + tile.index + min(at, tile.count - 1u)], pass.flip);
     origins[at] = indices[k] = at % tile.width;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -37,22 +38,22 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
     UNROLLED for (int k = 0; k < RUN; k++) {
       const uint at = item + k * GROUP, other = (indices[k] ^ width) & -width, first = at - indices[k];
       const uint end = at < tile.count ? first + min(other + width, (uint)tile.width) : 0;
-      searches[k] = begin_search(first + other, end, ranks[at], indices[k] & width);
+      searches[k] = begin_search(first + other, end, ordinals[at], indices[k] & width);
     }
     // An item's searches go in step, so that their loads are in flight together.
     for (uint step = width; step > 0; step /= 2) {
       UNROLLED for (int k = 0; k < RUN; k++) {
         const uint probe = searches[k].next + step - 1;
-        searches[k].next += (probe < searches[k].end) & (ranks[probe % TILE] <= searches[k].limit) ? step : 0;
+        searches[k].next += (probe < searches[k].end) & (ordinals[probe % TILE] <= searches[k].limit) ? step : 0;
       }
     }
-    Key ownRanks[RUN];
+    Key ownOrdinals[RUN];
     ushort ownOrigins[RUN];
-    UNROLLED for (int k = 0; k < RUN; k++) ownRanks[k] = ranks[item + k * GROUP], ownOrigins[k] = origins[item + k * GROUP];
+    UNROLLED for (int k = 0; k < RUN; k++) ownOrdinals[k] = ordinals[item + k * GROUP], ownOrigins[k] = origins[item + k * GROUP];
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (int k = 0; k < RUN; k++) {
       const uint to = searches[k].next + (indices[k] & (width - 1)) - (~indices[k] & width);
-      if (item + k * GROUP < tile.count) ranks[to] = ownRanks[k], origins[to] = ownOrigins[k];
+      if (item + k * GROUP < tile.count) ordinals[to] = ownOrdinals[k], origins[to] = ownOrigins[k];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
@@ -70,18 +71,18 @@ KERNEL merge_runs(RunPass pass, uint width, global const Key* keys, long keysSta
   const uint at = group_id() * GROUP + get_local_id(0), row = at / pass.length, index = at - row * pass.length;
   if (at >= pass.keyCount) return;
   global const Key* rowKeys = arrays.keys + row * pass.length;
-  const Key rank = rank_of(rowKeys[index], pass.flip);
+  const Key ordinal = ordinal_of(rowKeys[index], pass.flip);
   uint to = (index & -(WAYS * width)) + (index & (width - 1));
   Search searches[WAYS];
   UNROLLED for (int k = 1; k < WAYS; k++) {
     const uint other = (index ^ k * width) & -width;
-    searches[k] = begin_search(other, min(other + width, pass.length), rank, other < index);
+    searches[k] = begin_search(other, min(other + width, pass.length), ordinal, other < index);
     to -= other;
   }
   for (uint step = width; step > 0; step /= 2) {
     UNROLLED for (int k = 1; k < WAYS; k++) {
       const uint probe = searches[k].next + step - 1;
-      const Key theirs = rank_of(rowKeys[min(probe, pass.length - 1)], pass.flip);
+      const Key theirs = ordinal_of(rowKeys[min(probe, pass.length - 1)], pass.flip);
       searches[k].next += (probe < searches[k].end) & (theirs <= searches[k].limit) ? step : 0;
     }
   }

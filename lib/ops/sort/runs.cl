@@ -4,7 +4,7 @@
 typedef struct {
   // The keys of the array and of a row, and how many of each row's first are kept.
   uint keyCount, length, kept;
-  // What `rank_of` takes.
+  // What `ordinal_of` takes.
   int flip;
 } RunPass;
 

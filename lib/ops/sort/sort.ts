@@ -22,7 +22,7 @@ import { scan } from '../scan/scan.js';
 import cpuSource from './radix-cpu.cl';
 import gpuSource from './radix-gpu.cl';
 import radix from './radix.cl';
-import rank from './rank.cl';
+import keyOrder from './key-order.cl';
 import cpuRuns from './runs-cpu.cl';
 import gpuRuns from './runs-gpu.cl';
 import runs from './runs.cl';
@@ -70,7 +70,7 @@ function tileFor({ isGpu, group, localBytes, registers }: Traits, bytes: number)
   return group * Math.max(1, run - 1 + (run % 2));
 }
 
-/** A program that begins with `rank.cl`. Without values, `valueBytes` is 0. */
+/** A program that begins with `key-order.cl`. Without values, `valueBytes` is 0. */
 export function sorter(
   { graph, element }: Tensor,
   valueBytes: number,
@@ -79,7 +79,7 @@ export function sorter(
   const { scalar, bytes } = element;
   const order = { FRACTION_BITS: isFloatScalar(scalar) ? FRACTION_BITS[bytes] : 0, IS_SIGNED: !scalar.startsWith('u') };
   return program(graph, {
-    files: [rank, ...files],
+    files: [keyOrder, ...files],
     types: { Key: BITS[bytes], Value: BITS[valueBytes || 1], ...types },
     constants: { ...order, HAS_VALUES: valueBytes > 0, ...constants },
   });
@@ -121,7 +121,7 @@ function comparingPasses(keys: Tensor, valueBytes: number, flip: number, bytes: 
   const wide = element.bytes > 4 ? 'long' : 'int';
   const program = sorter(keys, valueBytes, {
     files: [runs, isGpu ? gpuRuns : cpuRuns],
-    types: { Rank: `u${wide}`, Ranks: `u${wide}16`, Counts: `${wide}16` },
+    types: { Ordinal: `u${wide}`, Ordinals: `u${wide}16`, Counts: `${wide}16` },
     constants: { TILE, WAYS },
   });
   const launching =

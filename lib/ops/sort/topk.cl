@@ -6,11 +6,11 @@ typedef struct {
   uint length, width, perRow, count;
   // The items of a block, which are a power of two, and the blocks of a group.
   uint lanes, perGroup;
-  // What `rank_of` takes.
+  // What `ordinal_of` takes.
   int flip;
 } Blocks;
 
-// Leaves the greatest rank of each block.
+// Leaves the greatest ordinal of each block.
 KERNEL best_of_blocks(Blocks blocks, global const Key* keys, long keysStart, global Key* bests) {
   local Key shared[GROUP];
   const uint item = get_local_id(0), lane = item % blocks.lanes;
@@ -20,8 +20,8 @@ KERNEL best_of_blocks(Blocks blocks, global const Key* keys, long keysStart, glo
     const int width = block < blocks.count ? blocks.width : 0;
     Key best = 0;
     for (int at = IS_GPU ? lane : 0; at < width; at += IS_GPU ? blocks.lanes : 1) {
-      const Key rank = rank_of(keys[first + at], blocks.flip);
-      best = rank > best ? rank : best;
+      const Key ordinal = ordinal_of(keys[first + at], blocks.flip);
+      best = ordinal > best ? ordinal : best;
     }
 #if IS_GPU
     shared[item] = best;

@@ -37,31 +37,32 @@ INLINE Accumulator combine(Evaluator* e, Accumulator a, Accumulator b) {
 
 INLINE Result finish(Evaluator* e, Accumulator all) { return all.squares; }
 
-// In place of `slots.cl`. A slot takes so few values that it can add plain sums of their distances from its first.
+// In place of `accumulators.cl`. An accumulator takes so few values that it can add plain sums of their distances from
+// its first.
 #define WAYS 1
 
 typedef struct {
-  Value pivots[SLOTS];
-  Real counts[SLOTS], sums[SLOTS], squares[SLOTS];
-} Slots;
+  Value pivots[ACCUMULATORS];
+  Real counts[ACCUMULATORS], sums[ACCUMULATORS], squares[ACCUMULATORS];
+} Accumulators;
 
-INLINE void clear_slot(Evaluator* e, Slots* slots, int k) {
-  slots->pivots[k] = 0;
-  slots->counts[k] = slots->sums[k] = slots->squares[k] = 0;
+INLINE void clear_accumulator(Evaluator* e, Accumulators* acc, int k) {
+  acc->pivots[k] = 0;
+  acc->counts[k] = acc->sums[k] = acc->squares[k] = 0;
 }
 
-INLINE void take(Evaluator* e, Slots* slots, int k, Value value, int turn) {
-  const Value old = slots->pivots[k], pivot = slots->counts[k] == 0 ? value : old;
+INLINE void accumulate(Evaluator* e, Accumulators* acc, int k, Value value, int turn) {
+  const Value old = acc->pivots[k], pivot = acc->counts[k] == 0 ? value : old;
   const Real distance = difference(value, pivot);
-  slots->pivots[k] = pivot;
-  slots->counts[k] += 1;
-  slots->sums[k] += distance;
+  acc->pivots[k] = pivot;
+  acc->counts[k] += 1;
+  acc->sums[k] += distance;
   // An infinite value makes this NaN, so an infinity here is an overflow.
-  slots->squares[k] += distance * distance + (value - value);
+  acc->squares[k] += distance * distance + (value - value);
 }
 
-INLINE Accumulator slot_result(const Slots* slots, int k, long firstIndex, long indexStep) {
-  const Real count = slots->counts[k], sum = slots->sums[k], squares = slots->squares[k];
+INLINE Accumulator accumulated(const Accumulators* acc, int k, long firstIndex, long indexStep) {
+  const Real count = acc->counts[k], sum = acc->sums[k], squares = acc->squares[k];
   const Real mean = count == 0 ? 0 : sum / count;
-  return sample_of(slots->pivots[k], count, mean, isinf(squares) ? squares : squares - sum * mean);
+  return sample_of(acc->pivots[k], count, mean, isinf(squares) ? squares : squares - sum * mean);
 }
