@@ -38,6 +38,11 @@ function requestsOn(gpu) {
     () => random.normal(pick(FLOATS), upTo(1e6)),
     (x = array(FLOATS, [upTo(4), upTo(500), upTo(500)])) => gpu.matmul(x, x.transpose([0, 2, 1])),
     () => array(FLOATS).fft().ifft(),
+    (x = array()) => gpu.concat([x, x], axis()).pad(1, { mode: pick(['constant', 'reflect', 'wrap']) }),
+    (at = gpu.arange(Int32Array, upTo(9)), x = array(TYPES, [9, upTo(1e5)])) => x.put(at, x.take(at)),
+    () => array()[pick(['var', 'median'])](axis()),
+    () => array().histogram({ bins: upTo(1e4), range: [0, 1] }),
+    async (x = array()) => (await x.unique()).values.searchsorted(x),
     (sizes = 1 + upTo(3e6)) => array(FLOATS, [8]).rfft({ sizes }).irfft({ sizes }),
   ];
 }

@@ -118,6 +118,28 @@ const OPERATIONS = {
   })),
   fft: method('fft', (it) => transform(it, 'complex64')),
   rfft: method('rfft', (it) => transform(it, it.float())),
+  concat: { draw: alongAxis, run: (gpu, x, settings) => gpu.concat([x, x], settings) },
+  pad: { draw: anyArray, run: (gpu, x) => x.pad(2) },
+  take: {
+    draw: (it, [m, n] = it.shape(2)) => ({ inputs: [it.array([m, n], it.float()), it.indices([m], m)] }),
+    run: (gpu, x, at) => x.take(at),
+  },
+  var: method('var'),
+  // PyTorch's median of an even count is the lower one.
+  median: method('median', (it) =>
+    alongAxis(
+      it,
+      it.shape().map((size) => size | 1),
+    ),
+  ),
+  histogram: {
+    draw: (it) => ({ ...anyArray(it), bins: 2 ** it.size(1, 12) }),
+    run: (gpu, x, { bins }) => x.histogram({ bins, range: [0, 1] }),
+  },
+  unique: {
+    draw: (it) => ({ inputs: [it.indices([it.elements], it.size(2, it.elements))] }),
+    run: async (gpu, x) => (await x.unique()).values,
+  },
 };
 
 module.exports = { OPERATIONS, TYPES };

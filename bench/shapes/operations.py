@@ -65,4 +65,11 @@ OPERATIONS = {
     "matrix by vector": matmul,
     "fft": (lambda xp, x, axes: xp.fft.fftn(x, axes=axes), lambda xp, x, axes: xp.fft.fftn(x, dim=axes)),
     "rfft": (lambda xp, x, axes: xp.fft.rfftn(x, axes=axes), lambda xp, x, axes: xp.fft.rfftn(x, dim=axes)),
+    "concat": lambda xp, x, axis: xp.concatenate([x, x], axis),
+    "pad": (lambda xp, x: xp.pad(x, 2), lambda xp, x: xp.nn.functional.pad(x, (2, 2) * x.ndim)),
+    "take": (lambda xp, x, at: x.take(at, 0), lambda xp, x, at: x.index_select(0, at)),
+    "var": (lambda xp, x, axis: x.var(axis), lambda xp, x, axis: x.var(axis, correction=0)),
+    "median": (lambda xp, x, axis: xp.median(x, axis), lambda xp, x, axis: x.median(axis).values),
+    "histogram": (lambda xp, x, bins: xp.histogram(x, bins, (0, 1))[0], lambda xp, x, bins: x.histc(bins, 0, 1)),
+    "unique": lambda xp, x: xp.unique(x),
 }
