@@ -45,6 +45,10 @@ export class Claims {
     if (this.#claims.push(claim) >= this.#pruneAt) this.#prune();
   }
 
+  get hasOpen(): boolean {
+    return this.#claims.some(({ open }) => open);
+  }
+
   take(): Claim[] {
     return this.#claims.splice(0);
   }

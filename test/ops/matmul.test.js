@@ -191,7 +191,7 @@ describe('a matrix product', () => {
           floats(3),
           gpu.zeros(Float64Array, 3),
           {},
-          /one type, got a of Float32Array and b of Float64Array; .* gpu.map/,
+          /one type, got a of Float32Array and b of Float64Array; .* x.astype/,
         ],
         [floats(3), floats(3), { out: gpu.zeros(Int32Array, []) }, /a of Float32Array and out of Int32Array/],
         [

@@ -24,8 +24,8 @@ export interface Lease {
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
   errorFlag: ErrorFlag | undefined;
-  /** Whether its buffer has other storages. */
-  isShared = false;
+  /** The claims of all the storages of its buffer, if there are several. */
+  #sharers: Claims | undefined;
   /** Which of the waitlist's backlogs there was when it was made, until a waiting command first uses it. */
   madeIn: object | undefined;
   #lastUses: LastUses | undefined;
@@ -106,8 +106,14 @@ export class Storage {
     // If the collector takes the holder, others may still keep the buffer's handle, and so this reference.
     this.owner.parts.add(claim);
     const other = new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
-    this.isShared = other.isShared = true;
+    if (!this.#sharers) (this.#sharers = new Claims()).add(this.claim);
+    (other.#sharers = this.#sharers).add(claim);
     return other;
+  }
+
+  /** Whether it or another storage of its buffer is still to be released. */
+  get isBufferClaimed(): boolean {
+    return this.claim.open || !!this.#sharers?.hasOpen;
   }
 
   /** Commands that use it still run. */

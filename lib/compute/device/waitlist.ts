@@ -94,7 +94,7 @@ export class Waitlist {
     const buffers = new Set<Id>();
     for (let entry = this.#first; entry; entry = entry.next)
       for (const { storage } of entry.command.arrays)
-        if (!storage.claim.open && !storage.isShared && native.isLive(storage.claim.id)) buffers.add(storage.claim.id);
+        if (!storage.isBufferClaimed && native.isLive(storage.claim.id)) buffers.add(storage.claim.id);
     return [...buffers];
   }
 
