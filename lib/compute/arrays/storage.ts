@@ -24,7 +24,7 @@ export interface Lease {
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
   errorFlag: ErrorFlag | undefined;
-  /** The claims of all the storages of its buffer, if there are several. */
+  /** If its buffer has several storages, the claim of each, or that of its holder. */
   #sharers: Claims | undefined;
   /** Which of the waitlist's backlogs there was when it was made, until a waiting command first uses it. */
   madeIn: object | undefined;
@@ -107,7 +107,7 @@ export class Storage {
     this.owner.parts.add(claim);
     const other = new Storage(this.owner, this.buffer, claim, this.byteLength, this.#lastUses);
     if (!this.#sharers) (this.#sharers = new Claims()).add(this.claim);
-    (other.#sharers = this.#sharers).add(claim);
+    (other.#sharers = this.#sharers).add(holder?.claim ?? claim);
     return other;
   }
 
