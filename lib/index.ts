@@ -230,6 +230,7 @@ export type {
   VarianceOptions,
   WindowsOptions,
 } from './compute/operations/everyday-types.js';
+export type { DecompositionOptions, LstsqOptions, SolveOptions } from './compute/operations/linalg-types.js';
 export type { Nested } from './compute/arrays/nested.js';
 export type { Operator } from './expressions/reduce-operator.js';
 export { devices, type DeviceChoice, type ListedDevice } from './compute/device/devices.js';

@@ -161,6 +161,7 @@ async function buildJavaScript(names) {
     'node-opencl': 'node-opencl',
     cli: 'cli',
     ops: 'operations',
+    linalg: 'linalg',
   };
   const input = Object.fromEntries(
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),

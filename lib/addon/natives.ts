@@ -271,6 +271,8 @@ export interface Natives {
   hasDoubles(deviceId: Id): boolean;
   /** Whether the driver reports a kernel that goes outside a buffer. */
   checksBounds(deviceId: Id): boolean;
+  /** Whether the driver, if the device is a CPU, ends a work-item's loops early. */
+  cutsLoops(deviceId: Id): boolean;
   createSubDevices(device: Id, properties: ReadonlyArray<number>): ReadonlyArray<Id>;
   deviceAndHostTimer(device: Id): [bigint, bigint];
   hostTimer(device: Id): bigint;

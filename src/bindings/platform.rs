@@ -10,6 +10,7 @@ list_exports!(
     devices,
     has_doubles,
     checks_bounds,
+    cuts_loops,
     create_sub_devices,
     device_and_host_timer,
     host_timer,
@@ -44,6 +45,12 @@ fn has_doubles(engine: &mut Engine, device_id: Id) -> Result<bool> {
 #[apply(native)]
 fn checks_bounds(engine: &mut Engine, device_id: Id) -> Result<bool> {
     Ok(engine[engine.require_live(device_id, Kind::Device)?].quirks.contains(Quirks::CHECKS_BOUNDS))
+}
+
+/// Whether the driver, if the device is a CPU, ends a work-item's loops early.
+#[apply(native)]
+fn cuts_loops(engine: &mut Engine, device_id: Id) -> Result<bool> {
+    Ok(engine[engine.require_live(device_id, Kind::Device)?].quirks.contains(Quirks::CUTS_LOOPS))
 }
 
 #[apply(native)]

@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const IGNORES_SLICE_PITCH_AT_CREATION = 1 << 40;
         /// `clFinish` returns at once if every command has been flushed, although they are still to run. Rusticl.
         const FINISH_MISSES_FLUSHED_COMMANDS = 1 << 39;
+        /// On a CPU, silently ends a work-item's loops after 65,535 rounds in all. Rusticl on llvmpipe.
+        const CUTS_LOOPS = 1 << 42;
         /// Crashes if two programs of one context are built at once. Oclgrind.
         const CRASHES_ON_CONCURRENT_BUILDS = 1 << 41;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
@@ -204,6 +206,7 @@ impl Quirks {
                     | Self::REFUSES_EARLY_UNMAP
                     | Self::MISPLACES_BUFFER_IMAGE
                     | Self::FINISH_MISSES_FLUSHED_COMMANDS
+                    | Self::CUTS_LOOPS
             }
             _ => Self::UNTRIED,
         }
@@ -311,6 +314,7 @@ mod tests {
                 | Quirks::REFUSES_EARLY_UNMAP
                 | Quirks::MISPLACES_BUFFER_IMAGE
                 | Quirks::FINISH_MISSES_FLUSHED_COMMANDS
+                | Quirks::CUTS_LOOPS
         );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }

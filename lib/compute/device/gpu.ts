@@ -9,6 +9,7 @@ import { CLAIMS } from '../../lifetime/scope.js';
 import { recipeOf, recipeOfFile, type CompileOptions, type FileUrl, type Recipe } from '../../source/recipe.js';
 import { chooseDevice, type DeviceChoice } from './devices.js';
 import { elementOf, type ComplexType, type Pairs, type TypedArray, type TypedArrayClass } from '../arrays/elements.js';
+import type { LinearAlgebra } from '../operations/linalg-types.js';
 import type { Expressions } from '../operations/types.js';
 import { pinnedArray, type PinnedArray } from '../transfers/pinned.js';
 import { profile, type Profile } from './profile.js';
@@ -23,7 +24,7 @@ export interface OpenOptions {
 }
 
 /** A device that is open for computing: a context, an in-order queue, a pool of buffers and a cache of programs. */
-export interface Gpu extends ArrayMakers, Expressions {
+export interface Gpu extends ArrayMakers, Expressions, LinearAlgebra {
   /** The device, for the flat API. */
   readonly device: Device;
   /** The context, for the flat API. */

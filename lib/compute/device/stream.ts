@@ -29,6 +29,7 @@ import { fromHost, type FromHost, type HostArray } from '../transfers/host-array
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
 import type { EverydayMakers, NestedSource } from '../operations/everyday-types.js';
+import type { LinearAlgebra } from '../operations/linalg-types.js';
 import type { Expressions, ShapeOrLength } from '../operations/types.js';
 import { defineMethods, STREAM_METHODS } from '../operations/methods.js';
 import { checkShape } from '../arrays/shapes.js';
@@ -61,7 +62,7 @@ export interface ArrayMakers extends EverydayMakers {
 }
 
 /** A further queue of a device, whose commands can run beside those of the others. */
-export interface Stream extends ArrayMakers, Expressions {
+export interface Stream extends ArrayMakers, Expressions, LinearAlgebra {
   /** The queue, for the flat API. Once it has been taken, array operations build their programs on the calling thread. */
   readonly queue: Queue;
   /** True once it, or its device, has been released. */

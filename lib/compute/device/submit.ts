@@ -1,19 +1,21 @@
 // The one way by which the compute layer's commands leave.
 
 import type { Id } from '../../addon/natives.js';
-import type { Background } from '../../api/build.js';
 import type { Claim } from '../../lifetime/claims.js';
 import type { Mem } from '../../lifetime/handle.js';
 import type { ArrayData } from '../arrays/array-data.js';
 import { passingFaults, type FaultFlow } from '../arrays/faults.js';
 import type { OpenStream } from './open-stream.js';
 import type { LastUses } from './order.js';
+import type { Prerequisite } from './waitlist.js';
 
 export interface SubmitOptions {
   /** The default is from what is read to what is written. */
   readonly flow?: FaultFlow;
   /** What must end before it can be given. */
-  readonly builds?: readonly Background<unknown>[] | undefined;
+  readonly builds?: readonly Prerequisite[] | undefined;
+  /** Set for a long command. It always waits, and `enqueue` gives a part of it at each call, for as long as this holds. */
+  readonly hasMore?: (() => boolean) | undefined;
   /** Whether the caller needs what `enqueue` returns, at once or as a promise. Otherwise an error of it goes to its arrays. */
   readonly caller?: 'blocks' | 'awaits' | undefined;
   /** The program's memory that it transfers. */
@@ -67,8 +69,9 @@ export function submit<T>(
   const { waitlist } = owner;
   for (const { storage } of reads) storage.checkLive('the array');
   for (const { storage } of writes) storage.checkLive('the array');
-  if (!options.builds && !options.flow?.meanings && isDirect(stream)) return enqueue(queueId);
-  const { flow = { sources: reads, targets: writes }, builds, caller, host } = options;
+  const { builds, hasMore, caller, host } = options;
+  if (!builds && !hasMore && !options.flow?.meanings && isDirect(stream)) return enqueue(queueId);
+  const { flow = { sources: reads, targets: writes } } = options;
 
   const give = (written: readonly ArrayData[], flag?: ArrayData): T => {
     const { order } = owner;
@@ -81,18 +84,19 @@ export function submit<T>(
 
   const inTurn = (flag?: ArrayData): T | undefined => {
     const written = flag ? [...writes, flag] : writes;
-    if (waitlist.length === 0 && !builds?.length) return give(written, flag);
+    if (waitlist.length === 0 && !builds?.length && !hasMore) return give(written, flag);
     const arrays = [...reads, ...written];
     if (host && waitlist.holdsUp(arrays, host.buffer)) waitlist.admit();
-    const mustWait = builds?.some(({ hasEnded }) => !hasEnded) || waitlist.holdsUp(arrays, host?.buffer);
+    const mustWait = hasMore || builds?.some(({ hasEnded }) => !hasEnded) || waitlist.holdsUp(arrays, host?.buffer);
     if (mustWait && caller === 'blocks') waitlist.finish();
     if (!mustWait || caller === 'blocks') return give(written, flag);
     const pinned = host && claimsOnHost.get(host.buffer);
     const wait = (done?: (result: T) => void, fail?: (error: unknown) => void): void => {
-      const giveLater = (): void => {
+      const giveLater = (): boolean | void => {
         try {
           const result = give(written, flag);
           done?.(result);
+          return hasMore?.();
         } catch (error) {
           markFailed(written, error);
           // One of them may be a table of a transform.

@@ -27,6 +27,8 @@ export interface Traits {
   readonly sharesHostMemory: boolean;
   /** Whether the driver reports a kernel that goes outside a buffer, so that each array should fill its own. */
   readonly checksBounds: boolean;
+  /** Whether a work-item's loops end silently after 65,535 rounds in all. */
+  readonly cutsLoops: boolean;
   /** The number of bytes that a sub-buffer's origin must be a multiple of. */
   readonly alignment: number;
   readonly largestBuffer: number;
@@ -68,6 +70,7 @@ export function traitsOf(device: Device): Traits {
     hasTensorCores: capability >= 8,
     sharesHostMemory: askDevice(id, cl.DEVICE_HOST_UNIFIED_MEMORY),
     checksBounds: native.checksBounds(id),
+    cutsLoops: (type & cl.DEVICE_TYPE_CPU) !== 0 && native.cutsLoops(id),
     alignment: askDevice(id, cl.DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
     largestBuffer: askDevice(id, cl.DEVICE_MAX_MEM_ALLOC_SIZE),
     memoryBytes: askDevice(id, cl.DEVICE_GLOBAL_MEM_SIZE),

@@ -9,7 +9,6 @@
 import { native } from '../../addon/addon.js';
 import { exchange } from '../../addon/exchange.js';
 import type { Id } from '../../addon/natives.js';
-import type { Background } from '../../api/build.js';
 import { begin, current, keepingCall } from '../../errors/errors.js';
 import type { Claim } from '../../lifetime/claims.js';
 import { limitsOf, rootOf } from '../../memory/limits.js';
@@ -17,6 +16,15 @@ import { now, setImmediate } from '../../runtime/copy.js';
 import type { ArrayData } from '../arrays/array-data.js';
 import type { OpenDevice } from './open-device.js';
 import type { OpenStream } from './open-stream.js';
+
+/** A build, or other work that must end before a command can be given. */
+export interface Prerequisite {
+  readonly hasEnded: boolean;
+  /** It is undefined while the work is this thread's own, and so goes on only in `join`. */
+  readonly ended: Promise<void> | undefined;
+  /** Returns whether it has ended. With no patience, it returns within a slice of time. */
+  join(patienceMs?: number): boolean;
+}
 
 export interface Waiting {
   readonly stream: OpenStream;
@@ -27,11 +35,11 @@ export interface Waiting {
   readonly host?: ArrayBufferLike | undefined;
   /** What that counts as, towards the bound on pending memory. */
   readonly hostBytes?: number;
-  readonly builds?: readonly Background<unknown>[] | undefined;
+  readonly builds?: readonly Prerequisite[] | undefined;
   /** Whether every later command must wait for it. */
   readonly isBarrier?: boolean;
-  /** Gives the command, and never throws. */
-  readonly give: () => void;
+  /** Gives the command, and never throws. A long one is given in parts, and returns true after each but the last. */
+  readonly give: () => boolean | void;
 }
 
 interface Entry {
@@ -48,7 +56,7 @@ export const PATIENCE_MS = 5000;
 /** The same as the engine's bound on pending commands. */
 const MOST_COMMANDS = 32768;
 /** After giving commands for this long, the list lets the event loop turn. */
-const SLICE_MS = 2;
+export const SLICE_MS = 2;
 /** It stands for all memory. */
 const EVERYTHING = Symbol();
 
@@ -77,7 +85,7 @@ export class Waitlist {
   }
 
   /** The builds that an entry waits for. It gives up on those of others, lest a stream of new ones starve it. */
-  #buildsBefore({ command: { builds = [] }, added }: Entry): readonly Background<unknown>[] {
+  #buildsBefore({ command: { builds = [] }, added }: Entry): readonly Prerequisite[] {
     const awaitsAll = this.#isOnCard && now() < added + PATIENCE_MS;
     return awaitsAll ? [...builds, ...this.owner.operationPrograms.builds] : builds;
   }
@@ -102,7 +110,8 @@ export class Waitlist {
     const { stream, arrays, host, builds = [], isBarrier } = command;
     if (this.#isGiving) {
       for (const build of builds) build.join();
-      return command.give();
+      while (command.give());
+      return;
     }
     const claims = [
       ...arrays.map(({ storage }) => storage.claim),
@@ -155,7 +164,7 @@ export class Waitlist {
     if (this.length === 0 || this.#isGiving) return this.length === 0;
     // The caller may be in the middle of a call of its own.
     const saved = exchange.slice();
-    const hasEnded = (build: Background<unknown>): boolean => build.join(patienceMs) || patienceMs === Infinity;
+    const hasEnded = (build: Prerequisite): boolean => build.join(patienceMs) || patienceMs === Infinity;
     const end = now() + longestMs;
     while (this.#first && now() < end && this.#buildsBefore(this.#first).every(hasEnded)) this.#giveFirst(this.#first);
     exchange.set(saved);
@@ -165,11 +174,12 @@ export class Waitlist {
 
   #giveFirst({ command, call, claims, memory, next }: Entry): void {
     this.#isGiving = true;
-    keepingCall(() => {
+    const hasMore = keepingCall(() => {
       begin(call);
-      command.give();
+      return command.give();
     });
     this.#isGiving = false;
+    if (hasMore) return;
     this.#first = next;
     for (const it of memory) {
       const left = (this.#users.get(it) as number) - 1;
@@ -188,7 +198,7 @@ export class Waitlist {
     if (this.#isScheduled || !this.#first) return;
     this.#isScheduled = true;
     const running = this.#buildsBefore(this.#first).find(({ hasEnded }) => !hasEnded);
-    if (running) void running.ended.then(this.#advance);
+    if (running?.ended) void running.ended.then(this.#advance);
     else setImmediate(this.#advance);
   }
 

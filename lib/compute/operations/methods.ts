@@ -1,12 +1,12 @@
 // Makes the array operations methods of arrays, devices and streams.
 
 import { refuseSurplus } from '../../errors/check.js';
-import { operations } from './loader.js';
+import { operations, solvers } from './loader.js';
 import type { ReduceOptions } from './types.js';
 
 /** How many arguments a method takes, and when it returns a promise. With `'unlessKept'`, the last is a reduction's options. */
 type Method = readonly [count: number, awaited?: 'always' | 'unlessKept'];
-type Methods = { readonly [Name in keyof ReturnType<typeof operations>]?: Method };
+type Methods<Load extends () => object = typeof operations> = { readonly [Name in keyof ReturnType<Load>]?: Method };
 
 export const ARRAY_METHODS: Methods = {
   sum: [1, 'unlessKept'],
@@ -38,7 +38,20 @@ export const ARRAY_METHODS: Methods = {
   searchsorted: [2],
 };
 
+const SOLVERS: Methods<typeof solvers> = {
+  solve: [3],
+  inv: [1],
+  det: [1],
+  slogdet: [1],
+  cholesky: [1],
+  qr: [1],
+  eigh: [2, 'always'],
+  svd: [2, 'always'],
+  lstsq: [3, 'always'],
+};
+
 export const STREAM_METHODS: Methods = {
+  ...SOLVERS,
   map: [3],
   reduce: [4, 'unlessKept'],
   matmul: [3],
@@ -69,10 +82,11 @@ export function defineMethods<Receiver>(
   publish: (result: unknown) => unknown,
 ): void {
   for (const [name, [count, awaited]] of Object.entries(methods)) {
+    const load = (name in SOLVERS ? solvers : operations) as () => Record<string, unknown>;
     const operate = (receiver: Receiver, args: unknown[]): unknown => {
       const subject = enter(receiver, name);
       if (args.length > count) refuseSurplus(args.slice(count));
-      return (operations()[name as keyof Methods] as (...args: unknown[]) => unknown)(subject, ...args);
+      return (load()[name] as (...args: unknown[]) => unknown)(subject, ...args);
     };
     // Where there is a promise, every error is its.
     const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> =>

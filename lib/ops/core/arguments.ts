@@ -107,7 +107,8 @@ export function encodeArguments(
     else encoding.write(tensor?.layout.offset ?? 0, values, at, name);
     at += encoding.size;
   });
-  const flagAt = program.userCode?.meanings ? parameters.findIndex(({ name }) => name === ERROR_FLAG) : -1;
+  const mayFault = !program.userCode || program.userCode.meanings;
+  const flagAt = mayFault ? parameters.findIndex(({ name }) => name === ERROR_FLAG) : -1;
   const errorFlag = flagAt < 0 ? undefined : flagAt;
   return { args: { table, values, buffers, starts, variables, errorFlag }, reads, writes };
 }

@@ -3,6 +3,7 @@
 
 import { bytesOfShape } from '../../compute/arrays/array-data.js';
 import type { Element } from '../../compute/arrays/elements.js';
+import type { Meanings } from '../../compute/arrays/faults.js';
 import { Layout, type Shape } from '../../compute/arrays/layout.js';
 import { View } from '../../compute/arrays/view.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
@@ -20,6 +21,9 @@ const MOST_ITEMS = 2 ** 30;
 const MOST_GROUPS = 2 ** 32 - 1;
 /** Scratch memory of this size is never worth working in slabs to save. */
 const LEAST_BUDGET = 8 * 2 ** 20;
+
+/** Records commands, and yields wherever the event loop may have a turn. */
+export type Steps<Result = void> = Generator<void, Result, void>;
 
 export class Tensor extends View<Allocation> {
   constructor(
@@ -55,6 +59,8 @@ export class Capture {
   readonly #sources = new Map<Tensor, number>();
   readonly #meanings = new Map<number, string>();
   #variables: number;
+  /** An operation of very many commands returns its results first, and leaves these to record the rest. They change no input. */
+  steps: Steps | undefined;
 
   /** `traits` may promise less than the device's own. `inputs` is the number of the call's. */
   constructor(
@@ -63,6 +69,15 @@ export class Capture {
     inputs: number,
   ) {
     this.#variables = inputs;
+  }
+
+  get commandCount(): number {
+    return this.#commands.length;
+  }
+
+  /** Says what the codes mean that a kernel may write to its `errorFlag`. It comes too late in `steps`. */
+  mayFault(meanings: Meanings | undefined): void {
+    meanings?.forEach((meaning, code) => this.#meanings.set(code, meaning));
   }
 
   #allocate(slot: Slot, element: Element, layout: Layout): Tensor {
@@ -133,7 +148,7 @@ export class Capture {
     for (const it of program.userCode?.foreign.length ? writes : [])
       if (it.storage.slot.kind === 'scratch' && it.storage.lastUse < 0)
         this.#add({ kind: 'zero', to: { ...it.place, byteOffset: 0 }, bytes: it.storage.slot.bytes }, [], [it]);
-    program.userCode?.meanings?.forEach((meaning, code) => this.#meanings.set(code, meaning));
+    this.mayFault(program.userCode?.meanings);
     let index = this.#programs.findIndex(({ key }) => key === program.key);
     if (index < 0) index = this.#programs.push(program) - 1;
     const most = Math.min(Math.floor(MOST_ITEMS / program.group), mostAtOnce);
@@ -145,6 +160,18 @@ export class Capture {
         writes,
       );
     }
+  }
+
+  /** A graph with the call's own arrays and its results, but no commands. It stands in for one that is not yet whole. */
+  outline(results: readonly Tensor[]): Graph {
+    const given = this.#allocations.flatMap(({ slot }) => (slot.kind === 'given' ? slot : []));
+    return {
+      ...{ programs: [], derived: [], commands: [], changed: [], firstChange: 0, isOutline: true },
+      slots: [...given, ...results.map(({ layout }): Slot => ({ kind: 'result', bytes: layout.byteLength }))],
+      results: results.map(({ element, layout }, at) => ({ slot: given.length + at, element, layout })),
+      sources: [...this.#sources.values()],
+      meanings: this.#meanings.size > 0 ? this.#meanings : undefined,
+    };
   }
 
   /** `results` are the tensors that the call returns as new arrays. Each is the whole of one from `empty`. */

@@ -92,4 +92,6 @@ export interface Graph {
   readonly sources: readonly number[];
   /** Set if its kernels can fault. */
   readonly meanings: Meanings | undefined;
+  /** Set if it only stands in for a graph that is still being captured. */
+  readonly isOutline?: true;
 }

@@ -3,7 +3,6 @@
 import { native } from '../../addon/addon.js';
 import { ARGUMENT_VALUES_AT, exchange, kernelArguments, putArgument, VALUE_AT } from '../../addon/exchange.js';
 import { Tag, type Id } from '../../addon/natives.js';
-import type { Background } from '../../api/build.js';
 import { putGroups } from '../../api/launch.js';
 import { valueType, type ValueType } from '../../api/values.js';
 import { allocate, ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
@@ -12,6 +11,7 @@ import { Layout } from '../../compute/arrays/layout.js';
 import { Storage } from '../../compute/arrays/storage.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { isDirect, markFailed, submit } from '../../compute/device/submit.js';
+import type { Prerequisite } from '../../compute/device/waitlist.js';
 import { current } from '../../errors/errors.js';
 import { evaluate } from '../../expressions/host-values.js';
 import { idOf } from '../../lifetime/handle.js';
@@ -29,7 +29,7 @@ export interface Built {
 /** A graph whose programs are being built. What comes of that may be another graph for the same call. */
 export interface Building {
   readonly graph: Graph;
-  readonly builds: readonly Background<unknown>[];
+  readonly builds: readonly Prerequisite[];
   afterBuilds(): Built;
 }
 
@@ -40,6 +40,8 @@ interface Bindings extends Built {
   readonly variables: readonly unknown[];
 }
 
+/** A longer graph is given in parts of this many commands, each of which takes about a millisecond. */
+const PART = 128;
 const BYTE = elementFor({ scalar: 'uchar' });
 const INDEX = valueType('long') as ValueType;
 const valueTypes: Record<string, ValueType | undefined> = {};
@@ -76,19 +78,24 @@ function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayDa
   }
 }
 
-/** If the driver refuses a command once an array of the program's has begun to change, that array is not valid. */
-function enqueueAll(
+/**
+ * Gives the part that begins at `from`. If the driver refuses a command once an array of the program's has begun to change,
+ * that array is not valid.
+ */
+function enqueuePart(
   queue: Id,
   { graph, kernels }: Built,
   arrays: readonly ArrayData[],
   variables: readonly unknown[],
   flag?: ArrayData,
+  from = 0,
 ): void {
   const { commands, changed, firstChange } = graph;
   const bindings = { graph, kernels, arrays, variables };
-  let at = 0;
+  const end = Math.min(from + PART, commands.length);
+  let at = from;
   try {
-    for (; at < commands.length; at++) enqueue(queue, commands[at], bindings, flag);
+    for (; at < end; at++) enqueue(queue, commands[at], bindings, flag);
   } catch (cause) {
     const error = new RangeError(
       `${current.call} failed after it had begun to change this array, so the array is not valid`,
@@ -151,19 +158,25 @@ function release(arrays: readonly ArrayData[]): void {
   for (const { storage } of arrays) storage.release();
 }
 
-/** Gives the commands of a graph that has taken the place of the call's own, into the results that the call returned. */
-function enqueueInstead(
+/** Gives a call's commands, and yields between their parts. Another graph may have taken the place of the call's own. */
+function* enqueueParts(
   queue: Id,
   stream: OpenStream,
-  built: Built,
+  prepared: Built | Building,
   call: Call<readonly unknown[]>,
-  results: ArrayData[],
+  own: Pick<Bindings, 'arrays' | 'variables'> & { results: ArrayData[] },
   flag: ArrayData | undefined,
-): void {
+): Generator<void, void> {
+  const built = prepared.builds ? prepared.afterBuilds() : prepared;
+  const { graph } = built;
   const borrowed: ArrayData[] = [];
   try {
-    const arrays = bindSlots(stream, built.graph, call, borrowed, results);
-    enqueueAll(queue, built, arrays, valuesOfVariables(built.graph, call.inputs), flag);
+    const arrays = graph === prepared.graph ? own.arrays : bindSlots(stream, graph, call, borrowed, own.results);
+    const variables = graph === prepared.graph ? own.variables : valuesOfVariables(graph, call.inputs);
+    for (let from = 0; from < graph.commands.length; from += PART) {
+      if (from > 0) yield;
+      enqueuePart(queue, built, arrays, variables, flag, from);
+    }
   } finally {
     release(borrowed);
   }
@@ -179,17 +192,21 @@ function submitCall(
   const { graph, builds } = prepared;
   const { inputs, out } = call;
   const variables = valuesOfVariables(graph, inputs);
-  if (!builds && !graph.meanings && isDirect(stream)) return enqueueAll(stream.queueId, prepared, arrays, variables);
+  if (!builds && !graph.meanings && graph.commands.length <= PART && isDirect(stream))
+    return enqueuePart(stream.queueId, prepared, arrays, variables);
+  const isLong = (graph.commands.length > PART || graph.isOutline) && !stream.owner.isExposed;
+  let parts: Generator<void, void> | undefined;
+  let hasMore = true;
   const enqueueCall = (queue: Id, flag?: ArrayData): void => {
-    const built = prepared.builds ? prepared.afterBuilds() : prepared;
-    if (built.graph === graph) enqueueAll(queue, built, arrays, variables, flag);
-    else enqueueInstead(queue, stream, built, call, results, flag);
+    parts ??= enqueueParts(queue, stream, prepared, call, { arrays, variables, results }, flag);
+    do hasMore = !parts.next().done;
+    while (hasMore && !isLong);
   };
   const writes = graph.changed.map((slot) => arrays[slot]).concat(results);
   const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
   const sources = graph.sources.map((at) => inputs[at] as ArrayData).concat(tables);
   const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
-  submit(stream, arrays, writes, enqueueCall, { flow, builds });
+  submit(stream, arrays, writes, enqueueCall, { flow, builds, hasMore: isLong ? () => hasMore : undefined });
 }
 
 /** Returns the new results. */

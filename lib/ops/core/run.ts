@@ -8,6 +8,7 @@ import { SMALLEST_GPU, type Traits } from '../../compute/device/traits.js';
 import { builtKernels, kernelsOf, promiseKernels, UnfitProgram, type Kernels } from './build.js';
 import { Capture, type Tensor } from './capture.js';
 import { baseOf, Variable, type Graph } from './graph.js';
+import { begunOrOutlined, toEnd, type Outlining } from './late-capture.js';
 import { recall, remember } from './memo.js';
 import type { Program } from './program.js';
 import { replay, type Building, type Built } from './replay.js';
@@ -72,12 +73,15 @@ function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
   return out ? `${whole}\0out` : whole;
 }
 
-export function capture<Inputs extends readonly unknown[]>(
+/** Of an operation in steps, a call itself records about so many commands. The waitlist has the rest recorded. */
+const COMMANDS_AT_ONCE = 16;
+
+function* capture<Inputs extends readonly unknown[]>(
   owner: OpenDevice,
   traits: Traits,
   { inputs, out }: Call<Inputs>,
   operation: Operation<Inputs>,
-): Graph {
+): Outlining<Graph> {
   const graph = new Capture(owner, traits, inputs.length);
   const given = out ? [...inputs, out] : inputs;
   const captured: (Tensor | Variable | undefined)[] = [];
@@ -88,8 +92,12 @@ export function capture<Inputs extends readonly unknown[]>(
     captured.push(graph.given(at, array.element, layout, captured[first] as Tensor | undefined));
   });
   const target = out && (captured.pop() as Tensor);
-  const results = operation(graph, captured as Parameters<typeof operation>[1], target);
-  return graph.finish(out ? [] : [results ?? []].flat());
+  const returned = operation(graph, captured as Parameters<typeof operation>[1], target);
+  const results = out ? [] : [returned ?? []].flat();
+  let outline: Graph | undefined;
+  while (graph.steps?.next().done === false)
+    if (graph.commandCount > COMMANDS_AT_ONCE && !owner.isExposed) yield (outline ??= graph.outline(results));
+  return graph.finish(results);
 }
 
 /** The device's traits, and then those of ever more portable methods, for a device that fails to build the better ones. */
@@ -107,17 +115,17 @@ const unfitPrograms = new WeakMap<OpenDevice, ReadonlySet<string>>();
  * The graph of the best method whose programs the device can build, as far as is known, with what `build` makes of each.
  * `failed` is one that it has just turned out that it cannot.
  */
-function captureBest<Inputs extends readonly unknown[], T>(
+function* captureBest<Inputs extends readonly unknown[], T>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
   build: (owner: OpenDevice, program: Program) => T,
   failed?: UnfitProgram,
-): [Graph, T[]] {
+): Outlining<[Graph, T[]]> {
   const unfit = new Set([...(unfitPrograms.get(owner) ?? []), ...(failed ? [failed.key] : [])]);
   let firstError = failed?.cause;
   for (const traits of fallbacksOf(owner.traits)) {
-    const graph = capture(owner, traits, call, operation);
+    const graph = yield* capture(owner, traits, call, operation);
     if (graph.programs.some(({ key }) => (traits.isGpu ? unfit.has(key) : key === failed?.key))) continue;
     try {
       const built = graph.programs.map((it) => build(owner, it));
@@ -133,30 +141,35 @@ function captureBest<Inputs extends readonly unknown[], T>(
   throw firstError;
 }
 
+/** The graph for a call, if that and its kernels are ready. */
+function recallBuilt(owner: OpenDevice, key: string): Built | undefined {
+  const graph = recall<Graph>(owner, key);
+  const kernels = graph?.programs.map((it) => builtKernels(owner, it));
+  return graph && !kernels?.includes(undefined) ? { graph, kernels: kernels as Kernels[] } : undefined;
+}
+
 /** The graph for a call, and the way to its kernels. */
 function prepare<Inputs extends readonly unknown[]>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
 ): Built | Building {
-  const known = recall<Graph>(owner, keyOf(call));
-  const built = known?.programs.map((it) => builtKernels(owner, it));
-  if (known && !built?.includes(undefined)) return { graph: known, kernels: built as Kernels[] };
-  return startBuilds(owner, call, operation);
+  const key = keyOf(call);
+  return recallBuilt(owner, key) ?? begunOrOutlined(startBuilds(owner, call, operation), () => recallBuilt(owner, key));
 }
 
-function startBuilds<Inputs extends readonly unknown[]>(
+function* startBuilds<Inputs extends readonly unknown[]>(
   owner: OpenDevice,
   call: Call<Inputs>,
   operation: Operation<Inputs>,
-): Building {
-  const [graph, promised] = captureBest(owner, call, operation, promiseKernels);
+): Outlining<Building> {
+  const [graph, promised] = yield* captureBest(owner, call, operation, promiseKernels);
   const afterBuilds = (): Built => {
     try {
       return { graph, kernels: promised.map((it) => it.kernels()) };
     } catch (error) {
       if (!(error instanceof UnfitProgram)) throw error;
-      const [portable, kernels] = captureBest(owner, call, operation, kernelsOf, error);
+      const [portable, kernels] = toEnd(captureBest(owner, call, operation, kernelsOf, error));
       return { graph: portable, kernels };
     }
   };

@@ -50,19 +50,21 @@ INLINE Vector load_vector(global const Real* from) { return vload8(0, from); }
 INLINE void store_vector(Vector value, global Real* to) { vstore8(value, 0, to); }
 #endif
 
-// Adds the first `count` of a row's accumulators to the sums of the earlier slabs.
-void add_row(Vector accumulators, global Real* sums, int count, int isFirstSlab, Real scale) {
+// sums = scale * accumulators + kept * sums, for the first `count` of a row.
+void add_row(Vector accumulators, global Real* sums, int count, Real scale, Real kept) {
+  accumulators *= scale;
   if (count == NR) {
-    store_vector((isFirstSlab ? accumulators : accumulators + load_vector(sums)) * scale, sums);
+    store_vector(kept == 0 ? accumulators : accumulators + kept * load_vector(sums), sums);
   } else {
     const Real* lanes = (const Real*)&accumulators;
-    for (int c = 0; c < count; c++) sums[c] = (isFirstSlab ? lanes[c] : lanes[c] + sums[c]) * scale;
+    for (int c = 0; c < count; c++) sums[c] = kept == 0 ? lanes[c] : lanes[c] + kept * sums[c];
   }
 }
 
 // An item takes one split, of KC steps: it multiplies one panel of B by those of BLOCK_ROWS rows of A.
-KERNEL gemm(long m, long n, int k, uint batches, uint8 batchShape, int isSymmetric, int isFirstSlab, Real scale,
-            global const Real* a, long8 aStrides, global const Real* b, long8 bStrides, global Real* sums, long sumsStart) {
+KERNEL gemm(long m, long n, int k, uint batches, uint8 batchShape, int isSymmetric, Real scale, Real kept,
+            global const Real* a, long8 aStrides, global const Real* b, long8 bStrides, global Real* sums, long sumsStart,
+            long2 gaps) {
   const uint panels = (n + NR - 1) / NR, blocks = (m + BLOCK_ROWS - 1) / BLOCK_ROWS;
   const uint strip = group_id() / panels, matrix = strip / blocks;
   const long firstRow = (long)(strip % blocks) * BLOCK_ROWS, column = (long)(group_id() % panels) * NR;
@@ -71,7 +73,8 @@ KERNEL gemm(long m, long n, int k, uint batches, uint8 batchShape, int isSymmetr
   const long8 batch = leading_indices(matrix % batches, batchShape);
   global const Vector* bPanel = (global const Vector*)(b + leading_offset(batch, bStrides) + column * k) + firstK;
   a += leading_offset(batch, aStrides) + firstK * MR;
-  sums += sumsStart + matrix * m * n + column;
+  const long pitch = n + gaps.y;
+  sums += sumsStart + matrix * (m * pitch + gaps.x) + column;
   for (long row = firstRow; row < endRow; row += MR) {
     global const Real* aPanel = a + row * k;
     Vector accumulators[MR];
@@ -80,7 +83,7 @@ KERNEL gemm(long m, long n, int k, uint batches, uint8 batchShape, int isSymmetr
       UNROLLED for (int r = 0; r < MR; r++) accumulators[r] += aPanel[r] * bPanel[step];
     }
     UNROLLED for (int r = 0; r < MR; r++) {
-      if (row + r < m) add_row(accumulators[r], sums + (row + r) * n, columns, isFirstSlab, scale);
+      if (row + r < m) add_row(accumulators[r], sums + (row + r) * pitch, columns, scale, kept);
     }
   }
 }

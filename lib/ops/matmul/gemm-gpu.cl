@@ -67,13 +67,15 @@ INLINE Run run_at(const Real* from) { return (Run)(from[0], from[1]); }
 INLINE void store_halves(Run run, global half* to) { vstorea_half2_rte(run, 0, to); }
 #endif
 
-// Stores the first `count` of a run, in an array of halves or else of Real.
-INLINE void store_run(Run run, global void* array, bool isOfHalves, long at, int count, bool isAligned) {
+// Stores the first `count` of a run, in an array of halves or else of Real. A program that UPDATES adds `kept` times the old.
+INLINE void store_run(Run run, global void* array, bool isOfHalves, long at, int count, bool isAligned, Real kept) {
   if (isAligned && count >= RUN) {
+    if (UPDATES && kept != 0) run += kept * *(global Run*)((global Real*)array + at);
     if (isOfHalves) store_halves(run, (global half*)array + at);
     else *(global Run*)((global Real*)array + at) = run;
   } else {
     UNROLLED for (int j = 0; j < RUN; j++) {
+      if (UPDATES && kept != 0 && j < count) ((Real*)&run)[j] += kept * ((global Real*)array)[at + j];
       if (j < count && isOfHalves) store(array, at + j, ((Real*)&run)[j]);
       else if (j < count) ((global Real*)array)[at + j] = ((Real*)&run)[j];
     }
@@ -81,10 +83,10 @@ INLINE void store_run(Run run, global void* array, bool isOfHalves, long at, int
 }
 
 // The results go to `partials`, or to `out` if that is null. An operand `isAligned` if each of its vectors is.
-KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchShape, int isSymmetric, Real scale,
+KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchShape, int isSymmetric, Real scale, Real kept,
             global const Element* a, long aStart, long8 aStrides, int aIsAligned,
             global const Element* b, long bStart, long8 bStrides, int bIsAligned,
-            global Real* partials, global Element* out, long outStart) {
+            global Real* partials, global Element* out, long outStart, long2 gaps) {
   local Stage stages[2];
   const int item = get_local_id(0);
   const uint tilesAcross = (n + TILE_N - 1) / TILE_N, tilesDown = (m + TILE_M - 1) / TILE_M;
@@ -117,12 +119,12 @@ KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchSh
   } while (stepsLeft > 0);
 
   global void* results = partials ? (global void*)partials : (global void*)out;
-  const bool isOfHalves = IS_HALF && !partials, isAligned = (outStart | n) % RUN == 0;
-  const long corner = outStart + (matrix * m + firstRow) * n + firstColumn;
+  const bool isOfHalves = IS_HALF && !partials, isAligned = (outStart | (n + gaps.y) | gaps.x) % RUN == 0;
+  const long pitch = n + gaps.y, corner = outStart + matrix * gaps.x + (matrix * m + firstRow) * pitch + firstColumn;
   if (isAligned && aLoader.rowsInside == TILE_M && bLoader.rowsInside == TILE_N) {
     UNROLLED for (uint run = 0; run < RUNS; run++) {
-      const long at = corner + row_of_run(run, item) * n + column_of_run(run, item);
-      store_run(run_at(accumulators + run * RUN) * scale, results, isOfHalves, at, RUN, true);
+      const long at = corner + row_of_run(run, item) * pitch + column_of_run(run, item);
+      store_run(run_at(accumulators + run * RUN) * scale, results, isOfHalves, at, RUN, true, kept);
     }
   } else {
     // Unrolled, the checks make the kernel slower to build. A loop needs a copy of the runs that it can index.
@@ -131,7 +133,7 @@ KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchSh
     EDGE_LOOP for (uint run = 0; run < RUNS; run++) {
       const int row = row_of_run(run, item), column = column_of_run(run, item);
       const int count = row < aLoader.rowsInside ? bLoader.rowsInside - column : 0;
-      store_run(runs[run] * scale, results, isOfHalves, corner + row * n + column, count, isAligned);
+      store_run(runs[run] * scale, results, isOfHalves, corner + row * pitch + column, count, isAligned, kept);
     }
   }
 }

@@ -20,15 +20,17 @@ INLINE void update(global Element* out, long at, Real value, Real beta) {
 }
 
 // out = alpha * (the sum of the splits) + beta * out. A symmetric product has partials only on and above its diagonal.
-KERNEL finish(long length, long n, int splits, int isSymmetric, Real alpha, Real beta, global const Real* partials,
-              global Element* out, long outStart) {
+// `gaps` are the elements that `out` has after each matrix (x) and after each row (y), which are 0 if it is contiguous.
+KERNEL finish(long length, long m, long n, int splits, int isSymmetric, Real alpha, Real beta, global const Real* partials,
+              global Element* out, long outStart, long2 gaps) {
   const long first = (long)group_id() * FINISHED_PER_GROUP, end = min(first + FINISHED_PER_GROUP, length);
   for (long i = first + get_local_id(0); i < end; i += GROUP) {
-    long mirrored = i;
-    if (isSymmetric) {
-      const long line = i / n, column = i - line * n, row = line < n ? line : line % n;
-      if (column < row) continue;
-      mirrored += (column - row) * (n - 1);
+    long at = i, mirrored = i;
+    if (isSymmetric || gaps.x != 0 || gaps.y != 0) {
+      const long line = i / n, column = i - line * n, matrix = line < m ? 0 : line / m, row = line - matrix * m;
+      if (isSymmetric && column < row) continue;
+      at += matrix * gaps.x + line * gaps.y;
+      mirrored = isSymmetric ? at + (column - row) * (n + gaps.y - 1) : at;
     }
     Real sum = 0;
     for (int from = 0; from < splits; from += SPLITS_PER_BLOCK) {
@@ -37,7 +39,7 @@ KERNEL finish(long length, long n, int splits, int isSymmetric, Real alpha, Real
       sum += block;
     }
     sum *= alpha;
-    update(out, outStart + i, sum, beta);
-    if (mirrored != i) update(out, outStart + mirrored, sum, beta);
+    update(out, outStart + at, sum, beta);
+    if (mirrored != at) update(out, outStart + mirrored, sum, beta);
   }
 }

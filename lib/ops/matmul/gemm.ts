@@ -60,18 +60,45 @@ function gemmProgram({ graph, element }: Tensor, options: ProgramOptions): Progr
   });
 }
 
-/** Whether the sums are the result, but for `alpha`. */
-const isDirect = ({ beta, isSymmetric }: Product, splits: number): boolean =>
-  splits === 1 && beta === 0 && !isSymmetric;
+/** Whether the kernel can write the result itself. It adds to no halves. */
+const isDirect = ({ a, beta, isSymmetric }: Product, splits: number): boolean =>
+  splits === 1 && !isSymmetric && (beta === 0 || a.element.scalar !== 'half');
 
-function finish(kernels: Program, { n, isSymmetric, alpha, beta }: Product, partials: Tensor, out: Tensor): void {
+/** The elements that lie after each matrix of a result, and after each of its rows. */
+function gapsOf({ batches, m, n }: Product, { layout }: Tensor): number[] | undefined {
+  const strides = layout.reshape([batches, m, n])?.strides;
+  if (!strides || (n > 1 && strides[2] !== 1)) return undefined;
+  const pitch = m > 1 ? strides[1] : n;
+  return [batches > 1 ? strides[0] - m * pitch : 0, pitch - n];
+}
+
+/** Whether GEMM can write to this view. */
+export const takesAsResult = (whole: Product, out: Tensor): boolean => gapsOf(whole, out) !== undefined;
+
+/** A kernel's arguments for where its sums go, which is `out` itself or contiguous partials. */
+const gapsFor = (whole: Product, out: Tensor, isOut: boolean): number[] =>
+  isOut ? (gapsOf(whole, out) as number[]) : [0, 0];
+
+function finish(kernels: Program, whole: Product, partials: Tensor, out: Tensor): void {
+  const { m, n, isSymmetric, alpha, beta } = whole;
   const { graph, length } = out;
-  const args = { length, n, splits: partials.shape[0], isSymmetric, alpha, beta, partials, out };
+  const args = {
+    length,
+    m,
+    n,
+    splits: partials.shape[0],
+    isSymmetric,
+    alpha,
+    beta,
+    partials,
+    out,
+    gaps: gapsFor(whole, out, true),
+  };
   graph.launch(kernels, 'finish', Math.ceil(length / FINISHED_PER_GROUP), args);
 }
 
 function gemmOnGpu(whole: Product, out: Tensor): void {
-  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
+  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, beta, budget } = whole;
   const { graph, element, length } = out;
   const real = accumulatorOf(element);
   const mostSplits = Math.max(Math.floor(Math.min(budget, graph.traits.largestBuffer) / (length * real.bytes)), 1);
@@ -87,6 +114,7 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
     constants: {
       ...{ TILE_M: tile.m, TILE_N: tile.n, TILE_K: tile.k, BLOCK_M: tile.block[0], BLOCK_N: tile.block[1] },
       ...{ WIDTH: tile.width, RUN, A_IS_K_MAJOR: isKMajor(a), B_IS_K_MAJOR: isKMajor(b) },
+      UPDATES: beta !== 0 && element.scalar !== 'half',
       EDGE_LOOP: mayIndex(tile, real, graph.traits) ? 'ROLLED' : 'UNROLLED',
     },
   });
@@ -100,7 +128,8 @@ function gemmOnGpu(whole: Product, out: Tensor): void {
     ...{ m, n, k, splitLength, batches, batchShape: countsOf(batchShape), isSymmetric },
     ...{ a, aStrides: stridesOf(a), aIsAligned: isAligned(a) },
     ...{ b, bStrides: stridesOf(b), bIsAligned: isAligned(b) },
-    ...(partials ? { partials, out: null, scale: 1 } : { partials, out, scale: alpha }),
+    ...(partials ? { out: null, scale: 1, kept: 0 } : { out, scale: alpha, kept: beta }),
+    ...{ partials, gaps: gapsFor(whole, out, !partials) },
   };
   const groups = splits * batches * Math.ceil(m / tile.m) * Math.ceil(n / tile.n);
   const mostAtOnce = Math.ceil(mostMultiplyAdds(graph.traits) / (tile.m * tile.n * splitLength));
@@ -145,7 +174,7 @@ function pack(kernels: Program, kernel: string, x: Tensor, width: number): Tenso
 
 /** K is cut into slabs whose panels fit the budget, and each slab into splits of KC. Later slabs add to the same sums. */
 function gemmOnCpu(whole: Product, out: Tensor): void {
-  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, budget } = whole;
+  const { a, b, batchShape, batches, m, n, k, isSymmetric, alpha, beta, budget } = whole;
   const { graph, element, length } = out;
   const { MR, KC, BLOCK_ROWS } = CPU;
   const real = accumulatorOf(element);
@@ -164,6 +193,12 @@ function gemmOnCpu(whole: Product, out: Tensor): void {
   const slab = Math.max(Math.min(k, mostSplits * KC, stepsWithRoom), 1);
   const splits = Math.ceil(slab / KC);
   const sums = mayBeDirect(splits) ? out : graph.empty(real, [splits, length]);
+  // Alone, the sums are scaled once they are whole. Beside what `out` held, each slab's must be.
+  const factorsOfSlab = (from: number, to: number): Record<'scale' | 'kept', number | Variable> => {
+    if (sums === out && beta !== 0) return { scale: alpha, kept: from === 0 ? beta : 1 };
+    const scale = sums === out && to === k ? alpha : 1;
+    return { scale, kept: from === 0 ? 0 : scale };
+  };
   for (let from = 0; from < k; from += slab) {
     const to = Math.min(from + slab, k);
     const aPanels = pack(kernels, 'pack_a', a.narrowed(a.shape.length - 1, from, to), MR);
@@ -172,11 +207,12 @@ function gemmOnCpu(whole: Product, out: Tensor): void {
     graph.launch(kernels, 'gemm', groups, {
       ...{ m, n, k: to - from, batches, batchShape: countsOf(batchShape), isSymmetric },
       ...{ a: aPanels, aStrides: stridesOf(aPanels), b: bPanels, bStrides: stridesOf(bPanels) },
-      ...{ sums, isFirstSlab: from === 0, scale: sums === out && to === k ? alpha : 1 },
+      ...{ sums, gaps: gapsFor(whole, out, sums === out) },
+      ...factorsOfSlab(from, to),
     });
   }
   if (sums !== out) finish(kernels, whole, sums, out);
 }
 
-/** The operands have unit strides, and K is not 0. `out` is contiguous, and overlaps neither. */
+/** The operands have unit strides, and K is not 0. `out` is a view that it takes as a result, and overlaps neither. */
 export const gemm = (whole: Product, out: Tensor): void => (out.graph.traits.isGpu ? gemmOnGpu : gemmOnCpu)(whole, out);

@@ -18,7 +18,15 @@ import { formula } from '../elementwise/formula.js';
 import { contiguous, copy, copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { reduce } from '../reduce/reduce.js';
-import { accumulatorOf, gemm, hasUnitStride, mostMultiplyAdds, multiplySmall, type Product } from './gemm.js';
+import {
+  accumulatorOf,
+  gemm,
+  hasUnitStride,
+  mostMultiplyAdds,
+  multiplySmall,
+  takesAsResult,
+  type Product,
+} from './gemm.js';
 import { roundUp } from './tiles.js';
 
 /** GEMM's smallest tile, and the share of it below which a reduction is quicker, on an H200 and on PoCL. */
@@ -33,7 +41,7 @@ const LEAST_SHARED = 64;
 const BUDGET_TIMES = { real: 2.5, complex: 1.5 };
 const LEAST_NORMAL_FLOAT = 2 ** -126;
 
-const transposed = (x: Tensor): Tensor => x.withAxisLast(x.shape.length - 2);
+export const transposed = (x: Tensor): Tensor => x.withAxisLast(x.shape.length - 2);
 const batchesOf = ({ shape }: Tensor): number => product(shape.slice(0, -2));
 const thinLimits = ({ graph }: Tensor) => THIN[graph.traits.isGpu ? 'gpu' : 'cpu'];
 
@@ -130,12 +138,15 @@ function isWorthFolding(x: Tensor, shared: Tensor): boolean {
 function multiply(given: Product, out: Tensor): void {
   const { graph, element, shape } = out;
   const { a, b, alpha, beta } = given;
-  if (isWorthFolding(b, a)) return multiply({ ...given, a: b, b: a, m: given.n, n: given.m }, transposed(out));
+  const isColumnMajor = out.layout.strides.at(-2) === 1 && out.layout.strides.at(-1) !== 1;
+  if (isWorthFolding(b, a) || (isColumnMajor && !isWorthFolding(a, b)))
+    return multiply({ ...given, a: b, b: a, m: given.n, n: given.m }, transposed(out));
   const whole = folded(given);
   const method = methodFor(whole, out);
   // The others apply the factors themselves.
   const isScaledAfter = (method === asReduction || method === asRealProduct) && (alpha !== 1 || beta !== 0);
-  const isInPlace = !isScaledAfter && out.layout.isContiguous && !out.overlaps(a) && !out.overlaps(b);
+  const isTaken = method === asGemm ? takesAsResult(whole, out) : out.layout.isContiguous;
+  const isInPlace = !isScaledAfter && isTaken && !out.overlaps(a) && !out.overlaps(b);
   const into = isInPlace ? out : graph.empty(isScaledAfter ? accumulatorOf(element) : element, shape);
   if (!isInPlace && !isScaledAfter && beta !== 0) copy(out, into);
   method(whole, into.reshaped([...whole.batchShape, whole.m, whole.n]));
