@@ -16,10 +16,10 @@ import { root } from './run.mjs';
 const OF_TOOLS = /^(package\/(?!structure)|diagnostics\/runners)/;
 /** These start first, in this order, so that no core is left with a long file at the end. */
 const LONGEST = [
-  ...['expressions/expression-rules', 'memory/dropped', 'ops/fft', 'ops/reductions', 'ops/numpy', 'memory/servers'],
+  ...['memory/dropped', 'ops/fft', 'ops/reductions', 'ops/numpy', 'memory/servers'],
   ...['ops/matmul', 'memory/pending', 'ops/complex', 'ops/scans', 'ops/operations-lifetime', 'ops/shapes'],
   ...['expressions/device-faults', 'ops/races', 'ops/sort', 'ops/operations', 'memory/memory', 'memory/concurrent'],
-  ...['package/manual', 'package/bundlers', 'package/examples'],
+  ...['expressions/expression-arithmetic', 'package/manual', 'package/bundlers', 'package/examples'],
 ];
 /** A test may take a few GiB of memory. */
 const MOST_LANES = 4;

@@ -5,7 +5,9 @@ const path = require('node:path');
 const { assert, cl, ROOT, has, info } = require('../support');
 const { checked, isSimulated } = require('../support/arrays');
 const { seeded } = require('../support/random');
-const { randomExpression, smoothExpression, stored } = require('../support/random-expressions');
+const { randomExpression } = require('../support/random-expressions');
+const { stored } = require('../support/scalars');
+const { smoothExpression } = require('../support/smooth-expressions');
 const typing = require('../support/typing');
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 6);

@@ -4,16 +4,8 @@
 // 'long', 'uint' or 'ulong', and a float's is 'float' or 'double'. `isWeak` marks a number, and `hasNumber`
 // what a JavaScript number has flowed into.
 
-const INTEGERS = {
-  char: [Int8Array, 8, 'int'],
-  uchar: [Uint8Array, 8, 'natural'],
-  short: [Int16Array, 16, 'int'],
-  ushort: [Uint16Array, 16, 'natural'],
-  int: [Int32Array, 32, 'int'],
-  uint: [Uint32Array, 32, 'uint'],
-  long: [BigInt64Array, 64, 'long'],
-  ulong: [BigUint64Array, 64, 'ulong'],
-};
+const { INTEGERS, COMPARE, COMPUTE, scalarOf, wrapTo, wrap, clamp, toSingle, stored } = require('./scalars');
+
 const PRECEDENCE = ['?', '||', '&&', '|', '^', '&', '== !=', '< > <= >=', '<< >>', '+ -', '* / %'].map((it) =>
   it.split(' '),
 );
@@ -46,66 +38,15 @@ class Fault extends Error {}
 /** An element whose value depends on the device, which may take a tiny float for zero. */
 class Subnormal extends Error {}
 
-const scalarOf = (Type) =>
-  Type === Uint8ClampedArray ? 'uchar' : Object.keys(INTEGERS).find((it) => INTEGERS[it][0] === Type);
 const isFloat = ({ type }) => type === 'float' || type === 'double';
 /** Whether only JavaScript numbers keep it from being an integer. */
 const isOfIntegers = (part) => !isFloat(part) || part.isOfIntegers;
-const wrapTo = (scalar, value) => BigInt[scalar[0] === 'u' ? 'asUintN' : 'asIntN'](INTEGERS[scalar][1], value);
-const wrap = (type, value) => wrapTo(type === 'uint' || type === 'ulong' ? type : 'long', value);
-
-function clamp(scalar, value) {
-  const top = 2n ** BigInt(INTEGERS[scalar][1] - (scalar[0] === 'u' ? 0 : 1));
-  const least = scalar[0] === 'u' ? 0n : -top;
-  return value >= top
-    ? top - 1n
-    : value <= least
-      ? least
-      : value === value
-        ? BigInt(typeof value === 'bigint' ? value : Math.trunc(value))
-        : 0n;
-}
-
-/** A bigint is rounded once, so the bits that a double would lose are first folded into one that it keeps. */
-function toSingle(value) {
-  if (typeof value !== 'bigint' || (value < 2n ** 53n && value > -(2n ** 53n))) return Math.fround(Number(value));
-  const size = value < 0n ? -value : value;
-  return Math.fround(Number(size % 4096n === 0n ? size : (size & ~4095n) | 2048n)) * (value < 0n ? -1 : 1);
-}
-
-/** What a value becomes in an array of `Type`. */
-function stored(Type, value) {
-  if (Type.name.startsWith('Float')) return Type === Float32Array ? toSingle(value) : Type.of(Number(value))[0];
-  const scalar = scalarOf(Type);
-  if (Type === Uint8ClampedArray) return Type.of(Number(value))[0];
-  const whole = typeof value === 'bigint' ? wrapTo(scalar, value) : clamp(scalar, value);
-  return INTEGERS[scalar][1] === 64 ? whole : Number(whole);
-}
 
 /** The value of a part that becomes an integer. A quotient that is so cut must not have divided by zero. */
 function toCut(part, i) {
   if (part.divisor?.at(i) == 0) throw new Fault();
   return part.at(i);
 }
-
-const COMPARE = {
-  '<': (a, b) => a < b,
-  '>': (a, b) => a > b,
-  '<=': (a, b) => a <= b,
-  '>=': (a, b) => a >= b,
-  '==': (a, b) => a == b,
-  '!=': (a, b) => a != b,
-};
-const COMPUTE = {
-  ...{ '+': (a, b) => a + b, '-': (a, b) => a - b, '*': (a, b) => a * b, '/': (a, b) => a / b, '%': (a, b) => a % b },
-  ...{
-    '&': (a, b) => a & b,
-    '|': (a, b) => a | b,
-    '^': (a, b) => a ^ b,
-    '<<': (a, b) => a << b,
-    '>>': (a, b) => a >> b,
-  },
-};
 
 class Generator {
   inputs = {};
@@ -493,23 +434,4 @@ function randomExpression(random, length, Type, device, depth = 1 + random.below
   return { text: part.text, type: part.type, inputs, values, faults };
 }
 
-/**
- * An expression of the arrays `a` and `b`, which hold 1 to 50, and the number `k`, which is 2 to 20. It is continuous in `k`,
- * and stays far within 32 bits.
- */
-function smoothExpression(random, depth = 3) {
-  const number = () => random.pick(['k', 'k', '(k + 1)', '(a * k)', '(k + b)', 'max(k, 3)', '(b % (k + 60) + 1)']);
-  if (depth === 0) return random.pick(['a', 'b', 'i', '7', number()]);
-  const part = () => smoothExpression(random, depth - 1);
-  return random.pick([
-    () => `(${part()} / ${number()})`,
-    () => `(${part()} / ${number()} * 20)`,
-    () => `((${part()} + k) / ${random.pick(['a', 'b', '3'])})`,
-    () => `(${part()} ${random.pick('+-')} ${part()})`,
-    () => `${random.pick(['min', 'max'])}(${part()}, ${part()})`,
-    () => `(a > b ? ${part()} : ${part()})`,
-    () => `abs(${part()})`,
-  ])();
-}
-
-module.exports = { randomExpression, smoothExpression, stored };
+module.exports = { randomExpression };
