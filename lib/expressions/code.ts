@@ -96,7 +96,7 @@ export function parameter(type: string, parameter: Parameter): Code {
 export function fromHost(type: string, value: HostValue): Code {
   if (value.kind !== 'constant') return parameter(type, { key: value.key, value });
   const isFloat = type === 'float' || type === 'double';
-  return inPlace(type, isFloat ? floatText(Number(value.value), type) : integerText(BigInt(value.value), type));
+  return inPlace(type, isFloat ? literalText(Number(value.value), type) : integerText(BigInt(value.value), type));
 }
 
 /** The same value, with the checks that `other` makes. */
@@ -119,4 +119,19 @@ export function floatText(given: number, type: Exclude<FloatScalar, 'half'>): st
   const sign = value < 0 || Object.is(value, -0) ? '-' : '';
   if (Number.isFinite(value)) return `(${sign}${Math.abs(value).toExponential()}${type === 'float' ? 'f' : ''})`;
   return `((${type})${sign}as_float(${Number.isNaN(value) ? '0x7fc00000' : '0x7f800000'}))`;
+}
+
+/**
+ * A user's literal. PoCL's functions cast their operand to an `int` on the way, which its compiler takes as undefined if it
+ * knows that the operand does not fit. So such a literal's bits are joined with a zero that only a launch knows.
+ */
+export function literalText(value: number, type: Exclude<FloatScalar, 'half'>): string {
+  if (Math.abs(value) < 2 ** 30) return floatText(value, type);
+  // A NaN that was computed may have any sign.
+  const plain = [Number.isNaN(value) ? NaN : value];
+  const bits =
+    type === 'float'
+      ? `${new Uint32Array(Float32Array.from(plain).buffer)[0]}U`
+      : `${new BigUint64Array(Float64Array.from(plain).buffer)[0]}UL`;
+  return `(as_${type}(${bits} | get_work_dim() >> 2))`;
 }

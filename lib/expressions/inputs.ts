@@ -1,6 +1,6 @@
 // What an expression's names and literals stand for.
 
-import { inPlace, floatText, fromHost, integerText, parameter, type Code, type Position } from './code.js';
+import { inPlace, fromHost, integerText, literalText, parameter, type Code, type Position } from './code.js';
 import { complexOf, unpacked } from './complex.js';
 import type { Context } from './context.js';
 import {
@@ -110,7 +110,7 @@ export function valueOfInput(context: Context, input: Input, at: number): AnyNum
 export function valueOfLiteral(context: Context, literal: Literal): NumericValue {
   if (literal.sort === 'float') {
     if (!literal.isSingle) return weakFloat(context, hostConstant(literal.value), NO_FLOW);
-    return { sort: 'float', type: 'float', code: inPlace('float', floatText(literal.value, 'float')), flow: NO_FLOW };
+    return { sort: 'float', type: 'float', code: inPlace('float', literalText(literal.value, 'float')), flow: NO_FLOW };
   }
   const { value, isUnsigned, isLong, isDecimal } = literal;
   const constant = integerConstant(value);

@@ -49,6 +49,17 @@ describe('a NaN', () => {
   itMaps([['sign(x)', { x: f32(NaN, -2, 0, 3) }, f32(NaN, -1, 0, 1)]]);
 });
 
+describe("a literal that no int holds, as a function's operand", () => {
+  const x = f32(2, 3);
+  const AS_CLAMPED = { type: Uint8ClampedArray };
+  itMaps([
+    ['i ? floor(NAN - x) : exp(x * NAN)', { x }, f32(NaN, NaN)],
+    ['i ? rint(INFINITY) : rint(-1e30f)', { x }, f32(-1e30, Infinity)],
+    ['NAN - x', { x }, Uint8ClampedArray.of(0, 0), AS_CLAMPED],
+    ['1e30f', { x }, Uint8ClampedArray.of(255, 255), AS_CLAMPED],
+  ]);
+});
+
 describe('a foreign part', () => {
   const preamble = `typedef float real; typedef struct { int count; float mean; } Pair;
     constant short TABLE[2][3] = {{1, 2, 3}, {4, 5, 6}};
