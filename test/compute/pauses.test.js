@@ -180,3 +180,59 @@ describe("while a kernel fills a CPU device's cores", () => {
     },
   );
 });
+
+describe('an operation on an idle device', () => {
+  itWith([...IN_HOST, 'a GiB of memory'], 'does not wait for its own scratch memory', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const [x, k] = [Float32Array, Int32Array].map((type) => gpu.zeros(type, 64 * MIB));
+      // The user's operator takes a sort by key, which goes through the values in several parts.
+      const sumsOf = (inputs) =>
+        ['sum', { combine: 'a + b', identity: '0' }].map((op) =>
+          gpu.reduce(op, 'x', inputs, { by: 'k', length: 8193 }),
+        );
+      await Promise.all(sumsOf({ x: x.subarray(0, MIB), k: k.subarray(0, MIB) }).map((it) => it.read()));
+      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+      const [started, sums] = [performance.now(), sumsOf({ x, k })];
+      // A wait for a held launch would have ended only with the library's patience.
+      assert.ok(performance.now() - started < 5000);
+      process.env.LAYER_HOLD = '';
+      for (const it of sums) assert.equal(await it.at(0), 0);
+    });
+  });
+
+  itWith(BACKGROUND, 'does not wait on the spot for a small sum that has not yet run', () => {
+    inChild(async () => {
+      const gpu = cl.open({ device: device() });
+      const x = gpu.array(Float32Array.of(1, 2, 3));
+      await x.subarray(1).sum();
+      await gpu.finish();
+      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+      const sum = x.sum();
+      process.env.LAYER_HOLD = '';
+      assert.equal(await sum, 6);
+    });
+  });
+});
+
+describe('a host array whose rows are far apart', () => {
+  itWith(IN_HOST, 'is gathered about as quickly as its rows can be copied', () => {
+    inChild(() => {
+      const gpu = cl.open({ device: device() });
+      const [n, stride] = [1024, 2056];
+      const data = new Float32Array(n * stride).map((_, at) => at);
+      const byRows = () => {
+        const rows = new Float32Array(n * n);
+        for (let row = 0; row < n; row++) rows.set(data.subarray(row * stride, row * stride + n), row * n);
+        return gpu.array(rows, [n, n]);
+      };
+      const byStrides = () => gpu.array({ data, shape: [n, n], stride: [stride, 1] });
+      assert.deepEqual(byStrides().readSync(), byRows().readSync());
+      const timeOf = (make, started = performance.now()) => (make().release(), performance.now() - started);
+      const [least, taken] = [byRows, byStrides].map((make) =>
+        Math.min(...Array.from({ length: 20 }, () => timeOf(make))),
+      );
+      assert.ok(taken < 4 * least, `${taken} ms against ${least}`);
+    });
+  });
+});
