@@ -1,5 +1,5 @@
 // When to collect, below the limits. This module is pure: time, weights and the collector all come through `World`.
-// docs/memory.md explains the rules.
+// docs/architecture.md explains the rules.
 
 const MIB = 2 ** 20;
 

@@ -1,8 +1,8 @@
 // Runs the manual. Each page is followed in a folder of its own, block by block, as a reader would follow it.
 //
 // A block whose first line is a comment with a file's name is saved under that name. A program must print what the
-// comments after its `console.log` calls say. A text block straight after commands is part of what they print.
-// `fails` in a comment marks a test or a command that must fail.
+// comments after its `console.log` calls say. A text block straight after a program or commands is part of what
+// they print. `fails` in a comment marks a test or a command that must fail.
 
 const fs = require('node:fs');
 const path = require('node:path');
@@ -28,6 +28,7 @@ function runProgram(cwd, file, code) {
   const { status, stdout, stderr } = node(/^\s*it\(/m.test(code) ? [...mocha, file] : [file], { cwd });
   assert.equal(status, code.match(/\/\/ fails/g)?.length ?? 0, `${code}\n${stdout}${stderr}`);
   assertPrints(code, stdout);
+  return stdout + stderr;
 }
 
 function assertPrints(code, output) {
@@ -94,7 +95,7 @@ function follow(page) {
         const { status, stdout } = node([require.resolve('typescript/bin/tsc'), ...flags, file], { cwd });
         assert.equal(status, 0, stdout);
       }
-      if (language !== 'c' && !commands.includes(file)) runProgram(cwd, file.replace(/ts$/, 'js'), code);
+      if (language !== 'c' && !commands.includes(file)) output = runProgram(cwd, file.replace(/ts$/, 'js'), code);
     }
   }
 }
