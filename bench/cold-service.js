@@ -43,6 +43,8 @@ function requestsOn(gpu) {
     () => array()[pick(['var', 'median'])](axis()),
     () => array().histogram({ bins: upTo(1e4), range: [0, 1] }),
     async (x = array()) => (await x.unique()).values.searchsorted(x),
+    (n = upTo(300), x = array(FLOATS, [upTo(4), n, n])) => gpu.solve(x, gpu.qr(x).q),
+    async (x = array(FLOATS, [upTo(300), upTo(300)])) => (await gpu.svd(x)).s,
     (sizes = 1 + upTo(3e6)) => array(FLOATS, [8]).rfft({ sizes }).irfft({ sizes }),
   ];
 }

@@ -104,6 +104,13 @@ call(MATRICES, 'matmul, symmetric', (of) => [of(2e4, 100), of(256, 3000)].map((x
 call(MATRICES, 'matmul, thin', (of) => [gpu.matmul(of(1000, 1000), of(1000)), gpu.matmul(of(8, 1000), of(1000, 1000))]);
 call(MATRICES, 'matmul, batches', (of) => [3, 16, 32].map((n) => gpu.matmul(of(1000, n, n), of(1000, n, n))));
 
+// A matrix for one item, for teams of each size, and for panels in local and in global memory.
+for (const n of [3, 8, 16, 32, 64, 100, 600]) {
+  for (const name of ['inv', 'det', 'cholesky', 'qr', 'eigh', 'svd'])
+    call(['Float32', 'Float64'], `${name}, ${n}`, (of) => gpu[name](of(2, n, n).fill(0)));
+}
+call(['Float32', 'Float64'], 'lstsq', (of) => gpu.lstsq(of(5000, 20).fill(0), of(5000).fill(0)));
+
 // Powers of two in one pass and in several, small and middling factors, and primes that take Bluestein's method.
 for (const length of [16, 1024, 4096, 2 ** 20, 1000, 7 * 11 * 13, 17 * 127, 131, 4093, 100_003])
   call(COMPLEX, `fft, ${length}`, (of) => of(length > 1e5 ? 1 : 64, length).fft());

@@ -132,6 +132,11 @@ const ON_ARRAYS = [
       host[0] & 7,
     );
   },
+  (model, x, host) => {
+    const floats = model.maker().map('x & 7', { x }, { type: Float32Array });
+    const solved = model.maker().solve(model.maker().full(Float32Array, [1, 1], 0.5), floats.reshape([1, -1]));
+    model.expect(solved.sum(), 2 * sum(host.map((it) => it & 7)));
+  },
   (model, x, host) => (x.sort(), host.sort()),
   (model, x, host, life, at = model.random.below(host.length)) => (x.fill(5, at), host.fill(5, at)),
   (model, x, host) => (x.set(x.subarray(1)), host.set(host.subarray(1))),

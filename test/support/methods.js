@@ -12,6 +12,7 @@ function methodsOn(gpu, folder) {
   const host = () => Int32Array.of(3, -1, 4, 2);
   const array = () => gpu.array(host());
   const square = () => gpu.zeros(Float32Array, [16, 16]).fill(1);
+  const regular = () => gpu.array(Float32Array.of(2, 1, 1, 3), [2, 2]);
   const file = path.join(folder, 'add.cl');
   fs.writeFileSync(file, SOURCE);
   const options = () => ({ defines: { N: 1 }, includeDirs: [folder], options: '' });
@@ -35,6 +36,10 @@ function methodsOn(gpu, folder) {
     linspace: () => [Float32Array, 0, 1, 3],
     ...each(['concat', 'stack'], () => [[array(), array()], { axis: 0 }]),
     nonzero: () => ['x > least', { x: array(), least: 0 }],
+    ...each(['inv', 'det', 'slogdet', 'cholesky', 'qr'], () => [regular()]),
+    ...each(['eigh', 'svd'], () => [regular(), { vectors: true }]),
+    solve: () => [regular(), regular(), { triangular: 'lower' }],
+    lstsq: () => [regular(), regular(), { rcond: 0.5 }],
   };
 
   return Object.fromEntries([
@@ -139,6 +144,7 @@ function variantsOn(gpu) {
       pairs([40, 40]),
       { out: pairs([40, 40]), alpha: 2, beta: 1 },
     ],
+    'gpu.solve.in blocks': (x = floats([70, 70])) => [gpu, gpu.map('x + 20000 * (i0 == i1)', { x }), x],
     'array.mean.into an array': () => [ints([9000, 3]), { axis: 0, out: floats(3) }],
     'array.argmax.of all': () => [ints(40_000)],
     'gpu.reduce.to means by key': () => [gpu, 'mean', ...grouped(251).slice(2)],

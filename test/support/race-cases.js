@@ -5,6 +5,7 @@ const { assert, cl } = require('.');
 const { assertSame, sample } = require('./arrays');
 const { assertNear, assertSameSums } = require('./numpy');
 const { seeded } = require('./random');
+const { checkSolver } = require('./solver-checks');
 
 const random = seeded(30);
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -224,6 +225,22 @@ module.exports = {
     const { programs } = cl.memoryInfo().caches;
     await checkSymmetricProduct(gpu, 500, 3);
     assert.equal(cl.memoryInfo().caches.programs, programs + 1, 'both sizes took the same tiles');
+  },
+
+  async 'solvers of small matrices, with one item and with a team for each'(gpu) {
+    for (const name of ['solve', 'det and slogdet', 'cholesky', 'qr', 'eigh'])
+      for (const n of [3, 9]) await checkSolver(gpu, random, name, { n, count: 5 });
+  },
+
+  async 'an LU factorisation in panels, and a QR factorisation that is too tall for local memory'(gpu) {
+    await checkSolver(gpu, random, 'solve', { n: 65 });
+    await checkSolver(gpu, random, 'qr', { m: 515, n: 9 });
+  },
+
+  async 'a tridiagonal reduction, and divide and conquer'(gpu) {
+    const a = gpu.map('i0 == i1 ? 2 : i0 == i1 + 1 ? -1 : 0', {}, { type: Float32Array, shape: [65, 65] });
+    const expected = range(65).map((k) => 2 - 2 * Math.cos(((k + 1) * Math.PI) / 66));
+    assertNear(await (await gpu.eigh(a, { vectors: false })).values.read(), expected);
   },
 
   async 'an FFT in one pass and in several'(gpu) {

@@ -143,11 +143,11 @@ export async function svd(
     const [m, n] = a.shape.slice(-2);
     const k = Math.min(m, n);
     const s = resultLike(a, k);
-    const [u, vh] = hasVectors ? [resultLike(a, m, k), resultLike(a, k, n)] : [];
-    const vectors = hasVectors ? { u: asBatch(u), v: transposed(asBatch(vh)) } : undefined;
+    const factors = hasVectors ? [resultLike(a, m, k), resultLike(a, k, n)] : [];
+    const vectors = hasVectors ? { u: asBatch(factors[0]), v: transposed(asBatch(factors[1])) } : undefined;
     graph.mayFault(MEANINGS);
     if (a.length > 0) graph.steps = decomposeSingular(asBatch(a), s.reshaped([countOf(a), k]), vectors);
-    return hasVectors ? [s, u, vh] : s;
+    return [s, ...factors];
   });
   await checked(results);
   return hasVectors ? { u: results[1], s: results[0], vh: results[2] } : { s: results[0] };
