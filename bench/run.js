@@ -131,6 +131,7 @@ const SUITES = {
   ...require('./transform-suite'),
   ...require('./array-suite'),
   ...require('./shapes/suite'),
+  ...require('./shapes/solver-suite'),
   ...require('./stream-suite'),
   ...require('./pause-suite'),
 
@@ -170,7 +171,7 @@ async function main(names) {
     `${cl.getDeviceInfo(device, cl.DEVICE_NAME)}, ${driver}; ${os.cpus().length} x ${os.cpus()[0].model}; Node ${process.version}`,
   );
   const usual = platform.includes('NVIDIA')
-    ? ['jobs', 'arrays', 'shapes', 'products', 'transforms', 'streams', 'pauses', 'cold', 'chain', 'card']
+    ? ['jobs', 'arrays', 'shapes', 'solvers', 'products', 'transforms', 'streams', 'pauses', 'cold', 'chain', 'card']
     : [
         'calls',
         'tracing',
@@ -181,6 +182,7 @@ async function main(names) {
         'scale',
         'arrays',
         'shapes',
+        'solvers',
         'products',
         'transforms',
       ];

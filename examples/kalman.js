@@ -24,7 +24,11 @@ async function main(targets) {
   const gpu = cl.open();
   const random = gpu.random(1);
   const matrix = (text, shape) => gpu.map(text, {}, { type: Float32Array, shape });
-  const model = { f: matrix('i1 == i0 || i1 == i0 + 2', [4, 4]), h: matrix('i0 == i1', [2, 4]), r: gpu.eye(Float32Array, 2) };
+  const model = {
+    f: matrix('i1 == i0 || i1 == i0 + 2', [4, 4]),
+    h: matrix('i0 == i1', [2, 4]),
+    r: gpu.eye(Float32Array, 2),
+  };
   const velocity = random.normal(Float32Array, [targets, 2, 1]);
   let state = { x: matrix('0', [targets, 4, 1]), p: matrix('1000 * (i1 == i2)', [targets, 4, 4]) };
   for (let time = 1; time <= STEPS; time++) {

@@ -1,4 +1,4 @@
-"""The operations of `operations.js`, each in its library's quickest usual way.
+"""The operations of `operations.js` and `solver-suite.js`, each in its library's quickest usual way.
 
 An entry is given the library, the arrays and the settings. A pair has one for NumPy and CuPy, and then one for PyTorch.
 """
@@ -72,4 +72,11 @@ OPERATIONS = {
     "median": (lambda xp, x, axis: xp.median(x, axis), lambda xp, x, axis: x.median(axis).values),
     "histogram": (lambda xp, x, bins: xp.histogram(x, bins, (0, 1))[0], lambda xp, x, bins: x.histc(bins, 0, 1)),
     "unique": lambda xp, x: xp.unique(x),
+    "cholesky": lambda xp, a: xp.linalg.cholesky(a),
+    "solve": lambda xp, a, b: xp.linalg.solve(a, b),
+    "inv": lambda xp, a: xp.linalg.inv(a),
+    "qr": lambda xp, a: xp.linalg.qr(a)[1],
+    "eigh": lambda xp, a: xp.linalg.eigh(a)[0],
+    "svd": lambda xp, a: xp.linalg.svd(a, full_matrices=False)[1],
+    "lstsq": lambda xp, a, b: xp.linalg.lstsq(a, b, rcond=1e-5)[0],
 }

@@ -1,4 +1,4 @@
-"""The `shapes` suite's peers: those of NumPy, CuPy and PyTorch that are installed and suit the device.
+"""The peers of the `shapes` and `solvers` suites: those of NumPy, CuPy and PyTorch that are installed and suit the device.
 
 It answers a row with each library's spot values, and then an empty line with each one's milliseconds. `rows.js` makes the
 same inputs and times in the same way.
@@ -23,7 +23,7 @@ maker = libraries[names[0]]
 finish = maker.cuda.Device().synchronize if on_card else lambda: None
 
 
-def make(salt, stored, type, below=None, layout=None, **_):
+def make(salt, stored, type, below=None, layout=None, isDefinite=False, **_):
     count = math.prod(stored) * (2 if type == "complex64" else 1)
     bits = maker.arange(salt, salt + count, dtype="uint32")
     for factor in (0x3779B1, 0xEBCA6B, 0xB2AE35):
@@ -34,6 +34,8 @@ def make(salt, stored, type, below=None, layout=None, **_):
     else:
         whole = ((bits + 1).astype("float64" if type == "float64" else "float32") / 2**24).view(type)
     whole = whole.reshape(stored)
+    if isDefinite:
+        return whole + whole.swapaxes(-1, -2) + 2 * stored[-1] * maker.eye(stored[-1], dtype=type)
     return {"transposed": whole.T, "strided": whole[..., ::2]}.get(layout, whole)
 
 
@@ -67,7 +69,14 @@ for line in sys.stdin:
         row = json.loads(line)
         arrays = [make(**it) for it in row["inputs"]]
         jobs = {name: job_in(name, row, arrays) for name in libraries}
-        reply = {name: spots_of(job(), row["spots"]) for name, job in jobs.items()}
+        reply = {}
+        for name, job in list(jobs.items()):
+            try:
+                reply[name] = spots_of(job(), row["spots"])
+            except RuntimeError as error:
+                # cuSOLVER refuses some large batches.
+                print(f"{name}, {row['title']}: {error}", file=sys.stderr)
+                del jobs[name]
     else:
         reply = {name: milliseconds(job, row["budget"]) for name, job in jobs.items()}
     finish()

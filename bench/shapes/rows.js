@@ -1,12 +1,10 @@
-// Draws the rows of the `shapes` suite, and runs one. A row is plain data, from which `peer.py` makes the same inputs.
+// Draws a row of the `shapes` or `solvers` suite, and runs it. A row is plain data, from which `peer.py` makes the same inputs.
 
 const { createHash } = require('node:crypto');
 const cl = require('opencl-napi');
 const { median } = require('../tools');
-const { OPERATIONS, TYPES } = require('./operations');
+const { TYPES } = require('./operations');
 
-/** An operation has a row in each of so many bands of size. */
-const BANDS = 4;
 const SPOTS = 8;
 /** The least time, in ms, that a row is repeated for. */
 const BUDGET = 25;
@@ -79,17 +77,10 @@ function titleOf(name, inputs, settings) {
   return [name, ...arrays, ...Object.entries(settings).map((it) => it.join(' '))].join(', ');
 }
 
-/** The rows have from `least` to `most` elements. */
-function drawRows(seed, [least, most]) {
-  const edge = (band) => least * (most / least) ** (band / BANDS);
-  return Object.entries(OPERATIONS).flatMap(([name, { draw }]) =>
-    Array.from({ length: BANDS }, (_, band) => {
-      const drawer = new Drawer(`${seed} ${name} ${band}`, edge(band), edge(band + 1));
-      const { inputs, ...settings } = draw(drawer);
-      const spots = Array.from({ length: SPOTS }, () => drawer.uniform());
-      return { name, title: titleOf(name, inputs, settings), inputs, settings, spots, budget: BUDGET };
-    }),
-  );
+function rowOf(name, draw, drawer) {
+  const { inputs, ...settings } = draw(drawer);
+  const spots = Array.from({ length: SPOTS }, () => drawer.uniform());
+  return { name, title: titleOf(name, inputs, settings), inputs, settings, spots, budget: BUDGET };
 }
 
 /** A permutation of the numbers of 24 bits, so that no two of the first 2^24 floats are equal. */
@@ -102,7 +93,7 @@ const SCRAMBLE = `uint scramble(uint bits) {
   return bits;
 }`;
 
-function make(gpu, { salt, stored, type, below, layout }) {
+function make(gpu, { salt, stored, type, below, layout, isDefinite }) {
   const isComplex = type === 'complex64';
   const length = product(stored) * (isComplex ? 2 : 1);
   const bits = gpu.map('scramble(i + salt)', { salt }, { length, type: Uint32Array, preamble: SCRAMBLE });
@@ -110,14 +101,20 @@ function make(gpu, { salt, stored, type, below, layout }) {
     ? gpu.map('bits % below', { bits, below }, { type: TYPES[type] })
     : gpu.map('(bits + 1) / 16777216.0', { bits }, { type: isComplex ? Float32Array : TYPES[type] });
   const whole = flat.view(TYPES[type]).reshape(stored);
+  if (isDefinite) {
+    const [n, batch] = [stored.at(-1), whole.reshape([-1, ...stored.slice(-2)])];
+    return gpu.map('a + t + 2 * n * (i1 == i2)', { a: batch, t: batch.transpose([0, 2, 1]), n }).reshape(stored);
+  }
   if (layout === 'strided') return whole.pick(...stored.slice(1).map(() => null), [null, null, 2]);
   return layout === 'transposed' ? whole.T : whole;
 }
 
+const inputsOf = (gpu, { inputs }) => inputs.map((input) => make(gpu, input));
+
 /** Makes a row's inputs, and returns the function that runs it. */
-function jobOf(gpu, { name, inputs, settings }) {
-  const arrays = inputs.map((input) => make(gpu, input));
-  return () => OPERATIONS[name].run(gpu, ...arrays, settings);
+function jobOf(gpu, { run }, row) {
+  const arrays = inputsOf(gpu, row);
+  return () => run(gpu, ...arrays, row.settings);
 }
 
 /** The result's length, and the real parts of some of its elements. */
@@ -144,4 +141,4 @@ async function milliseconds(gpu, job, budget) {
   return median(times);
 }
 
-module.exports = { drawRows, jobOf, spotsOf, milliseconds };
+module.exports = { Drawer, rowOf, inputsOf, jobOf, spotsOf, milliseconds };

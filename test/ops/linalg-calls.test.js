@@ -22,9 +22,18 @@ describe('the solvers', () => {
       const a = gpu.map('(i0 + 2) * (i2 == i3) + (i3 > i2)', {}, { type: Float32Array, shape: [2, 1, 3, 3] });
       for (const [shape, expected] of [
         [[3], [2, 1, 3]],
-        [[3, 2], [2, 1, 3, 2]],
-        [[4, 3, 2], [2, 4, 3, 2]],
-        [[5, 1, 4, 3, 1], [5, 2, 4, 3, 1]],
+        [
+          [3, 2],
+          [2, 1, 3, 2],
+        ],
+        [
+          [4, 3, 2],
+          [2, 4, 3, 2],
+        ],
+        [
+          [5, 1, 4, 3, 1],
+          [5, 2, 4, 3, 1],
+        ],
       ]) {
         const b = gpu.random(1).normal(Float32Array, shape);
         for (const triangular of [undefined, 'upper']) {
@@ -79,12 +88,22 @@ describe('the solvers', () => {
       for (const n of SIDES) {
         const good = withEntry(gpu, n, [0, 0], 5);
         for (const value of [NaN, Infinity, -Infinity]) {
-          for (const place of [[0, 0], [n - 1, 0], [n - 1, n - 1]]) {
+          for (const place of [
+            [0, 0],
+            [n - 1, 0],
+            [n - 1, n - 1],
+          ]) {
             const a = withEntry(gpu, n, place, value);
             const results = ['inv', 'det', 'slogdet', 'cholesky', 'qr'].map((name) => gpu[name](a));
             results.push(gpu.solve(a, good), gpu.solve(good, a), gpu.solve(a, good, { triangular: 'lower' }));
-            for (const [at, it] of results.entries()) assert.ok(!(await isFinite(it)), `${at}, ${n}, ${value} at ${place}`);
-            for (const call of [() => gpu.eigh(a), () => gpu.svd(a), () => gpu.lstsq(a, good), () => gpu.lstsq(good, a)])
+            for (const [at, it] of results.entries())
+              assert.ok(!(await isFinite(it)), `${at}, ${n}, ${value} at ${place}`);
+            for (const call of [
+              () => gpu.eigh(a),
+              () => gpu.svd(a),
+              () => gpu.lstsq(a, good),
+              () => gpu.lstsq(good, a),
+            ])
               await assert.rejects(call, /^RangeError: .*a NaN or an infinity/);
           }
         }
@@ -95,7 +114,14 @@ describe('the solvers', () => {
   it(
     'cut off singular values at rcond, and by default only rounding errors',
     opened(async (gpu) => {
-      const [a, b] = [floats(gpu, [[1, 0], [0, 2 ** -10], [0, 0]]), floats(gpu, [1, 1, 1])];
+      const [a, b] = [
+        floats(gpu, [
+          [1, 0],
+          [0, 2 ** -10],
+          [0, 0],
+        ]),
+        floats(gpu, [1, 1, 1]),
+      ];
       const solved = async (...args) => gpu.lstsq(...args).then(async ({ x, rank }) => [await x.toArray(), rank]);
       assert.deepEqual(await solved(a, b), [[1, 1024], 2]);
       assert.deepEqual(await solved(a, b, { rcond: 0.01 }), [[1, 0], 1]);

@@ -39,7 +39,14 @@ const standIns = {
 async function loadPlanner() {
   const { outputFiles } = await build({
     stdin: { contents: EXPORTS, resolveDir: LIB },
-    ...{ bundle: true, format: 'cjs', platform: 'node', write: false, logLevel: 'error', external: ['./ops.js', './linalg.js'] },
+    ...{
+      bundle: true,
+      format: 'cjs',
+      platform: 'node',
+      write: false,
+      logLevel: 'error',
+      external: ['./ops.js', './linalg.js'],
+    },
     ...{ loader: { '.cl': 'text' }, define: { firstLineOfFile: 'undefined' }, plugins: [standIns] },
   });
   const loaded = { exports: {} };

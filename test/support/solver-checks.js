@@ -61,7 +61,11 @@ const LAYOUTS = {
   plain: (x) => x,
   transposed: (x) => x.transpose([0, 2, 1]).slice().transpose([0, 2, 1]),
   strided(x, gpu) {
-    const spread = gpu.full(x.type, x.shape.map((size) => 2 * size + 1), NaN);
+    const spread = gpu.full(
+      x.type,
+      x.shape.map((size) => 2 * size + 1),
+      NaN,
+    );
     const view = spread.pick([1, null, 2], [1, null, 2], [1, null, 2]).pick(null, [null, null, -1]);
     view.set(x);
     return view;
@@ -160,7 +164,8 @@ const SOLVERS = {
         assert.equal(signs[index], sign);
         assert.ok(Math.abs(logs[index] - expected) <= bound, `the logarithm is ${logs[index]}, not ${expected}`);
         const det = type.of(sign * Math.exp(expected))[0];
-        const isNear = Math.abs(dets[index] - det) <= bound * Math.abs(det) + 2 ** (type === Float32Array ? -126 : -1022);
+        const isNear =
+          Math.abs(dets[index] - det) <= bound * Math.abs(det) + 2 ** (type === Float32Array ? -126 : -1022);
         assert.ok(dets[index] === det || isNear, `the determinant is ${dets[index]}, not ${det}`);
       });
     },
@@ -200,7 +205,10 @@ const SOLVERS = {
       const [ws, only] = await Promise.all([whole, alone].map(({ values }) => readBatch(values, it, [n], exponent)));
       (await readBatch(whole.vectors, it, [n, n])).forEach((v, index) => {
         const [a, w] = [hosts[index], ws[index]];
-        assert.deepEqual([...w.data], [...w.data].sort((x, y) => x - y));
+        assert.deepEqual(
+          [...w.data],
+          [...w.data].sort((x, y) => x - y),
+        );
         assertOrthonormal(it, 'the vectors', v);
         assertProduct(it, a, v, diagonal(w.data), transposed(v));
         assertSmall(it, 'the change without vectors', transposed(minus(only[index], w)), norm(a));
@@ -218,7 +226,10 @@ const SOLVERS = {
       const [us, vhs] = [await readBatch(whole.u, it, [m, k]), await readBatch(whole.vh, it, [k, n])];
       hosts.forEach((a, index) => {
         const s = ss[index];
-        assert.deepEqual([...s.data], [...s.data].map(Math.abs).sort((x, y) => y - x));
+        assert.deepEqual(
+          [...s.data],
+          [...s.data].map(Math.abs).sort((x, y) => y - x),
+        );
         assertOrthonormal(it, 'u', us[index]);
         assertOrthonormal(it, 'v', transposed(vhs[index]));
         assertProduct(it, a, us[index], diagonal(s.data), vhs[index]);
@@ -233,7 +244,14 @@ const SOLVERS = {
     isOblong: true,
     async check(gpu, random, given, it = { ...given, count: 1 }, { m, n, columns = 2 } = it) {
       const spectrum = spectrumOf(it);
-      const [u, v] = [m, n].map((size) => withSingularValues(random, size, spectrum.length, spectrum.map(() => 1)));
+      const [u, v] = [m, n].map((size) =>
+        withSingularValues(
+          random,
+          size,
+          spectrum.length,
+          spectrum.map(() => 1),
+        ),
+      );
       const a = batchOf(gpu, it, [m, n], () => [u, diagonal(spectrum), transposed(v)].reduce(times));
       const expected = times(transposed(a.hosts[0]), dense(random, m, columns));
       const noise = dense(random, m, columns);
