@@ -2584,7 +2584,7 @@ interface LinearAlgebra {
     };
     /** The lower factor, from the lower triangle. If `a` is not positive definite, reading the result throws. */
     cholesky<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
-    /** The reduced QR factorisation. */
+    /** The reduced QR factorization. */
     qr<T extends Floats>(a: DeviceArray<T>): {
         q: DeviceArray<T>;
         r: DeviceArray<T>;

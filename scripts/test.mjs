@@ -16,7 +16,7 @@ import { root } from './run.mjs';
 const OF_TOOLS = /^(package\/(?!structure)|diagnostics\/runners)/;
 /** These start first, in this order, so that no core is left with a long file at the end. */
 const LONGEST = [
-  ...['memory/dropped', 'ops/fft', 'ops/reductions', 'ops/numpy', 'memory/servers'],
+  ...['memory/dropped', 'ops/linalg', 'ops/fft', 'ops/reductions', 'ops/numpy', 'memory/servers'],
   ...['ops/matmul', 'memory/pending', 'ops/complex', 'ops/scans', 'ops/operations-lifetime', 'ops/shapes'],
   ...['expressions/device-faults', 'ops/races', 'ops/sort', 'ops/operations', 'memory/memory', 'memory/concurrent'],
   ...['expressions/expression-arithmetic', 'package/manual', 'package/bundlers', 'package/examples'],

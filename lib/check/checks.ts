@@ -1,6 +1,6 @@
 // One call of each kind of operation, with the answer that plain JavaScript gives.
 
-import { complex64, type Gpu } from '../index.js';
+import { complex64, type DeviceArray, type Gpu } from '../index.js';
 
 type Numbers = ArrayLike<number | bigint>;
 
@@ -43,6 +43,19 @@ function product(
       for (let step = 0; step < k; step++)
         for (let at = 0; at < n; at++) expected[row * n + at] += values[row * k + step] * values[step * n + at];
     return [await gpu.matmul(matrix(m, k), matrix(k, n)).read(), expected];
+  };
+}
+
+type Floats = DeviceArray<Float32Array>;
+
+/** Of a system whose diagonal dominates, and which is too large for one work-group. */
+function solution(solve: (gpu: Gpu, a: Floats, b: Floats) => Floats | Promise<Floats>, n = 70): Check['run'] {
+  return async (gpu) => {
+    const a = sample(n * n).map((x, at) => (at % (n + 1) === 0 ? 2000 : x));
+    const x = sample(n);
+    const b = range(n).map((row) => sum(x.map((it, at) => it * a[row * n + at])));
+    const found = await solve(gpu, gpu.array(Float32Array.from(a), [n, n]), gpu.array(b, Float32Array));
+    return [await found.read(), x];
   };
 }
 
@@ -160,6 +173,8 @@ export const CHECKS: readonly Check[] = [
   },
   { name: 'matmul', run: product(512, 512, 96, Float32Array) },
   { name: 'matmul of doubles', needsDoubles: true, run: product(70, 90, 50, Float64Array) },
+  { name: 'solve', tolerance: 0.01, run: solution((gpu, a, b) => gpu.solve(a, b)) },
+  { name: 'lstsq', tolerance: 0.01, run: solution(async (gpu, a, b) => (await gpu.lstsq(a, b)).x) },
   { name: 'fft of 360 points', tolerance: 0.005, run: transform(360) },
   { name: 'fft of 257 points', tolerance: 0.005, run: transform(257) },
 ];

@@ -176,7 +176,8 @@ describe('a solver of very many commands', () => {
         await gpu.finish();
         const input = a.slice();
         const decomposed = [gpu.eigh(input), gpu.stream().eigh(input)];
-        assert.ok(cl.memoryInfo().pending.commands < 128);
+        // Each has a command for every column.
+        assert.ok(cl.memoryInfo().pending.commands < 300);
         input.fill(0).release();
         for (const { values } of await Promise.all(decomposed)) assert.equal(await values.sum(), 45_150);
       }

@@ -110,6 +110,29 @@ inEachForm('matrix products', (form) => {
   ).timeout(0);
 
   it(
+    'update a block of a matrix in place, from its other blocks, and leave the rest',
+    checked(async (gpu) => {
+      for (const [n, k] of [
+        [9, 2],
+        [150, 37],
+      ]) {
+        for (const turn of [(x) => x, (x) => x.T]) {
+          const x = turn(gpu.map('(7 * i0 + i1 * i1) % 5 - 2', {}, { type: Float32Array, shape: [n, n] }));
+          const [a, b, out] = [x.pick([k], [0, k]), x.pick([0, k], [k]), x.pick([k], [k])];
+          const expected = x.slice();
+          gpu.map(
+            'out - product',
+            { out, product: gpu.matmul(a.slice(), b.slice()) },
+            { out: expected.pick([k], [k]) },
+          );
+          gpu.matmul(a, b, { out, alpha: -1, beta: 1 });
+          assertSameSums(await x.read(), await expected.read());
+        }
+      }
+    }),
+  ).timeout(0);
+
+  it(
     'fold the batches of a narrow operand that share a matrix, on either side',
     checked(async (gpu) => {
       const whole = (seed, shape) =>

@@ -73,6 +73,12 @@ class Drawer {
     );
   }
 
+  /** A batch of floats. A solver has commands for each column, so the shorter side is at most 2^9. */
+  matrices(isSquare, [count, m, n] = this.shape(3)) {
+    const side = Math.min(m, n, 2 ** 9);
+    return this.array(this.float, isSquare ? [count, side, side] : m > n ? [count, m, side] : [count, side, n]);
+  }
+
   axis({ length }) {
     return this.random.below(length);
   }
@@ -175,6 +181,22 @@ const CALLS = {
   searchsorted: (it) => ['searchsorted', it.array(it.real, it.shape(1)), it.array(it.real, it.shape())],
   nonzero: (it) => ['nonzero', it.gpu, 'x > 0', { x: it.array(it.real, it.shape()) }],
   rfft: (it, shape = it.shape()) => ['rfft', it.array(it.float, shape), { axes: [it.axis(shape)] }],
+  ...Object.fromEntries(
+    ['inv', 'det', 'cholesky', 'eigh'].map((name) => [name, (it) => [name, it.gpu, it.matrices(true)]]),
+  ),
+  ...Object.fromEntries(['qr', 'svd'].map((name) => [name, (it) => [name, it.gpu, it.matrices(false)]])),
+  solve: (it, a = it.matrices(true)) => [
+    'solve',
+    it.gpu,
+    a,
+    it.array(it.float, a.shape.with(-1, it.random.pick([1, 100]))),
+  ],
+  lstsq: (it, [m, n] = it.shape(2)) => [
+    'lstsq',
+    it.gpu,
+    it.array(it.float, m > n ? [m, Math.min(n, 2 ** 9)] : [Math.min(m, 2 ** 9), n]),
+    it.array(it.float, [m > n ? m : Math.min(m, 2 ** 9)]),
+  ],
 };
 
 /** The limits that the manual states, each of which has a refusal of ours. */
@@ -244,7 +266,7 @@ describe('the planners', function () {
     name: 'PoCL, which reports local memory as it is declared',
     missing: !/Portable/.test(platformName()),
   };
-  for (const name of ['reduce by key', 'scan', 'sort', 'topk', 'matmul', 'fft']) {
+  for (const name of ['reduce by key', 'scan', 'sort', 'topk', 'matmul', 'fft', 'inv', 'svd']) {
     itWith(compiler, `give ${name} no more local memory than the device has`, () =>
       cl.scope(async () => {
         const context = cl.createContext(null, [device()]);

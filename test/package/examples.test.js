@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { spawnSync } = require('node:child_process');
-const { assert, cl, info, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('../support');
+const { assert, cl, device, info, tempFolder, node, inChild, itWith, onlyDriver, driver } = require('../support');
 
 function run(args, options) {
   const result = node(args, options);
@@ -72,6 +72,33 @@ describe('the examples', () => {
       /^512 Hz: -20, -20, -20 dB\n2048 Hz: -\d+, -\d+, 0 dB\n$/,
     );
     assert.match(run(['examples/join.js', '50000']).stdout, /^(Region \d000 took \d+ cents\n){4}$/);
+  });
+
+  itWith(FAST, 'regression.js and kalman.js find the known answers', () => {
+    assert.match(run(['examples/regression.js', '5000']).stdout, /^3 components explain .*\n.* 2.00, -1.00, 0.50\n$/);
+    assert.match(run(['examples/kalman.js', '2000']).stdout, /off by 0\.0\d+, and the filters expect 0\.0098\n$/);
+  });
+
+  itWith(FAST, 'regression.js and kalman.js stay within the memory policy in a loop that releases nothing', () => {
+    const body = async () => {
+      const [{ fit }, { step }] = [require('../../examples/regression'), require('../../examples/kalman')];
+      const gpu = cl.open({ device: device() });
+      const normal = (...shape) => gpu.random(1).normal(Float32Array, shape);
+      const [x, y, measured, eye] = [
+        normal(25_000, 40),
+        normal(25_000),
+        normal(20_000, 4, 1),
+        gpu.eye(Float32Array, 4),
+      ];
+      let state = { x: measured, p: gpu.map('eye', { eye }, { shape: [20_000, 4, 4] }) };
+      // Each round drops over 10 MiB.
+      for (let round = 0; round < 100; round++) {
+        await fit(gpu, x, y, 3);
+        state = step(gpu, { f: eye, h: eye, r: eye }, state, measured);
+        assert.ok(driver.live('mem') < 400 && cl.memoryInfo().peakBytes < 256 * 2 ** 20, `in round ${round}`);
+      }
+    };
+    inChild(body, { timeout: 170_000 });
   });
 
   const clblast = {

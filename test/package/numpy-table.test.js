@@ -16,6 +16,12 @@ const DATA = {
     [1, 3, 0.25, 8],
     [0.75, 1.25, 6, 5],
   ],
+  s: [
+    [4, 1, 0.5, -1],
+    [1, 3, 0, 0.25],
+    [0.5, 0, 2, 0.5],
+    [-1, 0.25, 0.5, 5],
+  ],
   v: [-1, 0.5, 2, 2.5],
   a: [
     [7, -7, 0, 5],
@@ -35,7 +41,7 @@ const JUDGE = `
 import json, sys, numpy as np
 np.seterr(all="ignore")
 def outcome(code):
-    names = {name: np.array(it, "f4" if name in "xyv" else "i4") for name, it in json.loads(sys.argv[1]).items()}
+    names = {name: np.array(it, "f4" if name in "xysv" else "i4") for name, it in json.loads(sys.argv[1]).items()}
     names.update(np=np, z=names["x"].view("c8"))
     value = exec(code, names) if " = " in code else eval(code, names)
     array = np.array(names["x"] if value is None else value, order="C")
@@ -62,7 +68,7 @@ function asMap(expression) {
 }
 
 async function outcome(gpu, code, changesX) {
-  const typeOf = (name) => (/[xyv]/.test(name) ? Float32Array : Int32Array);
+  const typeOf = (name) => (/[xysv]/.test(name) ? Float32Array : Int32Array);
   const arrays = Object.fromEntries(Object.entries(DATA).map(([name, it]) => [name, gpu.array(it, typeOf(name))]));
   const names = { ...arrays, z: arrays.x.view(cl.complex64), gpu, F: Float32Array };
   const value = await new Function(...Object.keys(names), `return (async () => ${code})()`)(...Object.values(names));

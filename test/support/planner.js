@@ -6,6 +6,7 @@ const { build } = require('esbuild');
 
 const LIB = path.join(__dirname, '..', '..', 'lib');
 const EXPORTS = `export * as operations from './operations.ts';
+  export * as solvers from './linalg.ts';
   export { ArrayData } from './compute/arrays/array-data.ts';
   export { PublicArray } from './compute/arrays/array.ts';
   export { elementNamed } from './compute/arrays/elements.ts';
@@ -51,13 +52,15 @@ async function loadPlanner() {
   });
   const loaded = { exports: {} };
   new Function('module', 'require', outputFiles[0].text)(loaded, require);
-  const { operations, ArrayData, PublicArray, elementNamed, Layout, recipeFor } = loaded.exports;
+  const { operations, solvers, ArrayData, PublicArray, elementNamed, Layout, recipeFor } = loaded.exports;
 
   /** `gpu` has the operations of a device, and `graphOf` gives the graph that a call of one of those would replay. */
   function deviceWith(traits) {
     const owner = {
       traits,
       device: {},
+      // A graph is then captured whole.
+      isExposed: true,
       smallReads: { open() {} },
       operationPrograms: { find: () => ({ kernels: {} }) },
     };
@@ -70,7 +73,7 @@ async function loadPlanner() {
         return new PublicArray(new ArrayData(stream, storage, element, layout));
       },
       call(name, receiver, ...args) {
-        return operations[name](receiver === gpu ? stream : PublicArray.dataOf(receiver), ...args);
+        return (operations[name] ?? solvers[name])(receiver === gpu ? stream : PublicArray.dataOf(receiver), ...args);
       },
     };
     return gpu;

@@ -131,7 +131,20 @@ returns((await x.unique({ counts: true })).counts)('BigInt64Array');
 returns((await x.unique({ inverse: true })).inverse)('Int32Array');
 returns(floats.searchsorted(x))('Int32Array');
 returns(await gpu.nonzero('x > 1', { x }))('Int32Array');
+const square = gpu.eye(Float32Array, 2);
+returns(gpu.solve(square, square, { triangular: 'lower' }))('Float32Array');
+returns(gpu.det(gpu.inv(gpu.cholesky(square))))('Float32Array');
+returns(gpu.slogdet(gpu.qr(square).q).logAbsDet)('Float32Array');
+returns((await gpu.eigh(square)).vectors)('Float32Array');
+returns((await gpu.stream().svd(square)).vh)('Float32Array');
+returns((await gpu.svd(square, { vectors: false })).s)('Float32Array');
+returns((await gpu.lstsq(square, square)).x)('Float32Array');
+returns((await gpu.lstsq(square, square, { rcond: 0.1 })).rank)('number');
 
+// @ts-expect-error The vectors were left out.
+assert.equal((await gpu.eigh(square, { vectors: false })).vectors, undefined);
+// @ts-expect-error The solvers take no integers.
+assert.throws(() => gpu.inv(gpu.eye(Int32Array, 2)), TypeError);
 // @ts-expect-error Counts are made only if they are asked for.
 assert.equal((await x.unique({ inverse: true })).counts, undefined);
 // @ts-expect-error No array gives a type.

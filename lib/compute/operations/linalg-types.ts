@@ -41,7 +41,7 @@ export interface LinearAlgebra {
   slogdet<T extends Floats>(a: DeviceArray<T>): { sign: DeviceArray<T>; logAbsDet: DeviceArray<T> };
   /** The lower factor, from the lower triangle. If `a` is not positive definite, reading the result throws. */
   cholesky<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
-  /** The reduced QR factorisation. */
+  /** The reduced QR factorization. */
   qr<T extends Floats>(a: DeviceArray<T>): { q: DeviceArray<T>; r: DeviceArray<T> };
   /** The ascending eigenvalues of a symmetric matrix, from its lower triangle, and the eigenvectors as columns. */
   eigh<T extends Floats, Wanted extends boolean = true>(

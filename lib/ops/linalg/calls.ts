@@ -173,7 +173,7 @@ export async function lstsq(
     const rank = graph.empty(INDEX, []);
     const batchOf = (it: Tensor): Tensor => asBatch(asColumns(it, b.shape.length === 1));
     graph.mayFault(MEANINGS);
-    if (a.length > 0) graph.steps = leastSquares(asBatch(a), batchOf(b), rcond, batchOf(x), rank);
+    if (a.length > 0) graph.steps = leastSquares({ a: asBatch(a), b: batchOf(b), rcond, x: batchOf(x), rank });
     else for (const it of [rank, x]) graph.zero(it);
     return [rank, x];
   });

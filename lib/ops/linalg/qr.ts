@@ -36,7 +36,7 @@ const CHUNK = { rows: 1024, ratio: 4 };
 
 export interface Factored {
   readonly r: Tensor;
-  /** Leaves `q @ top` in `out`, for a square `top`. Without one it leaves `q` itself. */
+  /** Leaves `q @ top` in `out`. Without `top` it leaves `q` itself. */
   multiply(top: Tensor | undefined, out: Tensor): Steps;
 }
 
@@ -95,9 +95,12 @@ function* factorDirectly(a: Tensor): Steps<Factored> {
   map(graph, formula(text, { r, work: blockOf(work, [0, k]), k }), { out: r });
 
   function multiply(top: Tensor | undefined, out: Tensor): Steps {
-    // Below the first rows, the identity is 0.
-    fillIdentity(out);
-    if (top) copy(top, blockOf(out, [0, k]));
+    if (top) {
+      map(graph, formula('0'), { out });
+      copy(top, blockOf(out, [0, k]));
+    } else {
+      fillIdentity(out);
+    }
     return applyReflectors(blockOf(work, [0, m], [0, k]).reshaped([...shape.slice(0, -1), k]), out, !top);
   }
   return { r, multiply };

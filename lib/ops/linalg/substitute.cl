@@ -23,7 +23,7 @@ INLINE bool forward(int n, global const Real* t, long rowStride, long columnStri
         if (!isUnit) {
           const Real pivot = rows[r][(top + r) * columnStride];
           isSingular |= pivot == 0;
-          sums[r] = quotient(sums[r], pivot);
+          sums[r] = quotient(sums[r], isinf(pivot) ? NAN : pivot);
         }
         x[(top + r) * step] = sums[r];
       }
