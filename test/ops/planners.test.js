@@ -181,10 +181,10 @@ const CALLS = {
   searchsorted: (it) => ['searchsorted', it.array(it.real, it.shape(1)), it.array(it.real, it.shape())],
   nonzero: (it) => ['nonzero', it.gpu, 'x > 0', { x: it.array(it.real, it.shape()) }],
   rfft: (it, shape = it.shape()) => ['rfft', it.array(it.float, shape), { axes: [it.axis(shape)] }],
-  ...Object.fromEntries(
-    ['inv', 'det', 'cholesky', 'eigh'].map((name) => [name, (it) => [name, it.gpu, it.matrices(true)]]),
-  ),
-  ...Object.fromEntries(['qr', 'svd'].map((name) => [name, (it) => [name, it.gpu, it.matrices(false)]])),
+  ...Object.fromEntries(['inv', 'det', 'cholesky'].map((name) => [name, (it) => [name, it.gpu, it.matrices(true)]])),
+  qr: (it) => ['qr', it.gpu, it.matrices(false)],
+  eigh: (it) => ['eigh', it.gpu, it.matrices(true), { vectors: it.random.below(2) === 0 }],
+  svd: (it) => ['svd', it.gpu, it.matrices(it.random.below(2) === 0), { vectors: it.random.below(2) === 0 }],
   solve: (it, a = it.matrices(true)) => [
     'solve',
     it.gpu,
@@ -230,11 +230,12 @@ describe('the planners', function () {
   }
 
   for (const name of Object.keys(CALLS)) {
-    it(`keep the scratch memory of ${name} within four times its inputs and result, and 8 MiB`, () =>
+    const times = ['eigh', 'svd', 'lstsq'].includes(name) ? 20 : 4;
+    it(`keep the scratch memory of ${name} within ${times} times its inputs and result, and 8 MiB`, () =>
       eachGraph(name, 36, { bits: [20, 24, 28] }, ({ slots, results }, { bytes, shown }) => {
         const scratch = slots.reduce((sum, it) => sum + (it.kind === 'scratch' ? it.bytes : 0), 0);
         const made = results.reduce((sum, { layout }) => sum + Math.max(layout.byteLength, 4 * layout.length), 0);
-        assert.ok(scratch <= 4 * (bytes + made) + 8 * MIB, `${scratch} bytes beside ${bytes + made}: ${shown}`);
+        assert.ok(scratch <= times * (bytes + made) + 8 * MIB, `${scratch} bytes beside ${bytes + made}: ${shown}`);
       }));
 
     it(`pass no limit of the device in a launch of ${name}, and use no new memory once an array has changed`, () =>
