@@ -82,6 +82,7 @@ async function besidePlain(gpu, row) {
   const { run, plain } = SOLVERS[row.name];
   const arrays = inputsOf(gpu, row);
   await run(gpu, ...arrays);
+  await gpu.finish();
   const ours = await milliseconds(gpu, () => run(gpu, ...arrays), row.budget);
   const hosts = await Promise.all(arrays.map(async (it) => new matrices.Matrix(await it.toArray())));
   const started = performance.now();

@@ -18,7 +18,7 @@ export function* decomposeSymmetric(a: Tensor, values: Tensor, vectors: Tensor |
   const scales = scalesOf(symmetric, 'matrix');
   const fill = (out: Tensor): Tensor => map(graph, scaled(symmetric, scales), { out });
   let found = values;
-  if (suitsJacobi(a)) jacobi(fill(symmetric), true, { values, right: vectors });
+  if (suitsJacobi(a, true)) jacobi(fill(symmetric), true, { values, right: vectors });
   else found = yield* divideAndConquer(yield* tridiagonalise(a, n, fill), { kept: n, isDescending: false, vectors });
   map(graph, formula('found * powers', { found, powers: scales.powers.reshaped([countOf(a), 1]) }), { out: values });
 }

@@ -14,8 +14,13 @@ function teamsFor(a: Tensor, n: number): Teams | undefined {
   return localTeams(a, n, 2 * side, (side / 2) * Math.max(side / ROWS_PER_MEMBER, 1));
 }
 
-export const suitsJacobi = (a: Tensor): boolean =>
-  rowsOf(a) <= widestLeaf(a, LARGEST_SIDE, (side) => teamsFor(a, side));
+/** Past this side, a CPU finds eigenvalues sooner from a tridiagonal matrix. */
+const LARGEST_SYMMETRIC_ON_CPU = 16;
+
+export function suitsJacobi(a: Tensor, isSymmetric = false): boolean {
+  const most = isSymmetric && !a.graph.traits.isGpu ? LARGEST_SYMMETRIC_ON_CPU : LARGEST_SIDE;
+  return rowsOf(a) <= widestLeaf(a, most, (side) => teamsFor(a, side));
+}
 
 export interface Results {
   readonly values: Tensor;
