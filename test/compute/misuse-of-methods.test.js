@@ -40,6 +40,7 @@ describe("misuse of the compute layer's methods", function () {
         const name = title.split('.')[1];
         const call = ([owner, ...args]) => owner[name](...args);
         await cl.scope(async () => void (await call(make())));
+        await gpu.finish();
         // The right program is in the cache now. A spoilt one would take a while to build.
         process.env.LAYER_FAIL = 'clBuildProgram 0 999999 -11';
         for (const [index, right] of make().entries()) {

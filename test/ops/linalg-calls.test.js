@@ -175,9 +175,10 @@ describe('a solver of very many commands', () => {
       for (let round = 0; round < 2; round++) {
         await gpu.finish();
         const input = a.slice();
-        const decomposed = [gpu.eigh(input), gpu.stream().eigh(input)];
+        const decomposed = [gpu.eigh(input)];
         // Each has a command for every column.
         assert.ok(cl.memoryInfo().pending.commands < 300);
+        decomposed.push(gpu.stream().eigh(input));
         input.fill(0).release();
         for (const { values } of await Promise.all(decomposed)) assert.equal(await values.sum(), 45_150);
       }

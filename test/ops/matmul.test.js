@@ -221,7 +221,7 @@ describe('a matrix product', () => {
           gpu.zeros(Int32Array, 3),
           gpu.zeros(Int32Array, 3),
           {},
-          /integers cannot .* a of Int32Array and b of Int32Array; .* type: Float32Array/,
+          /integers cannot .* a of Int32Array and b of Int32Array; .*astype\(Float32Array\)/,
         ],
         [gpu.zeros(Uint8Array, 3), gpu.zeros(cl.complex64, 3), {}, /integers cannot .* type: cl.complex64/],
         [floats(3), floats(3), { beta: 1 }, /needs an out/],
