@@ -1999,9 +1999,9 @@ type Named<Text extends string, Given> = {
 type Converts<Text extends string> = Has<Text, '<' | '>' | '==' | '!' | '&&' | '||' | '?' | 'signbit' | `is${'nan' | 'inf' | 'finite' | 'normal'}` | '_' | 'logb' | `${'int' | 'long' | 'short' | 'char' | 'bool' | 'double'})`>;
 /** What may make a fraction of integers. */
 type Fractions<Text extends string, Types> = Has<Text, '.' | '(' | 'M_' | 'INF' | 'NAN' | `${number}${'e' | 'E'}`> | Extract<Types, number>;
-type NamedIntegers<Text extends string, Types> = Exclude<Extract<Types, TypedArray>, Floats$1> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
-type OfIntegers<Op, Text extends string, Types> = Op extends 'mean' ? Pairs : Op extends 'sum' ? BigInt64Array | If<Extract<Types, Unsigned | bigint | number> | Has<Text, '(u' | '_u' | `${number}${'u' | 'U'}`>, BigUint64Array> : Op extends 'min' | 'max' ? Exclude<TypedArray, Floats$1> : TypedArray;
-type OfExpression<Op, Text extends string, Types> = If<Extract<Types, Floats$1>, Extract<Types, Floats$1> | If<NamedIntegers<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>> | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>> | If<Has<Text, 'float)'>, Float32Array>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>;
+type NamedIntegers<Text extends string, Types> = Exclude<Extract<Types, TypedArray>, Floats> | Names<Text, 'i' | `i${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7}`>;
+type OfIntegers<Op, Text extends string, Types> = Op extends 'mean' ? Pairs : Op extends 'sum' ? BigInt64Array | If<Extract<Types, Unsigned | bigint | number> | Has<Text, '(u' | '_u' | `${number}${'u' | 'U'}`>, BigUint64Array> : Op extends 'min' | 'max' ? Exclude<TypedArray, Floats> : TypedArray;
+type OfExpression<Op, Text extends string, Types> = If<Extract<Types, Floats>, Extract<Types, Floats> | If<NamedIntegers<Text, Types>, Float32Array | If<Fractions<Text, Types>, Float64Array>> | If<Converts<Text>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>> | If<Has<Text, 'float)'>, Float32Array>, OfIntegers<Op, Text, Types> | If<Fractions<Text, Types>, Pairs>>;
 type OfArray<Op, T extends TypedArray> = Op extends 'sum' ? TypeOfTotals<T> : Op extends 'mean' ? TypeOfMeans<T> : T;
 /** The elements of a reduction along an axis or by a key. */
 type TypeOfReduced<Op, Text extends string, Given> = Extract<[
@@ -2022,12 +2022,12 @@ type NamedInputs<Given> = object & {
 type ArrayTypes<Given> = {
     [Name in keyof Given]: Given[Name] extends DeviceArray<infer T> ? T : never;
 }[keyof Given];
-type Floats$1 = Extract<TypedArray, {
+type Floats = Extract<TypedArray, {
     [Symbol.toStringTag]: `Float${string}`;
 }>;
 type Longs = BigInt64Array | BigUint64Array;
 /** The types of which `map` chooses one: those of the arrays and, if none is of floats, those of the single floats. */
-type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats$1>] extends [never] ? Extract<Given[keyof Given], Floats$1> : never);
+type TypeOfInputs<Given> = ArrayTypes<Given> | ([Extract<ArrayTypes<Given>, Floats>] extends [never] ? Extract<Given[keyof Given], Floats> : never);
 type PairTypes<Given> = {
     [Name in keyof Given]: Given[Name] extends ComplexArray<infer T> ? T : never;
 }[keyof Given];
@@ -2051,9 +2051,9 @@ type RealTotal<Expression extends string, Given> = [Extract<ArrayTypes<Given>, L
 /** The type of the running sums of `T`. Integers of under 32 bits are widened. */
 type TypeOfSums<T extends TypedArray> = T extends Int8Array | Int16Array ? Int32Array : T extends Uint8Array | Uint8ClampedArray | Uint16Array ? Uint32Array : T;
 /** The type of the sums of `T` along an axis. Integers have 64 bits. */
-type TypeOfTotals<T extends TypedArray> = T extends Floats$1 ? T : T extends Int8Array | Int16Array | Int32Array | BigInt64Array ? BigInt64Array : BigUint64Array;
+type TypeOfTotals<T extends TypedArray> = T extends Floats ? T : T extends Int8Array | Int16Array | Int32Array | BigInt64Array ? BigInt64Array : BigUint64Array;
 /** The type of the means of `T`. That of integers is the widest float that the device has. */
-type TypeOfMeans<T extends TypedArray> = T extends Floats$1 ? T : Float64Array | Float32Array;
+type TypeOfMeans<T extends TypedArray> = T extends Floats ? T : Float64Array | Float32Array;
 /** The options of `map`. */
 interface MapOptions<T extends TypedArray = TypedArray> {
     /** The array to write to. It may overlap the inputs. */
@@ -2259,7 +2259,7 @@ interface RealExpressions {
         out?: undefined;
     }) | undefined): Promise<T[number] | Total<Expression, Given>>;
     /** The matrix product, with NumPy's rules for vectors and batches. It returns at once, with `out` or a new array. */
-    matmul<T extends Floats$1>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: MatmulOptions<NoInfer<T>>): DeviceArray<T>;
+    matmul<T extends Floats>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: MatmulOptions<NoInfer<T>>): DeviceArray<T>;
     /** A generator of random arrays. Without a seed, it has a random one. */
     random(seed?: number | bigint): RandomGenerator;
 }
@@ -2566,31 +2566,31 @@ interface LstsqOptions {
     /** A singular value counts as 0 if it is at most this fraction of the greatest. */
     rcond?: number;
 }
-type Floats = Float32Array | Float64Array;
+type Solvable = Float32Array | Float64Array;
 /** Properties that are there unless `vectors` is false. */
 type UnlessLeftOut<Wanted extends boolean, Properties> = [Wanted] extends [true] ? Properties : [Wanted] extends [false] ? unknown : Partial<Properties>;
 /** Dense linear algebra. The axes before the last two are batches. */
 interface LinearAlgebra {
     /** The `x` with `a @ x = b`. A `b` of one axis is a vector. If `a` is singular, reading the result throws. */
-    solve<T extends Floats>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: SolveOptions): DeviceArray<T>;
+    solve<T extends Solvable>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: SolveOptions): DeviceArray<T>;
     /** The inverse. If `a` is singular, reading the result throws. */
-    inv<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+    inv<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
     /** The determinant of each matrix. */
-    det<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+    det<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
     /** The sign of each determinant and the natural logarithm of its size, which does not overflow. */
-    slogdet<T extends Floats>(a: DeviceArray<T>): {
+    slogdet<T extends Solvable>(a: DeviceArray<T>): {
         sign: DeviceArray<T>;
         logAbsDet: DeviceArray<T>;
     };
     /** The lower factor, from the lower triangle. If `a` is not positive definite, reading the result throws. */
-    cholesky<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+    cholesky<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
     /** The reduced QR factorization. */
-    qr<T extends Floats>(a: DeviceArray<T>): {
+    qr<T extends Solvable>(a: DeviceArray<T>): {
         q: DeviceArray<T>;
         r: DeviceArray<T>;
     };
     /** The ascending eigenvalues of a symmetric matrix, from its lower triangle, and the eigenvectors as columns. */
-    eigh<T extends Floats, Wanted extends boolean = true>(a: DeviceArray<T>, options?: {
+    eigh<T extends Solvable, Wanted extends boolean = true>(a: DeviceArray<T>, options?: {
         vectors?: Wanted;
     }): Promise<{
         values: DeviceArray<T>;
@@ -2598,7 +2598,7 @@ interface LinearAlgebra {
         vectors: DeviceArray<T>;
     }>>;
     /** The reduced singular value decomposition, with the values descending. */
-    svd<T extends Floats, Wanted extends boolean = true>(a: DeviceArray<T>, options?: {
+    svd<T extends Solvable, Wanted extends boolean = true>(a: DeviceArray<T>, options?: {
         vectors?: Wanted;
     }): Promise<{
         s: DeviceArray<T>;
@@ -2607,7 +2607,7 @@ interface LinearAlgebra {
         vh: DeviceArray<T>;
     }>>;
     /** The least-squares solution of least norm, for one matrix, and that matrix's rank. */
-    lstsq<T extends Floats>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: LstsqOptions): Promise<{
+    lstsq<T extends Solvable>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: LstsqOptions): Promise<{
         x: DeviceArray<T>;
         rank: number;
     }>;

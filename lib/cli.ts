@@ -5,19 +5,20 @@ import './core.js';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { check } from './check/report.js';
+import { check, checksNamed } from './check/report.js';
 import { chooseDevice } from './compute/device/devices.js';
 import * as api from './index.js';
 import { begin } from './errors/errors.js';
 import { formatBytes } from './memory/amounts.js';
 
-const HELP = `Usage: npx opencl-napi [--json | --check]
+const HELP = `Usage: npx opencl-napi [--json | --check [NAME...]]
 
 Lists the OpenCL devices and runs a small kernel on each.
 OPENCL_NAPI_DEVICE takes a device's index, as '#1', or its UUID.
 
   --json     print the result as JSON
-  --check    instead, try each kind of operation on the default device, and print a report
+  --check    instead, try each kind of operation on the default device, and print a report;
+             with names, only the checks whose own names begin with one
   --version  print the version
   --help     print this
 
@@ -100,9 +101,11 @@ function inWords(finding: Finding): string {
 
 async function main(): Promise<number> {
   const flag = { type: 'boolean' } as const;
-  let flags;
+  const options = { json: flag, check: flag, version: flag, help: { ...flag, short: 'h' } };
+  let flags, checks;
   try {
-    flags = parseArgs({ options: { json: flag, check: flag, version: flag, help: { ...flag, short: 'h' } } }).values;
+    const { values, positionals } = parseArgs({ options, allowPositionals: process.argv.includes('--check') });
+    [flags, checks] = [values, checksNamed(positionals)];
     if (flags.check && flags.json) throw new Error('--check has no --json');
   } catch (error) {
     console.error(`${(error as Error).message}\n\n${HELP}`);
@@ -114,7 +117,7 @@ async function main(): Promise<number> {
     return EXIT.ok;
   }
   const { chosen, error } = choose();
-  if (flags.check && chosen) return (await check(chosen, version)) ? EXIT.ok : EXIT.failed;
+  if (flags.check && chosen) return (await check(checks, chosen, version)) ? EXIT.ok : EXIT.failed;
   const devices = api.devices().map((listed) => examine(listed, chosen));
   if (flags.json) console.log(JSON.stringify({ devices, error }, null, 2));
   else if (devices.length > 0) console.log(devices.map(inWords).join('\n\n'));

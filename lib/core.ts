@@ -20,4 +20,4 @@ export function finishLoading(): void {
 /** One object literal, which loads much faster than hundreds of assignments to `exports`. */
 export const api: object = Object.setPrototypeOf(everything, Object.prototype);
 
-markOwnCode(firstLineOfFile, () => new Error());
+markOwnCode(endsOfFile);

@@ -6,4 +6,4 @@ import { markOwnCode } from './runtime/own-code.js';
 
 export * from './ops/linalg/calls.js';
 
-markOwnCode(firstLineOfFile, () => new Error());
+markOwnCode(endsOfFile);

@@ -26,4 +26,4 @@ const nodeOpencl: Record<string, unknown> = {
 
 export default nodeOpencl;
 
-markOwnCode(firstLineOfFile, () => new Error());
+markOwnCode(endsOfFile);

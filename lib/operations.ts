@@ -29,4 +29,4 @@ export { histogram } from './ops/statistics/histogram.js';
 export { median, quantile } from './ops/statistics/quantile.js';
 export { std, variance as var } from './ops/statistics/variance.js';
 
-markOwnCode(firstLineOfFile, () => new Error());
+markOwnCode(endsOfFile);

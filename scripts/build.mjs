@@ -167,9 +167,10 @@ async function buildJavaScript(names) {
     Object.entries(entries).map(([name, file]) => [name, at('build/lib', `${file}.js`)]),
   );
   const version = `const PACKAGE_VERSION = '${require('../package.json').version}';`;
-  // A minifier moves a function to its only use, but not the result of a call.
-  const intro = ({ name }) => `const firstLineOfFile = [() => new Error()].pop();\n${name === 'core' ? version : ''}`;
-  const output = { format: 'cjs', intro, freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
+  // A minifier moves a function to its only use, which may be among the exports. It cannot move either of these marks.
+  const intro = ({ name }) => `const endsOfFile = [() => new Error()];\n${name === 'core' ? version : ''}`;
+  const outro = 'endsOfFile.push(() => new Error());';
+  const output = { format: 'cjs', intro, outro, freeze: false, generatedCode: { preset: 'es2015', symbols: false } };
   for (const { fileName, code } of await bundle(
     {
       input,

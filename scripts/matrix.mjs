@@ -97,7 +97,7 @@ const npm = (version) => () => {
 const VALGRIND = ['-q', '--error-exitcode=99', '--undef-value-errors=no', '--suppressions=test/support/valgrind.supp'];
 
 const TARGETS = {
-  default: () => ({}),
+  default: () => ({ env: { TEST_FULL: '1' } }),
   oclgrind: () => onDriver(oclgrind()),
   intel: () => onDriver(condaDriver('intel', 'intel-opencl-rt')),
   pocl5: () => onDriver(condaDriver('pocl5', 'pocl-cpu=5')),

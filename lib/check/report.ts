@@ -45,15 +45,22 @@ async function faultOf({ run, tolerance = 0 }: Check, device: cl.Device): Promis
   }
 }
 
+/** With no names, all of them. */
+export function checksNamed(names: readonly string[]): readonly Check[] {
+  const unknown = names.find((name) => !CHECKS.some((it) => it.name.startsWith(name)));
+  if (unknown !== undefined) throw new Error(`no check is named '${unknown}'`);
+  return CHECKS.filter((it) => names.length === 0 || names.some((name) => it.name.startsWith(name)));
+}
+
 /** Prints each line as soon as it is known, so that a crash or a hang leaves a report too. Returns whether all passed. */
-export async function check(device: cl.Device, version: string): Promise<boolean> {
+export async function check(checks: readonly Check[], device: cl.Device, version: string): Promise<boolean> {
   const print = (label: string, value: string | number): void => console.log(`${label.padEnd(26)}${value}`);
   print('opencl-napi', version);
   print('Node', `${process.version}, ${process.platform} ${release()}, ${process.arch}`);
   for (const [label, value] of Object.entries(describe(device))) print(label, value);
   console.log();
   let failures = 0;
-  for (const it of CHECKS) {
+  for (const it of checks) {
     if (it.needsDoubles && !hasDoubles(device)) {
       print(it.name, 'skipped: the device has no doubles');
       continue;
@@ -62,6 +69,6 @@ export async function check(device: cl.Device, version: string): Promise<boolean
     if (fault !== null) failures++;
     print(it.name, fault === null ? 'ok' : `FAILED: ${fault.trimEnd().replaceAll('\n', '\n    ')}`);
   }
-  console.log(`\n${failures} of ${CHECKS.length} checks failed.`);
+  console.log(`\n${failures} of ${checks.length} checks failed.`);
   return failures === 0;
 }

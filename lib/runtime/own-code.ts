@@ -22,10 +22,11 @@ export const IS_BUNDLED = !/[\\/]dist[\\/]core\.js$/.test(OWN_FILE);
 
 /** A function that makes an error, whose stack then says where the function stands. */
 type Mark = () => Error;
+type Ends = [first: Mark, last: Mark];
 
 declare global {
-  /** The build begins each of the library's files with this mark. */
-  const firstLineOfFile: Mark;
+  /** The build gives each of the library's files these marks. It adds the last one below the exports. */
+  const endsOfFile: Ends;
 }
 
 interface Place {
@@ -34,12 +35,12 @@ interface Place {
   position: number;
 }
 
-const marks: [first: Mark, last: Mark][] = [];
+const marks: Ends[] = [];
 const stretches: [first?: Place, last?: Place][] = [];
 
 /** Call this as the last statement of one of the library's files. */
-export function markOwnCode(first: Mark, last: Mark): void {
-  marks.push([first, last]);
+export function markOwnCode(ends: Ends): void {
+  marks.push(ends);
 }
 
 /** The `file:line:column` in a line of a formatted stack. */

@@ -22,7 +22,7 @@ describe('opencl-napi --check', () => {
   });
 
   itWith([quick, ...layerTools], 'names a wrong element, and goes on', () => {
-    const { status, stdout } = check(limited({ LAYER_SKIP: 'twice' }));
+    const { status, stdout } = check(limited({ LAYER_SKIP: 'twice' }), 'a kernel', 'sort');
     assert.equal(status, 1);
     assert.match(failures(stdout).join('\n'), /^a kernel from source +FAILED: element 0 is (-?\d+), not -?\d+$/);
     assert.match(stdout, /\nsort +ok\n[^]*\n1 of \d+ checks failed/);
@@ -35,7 +35,7 @@ describe('opencl-napi --check', () => {
   });
 
   itWith(quick, 'gives the error of a build that fails, and goes on', () => {
-    const { status, stdout } = check({ LAYER_FAIL: 'clBuildProgram 0 1 -11' });
+    const { status, stdout } = check({ LAYER_FAIL: 'clBuildProgram 0 1 -11' }, 'a kernel', 'sort');
     assert.equal(status, 1);
     assert.match(failures(stdout).join('\n'), /^a kernel from source +FAILED: .*CL_BUILD_PROGRAM_FAILURE.*$/);
     assert.match(stdout, /\nsort +ok\n[^]*\n1 of \d+ checks failed/);
@@ -44,6 +44,7 @@ describe('opencl-napi --check', () => {
   it('has an exit code for no driver, no such device and wrong usage', () => {
     const unmatched = check({ OPENCL_NAPI_DEVICE: 'no such device' });
     assert.match(unmatched.stderr, /No device matches/);
+    assert.match(check({}, 'sorts').stderr, /^no check is named 'sorts'/);
     assert.deepEqual([check(onlyDriver()).status, unmatched.status, check({}, '--json').status], [3, 1, 2]);
   });
 });

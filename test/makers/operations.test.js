@@ -1,14 +1,22 @@
 // A short run of the operations on each imitated GPU. The matrix's `like-` targets run all their tests there.
 
-const { assert, cl, itWith, node } = require('../support');
+const { assert, cl, itWith, node, isFull } = require('../support');
 const { sortingIn } = require('../support/arrays');
 const { imitating, limited, withLimits } = require('../support/limits');
 
-for (const name of ['apple', 'amd', 'intel', 'minimum']) {
+/** The checks that each gets in a short run. */
+const CHECKS = {
+  apple: ['matmul', 'sort', 'map, with exact'],
+  amd: ['transpose', 'topk', 'fft of 360'],
+  intel: ['sum', 'counts', 'filter', 'fft of 257'],
+  minimum: ['argmax', 'scan', 'solve'],
+};
+
+for (const [name, checks] of Object.entries(CHECKS)) {
   describe(`the operations on the imitation '${name}'`, () => {
     itWith([...imitating, ...sortingIn('gpu')], 'give the known answers', () => {
       const env = limited({ LAYER_IMITATE: name });
-      const { status, stdout } = node(['dist/cli.js', '--check'], { env, timeout: 170_000 });
+      const { status, stdout } = node(['dist/cli.js', '--check', ...(isFull ? [] : checks)], { env, timeout: 170_000 });
       assert.match(stdout, new RegExp(`Imitated ${name} GPU`));
       assert.equal(status, 0, stdout);
     });

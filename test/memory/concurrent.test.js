@@ -1,6 +1,6 @@
 // What operations and transfers hold while many are under way.
 
-const { assert, cl, MIB, SOURCE, device, driver, inChild, itWith, opened } = require('../support');
+const { assert, cl, MIB, SOURCE, device, driver, inChild, itWith, opened, fullRun } = require('../support');
 
 const LARGE = ['a GiB of memory', 'commands that run in the background'];
 
@@ -105,7 +105,7 @@ describe('a set from the host behind a kernel', () => {
 });
 
 describe("the operations' programs", () => {
-  it("outnumber the program's own in the cache, and evict none of those", () => {
+  itWith(fullRun(), "outnumber the program's own in the cache, and evict none of those", () => {
     inChild(async () => {
       const gpu = cl.open({ device: device() });
       const own = gpu.compileSync(SOURCE);

@@ -1,6 +1,6 @@
 // Arrays of complex numbers, but for their transforms and matrix products.
 
-const { assert, cl, itWith, opened } = require('../support');
+const { assert, cl, itWith, opened, fullRun } = require('../support');
 const { checked, inEachForm } = require('../support/arrays');
 const { agree, assertSameSums, numpy, python } = require('../support/numpy');
 
@@ -11,7 +11,7 @@ inEachForm('complex arrays agree with NumPy', (form) => {
   for (const [turn, kind] of ['views', 'subscripts', 'sums', 'scans'].entries()) {
     const type = (turn + (form === 'gpu')) % 2 ? 'complex128' : 'complex64';
     itWith(
-      [numpy, ...(type === 'complex128' ? ['doubles'] : [])],
+      [numpy, ...(type === 'complex128' ? ['doubles', fullRun()] : [])],
       `in ${kind} of ${type}`,
       checked((gpu) => agree(gpu, kind, type, { compare: assertSameSums, usualCount: 20 })),
     );
@@ -126,7 +126,7 @@ describe('a complex array', () => {
     ['complex128', 1e300, 4e-15],
   ]) {
     itWith(
-      [numpy, ...(type === 'complex128' ? ['doubles'] : [])],
+      [numpy, ...(type === 'complex128' ? ['doubles', fullRun()] : [])],
       `has NumPy's arithmetic and functions, from tiny values to huge ones, for ${type}`,
       opened(async (gpu) => {
         const parts = [0, 1, -1, 0.3, -7.5, 40, most, -most, 1 / most];

@@ -1,7 +1,7 @@
 // The everyday functions against NumPy itself. Each kind of case takes one type, unless FUZZ_RUNS is set. It then
 // takes them all, with that many cases each.
 
-const { assert, cl, info, itWith } = require('../support');
+const { assert, cl, info, itWith, isFull } = require('../support');
 const { assertSame, checked, inEachForm, sortingIn, NAMES } = require('../support/arrays');
 const { agree, numpy } = require('../support/numpy');
 
@@ -71,7 +71,7 @@ inEachForm('the everyday functions agree with NumPy', (form) => {
         ...(/updates|quantiles|averages|histograms|uniques/.test(kind) ? sortingIn(form) : []),
         ...(needsDoubles ? ['doubles'] : []),
       ];
-      const settings = { compare: comparing(type), usualCount: 25, script: 'everyday-cases.py' };
+      const settings = { compare: comparing(type), usualCount: isFull ? 25 : 10, script: 'everyday-cases.py' };
       itWith(
         needs,
         `in ${kind} of ${type}`,

@@ -1,12 +1,12 @@
 // What long Fourier transforms take of memory and of the JavaScript thread, and what a lack of memory leaves.
 
-const { assert, cl, MIB, device, inChild, itWith } = require('../support');
+const { assert, cl, MIB, device, inChild, itWith, fullRun } = require('../support');
 const { inEachForm, isSimulated } = require('../support/arrays');
 
 const FAST = { name: 'a device that is not simulated', missing: isSimulated() };
 
 inEachForm('a transform that lacks memory', (form) => {
-  itWith([FAST], 'has changed no array, at whatever limit it fails', () => {
+  itWith([FAST, fullRun(form === 'gpu')], 'has changed no array, at whatever limit it fails', () => {
     const body = async () => {
       const gpu = cl.open({ device: device() });
       const random = gpu.random(1);

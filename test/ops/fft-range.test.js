@@ -1,6 +1,6 @@
 // Fourier transforms of numbers near the ends of their type's range.
 
-const { assert, cl, itWith } = require('../support');
+const { assert, cl, itWith, fullRun } = require('../support');
 const { checked, inEachForm, isSimulated } = require('../support/arrays');
 const { assertNear } = require('../support/numpy');
 
@@ -61,7 +61,10 @@ inEachForm('transforms at the ends of the range', (form) => {
   for (const Type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
     for (const [method, all] of Object.entries(methods)) {
       itWith(
-        Type === Float64Array ? ['doubles'] : [],
+        [
+          ...(Type === Float64Array ? ['doubles'] : []),
+          fullRun(Type === Float64Array || (isBrief && method === 'several axes')),
+        ],
         `neither overflow nor underflow in ${method}, for ${Type.name}`,
         checked(async (gpu) => {
           for (const sizes of isBrief ? all.slice(0, 1) : all)

@@ -1,6 +1,6 @@
 // Fourier transforms, against NumPy in doubles.
 
-const { assert, cl, itWith, opened } = require('../support');
+const { assert, cl, itWith, opened, isFull, fullRun } = require('../support');
 const { checked, inEachForm, isSimulated } = require('../support/arrays');
 const { layerTools, withLimits } = require('../support/limits');
 const { agree, assertNear, numpy, runCases } = require('../support/numpy');
@@ -30,7 +30,7 @@ inEachForm('transforms', (form) => {
   const isBrief = form === 'gpu' && !FUZZ_RUNS;
 
   for (const type of ['complex64', 'complex128']) {
-    const needs = [numpy, ...(type === 'complex128' ? ['doubles'] : [])];
+    const needs = [numpy, ...(type === 'complex128' ? ['doubles', fullRun(isBrief)] : [])];
     const usualCount = isBrief ? 4 : 60;
     itWith(
       needs,
@@ -41,7 +41,7 @@ inEachForm('transforms', (form) => {
     const long = isBrief ? (type === 'complex64' ? [646] : []) : [646, 1009, 2018, 16129, 2 ** 17, 999_983];
     for (const length of isSimulated() ? long.slice(0, 3) : long) {
       itWith(
-        needs,
+        [...needs, fullRun(type === 'complex128' && length > 2 ** 17)],
         `agree with NumPy for ${length} points of ${type}`,
         checked((gpu) => runCases(gpu, 'lines', type, 1, length, assertNear)),
       ).timeout(0);
@@ -75,7 +75,7 @@ inEachForm('transforms', (form) => {
       type === Float64Array ? ['doubles'] : [],
       `take real lines of prime length, whole or padded, for ${type.name}`,
       checked(async (gpu) => {
-        for (const sizes of primes) {
+        for (const sizes of isBrief && !isFull ? [131] : primes) {
           const whole = gpu.random(sizes).uniform(type, [5, sizes]);
           for (const x of [whole, whole.pick(null, [0, 100]), whole.pick(null, [0, 1])]) {
             const [what, padded] = [`for ${x.shape[1]} of ${sizes} points`, gpu.zeros(type, [5, sizes])];
@@ -125,13 +125,17 @@ inEachForm('transforms', (form) => {
 });
 
 describe('a transform', () => {
-  itWith([numpy, ...layerTools], 'agrees with NumPy on a GPU with 16 KiB of local memory and groups of 64', () => {
-    const body = () => {
-      const { runCases, assertNear } = require('./numpy');
-      return require('./arrays').checked((gpu) => runCases(gpu, 'lines', 'complex64', 1, 4096, assertNear))();
-    };
-    withLimits(body, { LAYER_LOCAL_BYTES: 16384, LAYER_GROUP: 64 });
-  }).timeout(0);
+  itWith(
+    [numpy, ...layerTools, fullRun()],
+    'agrees with NumPy on a GPU with 16 KiB of local memory and groups of 64',
+    () => {
+      const body = () => {
+        const { runCases, assertNear } = require('./numpy');
+        return require('./arrays').checked((gpu) => runCases(gpu, 'lines', 'complex64', 1, 4096, assertNear))();
+      };
+      withLimits(body, { LAYER_LOCAL_BYTES: 16384, LAYER_GROUP: 64 });
+    },
+  ).timeout(0);
 
   it(
     'takes integers, empty arrays and views with many axes',

@@ -1,6 +1,6 @@
 // The solvers' values, by LAPACK's kind of test. FUZZ_RUNS tries more cases of each.
 
-const { cl, itWith } = require('../support');
+const { cl, itWith, fullRun } = require('../support');
 const { checked, inEachForm, isSimulated } = require('../support/arrays');
 const { seeded } = require('../support/random');
 const { SOLVERS, LAYOUTS, checkSolver } = require('../support/solver-checks');
@@ -31,7 +31,7 @@ inEachForm('the solvers', (form) => {
   for (const [at, name] of Object.keys(SOLVERS).entries()) {
     for (const type of types) {
       itWith(
-        type === Float64Array ? ['doubles'] : [],
+        type === Float64Array ? ['doubles', fullRun(name !== 'solve')] : [],
         `pass LAPACK's test of ${name}, for ${type.name}`,
         checked(async (gpu) => {
           const random = seeded(42 + at);
@@ -44,7 +44,7 @@ inEachForm('the solvers', (form) => {
   }
 
   itWith(
-    { name: 'a device that is not simulated', missing: isSimulated() },
+    [{ name: 'a device that is not simulated', missing: isSimulated() }, fullRun(form === 'gpu')],
     'take matrices that are tall or wide enough to go in chunks',
     checked(async (gpu) => {
       for (const [name, m, n] of [

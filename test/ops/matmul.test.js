@@ -1,7 +1,20 @@
 // Matrix products.
 
 const fs = require('node:fs');
-const { assert, cl, has, MIB, device, platformName, itWith, inChild, opened, driver } = require('../support');
+const {
+  assert,
+  cl,
+  has,
+  MIB,
+  device,
+  platformName,
+  itWith,
+  inChild,
+  opened,
+  driver,
+  isFull,
+  fullRun,
+} = require('../support');
 const { assertSame, checked, inEachForm, isSimulated } = require('../support/arrays');
 const { layerTools, withLimits } = require('../support/limits');
 const { agree, assertSameSums, numpy } = require('../support/numpy');
@@ -27,10 +40,12 @@ inEachForm('matrix products', (form) => {
       numpy,
       { name: `a runtime with ${type}`, missing: !(globalThis[type] ?? cl[type]) },
       ...(/Float64|128/.test(type) ? ['doubles'] : []),
+      fullRun(form === 'gpu' && /Float64|128/.test(type)),
     ];
     // A CPU takes seconds to build each of a GPU's kernels.
     const usualCount =
-      { Float32Array: [40, 16], complex128: [10, 3] }[type]?.[Number(form === 'gpu')] ?? (form === 'cpu' ? 20 : 5);
+      { Float32Array: [40, 16], complex128: [10, 3] }[type]?.[Number(form === 'gpu')] ??
+      (form === 'cpu' ? 20 : isFull ? 5 : 2);
     itWith(
       needs,
       `agree with NumPy, for ${type}`,
@@ -290,16 +305,20 @@ describe('a matrix product', () => {
     inChild(body);
   });
 
-  itWith([numpy, ...layerTools], 'agrees with NumPy on a GPU with 16 KiB of local memory and groups of 64', () => {
-    const body = () =>
-      require('./arrays').checked((gpu) =>
-        require('./numpy').agree(gpu, 'products', 'Float32Array', {
-          compare: require('./numpy').assertSameSums,
-          usualCount: 6,
-        }),
-      )();
-    withLimits(body, { LAYER_LOCAL_BYTES: 16384, LAYER_GROUP: 64 });
-  }).timeout(0);
+  itWith(
+    [numpy, ...layerTools, fullRun()],
+    'agrees with NumPy on a GPU with 16 KiB of local memory and groups of 64',
+    () => {
+      const body = () =>
+        require('./arrays').checked((gpu) =>
+          require('./numpy').agree(gpu, 'products', 'Float32Array', {
+            compare: require('./numpy').assertSameSums,
+            usualCount: 6,
+          }),
+        )();
+      withLimits(body, { LAYER_LOCAL_BYTES: 16384, LAYER_GROUP: 64 });
+    },
+  ).timeout(0);
 
   const imitation = { name: 'PoCL, for its imitation', missing: !/Portable/.test(platformName()) };
   for (const [registers, env] of [
@@ -308,7 +327,7 @@ describe('a matrix product', () => {
   ]) {
     for (const kib of [16, 32]) {
       itWith(
-        [imitation, ...layerTools],
+        [imitation, ...layerTools, fullRun(kib === 32)],
         `fits ${kib} KiB of local memory at the first try, with ${registers} registers`,
         () => {
           const body = async () => {
@@ -330,7 +349,7 @@ describe('a matrix product', () => {
     }
   }
 
-  itWith([imitation], "is cut into short launches on a GPU that shares the host's memory", () => {
+  itWith([imitation, fullRun()], "is cut into short launches on a GPU that shares the host's memory", () => {
     const body = async () => {
       const gpu = cl.open({ device: device() });
       const ones = (...shape) => gpu.zeros(Float32Array, shape).fill(1);
@@ -364,42 +383,34 @@ describe('a matrix product', () => {
     withLimits(body, { LAYER_PRELUDE: '#define __asm__ no_such_instruction' });
   }).timeout(0);
 
-  itWith(
-    [imitation, ...layerTools],
-    'of halves and of doubles is right on imitated tensor cores, in each transposition',
-    () => {
-      const body = async () => {
-        // No half comes to the host, so the name of their class is enough.
-        globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
-        const gpu = cl.open({ device: device() });
-        const [m, n, k] = [70, 130, 40];
-        const whole = (shape) =>
-          gpu.map(
-            'x % 7 - 3',
-            { x: gpu.random(1).uniform(Uint8Array, shape) },
-            { type: globalThis[process.env.TEST_TYPE] },
-          );
-        for (const [a, b] of [
-          [whole([m, k]), whole([k, n])],
-          [whole([k, m]).T, whole([n, k]).T],
-        ]) {
-          const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
-          const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
-          const before = cl.referenceCounts().program.created;
-          const x = gpu.matmul(a, b);
-          await gpu.finish();
-          assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
-          assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
-        }
-      };
-      const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
-      // With 32 KiB, a stage has half the steps of K.
-      for (const [name, kib] of [
-        ['Float16Array', 48],
-        ['Float16Array', 32],
-        ['Float64Array', 48],
-      ])
-        withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024, TEST_TYPE: name });
-    },
-  ).timeout(0);
+  itWith([imitation, ...layerTools], 'of halves and of doubles is right on imitated tensor cores', () => {
+    const body = async () => {
+      // No half comes to the host, so the name of their class is enough.
+      globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
+      const gpu = cl.open({ device: device() });
+      const [m, n, k] = [70, 130, 40];
+      const whole = (shape) =>
+        gpu.map(
+          'x % 7 - 3',
+          { x: gpu.random(1).uniform(Uint8Array, shape) },
+          { type: globalThis[process.env.TEST_TYPE] },
+        );
+      for (const [a, b] of [
+        [whole([m, k]), whole([k, n])],
+        [whole([k, m]).T, whole([n, k]).T],
+      ].slice(require('.').isFull ? 0 : 1)) {
+        const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
+        const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
+        const before = cl.referenceCounts().program.created;
+        const x = gpu.matmul(a, b);
+        await gpu.finish();
+        assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
+        assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
+      }
+    };
+    const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
+    // With 32 KiB, a stage has half the steps of K.
+    for (const [name, kib] of [['Float16Array', 48], ['Float64Array', 48], ...(isFull ? [['Float16Array', 32]] : [])])
+      withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024, TEST_TYPE: name });
+  }).timeout(0);
 });

@@ -1,7 +1,7 @@
 // Each method that an operation may choose, at the sizes that make it choose that one.
 
-const { assert, cl, has, info, itWith } = require('../support');
-const { assertSame, checked, inEachForm, isSimulated, sortingIn } = require('../support/arrays');
+const { assert, cl, has, info, itWith, fullRun } = require('../support');
+const { assertSame, checked, inEachForm, fullRunFor, isSimulated, sortingIn } = require('../support/arrays');
 const { seeded } = require('../support/random');
 
 const QUICK = { name: 'a device that is not simulated', missing: isSimulated() };
@@ -47,7 +47,7 @@ const KEY_TYPES = [Float32Array, Float64Array, Int8Array, Uint16Array, BigInt64A
 inEachForm('sorts of rows', (form) => {
   for (const Type of KEY_TYPES) {
     itWith(
-      [QUICK, ...sortingIn(form), ...needsOf(Type)],
+      [QUICK, ...sortingIn(form), ...needsOf(Type), fullRunFor(Type.name)],
       `are stable on either side of each method's limit, for ${Type.name}`,
       checked(async (gpu) => {
         const random = seeded(1);
@@ -72,7 +72,7 @@ inEachForm('sorts of rows', (form) => {
     );
 
     itWith(
-      [QUICK, ...sortingIn(form), ...needsOf(Type)],
+      [QUICK, ...sortingIn(form), ...needsOf(Type), fullRunFor(Type.name)],
       `keep the first of equal keys in a selection by blocks, for ${Type.name}`,
       checked(async (gpu) => {
         const random = seeded(2);
@@ -178,7 +178,7 @@ inEachForm('sums by key', (form) => {
   }
 });
 
-inEachForm('built-in functions', () => {
+inEachForm('built-in functions', (form) => {
   const UNARY = 'acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 log log2 log10 log1p sin sinh tan tanh';
   const calls = [
     ...UNARY.split(' ').map((name) => `${name}(x)`),
@@ -192,7 +192,7 @@ inEachForm('built-in functions', () => {
     [Float64Array, 2 ** -52],
   ]) {
     itWith(
-      [QUICK, ...needsOf(Type)],
+      [QUICK, ...needsOf(Type), fullRun(form === 'gpu' || Type === Float64Array)],
       `are within OpenCL's loosest bound whatever an element's neighbours are, for ${Type.name}`,
       checked(async (gpu) => {
         const random = seeded(5);

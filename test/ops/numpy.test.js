@@ -1,7 +1,7 @@
 // Random chains of views, broadcasts, subscripts and reductions, against NumPy itself. Each kind of case takes one of
 // the types, in turn, unless FUZZ_RUNS is set. It then takes them all, with that many cases each.
 
-const { itWith } = require('../support');
+const { itWith, isFull } = require('../support');
 const { checked, inEachForm, sortingIn, NAMES } = require('../support/arrays');
 const { agree, numpy } = require('../support/numpy');
 
@@ -26,7 +26,7 @@ inEachForm('arrays with shapes agree with NumPy', (form) => {
       itWith(
         needs,
         `in ${kind} of ${type}`,
-        checked((gpu) => agree(gpu, kind, type)),
+        checked((gpu) => agree(gpu, kind, type, { usualCount: isFull ? 60 : { cpu: 20, gpu: 6 }[form] })),
       );
     }
   }

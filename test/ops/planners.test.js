@@ -1,10 +1,10 @@
 // What the operations plan, for random devices and shapes that no test could run. FUZZ_RUNS tries more of them.
 
-const { assert, cl, MIB, device, build, itWith, platformName } = require('../support');
+const { assert, cl, MIB, device, build, itWith, platformName, isFull } = require('../support');
 const { loadPlanner } = require('../support/planner');
 const { seeded } = require('../support/random');
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 30);
+const RUNS = Number(process.env.FUZZ_RUNS ?? (isFull ? 30 : 12));
 
 /** From the least that OpenCL allows up, as `traitsOf` gives them. */
 function randomTraits(random, isGpu = random.below(4) > 0) {

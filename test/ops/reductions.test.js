@@ -1,6 +1,6 @@
 // reduce and its shorthands, against plain JavaScript.
 
-const { assert, cl, info, itWith, opened } = require('../support');
+const { assert, cl, info, itWith, opened, fullRun } = require('../support');
 const arrays = require('../support/arrays');
 const { seeded } = require('../support/random');
 
@@ -150,14 +150,15 @@ describe('an array of more than 2^32 elements', () => {
   );
 });
 
-arrays.inEachForm('a total of another type', () => {
+arrays.inEachForm('a total of another type', (form) => {
   for (const [op, values, Type, expected] of [
     ['sum', Float32Array.of(0.5, 0.5), Int32Array, 1],
     ['sum', Float32Array.of(200, 200), Uint8Array, 255],
     ['max', Int32Array.of(-5, 3), Uint32Array, 3],
     ['min', Int32Array.of(256, 5), Uint8Array, 5],
   ]) {
-    it(
+    itWith(
+      fullRun(form === 'gpu' && op !== 'min'),
       `is stored once in an out of ${Type.name}, by a key as along an axis, for a ${op} of ${values}`,
       checked(async (gpu) => {
         for (const options of [{ axis: 0, keepDims: true }, { by: '0' }]) {

@@ -1,7 +1,7 @@
 // Sorting on the device, against plain JavaScript. Elements are compared as bits, so no type needs an extension.
 
 const { assert, cl, device, info, itWith, opened } = require('../support');
-const { NAMES } = require('../support/arrays');
+const { NAMES, fullRunFor } = require('../support/arrays');
 const { seeded } = require('../support/random');
 
 const TYPES = NAMES.map((name) => globalThis[`${name}Array`]).filter(Boolean);
@@ -91,7 +91,7 @@ describe('sort', () => {
   NAMES.forEach((name) => {
     const Type = globalThis[`${name}Array`];
     itWith(
-      { name: `a runtime with ${name}Array`, missing: !Type },
+      [{ name: `a runtime with ${name}Array`, missing: !Type }, fullRunFor(name)],
       `orders ${name}Array stably in both directions, alone or with values`,
       opened((gpu) => {
         const at = TYPES.indexOf(Type);

@@ -2,7 +2,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { assert, platformName, tempFolder, itWith, opened } = require('.');
+const { assert, platformName, tempFolder, itWith, opened, fullRun } = require('.');
 
 const isSimulated = () => platformName() === 'Oclgrind';
 const NAMES = 'Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 BigInt64 BigUint64 Float16 Float32 Float64'.split(' ');
@@ -49,13 +49,16 @@ function inEachForm(title, define) {
 /** For `itWith`, in a test that sorts. */
 const sortingIn = (form) => (form === 'gpu' ? ["a compiler for the sort's form for a GPU"] : []);
 
+/** For `itWith`. A short run takes one type of each width. */
+const fullRunFor = (name) => fullRun(!/^(Uint8|Float16|Int32|Float32|BigInt64)(Array)?$/.test(name));
+
 /** A test for each type of element, whose body is given an open device and the class. */
 function itForTypes(title, body, pattern = /./) {
   for (const name of NAMES.filter((it) => pattern.test(it))) {
     const Type = globalThis[`${name}Array`];
     const needs = [{ name: `a runtime with ${name}Array`, missing: !Type }, ...(name === 'Float64' ? ['doubles'] : [])];
     itWith(
-      needs,
+      [...needs, fullRunFor(name)],
       `${title}, for ${name}Array`,
       checked((gpu) => body(gpu, Type)),
     );
@@ -115,6 +118,19 @@ function assertSame(actual, expected, what = '') {
 }
 
 module.exports = {
-  ...{ isSimulated, isFloat, isBig, isSigned, cast, reportsOf, checked, itForTypes, inEachForm, sortingIn, NAMES },
+  ...{
+    isSimulated,
+    isFloat,
+    isBig,
+    isSigned,
+    cast,
+    reportsOf,
+    checked,
+    itForTypes,
+    inEachForm,
+    sortingIn,
+    fullRunFor,
+    NAMES,
+  },
   ...{ sizesFor, extremesOf, sample, sprinkle, viewOf, assertSame },
 };

@@ -1,6 +1,6 @@
 // Tests of expressions as rows of a table, and short ways to write their values.
 
-const { assert, itWith } = require('.');
+const { assert, itWith, isFull } = require('.');
 const { checked, assertSame } = require('./arrays');
 
 const [u8, i8, i16, u32, i32, f32, f64] = [
@@ -41,7 +41,7 @@ function itMaps(rows) {
       `${text} of ${Object.values(inputs).map((it) => it.constructor.name)} ${verdict}`,
       checked((gpu) => {
         const given = send(gpu, inputs);
-        for (const order of [given, reversed(given)]) {
+        for (const order of isFull ? [given, reversed(given)] : [given]) {
           const read = () => gpu.map(text, order, options).readSync();
           if (expected instanceof RegExp) assert.throws(read, { message: expected });
           else assertSame(read(), expected);

@@ -88,6 +88,11 @@ function itWith(needs, title, body) {
   return it.skip(`${title} (needs ${lacking.map((need) => need.name ?? need).join(' and ')})`);
 }
 
+/** Whether the cases run that mostly build more programs for the same code, such as those of further types. */
+const isFull = Boolean(process.env.TEST_FULL || process.env.FUZZ_RUNS);
+/** For `itWith`, in such a case. */
+const fullRun = (isFurther = true) => ({ name: 'TEST_FULL=1', missing: isFurther && !isFull });
+
 /** A test's body that is given a fresh rig, and whose objects are released when it ends. */
 const scoped = (body, properties) => () => cl.scope(() => body(kit.rig(properties)));
 
@@ -120,6 +125,8 @@ module.exports = {
   inChild,
   startChild,
   itWith,
+  isFull,
+  fullRun,
   scoped,
   opened,
   installed,

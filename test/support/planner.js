@@ -48,7 +48,7 @@ async function loadPlanner() {
       logLevel: 'error',
       external: ['./ops.js', './linalg.js'],
     },
-    ...{ loader: { '.cl': 'text' }, define: { firstLineOfFile: 'undefined' }, plugins: [standIns] },
+    ...{ loader: { '.cl': 'text' }, define: { endsOfFile: 'undefined' }, plugins: [standIns] },
   });
   const loaded = { exports: {} };
   new Function('module', 'require', outputFiles[0].text)(loaded, require);

@@ -3,7 +3,7 @@
 // A *case* is `{ type, m, n, count, kind, exponent, layout }`: a batch of `count` matrices of one kind, times 2^exponent.
 
 const { assert } = require('.');
-const { matrix, at, mapped, transposed, identity, diagonal, minus, symmetric, times, norm } = require('./matrices');
+const { matrix, mapped, transposed, identity, diagonal, minus, symmetric, times, norm } = require('./matrices');
 const { uniform, dense, withSingularValues, withEigenvalues } = require('./matrices');
 
 /** LAPACK's own tests allow 30. */

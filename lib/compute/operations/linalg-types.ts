@@ -20,7 +20,7 @@ export interface LstsqOptions {
   rcond?: number;
 }
 
-type Floats = Float32Array | Float64Array;
+type Solvable = Float32Array | Float64Array;
 
 /** Properties that are there unless `vectors` is false. */
 type UnlessLeftOut<Wanted extends boolean, Properties> = [Wanted] extends [true]
@@ -32,29 +32,29 @@ type UnlessLeftOut<Wanted extends boolean, Properties> = [Wanted] extends [true]
 /** Dense linear algebra. The axes before the last two are batches. */
 export interface LinearAlgebra {
   /** The `x` with `a @ x = b`. A `b` of one axis is a vector. If `a` is singular, reading the result throws. */
-  solve<T extends Floats>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: SolveOptions): DeviceArray<T>;
+  solve<T extends Solvable>(a: DeviceArray<T>, b: DeviceArray<NoInfer<T>>, options?: SolveOptions): DeviceArray<T>;
   /** The inverse. If `a` is singular, reading the result throws. */
-  inv<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+  inv<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
   /** The determinant of each matrix. */
-  det<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+  det<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
   /** The sign of each determinant and the natural logarithm of its size, which does not overflow. */
-  slogdet<T extends Floats>(a: DeviceArray<T>): { sign: DeviceArray<T>; logAbsDet: DeviceArray<T> };
+  slogdet<T extends Solvable>(a: DeviceArray<T>): { sign: DeviceArray<T>; logAbsDet: DeviceArray<T> };
   /** The lower factor, from the lower triangle. If `a` is not positive definite, reading the result throws. */
-  cholesky<T extends Floats>(a: DeviceArray<T>): DeviceArray<T>;
+  cholesky<T extends Solvable>(a: DeviceArray<T>): DeviceArray<T>;
   /** The reduced QR factorization. */
-  qr<T extends Floats>(a: DeviceArray<T>): { q: DeviceArray<T>; r: DeviceArray<T> };
+  qr<T extends Solvable>(a: DeviceArray<T>): { q: DeviceArray<T>; r: DeviceArray<T> };
   /** The ascending eigenvalues of a symmetric matrix, from its lower triangle, and the eigenvectors as columns. */
-  eigh<T extends Floats, Wanted extends boolean = true>(
+  eigh<T extends Solvable, Wanted extends boolean = true>(
     a: DeviceArray<T>,
     options?: { vectors?: Wanted },
   ): Promise<{ values: DeviceArray<T> } & UnlessLeftOut<Wanted, { vectors: DeviceArray<T> }>>;
   /** The reduced singular value decomposition, with the values descending. */
-  svd<T extends Floats, Wanted extends boolean = true>(
+  svd<T extends Solvable, Wanted extends boolean = true>(
     a: DeviceArray<T>,
     options?: { vectors?: Wanted },
   ): Promise<{ s: DeviceArray<T> } & UnlessLeftOut<Wanted, { u: DeviceArray<T>; vh: DeviceArray<T> }>>;
   /** The least-squares solution of least norm, for one matrix, and that matrix's rank. */
-  lstsq<T extends Floats>(
+  lstsq<T extends Solvable>(
     a: DeviceArray<T>,
     b: DeviceArray<NoInfer<T>>,
     options?: LstsqOptions,
