@@ -238,7 +238,7 @@ describe('a matrix product', () => {
           {},
           /integers cannot .* a of Int32Array and b of Int32Array; .*astype\(Float32Array\)/,
         ],
-        [gpu.zeros(Uint8Array, 3), gpu.zeros(cl.complex64, 3), {}, /integers cannot .* type: cl.complex64/],
+        [gpu.zeros(Uint8Array, 3), gpu.zeros(cl.complex64, 3), {}, /integers cannot .*astype\(cl.complex64\)/],
         [floats(3), floats(3), { beta: 1 }, /needs an out/],
       ];
       for (const [a, b, options, message] of refusals) assert.throws(() => gpu.matmul(a, b, options), { message });
