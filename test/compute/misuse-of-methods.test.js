@@ -101,7 +101,7 @@ describe("misuse of the compute layer's methods", function () {
           });
         const expected = await attempt('');
         const { buffers } = cl.memoryInfo().inUse;
-        for (const status of [cl.INVALID_VALUE, cl.OUT_OF_RESOURCES]) {
+        for (const status of [cl.OUT_OF_RESOURCES, ...(require('.').isFull ? [cl.INVALID_VALUE] : [])]) {
           for (let skip = 0, failed = true; failed; skip++) {
             const before = driver.lines.length;
             const outcome = await attempt(`* ${skip} 1 ${status}`).catch((error) => error);

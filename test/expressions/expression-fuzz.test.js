@@ -2,7 +2,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { assert, cl, ROOT, has, info } = require('../support');
+const { assert, cl, ROOT, has, info, isFull } = require('../support');
 const { checked, isSimulated } = require('../support/arrays');
 const { seeded } = require('../support/random');
 const { randomExpression } = require('../support/random-expressions');
@@ -10,7 +10,7 @@ const { stored } = require('../support/scalars');
 const { smoothExpression } = require('../support/smooth-expressions');
 const typing = require('../support/typing');
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 6);
+const RUNS = Number(process.env.FUZZ_RUNS ?? (isFull ? 6 : 3));
 const traits = () => ({
   hasDoubles: has('doubles'),
   hasSubnormals: (info(cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_DENORM) !== 0,

@@ -71,7 +71,7 @@ inEachForm('the everyday functions agree with NumPy', (form) => {
         ...(/updates|quantiles|averages|histograms|uniques/.test(kind) ? sortingIn(form) : []),
         ...(needsDoubles ? ['doubles'] : []),
       ];
-      const settings = { compare: comparing(type), usualCount: isFull ? 25 : 10, script: 'everyday-cases.py' };
+      const settings = { compare: comparing(type), usualCount: isFull ? 25 : 6, script: 'everyday-cases.py' };
       itWith(
         needs,
         `in ${kind} of ${type}`,

@@ -31,7 +31,7 @@ inEachForm('transforms', (form) => {
 
   for (const type of ['complex64', 'complex128']) {
     const needs = [numpy, ...(type === 'complex128' ? ['doubles', fullRun(isBrief)] : [])];
-    const usualCount = isBrief ? 4 : 60;
+    const usualCount = isBrief ? (isFull ? 4 : 2) : 60;
     itWith(
       needs,
       `agree with NumPy over random shapes, views and options, for ${type}`,
@@ -41,7 +41,7 @@ inEachForm('transforms', (form) => {
     const long = isBrief ? (type === 'complex64' ? [646] : []) : [646, 1009, 2018, 16129, 2 ** 17, 999_983];
     for (const length of isSimulated() ? long.slice(0, 3) : long) {
       itWith(
-        [...needs, fullRun(type === 'complex128' && length > 2 ** 17)],
+        [...needs, fullRun(isBrief || length > 2 ** 17)],
         `agree with NumPy for ${length} points of ${type}`,
         checked((gpu) => runCases(gpu, 'lines', type, 1, length, assertNear)),
       ).timeout(0);
@@ -52,7 +52,7 @@ inEachForm('transforms', (form) => {
   const reals = [2 * 75 * 75, 2 * 80 * 80, 683, 691, 2 * 3 ** 9, 2 ** 22].slice(0, isBrief ? 1 : isSimulated() ? 4 : 6);
   for (const type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
     itWith(
-      type === Float64Array ? ['doubles'] : [],
+      type === Float64Array ? ['doubles', fullRun()] : [],
       `give half of the complex spectrum for long lines of ${type.name}, and undo that`,
       checked(async (gpu) => {
         for (const length of reals) {
@@ -72,7 +72,7 @@ inEachForm('transforms', (form) => {
   const primes = isBrief || isSimulated() ? [131, 257] : [131, 257, 263, 331, 1009, 1031, 2039, 4093, 4099];
   for (const type of isBrief ? [Float32Array] : [Float32Array, Float64Array]) {
     itWith(
-      type === Float64Array ? ['doubles'] : [],
+      type === Float64Array ? ['doubles', fullRun()] : [],
       `take real lines of prime length, whole or padded, for ${type.name}`,
       checked(async (gpu) => {
         for (const sizes of isBrief && !isFull ? [131] : primes) {

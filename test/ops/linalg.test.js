@@ -10,6 +10,12 @@ const SIDES = [0, 1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 31, 32, 33, 63, 64, 65, 96, 12
 /** The powers of two that bring entries of about 1 near the ends of the range. */
 const EXPONENTS = { Float32Array: [0, 0, -90, 100], Float64Array: [0, 0, -940, 960] };
 
+/** The others use the same kernels. */
+const IN_SHORT_RUN = {
+  cpu: (name, type) => type === Float32Array || name === 'cholesky',
+  gpu: (name) => ['solve', 'cholesky', 'svd'].includes(name),
+};
+
 function randomCase(random, name, type, sides) {
   const { kinds, isOblong } = SOLVERS[name];
   const n = random.pick(sides);
@@ -31,7 +37,7 @@ inEachForm('the solvers', (form) => {
   for (const [at, name] of Object.keys(SOLVERS).entries()) {
     for (const type of types) {
       itWith(
-        type === Float64Array ? ['doubles', fullRun(name !== 'solve')] : [],
+        [...(type === Float64Array ? ['doubles'] : []), fullRun(!IN_SHORT_RUN[form](name, type))],
         `pass LAPACK's test of ${name}, for ${type.name}`,
         checked(async (gpu) => {
           const random = seeded(42 + at);

@@ -40,11 +40,11 @@ inEachForm('matrix products', (form) => {
       numpy,
       { name: `a runtime with ${type}`, missing: !(globalThis[type] ?? cl[type]) },
       ...(/Float64|128/.test(type) ? ['doubles'] : []),
-      fullRun(form === 'gpu' && /Float64|128/.test(type)),
+      fullRun(form === 'gpu' && /Float16|Float64|128/.test(type)),
     ];
     // A CPU takes seconds to build each of a GPU's kernels.
     const usualCount =
-      { Float32Array: [40, 16], complex128: [10, 3] }[type]?.[Number(form === 'gpu')] ??
+      { Float32Array: [40, isFull ? 16 : 6], complex128: [10, 3] }[type]?.[Number(form === 'gpu')] ??
       (form === 'cpu' ? 20 : isFull ? 5 : 2);
     itWith(
       needs,
@@ -327,7 +327,7 @@ describe('a matrix product', () => {
   ]) {
     for (const kib of [16, 32]) {
       itWith(
-        [imitation, ...layerTools, fullRun(kib === 32)],
+        [imitation, ...layerTools, fullRun(kib === 32 || registers === 'few')],
         `fits ${kib} KiB of local memory at the first try, with ${registers} registers`,
         () => {
           const body = async () => {

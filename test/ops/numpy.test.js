@@ -26,7 +26,7 @@ inEachForm('arrays with shapes agree with NumPy', (form) => {
       itWith(
         needs,
         `in ${kind} of ${type}`,
-        checked((gpu) => agree(gpu, kind, type, { usualCount: isFull ? 60 : { cpu: 20, gpu: 6 }[form] })),
+        checked((gpu) => agree(gpu, kind, type, { usualCount: isFull ? 60 : { cpu: 10, gpu: 3 }[form] })),
       );
     }
   }

@@ -1,7 +1,7 @@
 // What the array operations hold, load and block.
 
 const { assertNoLeaks } = require('opencl-napi/testing');
-const { assert, cl, MIB, device, opened, inChild, itWith, driver } = require('../support');
+const { assert, cl, MIB, device, opened, inChild, itWith, driver, fullRun } = require('../support');
 
 describe('the array operations', () => {
   it(
@@ -81,7 +81,7 @@ describe('the array operations', () => {
     assert.ok(driver.peak('bytes') <= 512 * MIB, `peaked at ${driver.peak('bytes') / MIB} MiB`);
   }).timeout(0);
 
-  itWith(['a GiB of memory', "the host's memory"], "stay bounded in loops of the examples' jobs", () => {
+  itWith(['a GiB of memory', "the host's memory", fullRun()], "stay bounded in loops of the examples' jobs", () => {
     const body = async () => {
       const [{ improve }, { equalise, sobel }, { bestShops }] = ['k-means', 'edges', 'group-by'].map((name) =>
         require(`../../examples/${name}`),

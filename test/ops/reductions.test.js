@@ -158,7 +158,7 @@ arrays.inEachForm('a total of another type', (form) => {
     ['min', Int32Array.of(256, 5), Uint8Array, 5],
   ]) {
     itWith(
-      fullRun(form === 'gpu' && op !== 'min'),
+      fullRun(form === 'gpu'),
       `is stored once in an out of ${Type.name}, by a key as along an axis, for a ${op} of ${values}`,
       checked(async (gpu) => {
         for (const options of [{ axis: 0, keepDims: true }, { by: '0' }]) {

@@ -50,7 +50,7 @@ function inEachForm(title, define) {
 const sortingIn = (form) => (form === 'gpu' ? ["a compiler for the sort's form for a GPU"] : []);
 
 /** For `itWith`. A short run takes one type of each width. */
-const fullRunFor = (name) => fullRun(!/^(Uint8|Float16|Int32|Float32|BigInt64)(Array)?$/.test(name));
+const fullRunFor = (name) => fullRun(!/^(Uint8|Float16|Float32|BigInt64)(Array)?$/.test(name));
 
 /** A test for each type of element, whose body is given an open device and the class. */
 function itForTypes(title, body, pattern = /./) {
