@@ -9,9 +9,13 @@ const STENCIL = 'u[i0][i1 + 1] + u[i0 + 2][i1 + 1] + u[i0 + 1][i1] + u[i0 + 1][i
 
 const anyArray = (it) => ({ inputs: [it.view(it.shape(), it.float())] });
 
+const byLength = (it) => ({ inputs: [], length: it.elements, type: it.float() });
+
 function alongAxis(it, shape = it.shape()) {
   return { inputs: [it.view(shape, it.float())], axis: it.below(shape.length) };
 }
+
+const someRows = (it, [m, n] = it.shape(2)) => ({ inputs: [it.array([m, n], it.float()), it.indices([m], m)] });
 
 function byKey(it, length = it.size(2, it.elements)) {
   return { inputs: [it.indices([it.elements], length), it.array([it.elements], it.float())], length };
@@ -32,7 +36,7 @@ const mapOf = (text) => ({ draw: anyArray, run: (gpu, x) => gpu.map(text, { x })
 const method = (name, draw = alongAxis) => ({ draw, run: (gpu, x, settings) => x[name](settings) });
 const matmul = (draw) => ({ draw, run: (gpu, a, b) => gpu.matmul(a, b) });
 const generator = (name) => ({
-  draw: (it) => ({ inputs: [], length: it.elements, type: it.float() }),
+  draw: byLength,
   run: (gpu, { length, type }) => gpu.random(1)[name](TYPES[type], length),
   isRandom: true,
 });
@@ -118,12 +122,14 @@ const OPERATIONS = {
   })),
   fft: method('fft', (it) => transform(it, 'complex64')),
   rfft: method('rfft', (it) => transform(it, it.float())),
+  full: { draw: byLength, run: (gpu, { length, type }) => gpu.full(TYPES[type], length, 2) },
+  arange: { draw: byLength, run: (gpu, { length, type }) => gpu.arange(TYPES[type], length) },
+  linspace: { draw: byLength, run: (gpu, { length, type }) => gpu.linspace(TYPES[type], 1, 2, length) },
   concat: { draw: alongAxis, run: (gpu, x, settings) => gpu.concat([x, x], settings) },
+  stack: { draw: alongAxis, run: (gpu, x, settings) => gpu.stack([x, x], settings) },
   pad: { draw: anyArray, run: (gpu, x) => x.pad(2) },
-  take: {
-    draw: (it, [m, n] = it.shape(2)) => ({ inputs: [it.array([m, n], it.float()), it.indices([m], m)] }),
-    run: (gpu, x, at) => x.take(at),
-  },
+  take: { draw: someRows, run: (gpu, x, at) => x.take(at) },
+  put: { draw: someRows, run: (gpu, x, at) => x.put(at, 2) },
   var: method('var'),
   // PyTorch's median of an even count is the lower one.
   median: method('median', (it) =>
@@ -139,6 +145,14 @@ const OPERATIONS = {
   unique: {
     draw: (it) => ({ inputs: [it.indices([it.elements], it.size(2, it.elements))] }),
     run: async (gpu, x) => (await x.unique()).values,
+  },
+  searchsorted: {
+    draw: (it) => ({ inputs: [it.array([it.elements], 'float32')], count: it.size(2, it.elements) }),
+    run: (gpu, x, { count }) => gpu.linspace(Float32Array, 0, 1, count).searchsorted(x),
+  },
+  nonzero: {
+    draw: (it) => ({ inputs: [it.array([it.elements], it.float())] }),
+    run: (gpu, x) => gpu.nonzero('x > 0.5', { x }),
   },
 };
 

@@ -25,6 +25,16 @@ def topk(xp, x, k):
     return xp.sort(best)[..., : -k - 1 : -1]
 
 
+def placed(xp, type):
+    """The keywords of a new array."""
+    return {"dtype": getattr(xp, type), **({"device": DEVICE} if xp.__name__ == "torch" else {})}
+
+
+def put(xp, x, at):
+    x[at] = 2
+    return x
+
+
 def matmul(xp, a, b):
     return a @ b
 
@@ -53,11 +63,11 @@ OPERATIONS = {
     "topk": (topk, lambda xp, x, k: x.topk(k).values),
     "uniform": (
         lambda xp, length, type: generator(xp).random(length, dtype=type),
-        lambda xp, length, type: xp.rand(length, dtype=getattr(xp, type), device=DEVICE),
+        lambda xp, length, type: xp.rand(length, **placed(xp, type)),
     ),
     "normal": (
         lambda xp, length, type: generator(xp).standard_normal(length, dtype=type),
-        lambda xp, length, type: xp.randn(length, dtype=getattr(xp, type), device=DEVICE),
+        lambda xp, length, type: xp.randn(length, **placed(xp, type)),
     ),
     "product": matmul,
     "product of doubles": matmul,
@@ -65,13 +75,20 @@ OPERATIONS = {
     "matrix by vector": matmul,
     "fft": (lambda xp, x, axes: xp.fft.fftn(x, axes=axes), lambda xp, x, axes: xp.fft.fftn(x, dim=axes)),
     "rfft": (lambda xp, x, axes: xp.fft.rfftn(x, axes=axes), lambda xp, x, axes: xp.fft.rfftn(x, dim=axes)),
+    "full": lambda xp, length, type: xp.full((length,), 2, **placed(xp, type)),
+    "arange": lambda xp, length, type: xp.arange(length, **placed(xp, type)),
+    "linspace": lambda xp, length, type: xp.linspace(1, 2, length, **placed(xp, type)),
+    "stack": lambda xp, x, axis: xp.stack([x, x], axis),
     "concat": lambda xp, x, axis: xp.concatenate([x, x], axis),
     "pad": (lambda xp, x: xp.pad(x, 2), lambda xp, x: xp.nn.functional.pad(x, (2, 2) * x.ndim)),
     "take": (lambda xp, x, at: x.take(at, 0), lambda xp, x, at: x.index_select(0, at)),
+    "put": put,
     "var": (lambda xp, x, axis: x.var(axis), lambda xp, x, axis: x.var(axis, correction=0)),
     "median": (lambda xp, x, axis: xp.median(x, axis), lambda xp, x, axis: x.median(axis).values),
     "histogram": (lambda xp, x, bins: xp.histogram(x, bins, (0, 1))[0], lambda xp, x, bins: x.histc(bins, 0, 1)),
     "unique": lambda xp, x: xp.unique(x),
+    "searchsorted": lambda xp, x, count: xp.searchsorted(xp.linspace(0, 1, count, **placed(xp, "float32")), x),
+    "nonzero": (lambda xp, x: xp.flatnonzero(x > 0.5), lambda xp, x: (x > 0.5).nonzero()),
     "cholesky": lambda xp, a: xp.linalg.cholesky(a),
     "solve": lambda xp, a, b: xp.linalg.solve(a, b),
     "inv": lambda xp, a: xp.linalg.inv(a),
