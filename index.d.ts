@@ -2341,7 +2341,7 @@ interface EverydayBase<Value, Real extends TypedArray, Self> {
     /** Writes the values to the console. Of over 1,000, it leaves out the middle of each long axis. */
     print(): Promise<void>;
     /** A new array of another type, converted as `map` stores. */
-    astype<U extends TypedArray>(type: TypedArrayClass<U>): DeviceArray<U>;
+    astype<Class extends TypedArrayClass<TypedArray>>(type: Class): DeviceArray<Class['prototype']>;
     /** A new array of complex numbers. */
     astype<U extends Pairs>(type: ComplexType<U>): ComplexArray<U>;
     /** A new array with margins. `widths` is one for all, one `[before, after]` for all the axes, or one such for each. */

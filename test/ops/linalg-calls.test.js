@@ -168,19 +168,19 @@ describe('the solvers', () => {
 describe('a solver of very many commands', () => {
   const FAST = 'commands that run in the background';
 
-  itWith(FAST, 'returns before it has given them, and keeps its order with later commands', () => {
+  itWith([FAST, 'long loops'], 'returns before it has given them, and keeps its order with later commands', () => {
     inChild(async () => {
       const gpu = cl.open({ device: device() });
-      const a = gpu.map('(i0 == i1) * (1 + i0)', {}, { type: Float32Array, shape: [300, 300] });
+      const a = gpu.map('(i0 == i1) * (1 + i0)', {}, { type: Float32Array, shape: [1200, 1200] });
       for (let round = 0; round < 2; round++) {
         await gpu.finish();
         const input = a.slice();
         const decomposed = [gpu.eigh(input)];
         // Each has a command for every column.
-        assert.ok(cl.memoryInfo().pending.commands < 300);
+        assert.ok(cl.memoryInfo().pending.commands < 1200);
         decomposed.push(gpu.stream().eigh(input));
         input.fill(0).release();
-        for (const { values } of await Promise.all(decomposed)) assert.equal(await values.sum(), 45_150);
+        for (const { values } of await Promise.all(decomposed)) assert.equal(await values.sum(), 720_600);
       }
     });
   });

@@ -111,6 +111,7 @@ returns(gpu.eye(cl.complex64, 2))('complex64');
 returns(gpu.arange(Uint8Array, 3))('Uint8Array');
 returns(gpu.stream().linspace(Float32Array, 0, 1, 3))('Float32Array');
 returns(x.astype(Int16Array))('Int16Array');
+returns(x.astype(x.length > 0 ? Int16Array : Float64Array))('Int16Array', 'Float64Array');
 returns(x.astype(cl.complex64))('complex64');
 returns(gpu.concat([x, x]))('Float32Array');
 returns(gpu.stack([z, z]))('complex64');

@@ -17,6 +17,8 @@ import source from './map.cl';
 
 /** The elements that each item of a GPU's group takes. Finding a strided tile takes longer, so it has more. */
 export const GPU_RUN = { flat: 4, strided: 8 };
+/** With more arrays, one element has enough loads in flight, and several would spill the registers of Intel's GPUs. */
+const MOST_ARRAYS_IN_A_RUN = 16;
 
 function inputType(expression: Expression): Element {
   const hasArray = expression.inputs.some(({ form }) => form === 'array');
@@ -60,7 +62,8 @@ export function evaluateInto(domain: Domain, out: Tensor): void {
   const axes = axesOf(domain, out.layout.strides);
   if (out.length === 0) return;
   const { isGpu, group } = graph.traits;
-  const RUN = isGpu ? GPU_RUN[flat ? 'flat' : 'strided'] : CPU_TILE;
+  const gpuRun = evaluator.operands.length > MOST_ARRAYS_IN_A_RUN ? 1 : GPU_RUN[flat ? 'flat' : 'strided'];
+  const RUN = isGpu ? gpuRun : CPU_TILE;
   const files = [tilingSource, source];
   const program = evaluatingProgram(graph, evaluator, { files, isFlat: flat, stored: out.element, constants: { RUN } });
   const tiling = tileEach(axes, evaluator.operands.length + 1, arraysOf(evaluator), group, RUN);
