@@ -51,6 +51,17 @@ inEachForm('the solvers', (form) => {
 
   itWith(
     [{ name: 'a device that is not simulated', missing: isSimulated() }, fullRun(form === 'gpu')],
+    'take one matrix whose last panel or block has a single row or column',
+    checked(async (gpu) => {
+      for (const [name, { isOblong }] of Object.entries(SOLVERS))
+        for (const n of [9, 33, 65, 97])
+          for (const m of isOblong ? [n, n + 1, 32] : [n])
+            await cl.scope(() => checkSolver(gpu, seeded(n), name, { m, n, columns: 1 }));
+    }),
+  ).timeout(0);
+
+  itWith(
+    [{ name: 'a device that is not simulated', missing: isSimulated() }, fullRun(form === 'gpu')],
     'take matrices that are tall or wide enough to go in chunks',
     checked(async (gpu) => {
       for (const [name, m, n] of [

@@ -35,8 +35,8 @@ INLINE Real2 total_of(local const volatile Real2* shares, int sharers) {
   return total;
 }
 
-// `work` and `r` point at the panel's first entry on the diagonal. The panel becomes the reflectors, and its triangle goes
-// to `r`. So do the `above` rows over it, which become 0, so that the reflectors of several panels form one matrix.
+// `work` and `r` begin `above` rows over the panel. The panel becomes the reflectors, and its triangle goes to `r`. So do
+// the rows over it, which become 0, so that the reflectors of several panels form one matrix.
 KERNEL householder(uint count, int rows, int columns, int above, global Real* work, long workStart, long4 workStrides,
                    global Real* r, long rStart, long4 rStrides) {
   local Vector rooms[TEAMS * ROOM];
@@ -45,8 +45,8 @@ KERNEL householder(uint count, int rows, int columns, int above, global Real* wo
   if (is_idle(count)) return;
   local Real2* shares = allShares + team_in_group() * (TEAM > COLUMNS ? TEAM : COLUMNS);
   local Real4* reflectors = allReflectors + team_in_group() * COLUMNS;
-  work += workStart + work_of_team(count) * workStrides.x;
-  r += rStart + work_of_team(count) * rStrides.x;
+  work += workStart + work_of_team(count) * workStrides.x + above * workStrides.y;
+  r += rStart + work_of_team(count) * rStrides.x + above * rStrides.y;
   const Panel a = load_panel(work, workStrides, rows, columns, rooms);
   for (int j = 0; j < columns; j++) {
     const int sharers = clamp(TEAM / (columns - j), 1, MOST_SHARERS), sharer = member() % sharers;

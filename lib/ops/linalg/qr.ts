@@ -84,8 +84,9 @@ function* factorDirectly(a: Tensor): Steps<Factored> {
     reflect(blockOf(work, [done[0], m], done), blockOf(work, [done[0], m], next), true);
   for (const block of blocksOf(k)) {
     const leaf = ([top, end]: Range): void => {
-      const corners = strided({ work: blockOf(work, [top, m], [top, end]), r: blockOf(r, [top, k], [top, end]) });
-      launch('householder', countOf(a), { rows: m - top, columns: end - top, above: top - block[0], ...corners });
+      const columnsIn = (x: Tensor): Tensor => blockOf(x, [block[0], rowsOf(x)], [top, end]);
+      const views = strided({ work: columnsIn(work), r: columnsIn(r) });
+      launch('householder', countOf(a), { rows: m - top, columns: end - top, above: top - block[0], ...views });
     };
     yield* byHalves(block, width, leaf, update);
     yield* update(block, [block[1], n]);
