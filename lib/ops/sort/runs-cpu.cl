@@ -1,6 +1,9 @@
 // A rank sort of short rows on a CPU: a key's place is the number of keys in its row that belong before it. Sixteen keys
 // are compared with each other key at once. A comparison of vectors gives -1 where it holds.
 
+// Oclgrind 21.10 miscounts where its compiler sees that a comparison is subtracted.
+INLINE Counts opaque(Counts holds) { return min(holds, (Counts)0); }
+
 KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global Key* newKeys, long newKeysStart,
                   global const Value* values, long valuesStart, global Value* newValues, long newValuesStart) {
   const Arrays arrays = ARRAYS;
@@ -16,11 +19,11 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
       const Ordinals own = vload16(0, ordinals + first);
       const int end = min(first + 16, tile.width);
       Counts before = 0;
-      for (int other = 0; other < first; other++) before -= ordinals[other] <= own;
+      for (int other = 0; other < first; other++) before -= opaque(ordinals[other] <= own);
       for (int other = first; other < end; other++) {
-        before -= (ordinals[other] < own) | ((ordinals[other] == own) & (other - first < lanes));
+        before -= opaque((ordinals[other] < own) | ((ordinals[other] == own) & (other - first < lanes)));
       }
-      for (int other = end; other < tile.width; other++) before -= ordinals[other] < own;
+      for (int other = end; other < tile.width; other++) before -= opaque(ordinals[other] < own);
       int places[16];
       vstore16(convert_int16(before), 0, places);
       for (int at = first; at < end; at++) move_pair(pass, arrays, tile.row + row, at, places[at - first]);
