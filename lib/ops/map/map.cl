@@ -10,7 +10,7 @@ KERNEL map(Tiling tiling, global Element* out, long outStart, long8 outStrides, 
     Result values[RUN];
     UNROLLED for (int i = 0; i < RUN; i++) values[i] = value_at(&e, i);
     UNROLLED for (int i = 0; i < RUN; i++) store(out, place(&to, i), values[i]);
-  } else {
+  } else if (RUN > 1) {
     ROLLED for (int i = 0; i < tile.count; i++) store(out, place(&to, i), value_at(&e, i));
   }
 #else

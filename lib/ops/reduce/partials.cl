@@ -8,8 +8,8 @@ INLINE void write_result(Evaluator* e, Accumulator value, global Accumulator* pa
 }
 
 // The loads that are in flight together. Combining them first also shortens the longest run of additions, with which the
-// error of a sum of floats grows. Eight large accumulators would spill the registers of Intel's GPUs.
-#define BATCH (IS_GPU && sizeof(Accumulator) > 8 ? 4 : 8)
+// error of a sum of floats grows.
+#define BATCH 8
 
 // Combines every `step`-th of a column's rows, from `first` up to `end`.
 INLINE Accumulator combine_rows(Evaluator* e, global const Accumulator* column, long columns, long first, long end, int step) {
@@ -33,9 +33,9 @@ INLINE Accumulator combine_lanes(Evaluator* e, local Accumulator* shared, Accumu
   shared[item] = own;
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < distance) shared[item] = combine(e, shared[item], shared[item + distance * apart]);
+    if (lane < distance) shared[item] = own = combine(e, own, shared[item + distance * apart]);
   }
-  return shared[item];
+  return own;
 }
 #endif
 
