@@ -232,7 +232,7 @@ module.exports = {
       for (const n of [3, 9]) await checkSolver(gpu, random, name, { n, count: 5 });
   },
 
-  async 'an LU factorisation in panels, and a QR factorisation that is too tall for local memory'(gpu) {
+  async 'an LU factorization in panels, and a QR factorization that is too tall for local memory'(gpu) {
     await checkSolver(gpu, random, 'solve', { n: 65 });
     await checkSolver(gpu, random, 'qr', { m: 515, n: 9 });
   },

@@ -1,4 +1,4 @@
-// The left-looking Cholesky factorisation of a small matrix, in local memory. Only its lower triangle has any effect.
+// The left-looking Cholesky factorization of a small matrix, in local memory. Only its lower triangle has any effect.
 
 KERNEL cholesky(uint count, int n, global const Real* a, long aStart, long4 aStrides, global Real* lower, long lowerStart,
                 long4 lowerStrides, global int* errorFlag) {

@@ -1,4 +1,4 @@
-// The Cholesky factorisation, by recursion on halves of the columns.
+// The Cholesky factorization, by recursion on halves of the columns.
 
 import type { Steps, Tensor } from '../core/capture.js';
 import { formula } from '../elementwise/formula.js';

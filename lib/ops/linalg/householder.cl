@@ -1,4 +1,4 @@
-// The Householder QR factorisation of a panel of at most COLUMNS columns. The team is shared out among the columns that are
+// The Householder QR factorization of a panel of at most COLUMNS columns. The team is shared out among the columns that are
 // left. One reduction for each step gives both the norm of its column and the products of that with all the others.
 
 // The most members for a column, since each adds up what all of those found.

@@ -1,4 +1,4 @@
-// The LU factorisation of a panel, with partial pivoting, in Crout's order: each step finishes a column of L and a row of U.
+// The LU factorization of a panel, with partial pivoting, in Crout's order: each step finishes a column of L and a row of U.
 
 // Brings column `j` up to date from the diagonal down. Returns the size, the row and the value of the member's best pivot.
 INLINE Real4 update_column(Panel a, int j) {

@@ -1,4 +1,4 @@
-// The LU factorisation with partial pivoting, by recursion on halves of the columns, and what is done with it.
+// The LU factorization with partial pivoting, by recursion on halves of the columns, and what is done with it.
 
 import { INDEX } from '../../compute/arrays/elements.js';
 import type { Steps, Tensor } from '../core/capture.js';

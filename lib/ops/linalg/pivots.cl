@@ -1,4 +1,4 @@
-// What is done with the pivots of an LU factorisation of `n` rows.
+// What is done with the pivots of an LU factorization of `n` rows.
 
 // Makes the swaps of the rows from `from` up to `to`. An item takes one of each matrix's `columns`, which leave out the
 // `skipped` from `from` on.

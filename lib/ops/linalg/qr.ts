@@ -1,4 +1,4 @@
-// The blocked Householder QR factorisation. Q is kept as reflectors, and applied a block of them at a time, in the UT
+// The blocked Householder QR factorization. Q is kept as reflectors, and applied a block of them at a time, in the UT
 // transform: with T = I + triu(V' V, 1), the product of the reflectors in the columns of V is I - V inv(T) V'.
 //
 // A tall matrix goes by TSQR: chunks of its rows are factored side by side, and then their triangles, stacked.
