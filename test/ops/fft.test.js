@@ -137,6 +137,14 @@ describe('a transform', () => {
     },
   ).timeout(0);
 
+  itWith(layerTools, "takes the portable method if a GPU's does not build, although its tables needed that too", () => {
+    const body = async () => {
+      const spectrum = cl.open().full(Float32Array, [5, 131], 1).rfft();
+      assert.ok(Math.abs((await spectrum.at(0)).re - 131) < 1e-3);
+    };
+    withLimits(body, { LAYER_PRELUDE: '#undef barrier\n#define barrier(flags) no_such_function()' });
+  });
+
   it(
     'takes integers, empty arrays and views with many axes',
     opened(async (gpu) => {

@@ -109,9 +109,11 @@ class Generator {
     const text = this.oneIn(2) ? literal : this.name(isWhole && this.oneIn(3) ? BigInt(value) : value);
     const part = { text, level: TIGHTEST, isWeak: true, hasNumber: typeof this.inputs[text] === 'number' };
     if (!isWhole) return { ...part, type: this.widest, isOfIntegers: part.hasNumber, at: () => value };
+    // As in C, the literal -2147483648 is the negation of a long.
+    const leastInt = -(2 ** 31) + Number(text === literal);
     return {
       ...part,
-      type: value >= 2 ** 32 || value < -(2 ** 31) ? 'long' : value < 0 ? 'int' : 'natural',
+      type: value >= 2 ** 32 || value < leastInt ? 'long' : value < 0 ? 'int' : 'natural',
       at: () => BigInt(value),
     };
   }

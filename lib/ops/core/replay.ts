@@ -158,13 +158,19 @@ function release(arrays: readonly ArrayData[]): void {
   for (const { storage } of arrays) storage.release();
 }
 
+/** The arrays whose faults and failures pass to the results. */
+function sourcesOf(graph: Graph, { inputs }: Call<readonly unknown[]>, arrays: readonly ArrayData[]): ArrayData[] {
+  const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
+  return graph.sources.map((at) => inputs[at] as ArrayData).concat(tables);
+}
+
 /** Gives a call's commands, and yields between their parts. Another graph may have taken the place of the call's own. */
 function* enqueueParts(
   queue: Id,
   stream: OpenStream,
   prepared: Built | Building,
   call: Call<readonly unknown[]>,
-  own: Pick<Bindings, 'arrays' | 'variables'> & { results: ArrayData[] },
+  own: Pick<Bindings, 'arrays' | 'variables'> & { results: ArrayData[]; sources: ArrayData[] },
   flag: ArrayData | undefined,
 ): Generator<void, void> {
   const built = prepared.builds ? prepared.afterBuilds() : prepared;
@@ -173,6 +179,8 @@ function* enqueueParts(
   try {
     const arrays = graph === prepared.graph ? own.arrays : bindSlots(stream, graph, call, borrowed, own.results);
     const variables = graph === prepared.graph ? own.variables : valuesOfVariables(graph, call.inputs);
+    // A table of the graph that gave way may have failed for the same reason.
+    if (graph !== prepared.graph) own.sources.splice(0, Infinity, ...sourcesOf(graph, call, arrays));
     for (let from = 0; from < graph.commands.length; from += PART) {
       if (from > 0) yield;
       enqueuePart(queue, built, arrays, variables, flag, from);
@@ -195,16 +203,15 @@ function submitCall(
   if (!builds && !graph.meanings && graph.commands.length <= PART && isDirect(stream))
     return enqueuePart(stream.queueId, prepared, arrays, variables);
   const isLong = (graph.commands.length > PART || graph.isOutline) && !stream.owner.isExposed;
+  const sources = sourcesOf(graph, call, arrays);
   let parts: Generator<void, void> | undefined;
   let hasMore = true;
   const enqueueCall = (queue: Id, flag?: ArrayData): void => {
-    parts ??= enqueueParts(queue, stream, prepared, call, { arrays, variables, results }, flag);
+    parts ??= enqueueParts(queue, stream, prepared, call, { arrays, variables, results, sources }, flag);
     do hasMore = !parts.next().done;
     while (hasMore && !isLong);
   };
   const writes = graph.changed.map((slot) => arrays[slot]).concat(results);
-  const tables = arrays.filter((_, slot) => graph.slots[slot].kind === 'table');
-  const sources = graph.sources.map((at) => inputs[at] as ArrayData).concat(tables);
   const flow = { sources, targets: out ? [out] : results, meanings: graph.meanings };
   submit(stream, arrays, writes, enqueueCall, { flow, builds, hasMore: isLong ? () => hasMore : undefined });
 }

@@ -20,8 +20,10 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
       const int end = min(first + 16, tile.width);
       Counts before = 0;
       for (int other = 0; other < first; other++) before -= opaque(ordinals[other] <= own);
-      for (int other = first; other < end; other++) {
-        before -= opaque((ordinals[other] < own) | ((ordinals[other] == own) & (other - first < lanes)));
+      // The lanes that are past `other` are positive. Rusticl 22.3 gets it wrong if a widened int is compared with them.
+      Counts past = lanes;
+      for (int other = first; other < end; other++, past -= 1) {
+        before -= opaque((ordinals[other] < own) | ((ordinals[other] == own) & (past > 0)));
       }
       for (int other = end; other < tile.width; other++) before -= opaque(ordinals[other] < own);
       int places[16];
