@@ -40,7 +40,8 @@ class Drawer {
 
   /** The greatest size up to this one that has no prime factor past 7. */
   smooth(size) {
-    return 210n ** 32n % BigInt(size) === 0n ? size : this.smooth(size - 1);
+    while (210n ** 32n % BigInt(size) !== 0n) size--;
+    return size;
   }
 
   /** Many are thin. No size is under 2, and leaving any one out leaves at most `face` elements. */
