@@ -7,7 +7,7 @@ import type { Element } from '../../compute/arrays/elements.js';
 import { Layout, product } from '../../compute/arrays/layout.js';
 import { scratchBudget, type Tensor } from '../core/capture.js';
 import { sizeAfter, sizeBefore, type AxisTransform } from './options.js';
-import { FORMATS, isAcross, launchPass, ORDERS, plain, type PassOperand, type Lines } from './pass.js';
+import { FORMATS, isAcross, launchPass, ORDERS, plain, type PassOperand, type AxisContext } from './pass.js';
 import { planFor } from './plan.js';
 import { convolutionScale, partialScale } from './scaling.js';
 import { tablesOf } from './tables.js';
@@ -18,8 +18,8 @@ const READ_HEADROOM = { chirp: 2, realSpectrum: 4 };
 const HILBERT_HEADROOM = 4;
 
 /** Stockham's passes, each from one array to another. `scale` is what the transform of `from` is multiplied by. */
-function fourStep(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
-  const { plan, axis } = lines;
+function fourStep(context: AxisContext, from: PassOperand, to: PassOperand, scale: number): void {
+  const { plan, axis } = context;
   const { graph, element, shape } = to.array;
   const canHoldIntermediate = element === plan.element && shape[axis] === plan.size;
   const headroom = from.format === FORMATS.ONE_SIDED ? HILBERT_HEADROOM : 1;
@@ -31,8 +31,9 @@ function fourStep(lines: Lines, from: PassOperand, to: PassOperand, scale: numbe
     const isDirect = left === 1 && canHoldIntermediate && !source.array.overlaps(to.array);
     const target =
       left === 0 ? to : plain(isDirect ? to.array : graph.empty(plan.element, shape.with(axis, plan.size)));
-    const wanted = left === 0 ? scale : partialScale(pass.done * pass.length * (from.headroom ?? 1), scale) / headroom;
-    launchPass(lines, pass, source, target, { order: ORDERS.AUTOSORT, scale: wanted / scaled });
+    const wanted =
+      left === 0 ? scale : partialScale(pass.earlierProduct * pass.length * (from.headroom ?? 1), scale) / headroom;
+    launchPass(context, pass, source, target, { order: ORDERS.AUTOSORT, scale: wanted / scaled });
     [source, scaled] = [plain(target.array), wanted];
   });
 }
@@ -41,8 +42,8 @@ function fourStep(lines: Lines, from: PassOperand, to: PassOperand, scale: numbe
  * Bluestein's algorithm: a chirp, a convolution with the conjugate chirp, and a chirp again. The order of the convolution's
  * spectrum does not matter, so its passes work in place. The innermost one goes both ways.
  */
-function bluestein(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
-  const { plan, axis } = lines;
+function bluestein(context: AxisContext, from: PassOperand, to: PassOperand, scale: number): void {
+  const { plan, axis } = context;
   const { graph, shape } = to.array;
   const passes = [...plan.passes, ...plan.passesBack];
   const between = passes.length > 1 ? plain(graph.empty(plan.element, shape.with(axis, plan.size))) : to;
@@ -57,7 +58,7 @@ function bluestein(lines: Lines, from: PassOperand, to: PassOperand, scale: numb
     gain *= convolves ? pass.length * plan.filterScale * Math.sqrt(plan.size) : Math.sqrt(pass.length);
     const wanted = isLast ? scale / (plan.filterScale * plan.size) : convolutionScale(plan.length, gain, scale);
     const order = at < plan.passes.length ? ORDERS.SCRAMBLE : ORDERS.UNSCRAMBLE;
-    launchPass(lines, pass, at === 0 ? first : between, isLast ? last : between, {
+    launchPass(context, pass, at === 0 ? first : between, isLast ? last : between, {
       order,
       convolves,
       scale: wanted / scaled,
@@ -67,12 +68,18 @@ function bluestein(lines: Lines, from: PassOperand, to: PassOperand, scale: numb
 }
 
 /** The same for a few lines at a time, so that their convolutions take no more than `budget` bytes, or one line's. */
-function bluesteinInSlabs(lines: Lines, from: PassOperand, to: PassOperand, scale: number, budget: number): void {
-  const { plan, axis } = lines;
+function bluesteinInSlabs(
+  context: AxisContext,
+  from: PassOperand,
+  to: PassOperand,
+  scale: number,
+  budget: number,
+): void {
+  const { plan, axis } = context;
   const { shape } = to.array;
   const bytes = product(shape.with(axis, plan.size)) * plan.element.bytes;
   const outer = shape.findIndex((size, at) => at !== axis && size > 1);
-  if (plan.passes.length === 1 || bytes <= budget || outer < 0) return bluestein(lines, from, to, scale);
+  if (plan.passes.length === 1 || bytes <= budget || outer < 0) return bluestein(context, from, to, scale);
   const most = Math.max(1, Math.floor((shape[outer] * budget) / bytes));
   const each = Math.ceil(shape[outer] / Math.ceil(shape[outer] / most));
   for (let begin = 0; begin < shape[outer]; begin += each) {
@@ -80,13 +87,13 @@ function bluesteinInSlabs(lines: Lines, from: PassOperand, to: PassOperand, scal
       ...operand,
       array: operand.array.narrowed(outer, begin, Math.min(begin + each, shape[outer])),
     });
-    bluesteinInSlabs(lines, slabOf(from), slabOf(to), scale, budget);
+    bluesteinInSlabs(context, slabOf(from), slabOf(to), scale, budget);
   }
 }
 
-function transformLines(lines: Lines, from: PassOperand, to: PassOperand, scale: number): void {
-  if (lines.plan.size === lines.plan.length) fourStep(lines, from, to, scale);
-  else bluesteinInSlabs(lines, from, to, scale, scratchBudget([from.array, to.array], 1));
+function transformLines(context: AxisContext, from: PassOperand, to: PassOperand, scale: number): void {
+  if (context.plan.size === context.plan.length) fourStep(context, from, to, scale);
+  else bluesteinInSlabs(context, from, to, scale, scratchBudget([from.array, to.array], 1));
 }
 
 /** Real lines as half as many complex numbers, if they lie so in memory. */
@@ -98,16 +105,16 @@ function asPacked(reals: Tensor, axis: number, complex: Element): Tensor | undef
 }
 
 /** Unpacking gives twice the spectrum. */
-function transformPacked(lines: Lines, packed: Tensor, to: Tensor, scale: number): void {
-  const { plan, axis } = lines;
+function transformPacked(context: AxisContext, packed: Tensor, to: Tensor, scale: number): void {
+  const { plan, axis } = context;
   // The last of several passes can unpack if neighbouring short lines are parts of one long line.
   if (plan.size === plan.length && (plan.passes.length === 1 || product(to.shape.slice(axis + 1)) === 1))
-    return fourStep(lines, plain(packed), { array: to, format: FORMATS.UNPACK }, scale / 2);
+    return fourStep(context, plain(packed), { array: to, format: FORMATS.UNPACK }, scale / 2);
   const spectrum = to.graph.empty(plan.element, to.shape.with(axis, plan.length));
-  transformLines(lines, plain(packed), { ...plain(spectrum), headroom: READ_HEADROOM.realSpectrum }, scale);
+  transformLines(context, plain(packed), { ...plain(spectrum), headroom: READ_HEADROOM.realSpectrum }, scale);
   // A pass of single points does nothing but read and write.
   const pass = { ...plan.passes[0], length: 1, radices: [1] };
-  launchPass(lines, pass, { array: spectrum, format: FORMATS.UNPACK }, plain(to), {
+  launchPass(context, pass, { array: spectrum, format: FORMATS.UNPACK }, plain(to), {
     order: ORDERS.AUTOSORT,
     size: plan.length + 1,
     scale: READ_HEADROOM.realSpectrum / 2,
@@ -134,13 +141,13 @@ export function transformAxis(
     read: packed ? length : sizeBefore(transform),
     written: packed ? length : sizeAfter(transform),
   });
-  const lines = { plan, axis, tables: tablesOf(to.graph, plan) };
-  if (packed && !isInverse) return transformPacked(lines, packed, to, scale);
+  const context = { plan, axis, tables: tablesOf(to.graph, plan) };
+  if (packed && !isInverse) return transformPacked(context, packed, to, scale);
   const operandOf = (array: Tensor): PassOperand => ({
     array,
     format: array.element === complex ? FORMATS.COMPLEX : FORMATS.REALS,
     conjugates: isInverse,
   });
   const spectrum = { format: packed ? FORMATS.PACK : FORMATS.ONE_SIDED, headroom: READ_HEADROOM.realSpectrum };
-  transformLines(lines, { ...operandOf(from), ...(isReal && isInverse && spectrum) }, operandOf(packed ?? to), scale);
+  transformLines(context, { ...operandOf(from), ...(isReal && isInverse && spectrum) }, operandOf(packed ?? to), scale);
 }

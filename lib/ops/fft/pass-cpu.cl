@@ -145,7 +145,7 @@ INLINE void apply_chirps(const Pass* pass, Tables tables, const Line* lines, boo
   for (int k = 0; k < pass->length; k++) {
     Complex each[LINES];
     UNROLLED for (int lane = 0; lane < LINES; lane++)
-      each[lane] = look_up_chirp(pass, tables, min(lines[lane].firstIn + k * pass->inSpacing, pass->signal - 1), 0);
+      each[lane] = look_up_chirp(pass, tables, min(lines[lane].firstIn + k * pass->inSpacing, pass->signalLength - 1), 0);
     held[k] = lanes_times(conjugates ? lanes_conjugate(held[k]) : held[k], gather(each));
   }
 }

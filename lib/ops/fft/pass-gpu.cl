@@ -4,6 +4,7 @@
 //
 // The host defines RUN_STAGES as one call of `radix_stage` or `prime_stage` for each stage. A Stage is thus a constant,
 // so every loop over an item's points unrolls, and its arrays are registers.
+// `butterflies.ts` writes the function `butterfly`, and `group-layout.ts` chooses LINES, ITEMS and PITCH.
 
 // A line in local memory. PoCL 7.1 would otherwise repeat a read after a barrier, when the place holds something else.
 typedef volatile local Complex* Row;
@@ -13,9 +14,9 @@ typedef struct {
   uint radix, stride;
   // The place of its twiddles, after those of the first stage.
   uint twiddles;
-  // Padding against bank conflicts: the places that a row skips after each run of `stride` points as the stage finds
-  // it, and after each run of `stride * radix` as it leaves it.
-  uint foundGap, leftGap;
+  // Padding against bank conflicts: the places that a row skips after each run of `stride` points as the stage reads
+  // it, and after each run of `stride * radix` as it writes it.
+  uint readGap, writeGap;
   // For a large prime, the pairs of results that an item works out at a time.
   uint pairs;
   uint isFirst, isLast;
@@ -57,7 +58,7 @@ INLINE Complex load_point(const Item* it, uint index, uint offset) {
   const Pass* pass = it->pass;
   const uint first = it->in->line.firstIn + index * pass->inSpacing, by = offset * pass->inSpacing;
   const Complex value = read_point(pass, it->tables, &it->in->line, IN_FORMAT, index, offset);
-  return HAS_IN_CHIRPS && first + by < pass->signal ? times(value, look_up_chirp(pass, it->tables, first, by)) : value;
+  return HAS_IN_CHIRPS && first + by < pass->signalLength ? times(value, look_up_chirp(pass, it->tables, first, by)) : value;
 }
 
 INLINE void store_point(const Item* it, uint index, uint offset, Complex value) {
@@ -77,7 +78,7 @@ INLINE Complex filtered_point(const Item* it, uint index, uint offset) {
 // Point `k` of butterfly `b`.
 INLINE Complex get_point(Row row, Stage stage, uint b, uint k) {
   const uint columns = LENGTH / stage.radix / stage.stride;
-  return (row + (b + b / stage.stride * stage.foundGap))[k * columns * (stage.stride + stage.foundGap)];
+  return (row + (b + b / stage.stride * stage.readGap))[k * columns * (stage.stride + stage.readGap)];
 }
 
 // What result `k` of butterfly `b` is multiplied by, unless `k` is 0 or the stage is the last.
@@ -87,7 +88,7 @@ INLINE Complex stage_twiddle(const Item* it, Stage stage, uint b, uint k) {
 }
 
 INLINE void put_result(const Item* it, Stage stage, bool isSecondRound, uint b, uint k, Complex result) {
-  const uint first = stage.isLast ? b : b + b / stage.stride * (stage.stride * (stage.radix - 1) + stage.leftGap);
+  const uint first = stage.isLast ? b : b + b / stage.stride * (stage.stride * (stage.radix - 1) + stage.writeGap);
   if (writes_array(stage, isSecondRound)) store_point(it, first, stage.stride * k, result);
   else ((stage.isLast ? it->out->row : it->in->row) + first)[stage.stride * k] = result;
 }
@@ -100,9 +101,9 @@ INLINE Complex pass_twiddle(const Item* it, uint point) {
   return root * mask + (Complex)(1 - mask, 0);
 }
 
-// Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles. Each
-// of those is applied as two factors. A butterfly's points share one, and a line's butterflies share the other through
-// its row.
+// Reads the points of the first stage from the array, shrinks a large line, and multiplies by the pass's twiddles.
+// The twiddle of point b + k * butterflies is twiddle(b) * twiddle(k * butterflies). The first factor stays with its item.
+// The second is shared through `in->row[k]`, which holds no points yet.
 INLINE void load_points(const Item* it, uint radix, Complex* points) {
   const LineView* in = it->in;
   const uint butterflies = LENGTH / radix, turns = turns_for(butterflies);
@@ -166,7 +167,7 @@ INLINE void radix_stage(const Item* it, bool isSecondRound, Stage stage) {
     }
   }
   // Other items must have read a place before it is overwritten. A last stage that finds no gaps writes where it read.
-  const bool overwrites = readsArray ? HAS_TWIDDLES : !stage.isLast || stage.foundGap > 0;
+  const bool overwrites = readsArray ? HAS_TWIDDLES : !stage.isLast || stage.readGap > 0;
   if (writes_array(stage, isSecondRound)) undo_shrinking(it->out);
   else if (overwrites) barrier(CLK_LOCAL_MEM_FENCE);
 

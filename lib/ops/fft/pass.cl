@@ -2,9 +2,11 @@
 //
 // A *line* is the points of one transform. One of N points that is too long for fast memory takes several passes. A
 // pass of length L transforms N / L short lines, which are the line's *parts*. Each pass but the first multiplies by
-// twiddles before it transforms. The `order` says where the parts lie:
+// twiddles before it transforms. In the code, `Line`, `lines` and LINES always mean parts. With one pass, the part is the
+// whole line. The `order` says where the parts lie:
 //
-// - AUTOSORT is Stockham's. Part j has the points j, j + N / L and so on. The last pass leaves the natural order.
+// - AUTOSORT is Stockham's. Part j reads the points j, j + N / L and so on. If D is the product of the earlier passes'
+//   lengths, it writes result k to (j - j % D) * L + j % D + k * D. The last pass leaves the natural order.
 // - SCRAMBLE works in place, and the last pass leaves the spectrum in digit-reversed order.
 // - UNSCRAMBLE works in place too, from that order back to the natural one.
 //
@@ -28,7 +30,7 @@ typedef struct {
   uint4 counts;
   uint lines;
   // The points of a short line, and of the signal before it is padded for a convolution.
-  uint length, signal;
+  uint length, signalLength;
   // The points of a line that the arrays have. Others are read as zeros, and are not written.
   uint inLength, outLength;
   // How far apart in the line the points of a part are.
@@ -133,7 +135,7 @@ INLINE Complex look_up_root(Tables tables, uint4 table, uint row, uint column) {
 // Bluestein's chirp, for a point of the signal. It is symmetric, so the table of a long line has only the first half.
 INLINE Complex look_up_chirp(const Pass* pass, Tables tables, uint first, uint by) {
   if (pass->isWhole) return (tables + pass->chirps + first)[by];
-  return tables[pass->chirps + min(first + by, pass->signal - first - by)];
+  return tables[pass->chirps + min(first + by, pass->signalLength - first - by)];
 }
 
 // A point of a packed spectrum and its twin give twice the spectra of the even and of the odd reals. The second is
@@ -162,17 +164,17 @@ INLINE Complex read_point(const Pass* pass, Tables tables, const Line* line, uin
   }
   if (format == ONE_SIDED) {
     const Complex value = read_complex(pass, line, first, by);
-    return point == 0 || 2 * point == pass->signal ? (Complex)(value.x, 0) : 2 * value;
+    return point == 0 || 2 * point == pass->signalLength ? (Complex)(value.x, 0) : 2 * value;
   }
   Complex own, twin;
   if (format == PACK) {
-    if (point >= pass->signal) return 0;
+    if (point >= pass->signalLength) return 0;
     own = read_complex(pass, line, first, by);
-    twin = read_complex(pass, line, pass->signal - point, 0);
+    twin = read_complex(pass, line, pass->signalLength - point, 0);
     if (point == 0) own.y = twin.y = 0;
   } else {
-    own = read_complex(pass, line, point == pass->signal ? 0 : point, 0);
-    twin = read_complex(pass, line, point == 0 ? 0 : pass->signal - point, 0);
+    own = read_complex(pass, line, point == pass->signalLength ? 0 : point, 0);
+    twin = read_complex(pass, line, point == 0 ? 0 : pass->signalLength - point, 0);
   }
   return even_term(own, twin) + odd_term(own, twin, look_up_root(tables, pass->packingRoots, 0, point));
 }
@@ -199,7 +201,7 @@ INLINE Complex unpacking_root(const Pass* pass, Tables tables, const Line* line,
 INLINE void write_unpacked(const Pass* pass, const Line* line, uint index, uint offset, Complex own, Complex twin,
                            Complex root) {
   const uint first = line->firstOut + index * pass->outSpacing, by = offset * pass->outSpacing, point = first + by;
-  const uint end = pass->isWhole ? pass->length : pass->signal;
+  const uint end = pass->isWhole ? pass->length : pass->signalLength;
   const Complex even = even_term(own, twin), odd = odd_term(own, twin, root);
   if (line->outLength > 0 && 2 * point <= end)
     *(global Complex*)out_address(pass, line, first, by) = (even + odd) * line->outScale;

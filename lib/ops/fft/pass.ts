@@ -36,7 +36,7 @@ export interface PassOperand {
 }
 
 /** What the passes of one transform share. */
-export interface Lines {
+export interface AxisContext {
   readonly plan: Plan;
   readonly axis: number;
   readonly tables: Tensor;
@@ -70,16 +70,28 @@ const asUint8 = (list: readonly number[]): number[] => Array.from({ length: 8 },
 const scaleFor = ({ conjugates }: PassOperand, scale: number): number[] => [scale, conjugates ? -scale : scale];
 
 /** The same pass through a contiguous copy of one end, for views with more axes than a kernel takes. */
-function launchThroughCopy(lines: Lines, pass: Pass, from: PassOperand, to: PassOperand, options: PassOptions): void {
+function launchThroughCopy(
+  context: AxisContext,
+  pass: Pass,
+  from: PassOperand,
+  to: PassOperand,
+  options: PassOptions,
+): void {
   if (!from.array.layout.isContiguous)
-    return launchPass(lines, pass, { ...from, array: copyOf(from.array) }, to, options);
+    return launchPass(context, pass, { ...from, array: copyOf(from.array) }, to, options);
   const array = to.array.graph.empty(to.array.element, to.array.shape);
-  launchPass(lines, pass, from, { ...to, array }, options);
+  launchPass(context, pass, from, { ...to, array }, options);
   copy(array, to.array);
 }
 
-export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: PassOperand, options: PassOptions): void {
-  const { plan, axis, tables } = lines;
+export function launchPass(
+  context: AxisContext,
+  pass: Pass,
+  from: PassOperand,
+  to: PassOperand,
+  options: PassOptions,
+): void {
+  const { plan, axis, tables } = context;
   const { order, scale, convolves = false, size = plan.size } = options;
   const { graph, shape } = to.array;
   const source = realParts(from.array);
@@ -89,7 +101,7 @@ export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: Pass
   const hasInner = isAcross(source, axis);
   const parts = size / pass.length;
   const inner = (hasInner || parts === 1 ? batch.pop() : undefined) ?? unitAxis(2);
-  if (batch.length > OUTER_AXES) return launchThroughCopy(lines, pass, from, to, options);
+  if (batch.length > OUTER_AXES) return launchThroughCopy(context, pass, from, to, options);
 
   const isPaired = to.format === FORMATS.UNPACK && parts > 1;
   const ofParts = { size: isPaired ? 2 * Math.floor(parts / 2) + 2 : parts, strides: strides.map((it) => it[axis]) };
@@ -98,7 +110,7 @@ export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: Pass
   const count = product(counts);
   if (count > MOST_LINES) throw outOfRange('the number of transforms', `at most ${MOST_LINES}`, count);
   const [inStrides, outStrides] = [0, 1].map((end) => axes.map((it) => it.strides[end]));
-  const outSpacing = order === ORDERS.SCRAMBLE ? parts / pass.done : pass.done;
+  const outSpacing = order === ORDERS.SCRAMBLE ? parts / pass.earlierProduct : pass.earlierProduct;
   const inSpacing = order === ORDERS.AUTOSORT ? parts : outSpacing;
   const headroom = from.headroom ?? 1;
   const fields = {
@@ -107,7 +119,7 @@ export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: Pass
     counts,
     lines: count,
     length: pass.length,
-    signal: plan.length,
+    signalLength: plan.length,
     inLength: source.shape[axis],
     outLength: shape[axis],
     inSpacing,
@@ -123,7 +135,7 @@ export function launchPass(lines: Lines, pass: Pass, from: PassOperand, to: Pass
     inFormat: from.format,
     outFormat: to.format,
     isWhole: Number(parts === 1),
-    hasTwiddles: Number(pass.done > 1),
+    hasTwiddles: Number(pass.earlierProduct > 1),
     hasInChirps: Number(from.hasChirps ?? false),
     hasOutChirps: Number(to.hasChirps ?? false),
     convolves: Number(convolves),

@@ -12,6 +12,7 @@ import { powerOfTwoBelow } from './scaling.js';
 export interface Problem {
   /** The complex type. */
   readonly element: Element;
+  /** The complex points before any padding. If it `isPacked`, that is half the reals. */
   readonly length: number;
   readonly isAcross: boolean;
   readonly isPacked: boolean;
@@ -37,7 +38,7 @@ export interface Pass {
   readonly length: number;
   /** The lengths of the passes before it, the latest first, and their product. */
   readonly earlier: readonly number[];
-  readonly done: number;
+  readonly earlierProduct: number;
   readonly radices: readonly number[];
   /** The place of each stage's table. */
   readonly stageTwiddles: readonly number[];
@@ -151,11 +152,11 @@ class TableLayout {
   passes(lengths: readonly number[], limits: Limits, isShared: boolean, first = 0): Pass[] {
     return lengths.slice(first).map((length, at) => {
       const earlier = lengths.slice(0, first + at).reverse();
-      const done = product(earlier);
+      const earlierProduct = product(earlier);
       const radices = radicesOf(length, limits.radix, isShared ? SHARED_RADIX : limits.radix);
       const stageTwiddles = this.stages(radices, limits.radix);
-      const twiddles = done > 1 ? this.roots(length - 1, done, length * done) : NO_ROOTS;
-      return { length, earlier, done, radices, stageTwiddles, twiddles };
+      const twiddles = earlierProduct > 1 ? this.roots(length - 1, earlierProduct, length * earlierProduct) : NO_ROOTS;
+      return { length, earlier, earlierProduct, radices, stageTwiddles, twiddles };
     });
   }
 }

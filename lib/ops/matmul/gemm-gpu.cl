@@ -1,6 +1,6 @@
 // GEMM on a GPU, with tiles in double-buffered local memory. A group computes one tile of TILE_M x TILE_N over one split
 // of K. It takes TILE_K steps at a time into one of two *stages*, and fetches the next steps into registers while it
-// multiplies those. `outer-products.cl` or `tensor-cores.cl` lays out a Stage, and does the arithmetic.
+// multiplies the staged ones. `outer-products.cl` or `tensor-cores.cl` lays out a Stage, and does the arithmetic.
 //
 // A *line* is elements that lie side by side in an operand. Lines run along K in a *K-major* operand, and across its rows
 // in any other. A *run* is RUN of an item's accumulators that lie side by side in the result.
@@ -82,7 +82,8 @@ INLINE void store_run(Run run, global void* array, bool isOfHalves, long at, int
   }
 }
 
-// The results go to `partials`, or to `out` if that is null. An operand `isAligned` if each of its vectors is.
+// The results go to `partials`, or to `out` if `partials` is null. `scale` and `kept` are alpha and beta, or 1 and 0 for
+// partials. An operand `isAligned` if each of its vectors is.
 KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchShape, int isSymmetric, Real scale, Real kept,
             global const Element* a, long aStart, long8 aStrides, int aIsAligned,
             global const Element* b, long bStart, long8 bStrides, int bIsAligned,
@@ -90,6 +91,7 @@ KERNEL gemm(long m, long n, long k, int splitLength, uint batches, uint8 batchSh
   local Stage stages[2];
   const int item = get_local_id(0);
   const uint tilesAcross = (n + TILE_N - 1) / TILE_N, tilesDown = (m + TILE_M - 1) / TILE_M;
+  // `matrix` is split * batches + batch.
   const uint strip = group_id() / tilesAcross, matrix = strip / tilesDown;
   const long firstRow = (long)(strip % tilesDown) * TILE_M, firstColumn = (long)(group_id() % tilesAcross) * TILE_N;
   const long firstK = (long)(matrix / batches) * splitLength;

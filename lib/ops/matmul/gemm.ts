@@ -60,7 +60,7 @@ function gemmProgram({ graph, element }: Tensor, options: ProgramOptions): Progr
   });
 }
 
-/** Whether the kernel can write the result itself. It adds to no halves. */
+/** Whether the kernel can write the result itself. It cannot add `beta * out` to halves. */
 const isDirect = ({ a, beta, isSymmetric }: Product, splits: number): boolean =>
   splits === 1 && !isSymmetric && (beta === 0 || a.element.scalar !== 'half');
 

@@ -143,7 +143,7 @@ function multiply(given: Product, out: Tensor): void {
     return multiply({ ...given, a: b, b: a, m: given.n, n: given.m }, transposed(out));
   const whole = folded(given);
   const method = methodFor(whole, out);
-  // The others apply the factors themselves.
+  // `asGemm` and `multiplySmall` apply alpha and beta themselves.
   const isScaledAfter = (method === asReduction || method === asRealProduct) && (alpha !== 1 || beta !== 0);
   const isTaken = method === asGemm ? takesAsResult(whole, out) : out.layout.isContiguous;
   const isInPlace = !isScaledAfter && isTaken && !out.overlaps(a) && !out.overlaps(b);

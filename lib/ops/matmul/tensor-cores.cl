@@ -24,6 +24,7 @@
 #define FRAGMENTS_ACROSS (BLOCK_N / 8)
 
 // A stage has the lines that its operand has. A gap after each spreads the lines of a matrix over the banks.
+// K-major doubles use no gap.
 typedef struct {
   Vector a[TILE_M * TILE_K / WIDTH + (A_IS_K_MAJOR ? TILE_M : TILE_K)];
   Vector b[TILE_N * TILE_K / WIDTH + (B_IS_K_MAJOR ? TILE_N : TILE_K)];

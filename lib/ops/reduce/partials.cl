@@ -2,8 +2,9 @@
 // for each element of the result. A pass combines runs of `chunk` rows, until one row is left.
 
 // Leaves a partial if another pass follows, and otherwise the result.
-INLINE void write_result(Evaluator* e, Accumulator value, global Accumulator* partials, global Element* out, long at, long row) {
-  if (partials) partials[row + at] = value;
+INLINE void write_result(Evaluator* e, Accumulator value, global Accumulator* partials, global Element* out, long at,
+                         long rowOffset) {
+  if (partials) partials[rowOffset + at] = value;
   else store(out, at, finish(e, value));
 }
 

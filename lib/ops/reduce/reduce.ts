@@ -44,7 +44,7 @@ export interface ReductionOptions extends Along {
 export interface Accumulating extends Pick<ProgramOptions, 'files' | 'types' | 'constants'> {
   readonly accumulatorBytes: number;
   readonly result: Element;
-  /** Whether nothing has no result, as it has no least element. */
+  /** Whether an empty input is an error, as it is for `min` and `max`. */
   readonly needsElements: boolean;
 }
 

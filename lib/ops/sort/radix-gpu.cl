@@ -1,7 +1,7 @@
 // A radix sort's pass on a GPU, with a group for each tile.
 
-// The keys of an item. It is odd, so that the items' runs start in different banks of local memory.
-#define RUN (TILE / GROUP)
+// The keys of an item. It is odd, so that the items' keys start in different banks of local memory.
+#define KEYS_EACH (TILE / GROUP)
 #define DIGITS_EACH (DIGITS / GROUP)
 
 KERNEL count_digits(RadixPass pass, global const Key* keys, long keysStart, global uint* counts) {
@@ -9,11 +9,11 @@ KERNEL count_digits(RadixPass pass, global const Key* keys, long keysStart, glob
   const KeyTile tile = find_tile(pass);
   const int item = get_local_id(0);
   keys += keysStart + tile.first;
-  Key own[RUN];
-  UNROLLED for (int k = 0; k < RUN; k++) own[k] = item + k * GROUP < tile.length ? keys[item + k * GROUP] : 0;
+  Key own[KEYS_EACH];
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) own[k] = item + k * GROUP < tile.length ? keys[item + k * GROUP] : 0;
   for (int digit = item; digit < DIGITS; digit += GROUP) seen[digit] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     if (item + k * GROUP < tile.length) atomic_inc(seen + digit_of(own[k], pass));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -44,14 +44,14 @@ INLINE uint count_nibble(local Counters* counters, uint nibble) {
 INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local Value* tileValues, local Counters* counters,
                            local uint* shared) {
   const int item = get_local_id(0);
-  Key ownKeys[RUN];
-  Value ownValues[RUN];
+  Key ownKeys[KEYS_EACH];
+  Value ownValues[KEYS_EACH];
   UNROLLED for (int w = 0; w < WORDS; w++) counters->words[w * GROUP + item] = 0;
-  UNROLLED for (int k = 0; k < RUN; k++) {
-    ownKeys[k] = tileKeys[item * RUN + k];
-    if (HAS_VALUES) ownValues[k] = tileValues[item * RUN + k];
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
+    ownKeys[k] = tileKeys[item * KEYS_EACH + k];
+    if (HAS_VALUES) ownValues[k] = tileValues[item * KEYS_EACH + k];
   }
-  UNROLLED for (int k = 0; k < RUN; k++) count_nibble(counters, bits_of(ownKeys[k], pass, shift, 15));
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) count_nibble(counters, bits_of(ownKeys[k], pass, shift, 15));
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // The exclusive scan of the counters gives the places of each item's first key of each kind. Each item rakes WORDS
@@ -66,7 +66,7 @@ INLINE void sort_by_nibble(RadixPass pass, int shift, local Key* tileKeys, local
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     const uint to = count_nibble(counters, bits_of(ownKeys[k], pass, shift, 15));
     tileKeys[to] = ownKeys[k];
     if (HAS_VALUES) tileValues[to] = ownValues[k];
@@ -87,27 +87,28 @@ KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, 
 
   // The last tile is filled up with keys that stay at its end.
   const Key filler = pass.flip ? LEAST_KEY : GREATEST_KEY;
-  Key ownKeys[RUN];
-  Value ownValues[RUN];
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  Key ownKeys[KEYS_EACH];
+  Value ownValues[KEYS_EACH];
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     const int at = item + k * GROUP;
     ownKeys[k] = at < tile.length ? keys[at] : filler;
     if (HAS_VALUES) ownValues[k] = at < tile.length ? value_of(values, valuesStart + tile.first + at, tile.index + at) : 0;
   }
-  // A digit's distance is that from its keys' places in the sorted tile to their places in the array.
-  uint ownDistances[DIGITS_EACH], ownCount = 0;
+  // `scatterOffsets[digit]` is the digit's first place in the array, less its first place in the sorted tile.
+  // Its count in this tile is the difference of neighbouring `offsets`.
+  uint ownOffsets[DIGITS_EACH], ownCount = 0;
   UNROLLED for (int k = 0; k < DIGITS_EACH; k++) {
     const long at = tile.counts + (long)(item * DIGITS_EACH + k) * pass.tiles;
     const uint end = at + 1 < (long)pass.rows * DIGITS * pass.tiles ? offsets[at + 1] : (uint)(pass.rows * pass.length);
-    ownDistances[k] = offsets[at] - ownCount;
+    ownOffsets[k] = offsets[at] - ownCount;
     ownCount += end - offsets[at];
   }
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     tileKeys[item + k * GROUP] = ownKeys[k];
     if (HAS_VALUES) tileValues[item + k * GROUP] = ownValues[k];
   }
   const uint earlier = scan_group(0, ownCount, shared).before;
-  UNROLLED for (int k = 0; k < DIGITS_EACH; k++) scatterOffsets[item * DIGITS_EACH + k] = ownDistances[k] - earlier;
+  UNROLLED for (int k = 0; k < DIGITS_EACH; k++) scatterOffsets[item * DIGITS_EACH + k] = ownOffsets[k] - earlier;
 
   ROLLED for (int shift = pass.shift; shift < pass.shift + 8; shift += 4) {
     sort_by_nibble(pass, shift, tileKeys, tileValues, &counters, shared);
@@ -115,7 +116,7 @@ KERNEL move(RadixPass pass, global const uint* offsets, global const Key* keys, 
 
   newKeys += newKeysStart;
   newValues += HAS_VALUES ? newValuesStart : 0;
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     const int at = item + k * GROUP;
     const Key key = tileKeys[at];
     const uint to = scatterOffsets[digit_of(key, pass)] + at;

@@ -9,9 +9,9 @@ typedef struct {
   // The keys of a row, its tiles, and the rows.
   long length;
   uint tiles, rows;
-  // The place of the digit's lowest bit, and what `ordinal_of` takes.
+  // The place of the digit's lowest bit.
   int shift;
-  // Rusticl 22.3 refuses an argument that ends in padding.
+  // All ones for descending order, or else 0. It is a long because Rusticl 22.3 refuses an argument that ends in padding.
   long flip;
 } RadixPass;
 

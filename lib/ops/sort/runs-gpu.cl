@@ -1,19 +1,20 @@
 // A merge sort on a GPU. Each key finds its own place in a merge, by a binary search of the runs that its own is merged
 // with.
 
-#define RUN (TILE / GROUP)
+// The keys of an item.
+#define KEYS_EACH (TILE / GROUP)
 
 // The search for the keys of another run that belong before one key.
 typedef struct {
-  // The first that is not yet known to, and the end of the run.
+  // The first key that is not yet known to belong before it, and the end of the run.
   uint next, end;
-  // The greatest ordinal that does.
+  // The greatest ordinal that belongs before it.
   Key limit;
 } Search;
 
 // Of equal keys, those of an earlier run stay first.
-INLINE Search begin_search(uint first, uint end, Key ordinal, bool isEarlier) {
-  const Search search = {first, isEarlier || ordinal > 0 ? end : 0, ordinal - !isEarlier};
+INLINE Search begin_search(uint first, uint end, Key ordinal, bool isOtherRunEarlier) {
+  const Search search = {first, isOtherRunEarlier || ordinal > 0 ? end : 0, ordinal - !isOtherRunEarlier};
   return search;
 }
 
@@ -25,8 +26,8 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
   const Arrays arrays = ARRAYS;
   const RunTile tile = find_run_tile(pass);
   const uint item = get_local_id(0);
-  uint indices[RUN];
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  uint indices[KEYS_EACH];
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     const uint at = item + k * GROUP;
     ordinals[at] = ordinal_of(arrays.keys[tile.row * pass.length + tile.index + min(at, tile.count - 1u)], pass.flip);
     origins[at] = indices[k] = at % tile.width;
@@ -34,31 +35,32 @@ KERNEL sort_tiles(RunPass pass, global const Key* keys, long keysStart, global K
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint width = 1; width < tile.width; width *= 2) {
-    Search searches[RUN];
-    UNROLLED for (int k = 0; k < RUN; k++) {
+    Search searches[KEYS_EACH];
+    UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
       const uint at = item + k * GROUP, other = (indices[k] ^ width) & -width, first = at - indices[k];
       const uint end = at < tile.count ? first + min(other + width, (uint)tile.width) : 0;
       searches[k] = begin_search(first + other, end, ordinals[at], indices[k] & width);
     }
     // An item's searches go in step, so that their loads are in flight together.
     for (uint step = width; step > 0; step /= 2) {
-      UNROLLED for (int k = 0; k < RUN; k++) {
+      UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
         const uint probe = searches[k].next + step - 1;
         searches[k].next += (probe < searches[k].end) & (ordinals[probe % TILE] <= searches[k].limit) ? step : 0;
       }
     }
-    Key ownOrdinals[RUN];
-    ushort ownOrigins[RUN];
-    UNROLLED for (int k = 0; k < RUN; k++) ownOrdinals[k] = ordinals[item + k * GROUP], ownOrigins[k] = origins[item + k * GROUP];
+    Key ownOrdinals[KEYS_EACH];
+    ushort ownOrigins[KEYS_EACH];
+    UNROLLED for (int k = 0; k < KEYS_EACH; k++) ownOrdinals[k] = ordinals[item + k * GROUP], ownOrigins[k] = origins[item + k * GROUP];
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED for (int k = 0; k < RUN; k++) {
+    UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
+      // `next` counts from the other run's start. For a key of the left run, that is `width` past the pair's start.
       const uint to = searches[k].next + (indices[k] & (width - 1)) - (~indices[k] & width);
       if (item + k * GROUP < tile.count) ordinals[to] = ownOrdinals[k], origins[to] = ownOrigins[k];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
-  UNROLLED for (int k = 0; k < RUN; k++) {
+  UNROLLED for (int k = 0; k < KEYS_EACH; k++) {
     const uint at = item + k * GROUP;
     if (at < tile.count) move_pair(pass, arrays, tile.row + at / tile.width, tile.index + origins[at], tile.index + indices[k]);
   }

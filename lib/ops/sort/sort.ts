@@ -53,7 +53,7 @@ const DIGITS = 256;
 /** The kernels hold places in 32 bits. */
 const MOST_KEYS = 2 ** 32 - 1;
 /** With more keys for each item, too few groups run at once on a GPU. Intel's, which has few registers, spills sooner. */
-const longestRun = (registers: number): number => (registers > 128 ? 31 : 9);
+const mostKeysEach = (registers: number): number => (registers > 128 ? 31 : 9);
 /** A CPU compares every pair of keys in a row of up to this length. */
 const LONGEST_RANKED = 512;
 /** The runs that a GPU merges at once. */
@@ -66,8 +66,8 @@ function tileFor({ isGpu, group, localBytes, registers }: Traits, bytes: number)
   if (!isGpu) return 2 * CPU_TILE;
   // The counters and their scan take less than twelve words for each item. Each digit has a word, and a driver keeps some.
   const room = localBytes - 12 * 4 * group - 4 * DIGITS - 256;
-  const run = Math.min(longestRun(registers), Math.floor(room / (group * Math.max(bytes, 4))));
-  return group * Math.max(1, run - 1 + (run % 2));
+  const each = Math.min(mostKeysEach(registers), Math.floor(room / (group * Math.max(bytes, 4))));
+  return group * Math.max(1, each - 1 + (each % 2));
 }
 
 /** A program that begins with `key-order.cl`. Without values, `valueBytes` is 0. */
