@@ -13,7 +13,7 @@ export { takeCall as take } from './ops/indexing/take.js';
 export { concat, stack } from './ops/join/join.js';
 export { pad } from './ops/join/pad.js';
 export { broadcast, copyRun } from './ops/map/copy.js';
-export { mergedFlags } from './ops/map/error-flags.js';
+export { newFlagPage } from './ops/map/error-flags.js';
 export { mapCall as map } from './ops/map/map.js';
 export { matmulCall as matmul } from './ops/matmul/matmul.js';
 export { random } from './ops/random/random.js';

@@ -3,7 +3,7 @@
 import {
   bytesBehindBuilds,
   countCachedPrograms,
-  countPlans,
+  countCachedBuffers,
   countWaiting,
   finishWaiting,
   trimPlanCaches,
@@ -25,7 +25,7 @@ Object.assign(hooks, {
   whereReleased,
   countCachedPrograms,
   trimProgramCaches,
-  countPlans,
+  countCachedBuffers,
   trimPlanCaches,
   discardProfiles,
   finishWaiting,

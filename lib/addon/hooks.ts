@@ -16,8 +16,8 @@ export interface Hooks {
   whereReleased(id: Id): string;
   countCachedPrograms(): number;
   trimProgramCaches(limit: number): void;
-  /** Each plan of a transform has one buffer. */
-  countPlans(root?: Id): { bytes: number; buffers: number };
+  /** Each plan of a transform has one buffer. `all` also counts the pages of error flags. */
+  countCachedBuffers(root?: Id): Record<'plans' | 'all', { bytes: number; buffers: number }>;
   /** Evicts plans down to a count, or to the cache's limits. */
   trimPlanCaches(limit?: number): void;
   discardProfiles(): void;

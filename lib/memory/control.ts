@@ -64,10 +64,10 @@ export function memoryInfo(device?: Device): MemoryInfo {
     pending[field] += waiting[field];
   }
   pending.commands += waiting.commands;
-  const plans = hooks.countPlans(root);
+  const { plans, all: kept } = hooks.countCachedBuffers(root);
   const beside = ({ bytes, buffers }: MemoryAmount, sign: number): MemoryAmount => ({
-    bytes: bytes + sign * plans.bytes,
-    buffers: buffers + sign * plans.buffers,
+    bytes: bytes + sign * kept.bytes,
+    buffers: buffers + sign * kept.buffers,
   });
   const { programs, poolBytes, planBytes } = cacheLimits;
   return {

@@ -8,7 +8,7 @@ import { Releaser, type Id } from '../../addon/natives.js';
 import { newBuffer, retainById } from '../../addon/quick.js';
 import * as status from '../../errors/status.js';
 import { makeRoom } from '../../memory/pressure.js';
-import type { ErrorFlag } from './faults.js';
+import type { ErrorFlags } from './faults.js';
 import type { OpenDevice } from '../device/open-device.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { LastUses } from '../device/order.js';
@@ -23,7 +23,7 @@ export interface Lease {
 /** One reference to a buffer, which as a rule is the pool's. An array and its views share it. */
 export class Storage {
   /** Set while what it holds may have come from a fault on the device. */
-  errorFlag: ErrorFlag | undefined;
+  errorFlags: ErrorFlags | undefined;
   /** If its buffer has several storages, the claim of each, or that of its holder. */
   #sharers: Claims | undefined;
   /** Which of the waitlist's backlogs there was when it was made, until a waiting command first uses it. */
@@ -119,6 +119,6 @@ export class Storage {
   /** Commands that use it still run. */
   release(): void {
     releaseClaims([this.claim], Releaser.program);
-    this.errorFlag = undefined;
+    this.errorFlags = undefined;
   }
 }

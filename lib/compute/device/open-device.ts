@@ -10,6 +10,7 @@ import { cacheLimits } from '../../memory/caches.js';
 import { rootOf } from '../../memory/limits.js';
 import { makeRoomForPool } from '../../memory/pressure.js';
 import type { MemoryAmount } from '../../memory/usage.js';
+import { FlagPages } from '../arrays/faults.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
 import { PlanCache } from './plan-cache.js';
@@ -36,10 +37,14 @@ export function countCachedPrograms(): number {
   return openDevices().reduce((count, it) => count + it.programs.size + it.operationPrograms.size, 0);
 }
 
-export function countPlans(root?: Id): MemoryAmount {
+/** The buffers that the caches of open devices hold: their plans, and with those their open pages of error flags. */
+export function countCachedBuffers(root?: Id): Record<'plans' | 'all', MemoryAmount> {
   const holding = openDevices().filter(({ device }) => root === undefined || rootOf(device) === root);
   const sum = (field: 'bytes' | 'size'): number => holding.reduce((total, { plans }) => total + plans[field], 0);
-  return { bytes: sum('bytes'), buffers: sum('size') };
+  const plans = { bytes: sum('bytes'), buffers: sum('size') };
+  const pages = holding.flatMap(({ flagPages: { open } }) => (open ? native.sizeOf(open.storage.claim.id) : []));
+  const bytes = pages.reduce((total, it) => total + it, plans.bytes);
+  return { plans, all: { bytes, buffers: plans.buffers + pages.length } };
 }
 
 export function finishWaiting(): void {
@@ -61,10 +66,10 @@ export function trimPlanCaches(limit?: number): void {
 }
 
 export function trimProgramCaches(limit: number): void {
-  for (const { programs, operationPrograms, smallReads } of openDevices()) {
+  for (const { programs, operationPrograms, smallReads, flagPages } of openDevices()) {
     programs.trim(limit);
     operationPrograms.trim(limit);
-    if (limit === 0) smallReads.close();
+    if (limit === 0) for (const it of [smallReads, flagPages]) it.close();
   }
 }
 
@@ -82,10 +87,11 @@ export class OpenDevice {
   readonly plans = new PlanCache();
   readonly waitlist = new Waitlist(this);
   readonly smallReads = new SmallReads();
+  readonly flagPages = new FlagPages();
   /** Undefined until the program has made a stream. */
   order: Order | undefined;
-  /** Until a command has been given that can fault, no array has a fault to pass on. */
-  hasHadFault = false;
+  /** Until a command has failed after its call returned, no array has a failure to pass on. */
+  hasHadFailure = false;
   /** Set once the program has one of its queues or buffers for the flat API, whose commands cannot wait for builds. */
   isExposed = false;
   #streams: Id[] = [];

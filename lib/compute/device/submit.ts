@@ -4,7 +4,7 @@ import type { Id } from '../../addon/natives.js';
 import type { Claim } from '../../lifetime/claims.js';
 import type { Mem } from '../../lifetime/handle.js';
 import type { ArrayData } from '../arrays/array-data.js';
-import { passingFaults, type FaultFlow } from '../arrays/faults.js';
+import { hasFlags, passingFaults, type ErrorFlag, type FaultFlow } from '../arrays/faults.js';
 import type { OpenStream } from './open-stream.js';
 import type { LastUses } from './order.js';
 import type { Prerequisite } from './waitlist.js';
@@ -33,12 +33,12 @@ const lastUsesOf = ({ storage }: ArrayData): LastUses => storage.lastUses;
 export function markFailed(arrays: readonly ArrayData[], error: unknown): void {
   for (const { storage } of arrays) {
     failures.set(storage.buffer, error);
-    storage.owner.hasHadFault = true;
+    storage.owner.hasHadFailure = true;
   }
 }
 
 export function throwIfFailed({ storage }: ArrayData): void {
-  if (storage.owner.hasHadFault && failures.has(storage.buffer)) throw failures.get(storage.buffer);
+  if (storage.owner.hasHadFailure && failures.has(storage.buffer)) throw failures.get(storage.buffer);
 }
 
 /** Unlike a fault on the device, a failure is known only once the commands before it have been given, and so follows them. */
@@ -48,9 +48,9 @@ function passFailures({ sources, targets }: FaultFlow): void {
   for (const { storage, coversStorage } of targets) if (coversStorage) failures.delete(storage.buffer);
 }
 
-/** Whether `submit` would only pass on a command that is built and cannot fault. */
-export const isDirect = ({ owner }: OpenStream): boolean =>
-  !owner.hasHadFault && !owner.order && owner.waitlist.length === 0;
+/** Whether `submit` would only pass on a command on these arrays that is built and cannot fault. */
+export const isDirect = ({ owner }: OpenStream, arrays: readonly ArrayData[]): boolean =>
+  !owner.hasHadFailure && !owner.order && owner.waitlist.length === 0 && !arrays.some(hasFlags);
 
 /**
  * Gives a command to its stream: after those that wait for builds, if it must, and after those of other streams that it
@@ -62,7 +62,7 @@ export function submit<T>(
   stream: OpenStream,
   reads: readonly ArrayData[],
   writes: readonly ArrayData[],
-  enqueue: (queue: Id, errorFlag?: ArrayData) => T,
+  enqueue: (queue: Id, errorFlag?: ErrorFlag) => T,
   options: SubmitOptions = {},
 ): T | undefined {
   const { owner, queueId } = stream;
@@ -70,20 +70,21 @@ export function submit<T>(
   for (const { storage } of reads) storage.checkLive('the array');
   for (const { storage } of writes) storage.checkLive('the array');
   const { builds, hasMore, caller, host } = options;
-  if (!builds && !hasMore && !options.flow?.meanings && isDirect(stream)) return enqueue(queueId);
+  const isPlain = !builds && !hasMore && !options.flow?.meanings;
+  if (isPlain && isDirect(stream, reads) && !writes.some(hasFlags)) return enqueue(queueId);
   const { flow = { sources: reads, targets: writes } } = options;
 
-  const give = (written: readonly ArrayData[], flag?: ArrayData): T => {
+  const give = (written: readonly ArrayData[], flag?: ErrorFlag): T => {
     const { order } = owner;
     const result = order
       ? order.run(queueId, reads.map(lastUsesOf), written.map(lastUsesOf), (queue) => enqueue(queue, flag))
       : enqueue(queueId, flag);
-    if (owner.hasHadFault) passFailures(flow);
+    if (owner.hasHadFailure) passFailures(flow);
     return result;
   };
 
-  const inTurn = (flag?: ArrayData): T | undefined => {
-    const written = flag ? [...writes, flag] : writes;
+  const inTurn = (flag?: ErrorFlag): T | undefined => {
+    const written = flag ? writes.concat(flag.page) : writes;
     if (waitlist.length === 0 && !builds?.length && !hasMore) return give(written, flag);
     const arrays = [...reads, ...written];
     if (host && waitlist.holdsUp(arrays, host.buffer)) waitlist.admit();
@@ -112,6 +113,5 @@ export function submit<T>(
     return caller === 'awaits' ? (new Promise(wait) as T) : void wait();
   };
 
-  owner.hasHadFault ||= flow.meanings !== undefined;
-  return owner.hasHadFault ? passingFaults(stream, flow, inTurn) : inTurn();
+  return passingFaults(stream, flow, !builds?.length && !hasMore, inTurn);
 }

@@ -25,6 +25,7 @@ import * as status from '../../errors/status.js';
 import { partOf } from '../../expressions/element-types.js';
 import { withScratch, type ArrayData } from '../arrays/array-data.js';
 import { dataOf, describeArray, PublicArray } from '../arrays/array.js';
+import { hasFlags } from '../arrays/faults.js';
 import type { ComplexArray } from '../arrays/complex-array.js';
 import { copy } from '../arrays/copies.js';
 import type { DeviceArray } from '../arrays/device-array.js';
@@ -303,7 +304,7 @@ export function kernelFunction(
       return withGuards(stream, checked, again(global, offset, local, given, args));
     }
     // Other launches may come first: those that pass faults on, and those that wait for builds.
-    const isDelayed = owner.hasHadFault || owner.waitlist.length > 0;
+    const isDelayed = owner.waitlist.length > 0 || reads.some(hasFlags);
     const restore = isDelayed ? saveLaunch(count, at - ARGUMENT_VALUES_AT) : undefined;
     submit(stream, reads, writes, (queue) => {
       restore?.();

@@ -10,7 +10,7 @@ import * as status from '../../errors/status.js';
 import { limitsOf } from '../../memory/limits.js';
 import { allocate, ArrayData, prepared } from '../arrays/array-data.js';
 import { firstOf, hostArray, type Complex, type Element } from '../arrays/elements.js';
-import { flagOf } from '../arrays/faults.js';
+import { FLAGS_PER_PAGE, flagsOf } from '../arrays/faults.js';
 import { Layout, type Shape } from '../arrays/layout.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { Storage } from '../arrays/storage.js';
@@ -107,16 +107,16 @@ export function peek(array: ArrayData, into: Uint8Array): void {
 /** Reads all of `array`, and throws if it came from a fault on the device. */
 export function read(array: ArrayData, into: Uint8Array, wait: 'blocking' | 'promised'): Promise<void> | void {
   if (into.length === 0) return;
-  const fault = flagOf(array.storage);
+  const flags = flagsOf(array.storage);
   const reading = readBytes(array, into, wait);
-  if (!fault) return reading;
+  if (!flags) return reading;
   const { call } = current;
-  const code = new Int32Array(1);
-  const report = (): void => fault.state.report(call, code[0]);
-  const readFlag = (): Promise<void> | void =>
-    readBytes(fault.flag.on(array.stream), new Uint8Array(code.buffer), wait);
-  if (reading) return Promise.all([reading, (async () => readFlag())()]).then(report);
-  void readFlag();
+  const codes = new Int32Array(FLAGS_PER_PAGE);
+  const report = (): void => flags.set.report(call, codes);
+  const readFlags = (): Promise<void> | void =>
+    readBytes(flags.page.on(array.stream), new Uint8Array(codes.buffer), wait);
+  if (reading) return Promise.all([reading, (async () => readFlags())()]).then(report);
+  void readFlags();
   report();
 }
 

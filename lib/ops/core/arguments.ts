@@ -24,7 +24,7 @@ interface Parameter {
 }
 
 const POINTER_BYTES = 8;
-/** The parameter that a kernel reports faults through. The replay fills it in. */
+/** The pointer that a kernel reports faults through. The replay fills it in, and its start. */
 const ERROR_FLAG = 'errorFlag';
 
 const withoutComments = (text: string): string => text.replace(/\/\/.*/g, '');
@@ -86,10 +86,12 @@ export function encodeArguments(
   const variables: Arguments['variables'][number][] = [];
   const reads: Tensor[] = [];
   const writes: Tensor[] = [];
+  let errorFlag: Arguments['errorFlag'];
   let at = 0;
   parameters.forEach(({ name, encoding, isConst }, index) => {
     const isStart = name.endsWith('Start') && !(name in named);
-    const value = name === ERROR_FLAG ? null : named[isStart ? name.slice(0, -'Start'.length) : name];
+    if (name === `${ERROR_FLAG}Start`) errorFlag = { index: index - 1, at };
+    const value = name.startsWith(ERROR_FLAG) ? null : named[isStart ? name.slice(0, -'Start'.length) : name];
     if (value === undefined) throw mismatch(`lacks its ${name}`);
     const tensor = value as Tensor | null;
     table.set(encoding ? [Tag.value, encoding.size] : [tensor ? Tag.mem : Tag.null, 0], 2 * index);
@@ -107,8 +109,5 @@ export function encodeArguments(
     else encoding.write(tensor?.layout.offset ?? 0, values, at, name);
     at += encoding.size;
   });
-  const mayFault = !program.userCode || program.userCode.meanings;
-  const flagAt = mayFault ? parameters.findIndex(({ name }) => name === ERROR_FLAG) : -1;
-  const errorFlag = flagAt < 0 ? undefined : flagAt;
   return { args: { table, values, buffers, starts, variables, errorFlag }, reads, writes };
 }

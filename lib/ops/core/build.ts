@@ -62,7 +62,7 @@ function checked(owner: OpenDevice, program: Program, build: () => { kernels: Ke
 }
 
 /** Whether a failed build may be the user's mistake, which the call itself must report. */
-const hasCodeOfUser = ({ userCode }: Program): boolean =>
+export const hasCodeOfUser = ({ userCode }: Program): boolean =>
   userCode !== undefined && (userCode.foreign.length > 0 || userCode.preamble.text !== '');
 
 /** A program's kernels if they are built, and known to fit. */

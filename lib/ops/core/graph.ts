@@ -58,8 +58,8 @@ export interface Arguments {
   /** The indices of the first elements of the call's own arrays. */
   readonly starts: readonly (Place & { readonly at: number; readonly elementBytes: number })[];
   readonly variables: readonly { readonly at: number; readonly type: string; readonly index: number }[];
-  /** The index of the parameter for the error flag, if the kernel can fault. */
-  readonly errorFlag: number | undefined;
+  /** If the kernel can fault: the parameter for the page of its error flag, and the place of the flag's index. */
+  readonly errorFlag: { readonly index: number; readonly at: number } | undefined;
 }
 
 export interface Launch {

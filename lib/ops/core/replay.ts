@@ -7,6 +7,7 @@ import { putGroups } from '../../api/launch.js';
 import { valueType, type ValueType } from '../../api/values.js';
 import { allocate, ArrayData, SCRATCH } from '../../compute/arrays/array-data.js';
 import { elementFor } from '../../compute/arrays/elements.js';
+import type { ErrorFlag } from '../../compute/arrays/faults.js';
 import { Layout } from '../../compute/arrays/layout.js';
 import { Storage } from '../../compute/arrays/storage.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
@@ -49,13 +50,16 @@ const valueTypes: Record<string, ValueType | undefined> = {};
 const byteOffsetOf = (arrays: Bindings['arrays'], { slot, byteOffset }: Place): number =>
   baseOf(arrays[slot]) + byteOffset;
 
-function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables }: Bindings, flag?: ArrayData): void {
+function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables }: Bindings, flag?: ErrorFlag): void {
   const { program, firstGroup, groups, args } = command;
   putGroups(firstGroup, groups, graph.programs[program].group);
   kernelArguments.set(args.table);
   exchange.set(args.values, ARGUMENT_VALUES_AT);
   for (const { index, slot } of args.buffers) putArgument(index, Tag.mem, arrays[slot].storage.claim.id);
-  if (flag && args.errorFlag !== undefined) putArgument(args.errorFlag, Tag.mem, flag.storage.claim.id);
+  if (flag && args.errorFlag) {
+    putArgument(args.errorFlag.index, Tag.mem, flag.page.storage.claim.id);
+    INDEX.write(flag.index, ARGUMENT_VALUES_AT + args.errorFlag.at, 'an offset');
+  }
   for (const start of args.starts)
     INDEX.write(byteOffsetOf(arrays, start) / start.elementBytes, ARGUMENT_VALUES_AT + start.at, 'an offset');
   for (const { at, type, index } of args.variables)
@@ -63,7 +67,7 @@ function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables 
   native.invoke(queue, idOf(kernels[program][command.kernel].kernel, 'kernel'), arrays);
 }
 
-function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ArrayData): void {
+function enqueue(queue: Id, command: Command, bindings: Bindings, flag?: ErrorFlag): void {
   if (command.kind === 'launch') return launch(queue, command, bindings, flag);
   const { arrays } = bindings;
   const { bytes } = command;
@@ -87,7 +91,7 @@ function enqueuePart(
   { graph, kernels }: Built,
   arrays: readonly ArrayData[],
   variables: readonly unknown[],
-  flag?: ArrayData,
+  flag?: ErrorFlag,
   from = 0,
 ): void {
   const { commands, changed, firstChange } = graph;
@@ -171,7 +175,7 @@ function* enqueueParts(
   prepared: Built | Building,
   call: Call<readonly unknown[]>,
   own: Pick<Bindings, 'arrays' | 'variables'> & { results: ArrayData[]; sources: ArrayData[] },
-  flag: ArrayData | undefined,
+  flag: ErrorFlag | undefined,
 ): Generator<void, void> {
   const built = prepared.builds ? prepared.afterBuilds() : prepared;
   const { graph } = built;
@@ -200,13 +204,13 @@ function submitCall(
   const { graph, builds } = prepared;
   const { inputs, out } = call;
   const variables = valuesOfVariables(graph, inputs);
-  if (!builds && !graph.meanings && graph.commands.length <= PART && isDirect(stream))
+  if (!builds && !graph.meanings && graph.commands.length <= PART && isDirect(stream, arrays))
     return enqueuePart(stream.queueId, prepared, arrays, variables);
   const isLong = (graph.commands.length > PART || graph.isOutline) && !stream.owner.isExposed;
   const sources = sourcesOf(graph, call, arrays);
   let parts: Generator<void, void> | undefined;
   let hasMore = true;
-  const enqueueCall = (queue: Id, flag?: ArrayData): void => {
+  const enqueueCall = (queue: Id, flag?: ErrorFlag): void => {
     parts ??= enqueueParts(queue, stream, prepared, call, { arrays, variables, results, sources }, flag);
     do hasMore = !parts.next().done;
     while (hasMore && !isLong);

@@ -1,24 +1,38 @@
 // New arrays from a rule, and from an array of another type.
 
-import { VALUE_AT } from '../../addon/exchange.js';
+import { exchangeView, VALUE_AT } from '../../addon/exchange.js';
 import { allocate, prepared, type ArrayData } from '../../compute/arrays/array-data.js';
 import { fill } from '../../compute/arrays/copies.js';
 import { elementOf, type Element } from '../../compute/arrays/elements.js';
-import { Layout } from '../../compute/arrays/layout.js';
+import { Layout, product } from '../../compute/arrays/layout.js';
 import { checkShape } from '../../compute/arrays/shapes.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { outOfRange, size, wrongType } from '../../errors/check.js';
 import { isIntegerScalar } from '../../expressions/element-types.js';
 import { run } from '../core/run.js';
 import { formula, readFormula } from '../elementwise/formula.js';
+import { asBits } from '../map/copy.js';
 import { map } from '../map/map.js';
 import { checkValue } from './scalar.js';
 import { steps, type Steps } from './steps.js';
 
-export function full(stream: OpenStream, type: unknown, shape: unknown, given: unknown): ArrayData {
+/** From this size on, a kernel fills sooner than the driver's own command does. */
+const LEAST_BYTES_FOR_KERNEL = 2 ** 20;
+
+export function full(stream: OpenStream, type: unknown, sizes: unknown, given: unknown): ArrayData {
   const element = elementOf(type);
   const value = checkValue(element, given, 'value');
-  return prepared(allocate(stream, element, checkShape(shape)), (array) => fill(array, value));
+  const bits = BigInt.asUintN(8 * element.bytes, exchangeView.getBigUint64(VALUE_AT, true));
+  const shape = checkShape(sizes);
+  if (element.bytes > 8 || product(shape) * element.bytes < LEAST_BYTES_FOR_KERNEL)
+    return prepared(allocate(stream, element, shape), (array) => fill(array, value));
+  const values = readFormula(stream.owner, 'bits', { bits: BigUint64Array.of(bits) });
+  const call = { key: `full ${element.name} ${shape.join()} ${values.key}`, inputs: values.given };
+  return run(stream, call, (graph, given) => {
+    const out = graph.empty(element, shape);
+    map(graph, { ...values, given }, { out: asBits(out) });
+    return out;
+  })[0];
 }
 
 export function eye(stream: OpenStream, type: unknown, rows: unknown): ArrayData {

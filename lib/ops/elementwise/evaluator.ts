@@ -212,8 +212,12 @@ function constantsOf({ inputs, operands, userCode }: Evaluator, isFlat: boolean)
     MAY_FAULT: mayFault,
     OPERANDS: Math.max(operands.length, 1),
     INPUT_FIELDS: fields.map((it) => `${isPointer(it) ? 'global const void*' : it.type} ${it.name};`).join(' '),
-    EVALUATOR_PARAMETERS: [...parameters, 'global int* errorFlag', ...(mayFault ? ['int firstCode'] : [])].join(', '),
-    EVALUATOR: `{{${cursors.join(', ')}}, errorFlag, ${mayFault ? 'firstCode' : 0}, 0, ${fields.map(firstOf).join(', ')}}`,
+    EVALUATOR_PARAMETERS: [
+      ...parameters,
+      'global int* errorFlag',
+      ...(mayFault ? ['long errorFlagStart', 'int firstCode'] : []),
+    ].join(', '),
+    EVALUATOR: `{{${cursors.join(', ')}}, ${mayFault ? 'errorFlag + errorFlagStart, firstCode' : 'errorFlag, 0'}, 0, ${fields.map(firstOf).join(', ')}}`,
   };
 }
 

@@ -33,6 +33,8 @@ export interface Tiling extends TileShape {
 const LEAST_TILE = 1024;
 /** A transposed operand is read in runs of this many elements, so that no line of the cache is half used. */
 const TRANSPOSED_RUN = { cpu: 32, gpu: 8 };
+/** A smaller square would leave most of a group idle, and lies in a few lines of the cache anyway. */
+const LEAST_SQUARE = 128;
 /** A CPU's line has at least this many elements, if either axis has. */
 const CPU_VECTOR = 16;
 /** The neighbouring elements that a GPU's items take together, where a line is too short for the whole group. */
@@ -115,9 +117,9 @@ export function tileEach(
 ): Tiling {
   const inner = axes.at(-1) ?? unitAxis(operands);
   // An array that is transposed against the result is read in small squares.
-  const turned = axes.findLast(({ strides }) =>
-    arrays.some((at) => strides[at] !== 0 && Math.abs(strides[at]) < Math.abs(inner.strides[at])),
-  );
+  const isTurned = ({ strides }: Axis): boolean =>
+    arrays.some((at) => strides[at] !== 0 && Math.abs(strides[at]) < Math.abs(inner.strides[at]));
+  const turned = axes.findLast((it) => isTurned(it) && it.size * inner.size >= LEAST_SQUARE);
   const other = turned ?? partnerOf(inner, axes);
   if (group === 1) {
     const isShort = inner.size < Math.min(CPU_VECTOR, other.size);

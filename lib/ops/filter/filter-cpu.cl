@@ -16,7 +16,7 @@ KERNEL keep(long length, global const ulong* ends, global const Element* in, lon
   long to = first == 0 ? 0 : ends[group_id() - 1];
   // Every element is written, and the next overwrites one that is not kept. That spares a branch that is hard to predict.
   for (long i = first; i < end && to < stop; i++) {
-    out[to] = in[inStart + i];
+    out[to] = KEEPS_INDICES ? (Element)i : in[inStart + i];
     to += value_at(&e, i);
   }
   report_faults(&e);

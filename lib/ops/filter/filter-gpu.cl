@@ -29,7 +29,7 @@ KERNEL keep(long length, global const ulong* ends, global const Element* in, lon
   UNROLLED for (int k = 0; k < RUN; k++) {
     // An item past the end reads the last element, so that no load waits behind a branch.
     const long i = min(first + k * GROUP, length - 1);
-    values[k] = in[inStart + i];
+    values[k] = KEEPS_INDICES ? (Element)i : in[inStart + i];
     kept[k] = value_at(&e, i) & (first + k * GROUP < length);
   }
   UNROLLED for (int k = 0; k < RUN; k++) places[item + k * GROUP] = kept[k];

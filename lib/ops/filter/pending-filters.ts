@@ -4,9 +4,10 @@
 import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
 import { copyOf } from '../../compute/arrays/copies.js';
 import type { OpenDevice } from '../../compute/device/open-device.js';
-import { readElement, readElementSync } from '../../compute/transfers/transfers.js';
+import { readElementSync } from '../../compute/transfers/transfers.js';
 import { begin, current, OpenCLError } from '../../errors/errors.js';
 import { limitsOf, rootOf } from '../../memory/limits.js';
+import type { Started } from '../reduce/await-result.js';
 
 /** What waiting filters may always hold, unless the device's own bound on pending memory is lower. */
 const LEAST_ALLOWED = 64 * 2 ** 20;
@@ -65,11 +66,11 @@ export class PendingFilter {
     this.room.storage.release();
   }
 
-  async result(): Promise<ArrayData> {
+  async result(read: Started['read']): Promise<ArrayData> {
     const { call } = current;
     let isResult = false;
     try {
-      const count = Number(await readElement(this.#last));
+      const count = Number((await read([this.#last]))[0]);
       const part = this.#early ?? this.room.part(0, count);
       begin(call);
       part.storage.checkLive('the array');

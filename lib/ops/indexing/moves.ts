@@ -1,6 +1,5 @@
 // Gathers and scatters along one axis of any view.
 
-import { INDEX } from '../../compute/arrays/elements.js';
 import { Layout, type Shape } from '../../compute/arrays/layout.js';
 import { toElement } from '../../expressions/convert.js';
 import type { Tensor } from '../core/capture.js';
@@ -41,11 +40,11 @@ const aligned = (x: Tensor, axis: number, at: Tensor): Tensor =>
     ),
   );
 
-/** The indices on an axis of `n`, counted from its start. One that is out of range reads an empty table, which is a fault and gives 0. */
+/** The indices on an axis of `n`, counted from its start. One that is out of range reads past a table, which is a fault, and gives 0. */
 export function checkedKeys(caller: string, at: Tensor, n: number, others = {}): Formula {
   const key = at.element.scalar.startsWith('u') ? 'at' : 'at < 0 ? at + n : at';
-  const inputs = { ...others, at, n, none: at.graph.empty(INDEX, [0]) };
-  return onBehalfOf(caller, formula(`let key = ${key}; key >= 0 && key < n ? (long)key : none[0]`, inputs));
+  const inputs = { ...others, at, n, one: stretched(at, [1], [1]) };
+  return onBehalfOf(caller, formula(`let key = ${key}; key >= 0 && key < n ? (long)key : (long)one[1] & 0`, inputs));
 }
 
 /** `keys` has an input `value` too. Both that and `out` are bits, in the shape of `x[at]`. */
@@ -90,6 +89,18 @@ export function gather(x: Tensor, axis: number, at: Tensor, caller: string): Ten
   const out = x.graph.empty(x.element, value.shape);
   move(checkedKeys(caller, aligned(x, axis, at), x.shape[axis], { value }), asBits(out), x.layout.strides[axis], true);
   return out;
+}
+
+/** Leaves `x[keys]` in `out`. Each has one axis, and the keys are known to be within that of `x`. */
+export function gatherWithin(x: Tensor, keys: Tensor, out: Tensor): void {
+  move(formula('key', { value: firstOfAxis(asBits(x), 0, keys), key: keys }), asBits(out), x.layout.strides[0], true);
+}
+
+/** `x[at] = values` along an axis, where equal indices have equal values. Neither overlaps `x`. */
+export function scatterAlike(x: Tensor, axis: number, at: Tensor, values: Tensor, caller: string): void {
+  const out = firstOfAxis(asBits(x), axis, at);
+  const value = stretched(asBits(values), out.shape);
+  move(checkedKeys(caller, aligned(x, axis, at), x.shape[axis], { value }), out, x.layout.strides[axis], false);
 }
 
 /**

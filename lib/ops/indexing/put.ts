@@ -20,7 +20,7 @@ import { GPU_RUN } from '../map/evaluate.js';
 import { map } from '../map/map.js';
 import { checkIndices } from '../reduce/methods.js';
 import source from './last.cl';
-import { checkedKeys, gather, scatter, stretched, takenShape } from './moves.js';
+import { checkedKeys, gather, scatter, scatterAlike, stretched, takenShape } from './moves.js';
 import { checkIndexing } from './take.js';
 
 /** A total that no value has reached leaves the element as it is, even if that is -0. */
@@ -79,8 +79,12 @@ function put(x: Tensor, at: Tensor, values: Tensor, axis: number, op: Op | undef
   const { graph, element } = x;
   const n = x.shape[axis];
   if (x.length === 0 || at.length === 0) return;
+  const apart = (it: Tensor): Tensor => (it.overlaps(x) ? copyOf(it) : it);
+  const strides = values.layout.stridesIn(takenShape(x.shape, axis, at.shape));
+  const areAlike = at.shape.every((_, own) => strides[axis + own] === 0);
+  if (!op && areAlike) return scatterAlike(x, axis, apart(at), apart(values), 'put');
   const keys = map(graph, checkedKeys('put', at, n), { type: INDEX });
-  if (!op) return replace(x, axis, keys, values.overlaps(x) ? copyOf(values) : values);
+  if (!op) return replace(x, axis, keys, apart(values));
   if (n <= keys.length) {
     const total = totalsOf(op, x, axis, keys, n, values);
     return void map(graph, formula(COMBINED[op], { x, total }), { out: x });

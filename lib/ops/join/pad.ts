@@ -9,11 +9,21 @@ import { current } from '../../errors/errors.js';
 import type { Tensor } from '../core/capture.js';
 import { run } from '../core/run.js';
 import { withScalar } from '../create/scalar.js';
-import { broadcastBits, copy } from '../map/copy.js';
+import { formula } from '../elementwise/formula.js';
+import { asBits, broadcastBits, copy } from '../map/copy.js';
+import { map } from '../map/map.js';
 
 const MODES = ['constant', 'edge', 'reflect', 'symmetric', 'wrap'] as const;
 type Mode = (typeof MODES)[number];
 type Widths = readonly (readonly number[])[];
+/** To fill this many elements takes about as long as a launch. */
+const FILLED_PER_LAUNCH = { gpu: 2 ** 21, cpu: 2 ** 16 };
+
+function fillWith(value: Tensor | undefined, x: Tensor): void {
+  if (value) broadcastBits(value, x);
+  else if (x.layout.isContiguous) x.graph.zero(x);
+  else map(x.graph, formula('0'), { out: asBits(x) });
+}
 
 function reversed(x: Tensor, axis: number): Tensor {
   const backward = (count: number, at: number) => (at === axis ? { begin: count - 1, step: -1, count } : undefined);
@@ -21,11 +31,11 @@ function reversed(x: Tensor, axis: number): Tensor {
 }
 
 /** Fills `x` along an axis, from the `n` indices that it begins with. */
-function extend(x: Tensor, axis: number, n: number, mode: Mode, value: Tensor): void {
+function extend(x: Tensor, axis: number, n: number, mode: Mode, value: Tensor | undefined): void {
   const end = x.shape[axis];
   const part = (begin: number, count: number): Tensor => x.narrowed(axis, begin, begin + count);
   if (end === n) return;
-  if (mode === 'constant') return broadcastBits(value, part(n, end - n));
+  if (mode === 'constant') return fillWith(value, part(n, end - n));
   if (mode === 'edge' || n === 1) return broadcastBits(part(n - 1, 1), part(n, end - n));
   const skipped = Number(mode === 'reflect');
   const mirrored = mode === 'wrap' ? 0 : Math.min(n - 2 * skipped, end - n);
@@ -37,14 +47,17 @@ function extend(x: Tensor, axis: number, n: number, mode: Mode, value: Tensor): 
   }
 }
 
-function padded(x: Tensor, shape: Shape, widths: Widths, mode: Mode, given: Tensor | undefined): Tensor {
+function padded(x: Tensor, shape: Shape, widths: Widths, mode: Mode, value: Tensor | undefined): Tensor {
   const { graph, element } = x;
   const out = graph.empty(element, shape);
-  const value = given ?? graph.empty(element, []);
-  if (!given && mode === 'constant') graph.zero(value);
   const middleFrom = (first: number): Tensor =>
     widths.reduce((it, [before], axis) => (axis < first ? it : it.narrowed(axis, before, before + x.shape[axis])), out);
+  const margins = widths.flat().filter((width) => width > 0).length;
+  const isFilledWhole =
+    mode === 'constant' && x.length < (margins - 1) * FILLED_PER_LAUNCH[graph.traits.isGpu ? 'gpu' : 'cpu'];
+  if (isFilledWhole) fillWith(value, out);
   copy(x, middleFrom(0));
+  if (isFilledWhole) return out;
   widths.forEach(([before, after], axis) => {
     const slab = middleFrom(axis + 1);
     if (slab.length === 0) return;

@@ -1,7 +1,7 @@
 // The left-looking Cholesky factorization of a small matrix, in local memory. Only its lower triangle has any effect.
 
 KERNEL cholesky(uint count, int n, global const Real* a, long aStart, long4 aStrides, global Real* lower, long lowerStart,
-                long4 lowerStrides, global int* errorFlag) {
+                long4 lowerStrides, global int* errorFlag, long errorFlagStart) {
   local Vector rooms[TEAMS * ROOM];
   if (is_idle(count)) return;
   const long matrix = work_of_team(count);
@@ -17,9 +17,9 @@ KERNEL cholesky(uint count, int n, global const Real* a, long aStart, long4 aStr
     const Real root = isDefinite ? sqrt(square) : NAN;
     meet();
     for (int v = member(); v < vectors_for(n); v += TEAM)
-      column[v] = has_rows(v, j + 1, n) ? quotient(column[v], root) : rows_of(v) == (Real)j ? (Vector)root : (Vector)0;
+      column[v] = has_rows(v, j + 1, n) ? quotient(column[v], divisor_of(root)) : rows_of(v) == (Real)j ? (Vector)root : (Vector)0;
     meet();
   }
-  if (!isDefinite && member() == 0) atomic_max(errorFlag, INDEFINITE);
+  if (!isDefinite && member() == 0) atomic_max(errorFlag + errorFlagStart, INDEFINITE);
   store_panel(l, lower + lowerStart + matrix * lowerStrides.x, lowerStrides, is_spare(count));
 }

@@ -106,7 +106,7 @@ INLINE void store_normalised(Panel a, int column, global Real* to) {
 // Gives the eigenvalues in ascending order, or the singular values in descending order. The columns of `right` and `left`
 // are those of V and W in that order. Either may be null.
 KERNEL jacobi(uint count, int n, global const Real* a, long aStart, long4 aStrides, global Real* values, global Real* right,
-              global Real* left, global int* errorFlag) {
+              global Real* left, global int* errorFlag, long errorFlagStart) {
   local Vector rooms[TEAMS * ROOM];
   local Real4 shared[TEAM > 1 ? GROUP : 1];
   local Real allValues[TEAMS * COLUMNS / 2];
@@ -122,7 +122,7 @@ KERNEL jacobi(uint count, int n, global const Real* a, long aStart, long4 aStrid
     squares += product_of(s.w, s.w, column);
   }
   s.squares = team_reduce((Real4)squares, shared, true).x;
-  if (!converge(s, shared, areDone) && member() == 0) atomic_max(errorFlag, NOT_CONVERGED);
+  if (!converge(s, shared, areDone) && member() == 0) atomic_max(errorFlag + errorFlagStart, NOT_CONVERGED);
 
   local Real* own = allValues + team_in_group() * COLUMNS / 2;
   for (int column = member(); column < n; column += TEAM) {

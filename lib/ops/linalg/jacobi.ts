@@ -14,11 +14,11 @@ function teamsFor(a: Tensor, n: number): Teams | undefined {
   return localTeams(a, n, 2 * side, (side / 2) * Math.max(side / ROWS_PER_MEMBER, 1));
 }
 
-/** Past this side, a CPU finds eigenvalues sooner from a tridiagonal matrix. */
-const LARGEST_SYMMETRIC_ON_CPU = 16;
+/** Past this side, eigenvalues are found sooner from a tridiagonal matrix. */
+const LARGEST_SYMMETRIC = { gpu: 32, cpu: 16 };
 
 export function suitsJacobi(a: Tensor, isSymmetric = false): boolean {
-  const most = isSymmetric && !a.graph.traits.isGpu ? LARGEST_SYMMETRIC_ON_CPU : LARGEST_SIDE;
+  const most = isSymmetric ? LARGEST_SYMMETRIC[a.graph.traits.isGpu ? 'gpu' : 'cpu'] : LARGEST_SIDE;
   return rowsOf(a) <= widestLeaf(a, most, (side) => teamsFor(a, side));
 }
 

@@ -50,9 +50,10 @@ KERNEL lu(uint count, int n, int top, int columns, global const Real* a, long aS
     if (member() == 0 && !is_spare(count)) pivots[matrix * n + top + j] = top + (int)best.y;
     meet();
     update_row(panel, j);
+    const Divisor divisor = divisor_of(pivot == 0 ? 1 : pivot);
     SPACE Vector* column = column_of(panel, j);
     for (int v = first_vector(j); v < vectors_for(panel.rows); v += TEAM)
-      store_from(j, column, v, rows_of(v) == (Real)j ? (Vector)pivot : quotient(column[v], pivot == 0 ? 1 : pivot));
+      store_from(j, column, v, rows_of(v) == (Real)j ? (Vector)pivot : quotient(column[v], divisor));
     meet();
   }
   store_panel(panel, factors + factorsStart + matrix * factorsStrides.x, factorsStrides, is_spare(count));

@@ -2,7 +2,10 @@
 
 import { INDEX } from '../../compute/arrays/elements.js';
 import type { Steps, Tensor } from '../core/capture.js';
+import { MANY_REGISTERS } from '../core/limits.js';
+import { powerAbove } from '../elementwise/tiling.js';
 import { copy } from '../map/copy.js';
+import gpuSource from './lu-gpu.cl';
 import source from './lu.cl';
 import {
   blockOf,
@@ -17,11 +20,14 @@ import {
   type Range,
 } from './matrices.js';
 import pivotsSource from './pivots.cl';
-import { LARGEST_SIDE, launcher, localTeams, loners, panelTeams, strided, type Launcher } from './teams.js';
+import swaps from './swaps.cl';
+import { LARGEST_SIDE, launcher, localTeams, loners, panelTeams, rowTeams, strided, type Launcher } from './teams.js';
 import { largestTriangle, solveTriangular, substitute, UNIT_LOWER, UPPER } from './triangular.js';
 
 /** The columns of a panel of a matrix that no team takes whole. */
 const PANEL = 32;
+/** The block of `lu-gpu.cl`: its columns, and the bytes of it that a member holds with many registers and with few. */
+const BLOCK = { least: 2, most: 16, bytes: { many: 512, few: 128 } };
 
 interface Factored {
   /** L below the diagonal, and U on and above it. */
@@ -29,12 +35,11 @@ interface Factored {
   readonly pivots: Tensor;
 }
 
-const onPivots = (x: Tensor): Launcher => launcher(x, loners(x), [pivotsSource]);
-
 /** Makes the swaps of these rows in all the columns of `x`, but for so many from the first of the rows on. */
 function swapRows(x: Tensor, pivots: Tensor, [from, to]: Range, skipped: number): void {
   const columns = columnsOf(x) - skipped;
-  onPivots(x)('swap_rows', countOf(x) * columns, {
+  const teams = x.graph.traits.isGpu ? rowTeams(x, 2 * PANEL, 1) : loners(x);
+  launcher(x, teams, [swaps, pivotsSource])('swap_rows', countOf(x) * columns, {
     n: rowsOf(x),
     from,
     to,
@@ -45,12 +50,21 @@ function swapRows(x: Tensor, pivots: Tensor, [from, to]: Range, skipped: number)
   });
 }
 
+/** For `lu-gpu.cl`, if a GPU's registers can hold a block of these matrices. */
+function inRegisters(a: Tensor): Launcher | undefined {
+  const { isGpu, group, registers } = a.graph.traits;
+  const ROWS = powerAbove(rowsOf(a) / group);
+  const fitting = BLOCK.bytes[registers >= MANY_REGISTERS ? 'many' : 'few'] / (ROWS * a.element.bytes);
+  if (!isGpu || fitting < BLOCK.least) return undefined;
+  return launcher(a, rowTeams(a, group, 1), [gpuSource], { ROWS, BLOCK: Math.min(fitting, BLOCK.most) });
+}
+
 function* factorLu(a: Tensor): Steps<Factored> {
   const n = rowsOf(a);
   const isWhole = n <= widestLeaf(a, LARGEST_SIDE, (side) => localTeams(a, side, side));
   const width = isWhole ? n : widestLeaf(a, PANEL);
   const teams = panelTeams(a, n, width);
-  const launch = launcher(a, teams, [source]);
+  const launchTall = isWhole ? undefined : inRegisters(a);
   const factors = workFor(a, teams);
   const pivots = a.graph.empty(INDEX, [countOf(a), n]);
   if (!isWhole) copy(a, factors);
@@ -58,9 +72,10 @@ function* factorLu(a: Tensor): Steps<Factored> {
 
   function leaf([top, end]: Range): void {
     const panel = blockOf(factors, [top, n], [top, end]);
-    const matrices = strided({ a: isWhole ? a : panel, factors: panel });
-    launch('lu', countOf(a), { n, top, columns: end - top, pivots, ...matrices });
-    swapRows(factors, pivots, [top, end], end - top);
+    const args = { n, top, columns: end - top, pivots, ...strided({ factors: panel }) };
+    if (launchTall) launchTall('lu', countOf(a), args);
+    else launcher(a, teams, [source])('lu', countOf(a), { ...args, ...strided({ a: isWhole ? a : panel }) });
+    swapRows(factors, pivots, [top, end], launchTall ? 0 : end - top);
   }
   function* between(done: Range, next: Range): Steps {
     const upper = blockOf(factors, done, next);
@@ -88,5 +103,5 @@ export function* solveByLu(a: Tensor, b: Tensor | null, x: Tensor): Steps {
 export function* determinants(a: Tensor, results: Partial<Record<'dets' | 'signs' | 'logs', Tensor>>): Steps {
   const { factors, pivots } = yield* factorLu(a);
   const args = { n: rowsOf(a), pivots, ...strided({ factors }), dets: null, signs: null, logs: null, ...results };
-  onPivots(a)('determinant', countOf(a), args);
+  launcher(a, loners(a), [swaps, pivotsSource])('determinant', countOf(a), args);
 }

@@ -119,7 +119,7 @@ INLINE Vector root_of_model(Vector c, Vector near, Vector far, Vector gap) {
 // offset (y), so that its distance from every pole is exact to the last digits. The iteration is Li's "middle way", which
 // bisection safeguards.
 KERNEL find_roots(uint count, int n, int halfSize, global const Real* beside, global const Real4* poles, global Real2* roots,
-                  global Real* values, global int* errorFlag) {
+                  global Real* values, global int* errorFlag, long errorFlagStart) {
   if (is_idle(count)) return;
   const Places own = places_for(n, halfSize, n, run_for(halfSize), beside);
   const Real rho = fabs(own.joint);
@@ -153,7 +153,7 @@ KERNEL find_roots(uint count, int n, int halfSize, global const Real* beside, gl
     isOpen &= !(fabs(guess - distance) <= EPSILON * distance) & most - least > 2 * EPSILON * most;
     distance = isOpen ? (guess > least & guess < most ? guess : (least + most) / 2) : distance;
   }
-  if (is_any(isOpen)) atomic_max(errorFlag, NOT_CONVERGED);
+  if (is_any(isOpen)) atomic_max(errorFlag + errorFlagStart, NOT_CONVERGED);
   const Vector offset = isRoot ? direction * distance : (Vector)0;
   origin = isRoot ? origin : pole;
   store_lanes(origin, (global Real*)(roots + own.at), 2, own.lanes);

@@ -16,6 +16,9 @@ typedef struct {
 INLINE SPACE Vector* column_of(Panel a, int column) { return a.first + column * a.pitch; }
 INLINE SPACE Real* entry_of(Panel a, int row, int column) { return (SPACE Real*)column_of(a, column) + row; }
 
+// A member of a larger team has the loads of so many lines under way together.
+#define LINES_IN_FLIGHT (TEAM == 1 ? 1 : TEAM < 32 ? 4 : 16)
+
 // Copies between the panel and a matrix, in the order in which that lies in memory.
 INLINE void transfer(Panel a, global Real* x, long4 strides, bool isLoad) {
   const bool isRowMajor = abs(strides.z) < abs(strides.y);
@@ -24,11 +27,19 @@ INLINE void transfer(Panel a, global Real* x, long4 strides, bool isLoad) {
   const long stride = isRowMajor ? strides.z : strides.y, lineStride = isRowMajor ? strides.y : strides.z;
   const int linesAtOnce = max(TEAM / length, 1);
   if (member() >= linesAtOnce * length) return;
-  _Pragma("unroll 4") for (int line = member() / length; line < lines; line += linesAtOnce) {
+  for (int first = member() / length; first < lines; first += LINES_IN_FLIGHT * linesAtOnce) {
     for (int at = member() % length; at < length; at += TEAM) {
-      SPACE Real* own = (SPACE Real*)a.first + line * lineStep + at * step;
-      if (isLoad) *own = x[line * lineStride + at * stride];
-      else x[line * lineStride + at * stride] = *own;
+      SPACE Real* own = (SPACE Real*)a.first + at * step;
+      Real values[LINES_IN_FLIGHT];
+      UNROLLED for (int k = 0; k < LINES_IN_FLIGHT; k++) {
+        const int line = min(first + k * linesAtOnce, lines - 1);
+        values[k] = isLoad ? x[line * lineStride + at * stride] : own[line * lineStep];
+      }
+      UNROLLED for (int k = 0; k < LINES_IN_FLIGHT; k++) {
+        const int line = first + k * linesAtOnce;
+        if (line < lines && isLoad) own[line * lineStep] = values[k];
+        if (line < lines && !isLoad) x[line * lineStride + at * stride] = values[k];
+      }
     }
   }
 }

@@ -1,18 +1,31 @@
 // What is done with the pivots of an LU factorization of `n` rows.
 
-// Makes the swaps of the rows from `from` up to `to`. An item takes one of each matrix's `columns`, which leave out the
+// Makes the swaps of the rows from `from` up to `to`. A team takes one of each matrix's `columns`, which leave out the
 // `skipped` from `from` on.
 KERNEL swap_rows(uint count, int n, int from, int to, uint columns, int skipped, global const int* pivots, global Real* x,
                  long xStart, long4 xStrides) {
   if (is_idle(count)) return;
-  const long matrix = team_id() / columns, column = team_id() % columns;
+  const long matrix = work_of_team(count) / columns, column = work_of_team(count) % columns;
   x += xStart + matrix * xStrides.x + (column < from ? column : column + skipped) * xStrides.z;
+  pivots += matrix * n;
+#if TEAM == 1
   for (int row = from; row < to; row++) {
-    const int other = pivots[matrix * n + row];
+    const int other = pivots[row];
     const Real own = x[row * xStrides.y], theirs = x[other * xStrides.y];
     x[row * xStrides.y] = theirs;
     x[other * xStrides.y] = own;
   }
+#else
+  // Several swaps are made at once, with a member for each of the two rows of each. Members that meet at a row store the same.
+  for (int first = from; first < to; first += TEAM / 2) {
+    const int end = min(first + TEAM / 2, to), swap = min(first + member() / 2, end - 1);
+    const int row = member() % 2 ? pivots[swap] : swap;
+    const Real moved = x[row_before_swaps(row, pivots, first, end) * xStrides.y];
+    meet();
+    x[row * xStrides.y] = moved;
+    meet();
+  }
+#endif
 }
 
 // The product of the diagonal, whose exponent is kept apart so that nothing overflows on the way. A result may be null.

@@ -23,7 +23,7 @@ INLINE bool forward(int n, global const Real* t, long rowStride, long columnStri
         if (!isUnit) {
           const Real pivot = rows[r][(top + r) * columnStride];
           isSingular |= pivot == 0;
-          sums[r] = quotient(sums[r], isinf(pivot) ? NAN : pivot);
+          sums[r] = quotient(sums[r], divisor_of(isinf(pivot) ? NAN : pivot));
         }
         x[(top + r) * step] = sums[r];
       }
@@ -36,7 +36,7 @@ INLINE bool forward(int n, global const Real* t, long rowStride, long columnStri
 // Rows are first swapped by `pivots`, unless that is null. A null `b` is the identity. `x` may be `b`.
 KERNEL substitute(uint count, int n, uint columns, int hasLower, int hasUpper, int isUnit, global const Real* t, long tStart,
                   long4 tStrides, global const int* pivots, global const Real* b, long bStart, long4 bStrides,
-                  global Real* x, long xStart, long4 xStrides, global int* errorFlag) {
+                  global Real* x, long xStart, long4 xStrides, global int* errorFlag, long errorFlagStart) {
   local Vector all[SIDE * GROUP];
   if (is_idle(count)) return;
   local Vector* own = all + get_local_id(0);
@@ -60,7 +60,7 @@ KERNEL substitute(uint count, int n, uint columns, int hasLower, int hasUpper, i
     const int first = isUpper ? n - 1 : 0, direction = isUpper ? -1 : 1;
     if (forward(n, t + first * (tStrides.y + tStrides.z), direction * tStrides.y, direction * tStrides.z,
                 isUnit && isUpper == !hasLower, own + first * GROUP, direction * GROUP))
-      atomic_max(errorFlag, SINGULAR);
+      atomic_max(errorFlag + errorFlagStart, SINGULAR);
   }
   x += xStart + matrix * xStrides.x + v * WIDTH * xStrides.z;
   for (int row = 0; row < n; row++) store_lanes(own[row * GROUP], x + row * xStrides.y, xStrides.z, lanes);

@@ -18,7 +18,7 @@ export const GPU_WIDTH = 4;
 /** The side of the largest matrix that one team takes whole. */
 export const LARGEST_SIDE = 64;
 /** On a GPU, one item takes a matrix of up to this side by itself. */
-const LARGEST_FOR_ONE = 4;
+export const LARGEST_FOR_ONE = 4;
 /** The items of a GPU's group of several teams. Small groups leave the least local memory unused. */
 const SMALL_GROUP = 64;
 /** Kernels count their teams in 32 bits. */
@@ -41,6 +41,12 @@ export interface Teams {
 /** Teams of one item. */
 export function loners({ graph: { traits } }: Tensor): Teams {
   return { members: 1, perGroup: Math.min(traits.group, SMALL_GROUP), width: traits.isGpu ? 1 : CPU_WIDTH };
+}
+
+/** A GPU's teams with a member for each of so many rows. */
+export function rowTeams(x: Tensor, rows: number, width: number): Teams {
+  const members = classOf(x, rows);
+  return { members, perGroup: Math.max(loners(x).perGroup / members, 1), width };
 }
 
 /** The local memory that is left for a kernel's own arrays, in elements of `x`. */

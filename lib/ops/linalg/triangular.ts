@@ -1,9 +1,21 @@
-// Triangular solves, by recursion on halves. `substitute.cl` takes the leaves.
+// Triangular solves, by recursion on halves. `substitute.cl` or `substitute-gpu.cl` takes the leaves.
 
 import type { Steps, Tensor } from '../core/capture.js';
 import { blockOf, byHalves, columnsOf, countOf, rowsOf, subtractProduct, widestLeaf, type Range } from './matrices.js';
+import gpuSource from './substitute-gpu.cl';
 import source from './substitute.cl';
-import { classOf, LARGEST_SIDE, launcher, localRoom, loners, strided } from './teams.js';
+import swaps from './swaps.cl';
+import {
+  classOf,
+  GPU_WIDTH,
+  LARGEST_FOR_ONE,
+  LARGEST_SIDE,
+  launcher,
+  localRoom,
+  loners,
+  rowTeams,
+  strided,
+} from './teams.js';
 
 export interface Triangles {
   readonly hasLower: boolean;
@@ -19,8 +31,8 @@ export const UNIT_UPPER: Triangles = { ...UPPER, isUnit: true };
 
 /** The side of the largest triangle that `substitute` takes. */
 export function largestTriangle(x: Tensor): number {
-  const { perGroup, width } = loners(x);
-  return widestLeaf(x, LARGEST_SIDE, (side) => side * perGroup * width <= localRoom(x));
+  const { isGpu, group } = x.graph.traits;
+  return isGpu ? widestLeaf(x, group) : widestLeaf(x, LARGEST_SIDE, (side) => side * loners(x).width <= localRoom(x));
 }
 
 /** One launch. A null `b` is the identity. `side` is that of the largest triangle that is to share the program. */
@@ -29,9 +41,11 @@ export function substitute(
   { t, b, x, pivots = null }: { t: Tensor; b: Tensor | null; x: Tensor; pivots?: Tensor | null },
   side = rowsOf(t),
 ): void {
-  const teams = loners(t);
+  const SIDE = Math.min(classOf(t, side), largestTriangle(t));
+  const isShared = t.graph.traits.isGpu && SIDE > LARGEST_FOR_ONE;
+  const teams = isShared ? rowTeams(t, SIDE, GPU_WIDTH) : loners(t);
   const columns = columnsOf(x);
-  const launch = launcher(t, teams, [source], { SIDE: Math.min(classOf(t, side), largestTriangle(t)) });
+  const launch = launcher(t, teams, isShared ? [swaps, gpuSource] : [source], { SIDE });
   const count = countOf(x) * Math.ceil(columns / teams.width);
   launch('substitute', count, { n: rowsOf(t), columns, ...triangles, pivots, ...strided({ t, b, x }) });
 }

@@ -48,12 +48,22 @@ INLINE void store_lanes(Vector x, global Real* to, long stride, int count) {
   }
 }
 
-// A GPU's division may be off in its last digits, and then two equal rows would not cancel. One step of Newton's mends that.
-INLINE Vector quotient(Vector x, Real divisor) {
-  const Vector rough = x / divisor;
+// A divisor whose inverse has been worked out ahead.
+typedef struct {
+  Real value, inverse;
+} Divisor;
+
+INLINE Divisor divisor_of(Real value) {
+  const Divisor made = {value, 1 / value};
+  return made;
+}
+
+// A GPU divides slowly, so it multiplies by the inverse. One step of Newton's mends the last digits, without which two equal
+// rows would not cancel.
+INLINE Vector quotient(Vector x, Divisor by) {
 #if IS_GPU
-  return isfinite(rough) ? rough + fma(-rough, (Vector)divisor, x) / divisor : rough;
-#else
-  return rough;
+  const Vector rough = x * by.inverse, mended = fma(fma(-rough, (Vector)by.value, x), (Vector)by.inverse, rough);
+  if (isnormal(by.inverse) && !is_any(!isfinite(mended))) return mended;
 #endif
+  return x / by.value;
 }

@@ -1,4 +1,4 @@
-// Chooses how to wait for the few elements that an awaited reduction gives.
+// Chooses how to wait for the few elements that an operation hands to the host, such as a sum or a count.
 
 import { native } from '../../addon/addon.js';
 import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
@@ -6,6 +6,7 @@ import type { Complex } from '../../compute/arrays/elements.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { readElement, readElementSync } from '../../compute/transfers/transfers.js';
 import { now } from '../../runtime/copy.js';
+import { hasCodeOfUser } from '../core/build.js';
 import type { Graph } from '../core/graph.js';
 import { runGraph, type Call, type Operation } from '../core/run.js';
 
@@ -16,48 +17,54 @@ const BRIEF_MS = 0.25;
 /** After this much of such waiting, one lets the event loop turn. */
 const MOST_BLOCKED_MS = 2;
 let blockedMs = 0;
-/** The most bytes a millisecond that each device has been seen to reduce. Without it, a large sum on a card takes a tenth longer. */
-const rates = new WeakMap<object, number>();
-const LEAST_RATE = 2 ** 20;
-/** The graphs that have run to their end. A driver may compile a kernel at its first launch, so no other is brief. */
-const ended = new WeakSet<Graph>();
+/** The graphs that were brief when they last began on an idle device. The user's own OpenCL C could take any time. */
+const brief = new WeakSet<Graph>();
 
 const LEASES = [SCRATCH, SCRATCH];
 
-/** Reads each array's one element, and gives its memory back at once. */
-function readAndRelease(arrays: readonly ArrayData[], mayBlock: boolean): Scalar[] | Promise<Scalar[]> {
-  try {
-    return mayBlock ? arrays.map(readElementSync) : Promise.all(arrays.map(readElement));
-  } finally {
-    for (const { storage } of arrays) storage.release();
-  }
+export interface Started {
+  readonly results: ArrayData[];
+  /** Reads the one element of each array. The caller calls it at once, and may then release those. */
+  read(this: void, arrays: readonly ArrayData[]): Promise<Scalar[]>;
 }
 
-/**
- * Runs an operation whose one or two results have an element each, and gives what `finish` makes of those. `bytes` is what
- * it reads, if that is known.
- */
+/** Runs an operation of which the caller needs some elements. */
+export function start<const Inputs extends readonly unknown[]>(
+  stream: OpenStream,
+  call: Call<Inputs>,
+  operation: Operation<Inputs>,
+): Started {
+  const { smallReads, waitlist } = stream.owner;
+  const started = now();
+  const wasIdle = native.isIdle(stream.queueId);
+  smallReads.open(stream);
+  const { graph, results } = runGraph(stream, call, operation);
+  const noted = (values: Scalar[], hasBlocked: boolean): Scalar[] => {
+    const ms = now() - started;
+    blockedMs = hasBlocked ? blockedMs + ms : 0;
+    if (ms < BRIEF_MS && !graph.programs.some(hasCodeOfUser)) brief.add(graph);
+    else if (wasIdle) brief.delete(graph);
+    return values;
+  };
+  const mayBlock = wasIdle && brief.has(graph) && blockedMs < MOST_BLOCKED_MS && !waitlist.holdsUp(results);
+  const read: Started['read'] = (arrays) =>
+    mayBlock
+      ? Promise.resolve(noted(arrays.map(readElementSync), true))
+      : Promise.all(arrays.map(readElement)).then((values) => noted(values, false));
+  return { results, read };
+}
+
+/** Runs an operation whose one or two results have an element each, and gives what `finish` makes of those. */
 export function awaitResult<const Inputs extends readonly unknown[]>(
   stream: OpenStream,
-  bytes: number | undefined,
-  call: Call<Inputs>,
+  { key, inputs }: Call<Inputs>,
   operation: Operation<Inputs>,
   finish: (...values: Scalar[]) => Scalar,
 ): Promise<Scalar> {
-  const { device, smallReads, waitlist } = stream.owner;
-  const rate = rates.get(device) ?? LEAST_RATE;
-  const started = now();
-  const isBrief = bytes !== undefined && bytes <= rate * BRIEF_MS && blockedMs < MOST_BLOCKED_MS;
-  const wasIdle = isBrief && native.isIdle(stream.queueId);
-  smallReads.open(stream);
-  const { graph, results } = runGraph(stream, { key: call.key, inputs: call.inputs, leases: LEASES }, operation);
-  const mayBlock = wasIdle && ended.has(graph) && !waitlist.holdsUp(results);
-  const reading = readAndRelease(results, mayBlock);
-  if (mayBlock) blockedMs += now() - started;
-  return Promise.resolve(reading).then((values) => {
-    ended.add(graph);
-    if (!mayBlock) blockedMs = 0;
-    if (bytes !== undefined) rates.set(device, Math.max(rate, bytes / (now() - started)));
-    return finish(...values);
-  });
+  const { results, read } = start(stream, { key, inputs, leases: LEASES }, operation);
+  try {
+    return read(results).then((values) => finish(...values));
+  } finally {
+    results.forEach(({ storage }) => storage.release());
+  }
 }

@@ -57,14 +57,14 @@ export function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis',
 const reduceBy =
   (op: 'sum' | 'min' | 'max') =>
   (x: ArrayData, settings: ReduceOptions = {}): Result =>
-    reduceFormula(x.stream, op, formula('x', { x }), readOptions(x, settings), x.layout.byteLength);
+    reduceFormula(x.stream, op, formula('x', { x }), readOptions(x, settings));
 
 export const sum = reduceBy('sum');
 export const min = reduceBy('min');
 export const max = reduceBy('max');
 
 export function dot(x: ArrayData, given: unknown): Result {
-  const { stream, element, shape, layout } = x;
+  const { stream, element, shape } = x;
   const y = usableArray(given, stream.owner, 'y');
   if (y.element.scalar !== element.scalar)
     throw new TypeError(`dot: y must be a device array of ${element.name}, got one of ${y.element.name}`);
@@ -76,7 +76,7 @@ export function dot(x: ArrayData, given: unknown): Result {
   checkSameShape('y', y.shape, 'this array', shape);
   // A product of two uints would wrap.
   const products = formula(element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
-  return reduceFormula(stream, 'sum', products, {}, 2 * layout.byteLength);
+  return reduceFormula(stream, 'sum', products, {});
 }
 
 function indexOfExtreme(x: Tensor, op: 'min' | 'max', along: Along): Tensor {
@@ -111,7 +111,7 @@ const indexBy =
     const call = { key: `index of ${op} ${along.key}`, inputs: [x] } as const;
     const operation = (_: unknown, [tensor]: readonly [Tensor]): Tensor => indexOfExtreme(tensor, op, along);
     if (along.axis !== undefined) return run(x.stream, call, operation)[0];
-    return awaitResult(x.stream, x.layout.byteLength, call, operation, Number);
+    return awaitResult(x.stream, call, operation, Number);
   };
 
 export const argmin = indexBy('min');
@@ -171,5 +171,5 @@ export function mean(x: ArrayData, settings: ReduceOptions = {}): Result {
   if (out || along.axis !== undefined) return run(stream, call, (_, [it], into) => meanOf(it, result, along, into))[0];
   const finish = (sum: Scalar, high?: Scalar): Scalar =>
     quotientOf(high === undefined ? sum : ((high as bigint) << 32n) + (sum as bigint), length, result);
-  return awaitResult(stream, x.layout.byteLength, call, (_, [it]) => sumsForMean(it, result, along), finish);
+  return awaitResult(stream, call, (_, [it]) => sumsForMean(it, result, along), finish);
 }

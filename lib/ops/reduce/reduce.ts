@@ -137,13 +137,11 @@ export function reduce(graph: Capture, op: Operator, formula: Formula, settings:
 const asBigInt = (value: Scalar): Scalar => BigInt(value as number | bigint);
 const asNumber = (value: Scalar): Scalar => (typeof value === 'object' ? value : Number(value));
 
-/** `bytes` is what an awaited reduction reads, or undefined if the user's code could make it take any time. */
 export function reduceFormula(
   stream: OpenStream,
   op: Operator,
   formula: Formula,
   { out, ...settings }: Omit<ReductionOptions, 'out'> & { out?: ArrayData | undefined },
-  bytes?: number,
 ): ArrayData | Promise<Scalar> {
   const { type, shape } = settings;
   const along = readAlong(settings);
@@ -153,5 +151,5 @@ export function reduceFormula(
     reduce(graph, op, { ...formula, given }, { ...along, type, shape, out });
   if (out || along.axis !== undefined) return run(stream, call, operation)[0];
   const { isBig } = typeReduce(stream, op, formula, { type });
-  return awaitResult(stream, bytes, call, operation, isBig ? asBigInt : asNumber);
+  return awaitResult(stream, call, operation, isBig ? asBigInt : asNumber);
 }

@@ -5,13 +5,12 @@ import { INDEX } from '../../compute/arrays/elements.js';
 import { product } from '../../compute/arrays/layout.js';
 import type { OpenStream } from '../../compute/device/open-stream.js';
 import { current } from '../../errors/errors.js';
-import { run } from '../core/run.js';
 import { domainOf } from '../elementwise/domain.js';
 import { checkInputs, readFormula } from '../elementwise/formula.js';
 import { compact, keptOf, typeTest } from '../filter/filter.js';
 import { makeRoomForFilter } from '../filter/pending-filters.js';
+import { start } from '../reduce/await-result.js';
 import { checkIndices } from '../reduce/methods.js';
-import { indicesOf } from './unique.js';
 
 export async function nonzero(stream: OpenStream, text: unknown, inputs: unknown): Promise<ArrayData> {
   const test = readFormula(stream.owner, text, checkInputs(inputs, 'x'));
@@ -24,10 +23,10 @@ export async function nonzero(stream: OpenStream, text: unknown, inputs: unknown
     throw new TypeError(`${current.call}: the inputs need an array without subscripts, which gives the shape`);
   makeRoomForFilter(stream.owner, INDEX.bytes * Math.max(...arrays.map(({ length }) => length)));
   const call = { key: `nonzero ${test.key}`, inputs: test.given, leases: [undefined, SCRATCH] };
-  const [room, ends] = run(stream, call, (graph, given) => {
+  const started = start(stream, call, (graph, given) => {
     const { shape } = domainOf(graph, evaluator, { ...test, given });
     checkIndices(product(shape));
-    return compact(indicesOf(graph, shape), { ...test, given });
+    return compact(graph, shape, { ...test, given });
   });
-  return keptOf(room, ends);
+  return keptOf(started);
 }

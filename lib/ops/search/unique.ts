@@ -1,64 +1,60 @@
-// `unique` sorts a copy, and numbers its runs of equal values with a scan. Once the host knows how many there are, a second
-// graph scatters the first of each run to results of the right size.
+// `unique` sorts, and filters the places at which a run of equal values ends. Once the host knows how many there are, a
+// second graph makes results of the right size.
 
 import { SCRATCH, type ArrayData } from '../../compute/arrays/array-data.js';
 import { INDEX, elementFor } from '../../compute/arrays/elements.js';
 import type { Shape } from '../../compute/arrays/layout.js';
 import type { UniqueOptions } from '../../compute/operations/everyday-types.js';
-import { readElement } from '../../compute/transfers/transfers.js';
 import { boolean, options } from '../../errors/check.js';
 import { begin } from '../../errors/errors.js';
 import { checkOrdered } from '../../expressions/accumulators.js';
-import type { Capture, Tensor } from '../core/capture.js';
+import type { Tensor } from '../core/capture.js';
 import { run } from '../core/run.js';
-import { formula } from '../elementwise/formula.js';
-import { scatter } from '../indexing/moves.js';
-import { copyOf } from '../map/copy.js';
+import { formula, type Formula } from '../elementwise/formula.js';
+import { compact } from '../filter/filter.js';
+import { gatherWithin, scatter } from '../indexing/moves.js';
+import { contiguous, copy } from '../map/copy.js';
 import { map } from '../map/map.js';
+import { start } from '../reduce/await-result.js';
 import { checkIndices } from '../reduce/methods.js';
 import { scan } from '../scan/scan.js';
 import { sortRows } from '../sort/sort.js';
 
 const COUNT = elementFor({ scalar: 'long' });
 
-export const indicesOf = (graph: Capture, shape: Shape): Tensor =>
-  map(graph, formula('i'), { type: INDEX, shape: ['the array', shape] });
+/** For each sorted value but the last, whether it ends its run. NaNs are last, so whatever follows one is one too. */
+const endsRun = (sorted: Tensor): Formula =>
+  formula('a != b && a == a', { a: sorted.part(0, -1), b: sorted.part(1, sorted.length) });
 
-/** The sorted values, the number of each one's run, and if it is wanted the place that each came from. */
-function numberRuns(x: Tensor, needsOrder: boolean): Tensor[] {
-  const { graph, length } = x;
-  const pairs = { keys: copyOf(x).reshaped([length]), values: needsOrder ? indicesOf(graph, [length]) : undefined };
-  const { keys, values } = length === 0 ? pairs : sortRows(pairs, { isInPlace: true });
-  const changes = graph.empty(INDEX, [length]);
-  graph.zero(changes.part(0, 1));
-  // NaNs are last, so whatever follows one is one too.
-  const differs = formula('a != b && a == a', { a: keys.part(0, -1), b: keys.part(1, length) });
-  map(graph, differs, { out: changes.part(1, length) });
-  return [keys, scan(changes, { op: 'sum', axis: 0, isExclusive: false }), ...(values ? [values] : [])];
+/** The sorted values, what `compact` gives for the ends of their runs, and if it is wanted the place that each came from. */
+function findRuns(x: Tensor, isIndexed: boolean): Tensor[] {
+  const { keys, values } = sortRows({ keys: contiguous(x).reshaped([x.length]) }, { isIndexed });
+  return [keys, ...compact(x.graph, [x.length - 1], endsRun(keys)), ...(values ? [values] : [])];
 }
 
-/** For each element, the number of its run if it begins that, and otherwise -1. */
-function headsOf(runs: Tensor): Tensor {
-  const { graph, length } = runs;
-  const heads = graph.empty(INDEX, [length]);
-  graph.zero(heads.part(0, 1));
-  map(graph, formula('a != b ? b : -1', { a: runs.part(0, -1), b: runs.part(1, length) }), {
-    out: heads.part(1, length),
+function valuesOf(sorted: Tensor, ends: Tensor): Tensor {
+  const out = sorted.graph.empty(sorted.element, [ends.length + 1]);
+  copy(sorted.part(0, 1), out.part(0, 1));
+  gatherWithin(sorted.part(1, sorted.length), ends, out.part(1, out.length));
+  return out;
+}
+
+function countsOf({ graph, length }: Tensor, ends: Tensor): Tensor {
+  const bounds = map(graph, formula('i == 0 ? -1 : length - 1', { length }), {
+    type: INDEX,
+    shape: ['the bounds', [ends.length + 2]],
   });
-  return heads;
+  copy(ends, bounds.part(1, -1));
+  return map(graph, formula('b - a', { a: bounds.part(0, -1), b: bounds.part(1, bounds.length) }), { type: COUNT });
 }
 
-function countsOf(heads: Tensor, count: number): Tensor {
-  const { graph, length } = heads;
-  const starts = graph.empty(INDEX, [count + 1]);
-  scatter(starts, 0, heads, indicesOf(graph, [length]));
-  map(graph, formula('length', { length }), { out: starts.part(count, count + 1) });
-  return map(graph, formula('b - a', { a: starts.part(0, count), b: starts.part(1, count + 1) }), { type: COUNT });
-}
-
-function scattered(shape: Shape, keys: Tensor, values: Tensor): Tensor {
-  const out = keys.graph.empty(values.element, shape);
-  scatter(out.reshaped([out.length]), 0, keys, values);
+/** The number of each value's run, at the place that the value came from. */
+function inverseOf(sorted: Tensor, order: Tensor, shape: Shape): Tensor {
+  const { graph, length } = sorted;
+  const [changes, out] = [[length], shape].map((sizes) => graph.empty(INDEX, sizes));
+  graph.zero(changes.part(0, 1));
+  map(graph, endsRun(sorted), { out: changes.part(1, length) });
+  scatter(out.reshaped([length]), 0, order, scan(changes, { op: 'sum', axis: 0, isExclusive: false }));
   return out;
 }
 
@@ -69,26 +65,35 @@ export async function unique(x: ArrayData, settings: UniqueOptions = {}): Promis
   const { stream, shape, length } = x;
   checkOrdered(x.element.scalar);
   checkIndices(length + 1);
-  const first = { key: `runs ${hasInverse}`, inputs: [x], leases: [SCRATCH, SCRATCH, SCRATCH] } as const;
-  const held = run(stream, first, (_, [it]) => numberRuns(it, hasInverse));
+  const named = (results: ArrayData[]): Record<string, ArrayData> => ({
+    values: results[0],
+    ...(hasCounts && { counts: results[1] }),
+    ...(hasInverse && { inverse: results[results.length - 1] }),
+  });
+  const key = `unique ${hasCounts} ${hasInverse}`;
+  if (length === 0)
+    return named(
+      run(stream, { key, inputs: [x] }, (graph) => [
+        graph.empty(x.element, [0]),
+        ...(hasCounts ? [graph.empty(COUNT, [0])] : []),
+        ...(hasInverse ? [graph.empty(INDEX, shape)] : []),
+      ]),
+    );
+  const first = { key: `runs ${hasInverse}`, inputs: [x], leases: [SCRATCH, SCRATCH, SCRATCH, SCRATCH] } as const;
+  const { results: held, read } = start(stream, first, (_, [it]) => findRuns(it, hasInverse));
   try {
-    const count = length === 0 ? 0 : Number(await readElement(held[1].part(-1, length))) + 1;
+    const [sorted, room, totals, order] = held;
+    const [count] = await read([length > 1 ? totals.part(-1, totals.length) : sorted]);
     begin('unique');
-    held[0].storage.checkLive('the array');
-    const key = `unique ${count} ${hasCounts} ${shape.join()}`;
-    const results = run(stream, { key, inputs: held }, (_, [sorted, runs, order]) => {
-      const heads = headsOf(runs);
-      return [
-        scattered([count], heads, sorted),
-        ...(hasCounts ? [countsOf(heads, count)] : []),
-        ...(hasInverse ? [scattered(shape, order, runs)] : []),
-      ];
-    });
-    return {
-      values: results[0],
-      ...(hasCounts && { counts: results[1] }),
-      ...(hasInverse && { inverse: results[results.length - 1] }),
-    };
+    sorted.storage.checkLive('the array');
+    const inputs = [sorted, room.part(0, length > 1 ? Number(count) : 0), order] as const;
+    return named(
+      run(stream, { key: `${key} ${shape.join()}`, inputs }, (_, [keys, ends, places]) => [
+        valuesOf(keys, ends),
+        ...(hasCounts ? [countsOf(keys, ends)] : []),
+        ...(hasInverse ? [inverseOf(keys, places, shape)] : []),
+      ]),
+    );
   } finally {
     for (const { storage } of held) storage.release();
   }

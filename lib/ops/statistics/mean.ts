@@ -95,5 +95,5 @@ export function meanOfFormula(stream: OpenStream, values: Formula, settings: Mea
     const [sums, n] = sumsOf(graph, { ...values, given }, settings, summed);
     return [sums, map(graph, formula('n', { n }), { type: elementFor({ scalar: 'long' }), shape: ['one', []] })];
   };
-  return awaitResult(stream, undefined, call, operation, (sum, n) => quotientOf(sum, Number(n), result));
+  return awaitResult(stream, call, operation, (sum, n) => quotientOf(sum, Number(n), result));
 }

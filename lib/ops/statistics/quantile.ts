@@ -78,7 +78,7 @@ function awaitQuantile(x: ArrayData, q: number): Promise<Scalar> {
     ];
   };
   const finish = (a: Scalar, b: Scalar = NaN): number => interpolate(Number(a), Number(b), shareOf(q, length));
-  return awaitResult(x.stream, undefined, { key: `quantile ${q}`, inputs: [x] }, (_, [it]) => ends(it), finish);
+  return awaitResult(x.stream, { key: `quantile ${q}`, inputs: [x] }, (_, [it]) => ends(it), finish);
 }
 
 function checkQuantile(q: unknown, name: string): number {

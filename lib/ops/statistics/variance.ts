@@ -67,13 +67,7 @@ const spreadBy =
     const squares = (it: Tensor): Tensor[] => realParts(it).map((part) => squaresOf(part, along));
     if (along.axis === undefined) {
       const finish = (re: Scalar, im: Scalar = 0): number => ((Number(re) + Number(im)) / n) ** (isRoot ? 0.5 : 1);
-      return awaitResult(
-        x.stream,
-        x.layout.byteLength,
-        { key: 'squares', inputs: [x] },
-        (_, [it]) => squares(it),
-        finish,
-      );
+      return awaitResult(x.stream, { key: 'squares', inputs: [x] }, (_, [it]) => squares(it), finish);
     }
     return run(x.stream, { key: `variance ${isRoot} ${along.key}`, inputs: [x, n] }, (graph, [it, divisor]) => {
       const [re, im] = squares(it) as [Tensor, Tensor?];
