@@ -56,8 +56,13 @@ function withExactDivision(options: string, { traits }: OpenDevice): string {
 }
 
 export class ProgramCache<K extends { readonly kernel: Kernel }> {
+  /** What callers have found here, by keys of their own. Any change empties it, so it keeps no program and hides no use for long. */
+  shortcuts = new WeakMap<object, unknown>();
   // The limit can change, so `trim` keeps to it.
-  readonly #entries = newCache<Entry<K>>(Number.MAX_SAFE_INTEGER, ({ program }) => drop(program));
+  readonly #entries = newCache<Entry<K>>(Number.MAX_SAFE_INTEGER, ({ program }) => {
+    this.shortcuts = new WeakMap();
+    drop(program);
+  });
   readonly #building = new Map<string | undefined, Background<Built<K>>>();
 
   constructor(
@@ -135,6 +140,7 @@ export class ProgramCache<K extends { readonly kernel: Kernel }> {
       const kernels = Object.values(compiled.kernels).map(({ kernel }) => kernel);
       isCached = recipe.key !== undefined && !this.#entries.has(recipe.key);
       if (isCached) this.#entries.set(recipe.key as string, { program, compiled, kernels });
+      this.shortcuts = new WeakMap();
       this.trim();
       return compiled;
     } catch (error) {

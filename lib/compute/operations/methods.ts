@@ -89,8 +89,10 @@ export function defineMethods<Receiver>(
       return (load()[name] as (...args: unknown[]) => unknown)(subject, ...args);
     };
     // Where there is a promise, every error is its.
-    const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> =>
-      publish(await operate(receiver, args));
+    const promise = async (receiver: Receiver, args: unknown[]): Promise<unknown> => {
+      const result = operate(receiver, args);
+      return publish(typeof result === 'object' ? await result : result);
+    };
     const { [name]: value } = {
       [name](this: Receiver, ...args: unknown[]): unknown {
         const isAwaited = awaited === 'unlessKept' ? !isKeptOnDevice(name, args, count) : awaited;

@@ -55,15 +55,22 @@ function launch(queue: Id, command: Launch, { graph, kernels, arrays, variables 
   putGroups(firstGroup, groups, graph.programs[program].group);
   kernelArguments.set(args.table);
   exchange.set(args.values, ARGUMENT_VALUES_AT);
-  for (const { index, slot } of args.buffers) putArgument(index, Tag.mem, arrays[slot].storage.claim.id);
+  // Loops by index spare an iterator, which is slow until V8 has optimized this.
+  const { buffers, starts, variables: numbers } = args;
+  for (let at = 0; at < buffers.length; at++)
+    putArgument(buffers[at].index, Tag.mem, arrays[buffers[at].slot].storage.claim.id);
   if (flag && args.errorFlag) {
     putArgument(args.errorFlag.index, Tag.mem, flag.page.storage.claim.id);
     INDEX.write(flag.index, ARGUMENT_VALUES_AT + args.errorFlag.at, 'an offset');
   }
-  for (const start of args.starts)
+  for (let at = 0; at < starts.length; at++) {
+    const start = starts[at];
     INDEX.write(byteOffsetOf(arrays, start) / start.elementBytes, ARGUMENT_VALUES_AT + start.at, 'an offset');
-  for (const { at, type, index } of args.variables)
-    (valueTypes[type] ??= valueType(type))?.write(variables[index], ARGUMENT_VALUES_AT + at, 'an input');
+  }
+  for (let at = 0; at < numbers.length; at++) {
+    const { at: place, type, index } = numbers[at];
+    (valueTypes[type] ??= valueType(type))?.write(variables[index], ARGUMENT_VALUES_AT + place, 'an input');
+  }
   native.invoke(queue, idOf(kernels[program][command.kernel].kernel, 'kernel'), arrays);
 }
 
@@ -159,7 +166,7 @@ function bindSlots(
 }
 
 function release(arrays: readonly ArrayData[]): void {
-  for (const { storage } of arrays) storage.release();
+  for (let at = 0; at < arrays.length; at++) arrays[at].storage.release();
 }
 
 /** The arrays whose faults and failures pass to the results. */

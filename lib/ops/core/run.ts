@@ -57,7 +57,7 @@ function firstAlias(given: readonly unknown[], at: number, out: ArrayData | unde
 }
 
 function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
-  const given = out ? [...inputs, out] : inputs;
+  const given = out ? inputs.concat(out) : inputs;
   let whole = key;
   for (let at = 0; at < given.length; at++) {
     const array = given[at];
@@ -144,8 +144,15 @@ function* captureBest<Inputs extends readonly unknown[], T>(
 /** The graph for a call, if that and its kernels are ready. */
 function recallBuilt(owner: OpenDevice, key: string): Built | undefined {
   const graph = recall<Graph>(owner, key);
-  const kernels = graph?.programs.map((it) => builtKernels(owner, it));
-  return graph && !kernels?.includes(undefined) ? { graph, kernels: kernels as Kernels[] } : undefined;
+  if (!graph) return undefined;
+  owner.checkOpen();
+  const { shortcuts } = owner.operationPrograms;
+  if (shortcuts.has(graph)) return shortcuts.get(graph) as Built;
+  const kernels = graph.programs.map((it) => builtKernels(owner, it));
+  if (kernels.includes(undefined)) return undefined;
+  const built = { graph, kernels: kernels as Kernels[] };
+  shortcuts.set(graph, built);
+  return built;
 }
 
 /** The graph for a call, and the way to its kernels. */

@@ -36,6 +36,7 @@ export interface Formula {
 /** A shape that was asked for, and the option or the array that it is from. */
 export type Asked = readonly [name: string, shape: Shape];
 
+const NO_PREAMBLE = withHeaders('');
 const POSITIONS: readonly Input[] = [
   { form: 'position', name: 'i', position: 'all' },
   ...Array.from({ length: MOST_AXES }, (_, position): Input => ({ form: 'position', name: `i${position}`, position })),
@@ -66,11 +67,12 @@ const arrayInput = (name: string, { element, shape }: View): Input => ({
 
 /** One of the library's own. A variable counts as a fraction. */
 export function formula(text: string, given: Readonly<Record<string, View | Variable | number>> = {}): Formula {
-  const inputs = Object.entries(given).map(([name, it]): Input => {
+  const inputs = Object.keys(given).map((name): Input => {
+    const it = given[name];
     if (it instanceof View) return arrayInput(name, it);
     return { form: 'number', name, rangeClass: rangeClassOf(it instanceof Variable ? 0.5 : it) };
   });
-  return formulaOf(text, withHeaders(''), inputs, Object.values(given));
+  return formulaOf(text, NO_PREAMBLE, inputs, Object.values(given));
 }
 
 export const onBehalfOf = (caller: string, own: Formula): Formula => ({ ...own, caller, key: `${caller}\0${own.key}` });
@@ -83,12 +85,9 @@ export function checkInputs(inputs: unknown, example: string): Record<string, un
   );
 }
 
-function readInput(owner: OpenDevice, name: string, value: unknown): [Input, unknown] {
-  if (dataOf(value)) {
-    const array = usableArray(value, owner, `inputs.${name}`);
-    return [arrayInput(name, array), array];
-  }
-  if (isComplex(value)) return [{ form: 'complex', name }, value];
+function describeInput(owner: OpenDevice, name: string, value: unknown): Input {
+  if (dataOf(value)) return arrayInput(name, usableArray(value, owner, `inputs.${name}`));
+  if (isComplex(value)) return { form: 'complex', name };
   const element = elementNamed(viewName(value));
   const number = element && (value as TypedArray).length === 1 ? (value as TypedArray)[0] : value;
   if (typeof number !== 'number' && typeof number !== 'bigint') {
@@ -98,7 +97,7 @@ function readInput(owner: OpenDevice, name: string, value: unknown): [Input, unk
   const rangeClass = rangeClassOf(number);
   if (typeof number === 'bigint' && rangeClass < 0) throw outOfRange(`inputs.${name}`, 'within 64 bits', number);
   const form = typeof number === 'number' ? 'number' : 'bigint';
-  return [element ? { form: 'single', name, element, rangeClass } : { form, name, rangeClass }, number];
+  return element ? { form: 'single', name, element, rangeClass } : { form, name, rangeClass };
 }
 
 /** The program's own. */
@@ -106,10 +105,10 @@ export function readFormula(
   owner: OpenDevice,
   expression: unknown,
   inputs: Record<string, unknown>,
-  preamble: unknown = '',
+  preamble?: unknown,
 ): Formula {
   const written = text(expression, 'expression', Infinity);
-  const section = withHeaders(text(preamble, 'preamble', 2 ** 24));
+  const section = preamble === undefined ? NO_PREAMBLE : withHeaders(text(preamble, 'preamble', 2 ** 24));
   const names = Object.keys(inputs).sort();
   if (names.length > LIMITS.inputs) throw outOfRange('the number of inputs', `at most ${LIMITS.inputs}`, names.length);
   // Every getter runs before any array is checked, since one could release an array.
@@ -118,9 +117,8 @@ export function readFormula(
     const isPair = typeof value === 'object' && !dataOf(value) && isComplex(value);
     return isPair ? checkComplex(value, `inputs.${name}`) : value;
   });
-  const described = new Array<Input>(names.length);
-  const given = new Array<unknown>(names.length);
-  for (let at = 0; at < names.length; at++) [described[at], given[at]] = readInput(owner, names[at], values[at]);
+  const described = names.map((name, at) => describeInput(owner, name, values[at]));
+  const given = values.map((it, at) => (described[at].form === 'single' ? (it as TypedArray)[0] : (dataOf(it) ?? it)));
   return formulaOf(written, section, described, given);
 }
 

@@ -11,6 +11,8 @@ import type { Graph } from '../core/graph.js';
 import { runGraph, type Call, type Operation } from '../core/run.js';
 
 export type Scalar = number | bigint | Complex;
+/** What an awaited reduction gives. The method that the program calls makes a promise of it. */
+export type Awaitable = Scalar | Promise<Scalar>;
 
 /** Work that should end within this is waited for on the spot, which is quicker than being woken. */
 const BRIEF_MS = 0.25;
@@ -25,7 +27,7 @@ const LEASES = [SCRATCH, SCRATCH];
 export interface Started {
   readonly results: ArrayData[];
   /** Reads the one element of each array. The caller calls it at once, and may then release those. */
-  read(this: void, arrays: readonly ArrayData[]): Promise<Scalar[]>;
+  read(this: void, arrays: readonly ArrayData[]): Scalar[] | Promise<Scalar[]>;
 }
 
 /** Runs an operation of which the caller needs some elements. */
@@ -49,7 +51,7 @@ export function start<const Inputs extends readonly unknown[]>(
   const mayBlock = wasIdle && brief.has(graph) && blockedMs < MOST_BLOCKED_MS && !waitlist.holdsUp(results);
   const read: Started['read'] = (arrays) =>
     mayBlock
-      ? Promise.resolve(noted(arrays.map(readElementSync), true))
+      ? noted(arrays.map(readElementSync), true)
       : Promise.all(arrays.map(readElement)).then((values) => noted(values, false));
   return { results, read };
 }
@@ -60,10 +62,11 @@ export function awaitResult<const Inputs extends readonly unknown[]>(
   { key, inputs }: Call<Inputs>,
   operation: Operation<Inputs>,
   finish: (...values: Scalar[]) => Scalar,
-): Promise<Scalar> {
+): Awaitable {
   const { results, read } = start(stream, { key, inputs, leases: LEASES }, operation);
   try {
-    return read(results).then((values) => finish(...values));
+    const values = read(results);
+    return Array.isArray(values) ? finish(...values) : values.then((it) => finish(...it));
   } finally {
     results.forEach(({ storage }) => storage.release());
   }

@@ -10,7 +10,7 @@ import { current } from '../../errors/errors.js';
 import { askedShape, checkInputs, checkOperator, readFormula } from '../elementwise/formula.js';
 import { checkKeys, groupByCall } from '../group-by/group-by.js';
 import { meanOfFormula } from '../statistics/mean.js';
-import type { Scalar } from './await-result.js';
+import type { Awaitable } from './await-result.js';
 import { readAlong, reduceFormula } from './reduce.js';
 
 const OPTIONS = ['out', 'type', 'length', 'shape', 'preamble', 'axis', 'keepDims', 'by'];
@@ -21,7 +21,7 @@ export function reduceCall(
   text: unknown,
   inputs: unknown,
   settings: ReduceOptions = {},
-): ArrayData | Promise<Scalar> {
+): ArrayData | Awaitable {
   const { owner } = stream;
   const {
     out: target,
@@ -44,5 +44,5 @@ export function reduceCall(
   const keys = by === undefined ? undefined : checkKeys(by, length, out);
   if (op === 'mean') return meanOfFormula(stream, formula, { ...along, keys, shape: asked, type, out });
   if (keys) return groupByCall(stream, op, formula, { ...keys, shape: asked, type, out });
-  return reduceFormula(stream, op, formula, { ...along, type, out, shape: asked });
+  return reduceFormula(stream, op, formula, along, { type, out, shape: asked });
 }

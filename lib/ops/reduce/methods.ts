@@ -21,10 +21,10 @@ import { writeEvaluator } from '../elementwise/evaluator.js';
 import { formula, typed } from '../elementwise/formula.js';
 import { map } from '../map/map.js';
 import argmaxSource from './argmax.cl';
-import { awaitResult, type Scalar } from './await-result.js';
+import { awaitResult, type Awaitable, type Scalar } from './await-result.js';
 import { checkOut, readAlong, reduce, reduceDomain, reduceFormula, type Along } from './reduce.js';
 
-type Result = ArrayData | Promise<Scalar>;
+type Result = ArrayData | Awaitable;
 
 const INDEX = { name: `${PREFIX}index`, type: 'long', parameter: { key: 'index', position: 'reduced' } } as const;
 const MOST_INDICES = 2 ** 31;
@@ -56,8 +56,10 @@ export function readOptions(x: ArrayData, given: ReduceOptions, known = ['axis',
 
 const reduceBy =
   (op: 'sum' | 'min' | 'max') =>
-  (x: ArrayData, settings: ReduceOptions = {}): Result =>
-    reduceFormula(x.stream, op, formula('x', { x }), readOptions(x, settings));
+  (x: ArrayData, settings: ReduceOptions = {}): Result => {
+    const checked = readOptions(x, settings);
+    return reduceFormula(x.stream, op, formula('x', { x }), checked, checked);
+  };
 
 export const sum = reduceBy('sum');
 export const min = reduceBy('min');
@@ -76,7 +78,7 @@ export function dot(x: ArrayData, given: unknown): Result {
   checkSameShape('y', y.shape, 'this array', shape);
   // A product of two uints would wrap.
   const products = formula(element.scalar === 'uint' ? '(ulong)x * y' : 'x * y', { x, y });
-  return reduceFormula(stream, 'sum', products, {});
+  return reduceFormula(stream, 'sum', products, readAlong({}), {});
 }
 
 function indexOfExtreme(x: Tensor, op: 'min' | 'max', along: Along): Tensor {

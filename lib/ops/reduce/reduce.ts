@@ -19,7 +19,7 @@ import type { Asked, Formula } from '../elementwise/formula.js';
 import { operatorKey, typed } from '../elementwise/formula.js';
 import tiling from '../elementwise/tiling.cl';
 import { deliver } from '../map/copy.js';
-import { awaitResult, type Scalar } from './await-result.js';
+import { awaitResult, type Awaitable, type Scalar } from './await-result.js';
 import partials from './partials.cl';
 import { reduceAxes } from './passes.js';
 import cpuSource from './reduce-cpu.cl';
@@ -31,6 +31,11 @@ import { CPU, GPU } from './tiles.js';
 export interface Along {
   readonly axis?: number | readonly number[] | undefined;
   readonly keepDims?: boolean | undefined;
+}
+
+export interface CheckedAlong extends Along {
+  /** The part of a call's key that stands for the axes. */
+  readonly key: string;
 }
 
 export interface ReductionOptions extends Along {
@@ -48,11 +53,12 @@ export interface Accumulating extends Pick<ProgramOptions, 'files' | 'types' | '
   readonly needsElements: boolean;
 }
 
-/** Copies the options, since a list's owner may change it, and gives the part of a call's key that stands for them. */
-export function readAlong({ axis: given, keepDims = false }: Along): Along & { key: string } {
+/** Copies the options, since a list's owner may change it. */
+export function readAlong({ axis: given, keepDims = false }: Along): CheckedAlong {
   const axis = typeof given === 'object' && given !== null ? (list(given, 'axis', asIs, MOST_AXES) as number[]) : given;
   // Anything but numbers is refused against any shape.
-  if (axis !== undefined && ![axis].flat().every((it) => typeof it === 'number')) checkAxes(axis, [1]);
+  const areNumbers = Array.isArray(axis) ? axis.every((it) => typeof it === 'number') : typeof axis === 'number';
+  if (axis !== undefined && !areNumbers) checkAxes(axis, [1]);
   if (boolean(keepDims, 'keepDims') && axis === undefined)
     throw new TypeError(`${current.call}: keepDims needs an axis`);
   return { axis, keepDims, key: `${String(axis)} ${keepDims}` };
@@ -141,10 +147,9 @@ export function reduceFormula(
   stream: OpenStream,
   op: Operator,
   formula: Formula,
-  { out, ...settings }: Omit<ReductionOptions, 'out'> & { out?: ArrayData | undefined },
-): ArrayData | Promise<Scalar> {
-  const { type, shape } = settings;
-  const along = readAlong(settings);
+  along: CheckedAlong,
+  { type, shape, out }: Pick<ReductionOptions, 'type' | 'shape'> & { out?: ArrayData | undefined },
+): ArrayData | Awaitable {
   const key = `reduce ${operatorKey(op)} ${type?.name} ${along.key} ${shape?.[1].join()} ${formula.key}`;
   const call = { key, inputs: formula.given, out };
   const operation = (graph: Capture, given: readonly unknown[], out: Tensor | undefined): Tensor =>

@@ -15,14 +15,12 @@ import { domainOf } from '../elementwise/domain.js';
 import { formula, typed, type Asked, type Formula } from '../elementwise/formula.js';
 import { groupBy, type GroupByOptions } from '../group-by/group-by.js';
 import { map } from '../map/map.js';
-import { awaitResult, type Scalar } from '../reduce/await-result.js';
+import { awaitResult, type Awaitable } from '../reduce/await-result.js';
 import { checkMeanType, quotientOf } from '../reduce/methods.js';
-import { checkOut, reduce, typeReduce, type Along } from '../reduce/reduce.js';
+import { checkOut, reduce, typeReduce, type CheckedAlong } from '../reduce/reduce.js';
 import { floatsFor } from './variance.js';
 
-export interface MeanOptions extends Along {
-  /** The part of a call's key that stands for the axes. */
-  readonly key: string;
+export interface MeanOptions extends CheckedAlong {
   readonly keys: Pick<GroupByOptions, 'by' | 'groups'> | undefined;
   readonly shape: Asked | undefined;
   readonly type: Element | undefined;
@@ -76,7 +74,7 @@ function sumsOf(
   return [sums, product(domain.shape) / (sums.length || 1)];
 }
 
-export function meanOfFormula(stream: OpenStream, values: Formula, settings: MeanOptions): ArrayData | Promise<Scalar> {
+export function meanOfFormula(stream: OpenStream, values: Formula, settings: MeanOptions): ArrayData | Awaitable {
   const { axis, keys, shape, out } = settings;
   const [result, summed] = typesOf(stream, values, settings);
   const key = `means ${result.name} ${settings.key} ${JSON.stringify([keys, shape])} ${values.key}`;

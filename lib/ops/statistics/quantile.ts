@@ -11,7 +11,7 @@ import { run } from '../core/run.js';
 import { formula } from '../elementwise/formula.js';
 import { copyOf } from '../map/copy.js';
 import { map } from '../map/map.js';
-import { awaitResult, type Scalar } from '../reduce/await-result.js';
+import { awaitResult, type Awaitable, type Scalar } from '../reduce/await-result.js';
 import { readOptions, reducedCount } from '../reduce/methods.js';
 import type { Along } from '../reduce/reduce.js';
 import { sortRows } from '../sort/sort.js';
@@ -66,7 +66,7 @@ function quantiles(x: Tensor, qs: readonly number[], leading: readonly number[],
 }
 
 /** The host interpolates, in doubles. */
-function awaitQuantile(x: ArrayData, q: number): Promise<Scalar> {
+function awaitQuantile(x: ArrayData, q: number): Awaitable {
   const { length } = x;
   const ends = (it: Tensor): Tensor[] => {
     if (length === 0)
@@ -86,11 +86,7 @@ function checkQuantile(q: unknown, name: string): number {
   throw (typeof q === 'number' ? outOfRange : wrongType)(name, 'a number from 0 to 1, or a list of them', q);
 }
 
-export function quantile(
-  x: ArrayData,
-  given: unknown,
-  settings: Partial<AxisOptions> = {},
-): ArrayData | Promise<Scalar> {
+export function quantile(x: ArrayData, given: unknown, settings: Partial<AxisOptions> = {}): ArrayData | Awaitable {
   const isList = typeof given === 'object' && given !== null;
   const qs = isList ? list(given, 'q', checkQuantile, MOST_QUANTILES) : [checkQuantile(given, 'q')];
   const along = readOptions(x, settings, ['axis', 'keepDims']);
@@ -100,5 +96,5 @@ export function quantile(
   return run(x.stream, call, (_, [it]) => quantiles(it, qs, isList ? [qs.length] : [], along))[0];
 }
 
-export const median = (x: ArrayData, settings?: Partial<AxisOptions>): ArrayData | Promise<Scalar> =>
+export const median = (x: ArrayData, settings?: Partial<AxisOptions>): ArrayData | Awaitable =>
   quantile(x, 0.5, settings);

@@ -13,7 +13,7 @@ import { domainOf } from '../elementwise/domain.js';
 import { formula } from '../elementwise/formula.js';
 import { typeMap } from '../map/evaluate.js';
 import { map } from '../map/map.js';
-import { awaitResult, type Scalar } from '../reduce/await-result.js';
+import { awaitResult, type Awaitable, type Scalar } from '../reduce/await-result.js';
 import { readOptions, reducedCount } from '../reduce/methods.js';
 import { reduceDomain, type Along } from '../reduce/reduce.js';
 import source from './moments.cl';
@@ -59,7 +59,7 @@ const realParts = (x: Tensor): Tensor[] =>
 
 const spreadBy =
   (isRoot: boolean) =>
-  (x: ArrayData, settings: VarianceOptions = {}): ArrayData | Promise<Scalar> => {
+  (x: ArrayData, settings: VarianceOptions = {}): ArrayData | Awaitable => {
     const along = readOptions(x, settings, ['axis', 'keepDims', 'ddof']);
     const { ddof = 0 } = settings;
     if (finite(ddof, 'ddof') < 0) throw outOfRange('ddof', 'at least 0', ddof);
