@@ -14,6 +14,8 @@ const OLD_STEP = 128 * MIB;
 const UNPROVEN_STEP = 384 * MIB;
 /** A full collection this quick is simply run. A slower one is left to V8's incremental marking where that can be. */
 const CHEAP_MS = 20;
+/** The same for a look that no shortage has asked for. */
+const GENTLE_MS = 5;
 /** A heap below this is always quick to collect. A long pause there was the machine's load, and says nothing of the next. */
 const SMALL_HEAP = 12 * MIB;
 /** A slow one is forced on a synchronous loop when it takes this share of the time, or finds this much growth. */
@@ -230,7 +232,7 @@ export class Pacer {
 
   /** Finds all garbage soon, without stopping a slow heap. */
   collectGently(): void {
-    if (this.fullMs > CHEAP_MS) this.#mark(0);
+    if (this.fullMs > GENTLE_MS && this.world.heapBytes() >= SMALL_HEAP) this.#mark(0);
     else this.collectFully();
   }
 

@@ -8,12 +8,12 @@ const PLACE =
   /(?:(?:\b[A-Za-z]:[\\/](?:[^\n:"]*[\\/])?|\/[^\s:]{0,1024}\/|\b)(?:tempfile[-_]\w+|input|CompileSource|OCL\w+)\.cl|<(?:kernel|source|stdin|program source)>|^\d+):(\d+)(?=:)/gm;
 
 /** `addedLines` stand at the top of each copy of a file. */
-export function userLog(log: string, { origins, preludeLines, files = [UNNAMED] }: Recipe, addedLines = 0): string {
+export function userLog(log: string, { originOf, preludeLines, files = [UNNAMED] }: Recipe, addedLines = 0): string {
   // A driver may remark on every kernel, which says nothing about the source.
   const relevant = log.replace(/^.*is a kernel, so overriding noinline attribute.*\n?/gm, '');
   const named = relevant.replace(PLACE, (place, line: string) => {
     const number = Number(line) - preludeLines;
-    const origin = number < 1 ? ['<defines>', line] : origins ? origins[number - 1] : [files[0], number];
+    const origin = number < 1 ? ['<defines>', line] : originOf ? originOf(number) : [files[0], number];
     return origin?.join(':') ?? place;
   });
   if (!named.includes('opencl-napi-')) return named;

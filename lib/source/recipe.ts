@@ -32,7 +32,7 @@ export interface Recipe {
   /** How many lines of definitions come first. Not every driver's log heeds `#line`. */
   preludeLines: number;
   /** Where each line after those is from, if the source was put together from several. */
-  origins?: readonly Origin[] | undefined;
+  originOf?: ((line: number) => Origin | undefined) | undefined;
   /** What to call the source, and then each of its headers. */
   files?: readonly string[];
   missing: readonly MissingHeader[];

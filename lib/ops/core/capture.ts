@@ -59,7 +59,7 @@ export class Capture {
   readonly #sources = new Map<Tensor, number>();
   readonly #meanings = new Map<number, string>();
   #variables: number;
-  /** An operation of very many commands returns its results first, and leaves these to record the rest. They change no input. */
+  /** An operation of very many commands returns its results first, and leaves these to record its commands. They change no input. */
   steps: Steps | undefined;
 
   /** `traits` may promise less than the device's own. `inputs` is the number of the call's. */
@@ -69,10 +69,6 @@ export class Capture {
     inputs: number,
   ) {
     this.#variables = inputs;
-  }
-
-  get commandCount(): number {
-    return this.#commands.length;
   }
 
   /** Says what the codes mean that a kernel may write to its `errorFlag`. It comes too late in `steps`. */

@@ -28,14 +28,19 @@ export const generated = (text: string): Written => ({ name: 'generated', text }
 export const EXTENSIONS = '#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif';
 
 export function recipeOf(key: string | undefined, sections: readonly Section[]): Recipe {
-  const parts = sections.map((it) => ({ name: it.name, lines: `${sourceOf(it)}\n`.split(/\r\n?|\n/) }));
   // Each ends in an empty line, which stops a backslash, and is where an error at its very end is found.
-  const origins = parts.flatMap(({ name, lines }) =>
-    lines.map((_, at): Origin => [`<${name}>`, Math.min(at + 1, lines.length - 1)]),
-  );
-  const source = `${parts.map(({ lines }) => lines.join('\n')).join('\n')}\n`;
+  const texts = sections.map((it) => `${sourceOf(it)}\n`.replace(/\r\n?/g, '\n'));
+  const originOf = (line: number): Origin | undefined => {
+    for (const [at, text] of texts.entries()) {
+      const count = text.split('\n').length;
+      if (line <= count) return [`<${sections[at].name}>`, Math.min(line, count - 1)];
+      line -= count;
+    }
+    return undefined;
+  };
+  const source = `${texts.join('\n')}\n`;
   const files = sections.flatMap((it) => it.files ?? []).map(({ path }) => path);
-  return { source, options: '-w', key, preludeLines: 0, origins, files, missing: [] };
+  return { source, options: '-w', key, preludeLines: 0, originOf, files, missing: [] };
 }
 
 export class Compiler implements Surroundings {

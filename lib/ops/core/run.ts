@@ -73,15 +73,12 @@ function keyOf({ key, inputs, out }: Call<readonly unknown[]>): string {
   return out ? `${whole}\0out` : whole;
 }
 
-/** Of an operation in steps, a call itself records about so many commands. The waitlist has the rest recorded. */
-const COMMANDS_AT_ONCE = 16;
-
 function* capture<Inputs extends readonly unknown[]>(
   owner: OpenDevice,
   traits: Traits,
   { inputs, out }: Call<Inputs>,
   operation: Operation<Inputs>,
-): Outlining<Graph> {
+): Outlining<[whole: Graph, outline: Graph | undefined]> {
   const graph = new Capture(owner, traits, inputs.length);
   const given = out ? [...inputs, out] : inputs;
   const captured: (Tensor | Variable | undefined)[] = [];
@@ -94,10 +91,10 @@ function* capture<Inputs extends readonly unknown[]>(
   const target = out && (captured.pop() as Tensor);
   const returned = operation(graph, captured as Parameters<typeof operation>[1], target);
   const results = out ? [] : [returned ?? []].flat();
-  let outline: Graph | undefined;
-  while (graph.steps?.next().done === false)
-    if (graph.commandCount > COMMANDS_AT_ONCE && !owner.isExposed) yield (outline ??= graph.outline(results));
-  return graph.finish(results);
+  const outline = graph.steps && !owner.isExposed ? graph.outline(results) : undefined;
+  do if (outline) yield outline;
+  while (graph.steps?.next().done === false);
+  return [graph.finish(results), outline];
 }
 
 /** The device's traits, and then those of ever more portable methods, for a device that fails to build the better ones. */
@@ -125,11 +122,15 @@ function* captureBest<Inputs extends readonly unknown[], T>(
   const unfit = new Set([...(unfitPrograms.get(owner) ?? []), ...(failed ? [failed.key] : [])]);
   let firstError = failed?.cause;
   for (const traits of fallbacksOf(owner.traits)) {
-    const graph = yield* capture(owner, traits, call, operation);
+    const [graph, outline] = yield* capture(owner, traits, call, operation);
     if (graph.programs.some(({ key }) => (traits.isGpu ? unfit.has(key) : key === failed?.key))) continue;
     try {
-      const built = graph.programs.map((it) => build(owner, it));
-      unfitPrograms.set(owner, unfit);
+      const built: T[] = [];
+      for (const program of graph.programs) {
+        if (outline) yield outline;
+        built.push(build(owner, program));
+      }
+      unfitPrograms.set(owner, new Set([...(unfitPrograms.get(owner) ?? []), ...unfit]));
       remember(owner, keyOf(call), graph, graph.commands.length / COMMANDS_PER_WEIGHT);
       return [graph, built];
     } catch (error) {

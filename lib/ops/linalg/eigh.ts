@@ -16,6 +16,7 @@ export function* decomposeSymmetric(a: Tensor, values: Tensor, vectors: Tensor |
   const n = rowsOf(a);
   const symmetric = map(graph, formula('i2 <= i1 ? a : mirrored', { a, mirrored: transposed(a) }));
   const scales = scalesOf(symmetric, 'matrix');
+  yield;
   const fill = (out: Tensor): Tensor => map(graph, scaled(symmetric, scales), { out });
   let found = values;
   if (suitsJacobi(a, true)) jacobi(fill(symmetric), true, { values, right: vectors });

@@ -41,6 +41,7 @@ function* bySvd({ a, b, rcond, x, rank }: Problem): Steps {
   const s = transposed(values.reshaped([1, ...values.shape]));
   const cut = { s, rcond, greatest: blockOf(s, [0, 1]) };
   reduce(graph, 'sum', formula('s > rcond * greatest', cut), { type: INDEX, out: rank });
+  yield;
   const c = matmul(transposed(u), b);
   matmul(v, map(graph, formula('s > rcond * greatest ? c / s : 0', { ...cut, c })), { out: x });
 }
@@ -52,6 +53,7 @@ export function* leastSquares(problem: Problem): Steps {
   const [, m, n] = a.shape;
   const k = columnsOf(b);
   const ofA = scalesOf(a, 'matrix');
+  yield;
   const ofB = scalesOf(b, 'column');
   const joined = graph.empty(element, [1, m, n + k]);
   const partsOf = (it: Tensor, rows: number): Pick<Problem, 'a' | 'b'> => ({

@@ -44,9 +44,10 @@ export interface Factored {
 function* reflect(v: Tensor, x: Tensor, isTransposed: boolean): Steps {
   if (x.length === 0) return;
   const products = matmul(transposed(v), x);
+  yield;
   const triangle = isTransposed ? UNIT_LOWER : UNIT_UPPER;
   yield* solveTriangular(triangle, asBatch(matmul(transposed(v), v)), asBatch(products));
-  subtractProduct(x, v, products);
+  yield subtractProduct(x, v, products);
 }
 
 function blocksOf(count: number): Range[] {
@@ -78,7 +79,7 @@ function* factorDirectly(a: Tensor): Steps<Factored> {
   const launch = launcher(a, teams, [reflectorSource, source]);
   const work = workFor(a, teams);
   const r = graph.empty(element, [countOf(a), k, n]);
-  copy(a, work.reshaped(shape));
+  yield copy(a, work.reshaped(shape));
 
   const update = (done: Range, next: Range): Steps =>
     reflect(blockOf(work, [done[0], m], done), blockOf(work, [done[0], m], next), true);
@@ -138,8 +139,9 @@ export function* factorQr(a: Tensor): Steps<Factored> {
 export function* decomposeQr(a: Tensor, q: Tensor, r: Tensor): Steps {
   const { graph } = a;
   const { powers, inverses } = scalesOf(a, 'column');
+  yield;
   const factored = yield* factorQr(map(graph, formula('a * inverses', { a, inverses })));
-  map(graph, formula('i1 > i2 ? 0 : r * powers', { r: factored.r, powers }), { out: r });
+  yield void map(graph, formula('i1 > i2 ? 0 : r * powers', { r: factored.r, powers }), { out: r });
   yield* factored.multiply(undefined, q);
 }
 

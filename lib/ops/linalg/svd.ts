@@ -64,6 +64,7 @@ export function* decomposeScaled(a: Tensor, vectors: Vectors | undefined): Steps
 export function* decomposeSingular(a: Tensor, values: Tensor, vectors: Vectors | undefined): Steps {
   const { graph } = a;
   const scales = scalesOf(a, 'matrix');
+  yield;
   const found = yield* decomposeScaled(map(graph, scaled(a, scales)), vectors);
   const powers = scales.powers.reshaped([countOf(a), 1]);
   map(graph, formula('found > 0 ? found * powers : 0', { found, powers }), { out: values });
