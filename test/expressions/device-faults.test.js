@@ -3,6 +3,7 @@
 const { assertNoLeaks } = require('opencl-napi/testing');
 const { assert, cl, device, driver, eventually, collect, inChild, opened } = require('../support');
 const { checked, assertSame, inEachForm } = require('../support/arrays');
+const { seeded } = require('../support/random');
 
 const FAULT = { name: 'RangeError', message: /^\w+: the expression "n \/ d" divided an integer by zero/ };
 const ADD =
@@ -261,6 +262,47 @@ describe('an empty table', () => {
 });
 
 describe("a fault's flag", () => {
+  it(
+    'is told from the others in its page, however results are derived from each other',
+    checked(async (gpu) => {
+      const random = seeded(7);
+      const [zero, one] = [0, 1].map((it) => gpu.array(Int32Array.of(it)));
+      const made = [{ array: one, isBad: false }];
+      const recent = () => random.pick(random.below(4) > 0 ? made.slice(-6) : made);
+      for (let step = 0; step < 600; step++) {
+        const [a, b] = [recent(), random.below(2) > 0 ? recent() : made[0]];
+        const inputs = { a: a.array, b: b.array };
+        const divides = random.below(4) > 0;
+        const faults = divides && random.below(30) === 0;
+        const array = divides
+          ? gpu.map('(a | b) / d', { ...inputs, d: faults ? zero : one })
+          : gpu.map('a | b', inputs);
+        made.push({ array, isBad: faults || a.isBad || b.isBad });
+        if (made.at(-1).isBad) made.push(...Array(3).fill(made[0]));
+        // Pages are shared only once nothing waits for a build.
+        if (step % 20 === 0) await gpu.finish();
+      }
+      assert.ok([true, false].every((it) => made.filter(({ isBad }) => isBad === it).length > 100));
+      for (const { array, isBad } of made)
+        if (isBad) await assert.rejects(array.read(), /divided an integer by zero/);
+        else assert.deepEqual([...(await array.read())], [1]);
+    }),
+  );
+
+  it(
+    'takes no command of its own, as a rule, and its page counts as cached',
+    checked(async (gpu) => {
+      const d = gpu.array(Int32Array.of(1));
+      const divide = () => gpu.map('1 / d', { d }).release();
+      divide();
+      await gpu.finish();
+      const before = cl.memoryInfo().inUse;
+      const { rows } = await gpu.profile(() => Array.from({ length: 64 }, divide));
+      assert.deepEqual(Object.fromEntries(rows.map(({ name, calls }) => [name, calls])), { map: 64, 'fill buffer': 4 });
+      assert.ok(cl.memoryInfo().inUse.buffers <= before.buffers);
+    }),
+  );
+
   it('ends with its device, although an array that shared it was collected long before', () => {
     inChild(async () => {
       const gpu = cl.open({ device: device() });

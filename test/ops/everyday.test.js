@@ -257,6 +257,58 @@ describe('the everyday functions', () => {
     }),
   );
 
+  it(
+    'fill a large array with the same bits as a small one',
+    opened(async (gpu) => {
+      for (const [type, value] of [
+        [Uint8Array, 255],
+        [Int16Array, -2],
+        [F, -0],
+        [F, NaN],
+        [Float64Array, 0.1],
+        [BigInt64Array, -(2n ** 63n)],
+        [cl.complex64, { re: 1, im: -2 }],
+      ]) {
+        const bytesOf = async (length) => Buffer.from((await gpu.full(type, length, value).read()).buffer);
+        const large = await bytesOf(2 ** 20 + 3);
+        assert.ok(large.equals(Buffer.alloc(large.length, await bytesOf(1))), `${type.name} ${value}`);
+      }
+    }),
+  );
+
+  it(
+    'join lists of each length, and pad a large array as they do a small one',
+    opened(async (gpu) => {
+      for (const length of [1, 4, 5, 8, 9]) {
+        const rows = Array.from({ length }, (_, at) => [at, -1 - at]);
+        const pieces = rows.map((row) => gpu.array(row, I));
+        assert.deepEqual(await gpu.stack(pieces, { axis: 1 }).T.toArray(), rows);
+        assert.deepEqual(await gpu.concat(pieces).toArray(), rows.flat());
+      }
+      for (const n of [3, 3000])
+        for (const value of [undefined, 2]) {
+          const padded = gpu.full(I, [n, n], 5).pad([1, 2], { value });
+          const wrong = 'x != (i0 >= 1 && i0 <= n && i1 >= 1 && i1 <= n ? 5 : value)';
+          assert.equal(await gpu.reduce('sum', wrong, { x: padded, n, value: value ?? 0 }), 0);
+        }
+    }),
+  );
+
+  it(
+    'put one value at repeated indices, which may be the array itself',
+    opened(async (gpu) => {
+      const x = gpu.array([2, 2, -1, 0, 0], I);
+      assert.deepEqual(await x.put(x, 7).toArray(), [7, 2, 7, 0, 7]);
+      await assert.rejects(
+        gpu
+          .zeros(I, 3)
+          .put(gpu.array([1, 3], I), 7)
+          .read(),
+        /put used an index that is out of range/,
+      );
+    }),
+  );
+
   itWith(
     'doubles',
     'count in bins that are too narrow for single floats',

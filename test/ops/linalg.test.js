@@ -1,6 +1,6 @@
 // The solvers' values, by LAPACK's kind of test. FUZZ_RUNS tries more cases of each.
 
-const { cl, itWith, fullRun } = require('../support');
+const { assert, cl, has, itWith, fullRun } = require('../support');
 const { checked, inEachForm, isSimulated } = require('../support/arrays');
 const { seeded } = require('../support/random');
 const { SOLVERS, LAYOUTS, checkSolver } = require('../support/solver-checks');
@@ -57,6 +57,18 @@ inEachForm('the solvers', (form) => {
         for (const n of [9, 33, 65, 97])
           for (const m of isOblong ? [n, n + 1, 32] : [n])
             await cl.scope(() => checkSolver(gpu, seeded(n), name, { m, n, columns: 1 }));
+    }),
+  ).timeout(0);
+
+  itWith(
+    ['doubles', { name: 'a device that is not simulated', missing: isSimulated() }, fullRun()],
+    "solve systems whose panels take several rows for each of a GPU's items, or do not fit its registers",
+    checked(async (gpu) => {
+      for (const n of has('long loops') ? [300, 2100] : [300]) {
+        const [a, x] = [[n, n], [n]].map((shape, seed) => gpu.random(seed).normal(Float64Array, shape));
+        const found = gpu.solve(a, gpu.matmul(a, x));
+        assert.ok((await gpu.reduce('max', 'abs(found - x)', { found, x })) < 1e-8);
+      }
     }),
   ).timeout(0);
 

@@ -19,7 +19,7 @@ const STAND_INS = {
   'runtime/libraries.js?lazy': "import * as all from './libraries.ts'; export default () => all;",
   'addon/addon.js': 'export const native = new Proxy({}, { get: () => () => {} });',
   'ops/core/build.js':
-    'export const kernelsOf = () => ({}), builtKernels = kernelsOf, promiseKernels = kernelsOf; export class UnfitProgram {}',
+    'export const kernelsOf = () => ({}), builtKernels = kernelsOf, hasCodeOfUser = kernelsOf, promiseKernels = kernelsOf; export class UnfitProgram {}',
   'ops/core/replay.js': 'export function replay(stream, { graph }) { throw { graph }; }',
 };
 
@@ -61,8 +61,9 @@ async function loadPlanner() {
       device: {},
       // A graph is then captured whole.
       isExposed: true,
+      checkOpen() {},
       smallReads: { open() {} },
-      operationPrograms: { find: () => ({ kernels: {} }) },
+      operationPrograms: { find: () => ({ kernels: {} }), shortcuts: new WeakMap() },
     };
     const stream = { owner };
     const gpu = {

@@ -6,6 +6,7 @@
 //
 // To clear a flag takes a command, so flags are cleared a *page* at a time. An array's flags are all in one page.
 
+import { cacheLimits } from '../../memory/caches.js';
 import type { OpenStream } from '../device/open-stream.js';
 import { operations } from '../operations/loader.js';
 import { ArrayData } from './array-data.js';
@@ -134,7 +135,7 @@ export class FlagPages {
 
   /**
    * A clear flag, and the set of that and the `earlier` ones. Commands that share a page must wait for each other, so only
-   * those share that are given at once, on a device with one queue.
+   * those share that are given at once, on a device with one queue. An open page is idle memory, so it needs the pool.
    */
   take(
     stream: OpenStream,
@@ -145,7 +146,7 @@ export class FlagPages {
     const { open } = this;
     const { waitlist, order } = stream.owner;
     const sets = earlier.map(({ set }) => set);
-    const mayShare = (): boolean => isBuilt && !order && waitlist.length === 0;
+    const mayShare = (): boolean => isBuilt && !order && waitlist.length === 0 && cacheLimits.poolBytes > 0;
     const isInOpen = ({ page }: ErrorFlags): boolean => page.storage.buffer === open?.storage.buffer;
     if (open && this.#used < FLAGS_PER_PAGE && mayShare() && earlier.every(isInOpen)) {
       const index = this.#used++;

@@ -62,14 +62,17 @@ export function countWaiting(root?: Id): MemoryAmount & { commands: number } {
 }
 
 export function trimPlanCaches(limit?: number): void {
-  for (const { plans } of openDevices()) plans.trim(limit);
+  for (const { plans, flagPages } of openDevices()) {
+    plans.trim(limit);
+    flagPages.close();
+  }
 }
 
 export function trimProgramCaches(limit: number): void {
-  for (const { programs, operationPrograms, smallReads, flagPages } of openDevices()) {
+  for (const { programs, operationPrograms, smallReads } of openDevices()) {
     programs.trim(limit);
     operationPrograms.trim(limit);
-    if (limit === 0) for (const it of [smallReads, flagPages]) it.close();
+    if (limit === 0) smallReads.close();
   }
 }
 
