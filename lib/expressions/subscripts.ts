@@ -1,4 +1,4 @@
-// A *table* is an array that an expression reaches into with subscripts. Every subscript is checked.
+// A *table* is an array that an expression reaches into with subscripts. Every subscript is checked, here or on the host.
 
 import { cast, check, inPlace, parameter, variable, type Code, type Fault, type TableAxis } from './code.js';
 import type { Context } from './context.js';
@@ -7,6 +7,7 @@ import { typedValue, type Input } from './inputs.js';
 import { asInteger } from './operators.js';
 import { isWithin, RANGES } from './ranges.js';
 import { NO_FLOW, type AnyNumber, type NumericValue } from './values.js';
+import type { Window } from './windows.js';
 
 /** An integer from 0 up to a size that the host knows. Any other is a fault, and counts as 0. */
 export function checkedIndex(context: Context, given: AnyNumber, sizeOf: TableAxis | 'keys', fault: Fault): Code {
@@ -24,12 +25,13 @@ export function checkedIndex(context: Context, given: AnyNumber, sizeOf: TableAx
   return check(index, isOutside, fault, '0');
 }
 
-/** `at` is the table's place in what a call gives. */
+/** `at` is the table's place in what a call gives. The host checks the subscripts that have `shifts`. */
 export function lookUp(
   context: Context,
   { name, element, rank }: Input & { form: 'array' },
   at: number,
   indices: readonly NumericValue[],
+  shifts: Window['shifts'] = [],
 ): AnyNumber {
   if (indices.length !== rank) {
     const needed = rank === 1 ? 'one subscript' : `${rank} subscripts`;
@@ -38,7 +40,9 @@ export function lookUp(
   let place = inPlace('long', '0');
   indices.forEach((given, axis) => {
     const stride = parameter('long', { key: `inputs.${name}.strides[${axis}]`, strideOf: { table: at, axis } });
-    const index = checkedIndex(context, given, { table: at, axis }, 'used an index that is out of range');
+    const index = shifts[axis]
+      ? cast(asInteger(context, given).code, 'long')
+      : checkedIndex(context, given, { table: at, axis }, 'used an index that is out of range');
     place = variable('long', [place, index, stride], (before, it, step) => `${before} + (long)${it} * ${step}`);
   });
   const table = parameter('global const void*', { key: `inputs.${name}`, tableAt: at });

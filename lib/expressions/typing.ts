@@ -203,10 +203,10 @@ class Typer {
     const input = this.inputs[at] as Input | undefined;
     if (input?.form === 'array') {
       this.tables.set(input.name, inPlace(heldAs(input.element.scalar) + '*'.repeat(subscripts.length), ''));
-      const view = subscripts.length === input.rank && this.windows?.find(at, subscripts, this.#axisOf);
-      if (view) return elementOfArray(input.element, view);
+      const view = subscripts.length === input.rank ? this.windows?.find(at, subscripts, this.#axisOf) : undefined;
+      if (view?.shifts.every(Boolean)) return elementOfArray(input.element, { key: view.key, arrayAt: view.arrayAt });
       const indices = this.#real(this.#within(tree, subscripts));
-      if (indices.every((it) => it.sort !== 'foreign')) return lookUp(context, input, at, indices);
+      if (indices.every((it) => it.sort !== 'foreign')) return lookUp(context, input, at, indices, view?.shifts);
       const unknown = indices.find((it) => it.sort === 'foreign' && it.isUnknown);
       if (unknown) return unknown;
       throw context.refusal('has a subscript that is not one number');

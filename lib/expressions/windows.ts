@@ -1,5 +1,6 @@
 // A *window* is a table whose subscripts are each a coordinate, a literal, or a coordinate plus or minus a literal, as in a
-// stencil. If none is out of range it is only a view of the table, which needs no check on the device.
+// stencil. If none is out of range it is only a view of the table, which needs no check on the device. Where only
+// some subscripts are of that kind, as in `x[at][i1]`, the table stays one, and only the others are checked.
 
 import type { Tree } from './parse.js';
 
@@ -13,7 +14,8 @@ export interface Window {
   readonly key: string;
   /** The table's place in what a call gives. */
   readonly tableAt: number;
-  readonly shifts: readonly Shift[];
+  /** One for each subscript, unless that is of another kind. */
+  readonly shifts: readonly (Shift | undefined)[];
 }
 
 function plainLiteral(tree: Tree): number | undefined {
@@ -38,16 +40,16 @@ export class Windows {
 
   constructor(private readonly firstAt: number) {}
 
-  /** The key and the place of the view that these subscripts make, if they make one. */
+  /** The window that these subscripts make, if any of them is a shift. `arrayAt` is the place of its view. */
   find(
     tableAt: number,
     subscripts: readonly Tree[],
     axisOf: (name: string) => number | undefined,
-  ): { key: string; arrayAt: number } | undefined {
+  ): (Window & { arrayAt: number }) | undefined {
     const shifts = subscripts.map((it) => shiftOf(it, axisOf));
-    if (!shifts.every((it) => it !== undefined)) return undefined;
-    const key = `window ${tableAt} ${JSON.stringify(shifts)}`;
-    if (!this.found.some((it) => it.key === key)) this.found.push({ key, tableAt, shifts });
-    return { key, arrayAt: this.firstAt + this.found.findIndex((it) => it.key === key) };
+    if (shifts.every((it) => it === undefined)) return undefined;
+    const window = { key: `window ${tableAt} ${JSON.stringify(shifts)}`, tableAt, shifts };
+    if (!this.found.some((it) => it.key === window.key)) this.found.push(window);
+    return { ...window, arrayAt: this.firstAt + this.found.findIndex((it) => it.key === window.key) };
   }
 }

@@ -251,6 +251,26 @@ describe('a part whose value is dropped', () => {
   );
 });
 
+inEachForm('a table with a coordinate for only one subscript', () => {
+  it(
+    'gives its elements, and faults if either subscript is out of range',
+    checked(async (gpu) => {
+      const x = gpu.arange(Int32Array, 60).reshape([20, 3]).T;
+      const rows = (text, list, width) =>
+        gpu
+          .map(text, { x, at: gpu.array(list, Int32Array).reshape([-1, 1]) }, { shape: [list.length, width] })
+          .toArray();
+      const whole = await x.toArray();
+      assert.deepEqual(await rows('x[at][i1]', [2, 0], 20), [whole[2], whole[0]]);
+      assert.deepEqual(await rows('x[at][i1 + 1]', [1], 19), [whole[1].slice(1)]);
+      assert.deepEqual(await rows('i1 < 19 ? x[at][i1 + 1] : 0', [1], 20), [[...whole[1].slice(1), 0]]);
+      await assert.rejects(rows('x[at][i1]', [0, 3], 20), /out of range/);
+      await assert.rejects(rows('x[at][i1]', [0, 1], 21), /out of range/);
+      await assert.rejects(rows('x[at][i1 - 1]', [0, 1], 20), /out of range/);
+    }),
+  );
+});
+
 describe('an empty table', () => {
   it('faults, and is not read, whichever of its subscripts are in range', () => {
     inChild(async () => {
@@ -273,7 +293,7 @@ describe("a fault's flag", () => {
         const [a, b] = [recent(), random.below(2) > 0 ? recent() : made[0]];
         const inputs = { a: a.array, b: b.array };
         const divides = random.below(4) > 0;
-        const faults = divides && random.below(30) === 0;
+        const faults = divides && random.below(10) === 0;
         const array = divides
           ? gpu.map('(a | b) / d', { ...inputs, d: faults ? zero : one })
           : gpu.map('a | b', inputs);

@@ -65,8 +65,12 @@ export function evaluateInto(domain: Domain, out: Tensor): void {
   const gpuRun = evaluator.operands.length > MOST_ARRAYS_IN_A_RUN ? 1 : GPU_RUN[flat ? 'flat' : 'strided'];
   const RUN = isGpu ? gpuRun : CPU_TILE;
   const files = [tilingSource, source];
-  const program = evaluatingProgram(graph, evaluator, { files, isFlat: flat, stored: out.element, constants: { RUN } });
   const tiling = tileEach(axes, evaluator.operands.length + 1, arraysOf(evaluator), group, RUN);
+  // A CPU's compiler can then check a subscript once for a whole line, if that is the same all along it.
+  const knowsSteps = !isGpu && !flat && evaluator.tables.length > 0;
+  const LINE_STEPS = tiling.line.strides.map((it) => (it === 0 || it === 1 ? it : -1)).join();
+  const constants = { RUN, ...(knowsSteps && { LINE_STEPS }) };
+  const program = evaluatingProgram(graph, evaluator, { files, isFlat: flat, stored: out.element, constants });
   graph.launch(program, 'map', tilesIn(tiling), {
     tiling: tilingArgument(tiling),
     out,

@@ -14,6 +14,14 @@ KERNEL map(Tiling tiling, global Element* out, long outStart, long8 outStrides, 
     ROLLED for (int i = 0; i < tile.count; i++) store(out, place(&to, i), value_at(&e, i));
   }
 #else
+#ifdef LINE_STEPS
+  // The steps of the result and of each operand, or -1 for one that is neither 0 nor 1.
+  const int steps[OPERANDS + 2] = {LINE_STEPS};
+  if (steps[0] >= 0) to.step = steps[0];
+  UNROLLED for (int k = 0; k < OPERANDS; k++) {
+    if (steps[k + 1] >= 0) e.cursors[k].step = steps[k + 1];
+  }
+#endif
   for (int line = 0; line < tile.breadth; line++) {
 #ifdef HAS_LANES
     Result values[16];

@@ -22,13 +22,15 @@ const MOST_WINDOWS = 12;
 /** What a strided map's arguments take at most: for its tiles and result, for each operand's strides, and for each input. */
 const ARGUMENT_BYTES = { fixed: 256, operand: 64, input: 16 };
 
-/** The view that a window is over this shape, unless a subscript would be out of range. */
-function viewThrough({ tableAt, shifts }: Window, { given, shape }: Domain): Tensor | undefined {
+/** The view that a window is over this shape, unless a shift would be out of range. With other subscripts, it is the table. */
+function viewThrough({ tableAt, shifts: all }: Window, { given, shape }: Domain): Tensor | undefined {
   const table = given[tableAt] as Tensor;
   const { strides, offset, elementBytes } = table.layout;
   const fits = ({ axis, by }: Shift, at: number): boolean =>
     by >= 0 && by + (axis === undefined ? 1 : shape[axis]) <= table.shape[at];
-  if (!shifts.every(fits)) return undefined;
+  if (!all.every((it, at) => !it || fits(it, at))) return undefined;
+  const shifts = all.filter((it) => it !== undefined);
+  if (shifts.length < all.length) return table;
   const steps = shape.map((_, axis) => shifts.reduce((sum, it, at) => sum + (it.axis === axis ? strides[at] : 0), 0));
   const sizes = shape.map((size, axis) => (steps[axis] === 0 ? 1 : size));
   const first = shifts.reduce((sum, { by }, at) => sum + by * strides[at], offset);
