@@ -29,13 +29,22 @@ const ERROR_FLAG = 'errorFlag';
 
 const withoutComments = (text: string): string => text.replace(/\/\/.*/g, '');
 
+/** By a built-in type's name, or by a struct's fields. The programs have only a few of each, and share them. */
+const encodings = new Map<string, Encoding>();
+
 function encodingIn(program: Program, type: string): Encoding {
   if (program.types[type]) return encodingIn(program, program.types[type]);
-  const struct = new RegExp(`^typedef struct \\{([^}]*)\\} ${type};`, 'm');
-  const body = program.files.map((file) => struct.exec(file)?.[1]).find(Boolean);
-  if (body === undefined) return encodingOf(type, type);
-  const fields = [...withoutComments(body).matchAll(/(\w+) ([\w, ]+);/g)].flatMap(([, own, names]) =>
-    names.split(', ').map((name): [string, string] => [name, program.types[own] ?? own]),
+  const struct = /^[A-Z]/.test(type) && new RegExp(`^typedef struct \\{([^}]*)\\} ${type};`, 'm');
+  const body = struct && program.files.map((file) => struct.exec(file)?.[1]).find(Boolean);
+  const resolved = body && withoutComments(body).replace(/\b[A-Z]\w*/g, (name) => program.types[name] ?? name);
+  const key = resolved || type;
+  if (!encodings.has(key)) encodings.set(key, resolved ? structOf(type, resolved) : encodingOf(type, type));
+  return encodings.get(key) as Encoding;
+}
+
+function structOf(type: string, body: string): Encoding {
+  const fields = [...body.matchAll(/(\w+) ([\w, ]+);/g)].flatMap(([, own, names]) =>
+    names.split(', ').map((name): [string, string] => [name, own]),
   );
   return structEncoding(type, fields);
 }
