@@ -109,6 +109,8 @@ for (const n of [3, 8, 16, 32, 64, 100, 600]) {
   for (const name of ['inv', 'det', 'cholesky', 'qr', 'eigh', 'svd'])
     call(['Float32', 'Float64'], `${name}, ${n}`, (of) => gpu[name](of(2, n, n).fill(0)));
 }
+// Panels with many rows for each item, and with too many for the registers.
+for (const n of [2000, 4000, 5000]) call(['Float32'], `det, ${n}`, (of) => gpu.det(of(n, n).fill(0)));
 call(['Float32', 'Float64'], 'lstsq', (of) => gpu.lstsq(of(5000, 20).fill(0), of(5000).fill(0)));
 
 // Powers of two in one pass and in several, small and middling factors, and primes that take Bluestein's method.
