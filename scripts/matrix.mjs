@@ -68,6 +68,7 @@ const imitated = (gpu) => () => {
   return {
     env: { LAYER_IMITATE: gpu, OPENCL_LAYERS: limits, TEST_LAYER: `${limits}:${join(root, 'build', 'layer.so')}` },
     folders: ['ops', 'expressions'],
+    without: { races: 'these run on Oclgrind, with its own limits' },
     except: { 'in the form for a CPU': 'a GPU is never given that form' },
   };
 };

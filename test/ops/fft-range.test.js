@@ -1,6 +1,6 @@
 // Fourier transforms of numbers near the ends of their type's range.
 
-const { assert, cl, itWith, fullRun } = require('../support');
+const { assert, cl, has, itWith, fullRun } = require('../support');
 const { checked, inEachForm, isSimulated } = require('../support/arrays');
 const { assertNear } = require('../support/numpy');
 
@@ -8,8 +8,10 @@ const { FUZZ_RUNS } = process.env;
 const NORMS = ['backward', 'ortho', 'forward'];
 /** The powers of two that the largest number of an input or its result is brought up to, and the typical one down to. */
 const ENDS = { Float32Array: { top: 127.9, bottom: -125 }, Float64Array: { top: 1023.9, bottom: -1021 } };
-/** What `docs/fft.md` gives up at the bottom, for `'ortho'` over several passes. */
-const bitsLost = (norm, points) => (norm === 'ortho' && points > 1024 ? Math.log2(points) / 2 : 0);
+/** What `docs/fft.md` gives up at the bottom: for `'ortho'` over several passes, and where subnormals are flushed. */
+const bitsLost = (Type, norm, points) =>
+  (norm === 'ortho' && points > 1024 ? Math.log2(points) / 2 : 0) +
+  (Type === Float32Array && !has('subnormal floats') ? 24 : 0);
 
 /** Each gives a part of point `k` of `n`. Between them, they gather all their energy at each place that a transform can. */
 const SIGNALS = {
@@ -39,7 +41,7 @@ async function checkEnds(gpu, Type, name, sizes, signal, norm) {
   const expected = await transform(host);
   const { top, bottom } = ENDS[Type.name];
   const up = Math.min(Math.floor(top - Math.log2(Math.max(largest(host), largest(expected)))), Math.floor(top));
-  const down = Math.ceil(bottom + bitsLost(norm, points) - Math.log2(Math.min(typical(host), typical(expected))));
+  const down = Math.ceil(bottom + bitsLost(Type, norm, points) - Math.log2(Math.min(typical(host), typical(expected))));
   for (const factor of [2 ** up, 2 ** down]) {
     const actual = (await transform(host.map((it) => it * factor))).map((it) => it / factor);
     assertNear(actual, expected, `for ${name} of a ${signal} of ${sizes} times ${factor}, with the norm ${norm}`);
@@ -77,7 +79,8 @@ inEachForm('transforms at the ends of the range', (form) => {
     }
   }
 
-  it(
+  itWith(
+    'subnormal floats',
     'give the mean of large numbers, and keep a line of small ones beside it',
     checked(async (gpu) => {
       const means = gpu.zeros(cl.complex64, [2, 1000]).fill(1e36, 0, 1000).fill(2e-38, 1000).ifft();

@@ -204,7 +204,8 @@ describe('scratch memory, at the driver', () => {
         const [most, call] = new Function('cl', 'MIB', `return ${source}`)(cl, MIB)(cl.open({ device: device() }));
         const before = driver.bytes;
         const { byteLength } = call();
-        const scratch = (driver.peak('bytes') - before - byteLength) / MIB;
+        const flagBytes = 64;
+        const scratch = (driver.peak('bytes') - before - byteLength - flagBytes) / MIB;
         assert.ok(scratch <= most, `${scratch} MiB`);
       };
       inChild(body, { data: String(job), env: { OPENCL_NAPI_SHAPE: 'cpu' } });

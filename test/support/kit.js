@@ -45,6 +45,7 @@ const FEATURES = {
   'callbacks from the driver': () => !IS_WINE,
   images: () => info(cl.DEVICE_IMAGE_SUPPORT),
   doubles: () => info(cl.DEVICE_DOUBLE_FP_CONFIG) !== 0,
+  'subnormal floats': () => (info(cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_DENORM) !== 0,
   SVM: () => version() >= 2 && info(cl.DEVICE_SVM_CAPABILITIES) !== 0,
   pipes: () => version() >= 2 && info(cl.DEVICE_MAX_PIPE_ARGS) > 0,
   'SPIR-V': () => version() >= 2.1 && info(cl.DEVICE_IL_VERSION).includes('SPIR-V'),

@@ -104,10 +104,11 @@ static cl_mem sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
   return NULL;
 }
 
-// The library passes a source as one terminated string.
+// The library passes a source as one terminated string, and `layer.c` may have put another before it.
 static cl_program from_source(cl_context context, cl_uint count, const char **texts, const size_t *lengths, cl_int *status) {
-  const char *parts[] = {REFUSALS, gpu.lacks_doubles ? WITHOUT_DOUBLES : "", getenv("LAYER_PRELUDE") ?: "", "\n#line 1\n", *texts};
-  return driver->clCreateProgramWithSource(context, 5, parts, NULL, status);
+  const char *parts[] = {REFUSALS, gpu.lacks_doubles ? WITHOUT_DOUBLES : "", getenv("LAYER_PRELUDE") ?: "", "\n#line 1\n",
+                         texts[0], texts[count - 1]};
+  return driver->clCreateProgramWithSource(context, count > 1 ? 6 : 5, parts, NULL, status);
 }
 
 static bool exceeds_local_memory(cl_kernel kernel) {
