@@ -15,6 +15,7 @@ const {
 } = require('../support');
 const { itWith, tempFolder } = require('../support');
 
+const FAST = 'the speed for millions of elements';
 const IN_HOST = "the host's memory";
 
 describe('while builds stall', () => {
@@ -131,7 +132,7 @@ describe('while builds stall', () => {
     });
   });
 
-  it('a loop that never awaits stays within the bound on pending memory', () => {
+  itWith(FAST, 'a loop that never awaits stays within the bound on pending memory', () => {
     const body = async () => {
       cl.setMemoryLimits({ max: 256 * MIB });
       const gpu = cl.open({ device: device() });
@@ -162,7 +163,7 @@ describe('while builds stall', () => {
     });
   });
 
-  it('a call that lacks memory waits for the commands that hold it, and one that cannot fit throws', () => {
+  itWith(FAST, 'a call that lacks memory waits for the commands that hold it, and one that cannot fit throws', () => {
     const body = async () => {
       cl.setMemoryLimits({ max: 64 * MIB });
       const gpu = cl.open({ device: device() });

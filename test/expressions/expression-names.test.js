@@ -46,7 +46,10 @@ describe('a NaN', () => {
       );
     }),
   );
-  itMaps([['sign(x)', { x: f32(NaN, -2, 0, 3) }, f32(NaN, -1, 0, 1)]]);
+  itMaps([
+    ['sign(x)', { x: f32(NaN, -2, 3) }, f32(NaN, -1, 1)],
+    ['sign(x)', { x: f32(0) }, f32(0), { needs: 'a sign of 0 that is 0' }],
+  ]);
 });
 
 describe("a literal that no int holds, as a function's operand", () => {

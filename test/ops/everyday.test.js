@@ -1,6 +1,6 @@
 // What NumPy cannot judge of the everyday functions: their refusals, faults, printing and read-only views.
 
-const { assert, cl, itWith, opened } = require('../support');
+const { assert, cl, has, itWith, opened } = require('../support');
 
 const F = Float32Array;
 const I = Int32Array;
@@ -285,7 +285,7 @@ describe('the everyday functions', () => {
         assert.deepEqual(await gpu.stack(pieces, { axis: 1 }).T.toArray(), rows);
         assert.deepEqual(await gpu.concat(pieces).toArray(), rows.flat());
       }
-      for (const n of [3, 3000])
+      for (const n of has('the speed for millions of elements') ? [3, 3000] : [3])
         for (const value of [undefined, 2]) {
           const padded = gpu.full(I, [n, n], 5).pad([1, 2], { value });
           const wrong = 'x != (i0 >= 1 && i0 <= n && i1 >= 1 && i1 <= n ? 5 : value)';

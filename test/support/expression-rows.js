@@ -30,7 +30,9 @@ const send = (gpu, inputs) =>
   );
 const reversed = (inputs) => Object.fromEntries(Object.entries(inputs).reverse());
 const needsOf = (...parts) =>
-  parts.some((it) => it instanceof Float64Array || it === Float64Array || it === 'doubles') ? 'doubles' : [];
+  parts.flatMap((it) =>
+    it instanceof Float64Array || it === Float64Array ? 'doubles' : typeof it === 'string' ? it : [],
+  );
 
 /** Each row is an expression, its inputs, the result or the refusal, and the options. */
 function itMaps(rows) {

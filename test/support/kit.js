@@ -46,6 +46,10 @@ const FEATURES = {
   images: () => info(cl.DEVICE_IMAGE_SUPPORT),
   doubles: () => info(cl.DEVICE_DOUBLE_FP_CONFIG) !== 0,
   'subnormal floats': () => (info(cl.DEVICE_SINGLE_FP_CONFIG) & cl.FP_DENORM) !== 0,
+  // Oclgrind interprets each work-item.
+  'the speed for millions of elements': () => platformName() !== 'Oclgrind',
+  // Oclgrind gives -0.
+  'a sign of 0 that is 0': () => platformName() !== 'Oclgrind',
   SVM: () => version() >= 2 && info(cl.DEVICE_SVM_CAPABILITIES) !== 0,
   pipes: () => version() >= 2 && info(cl.DEVICE_MAX_PIPE_ARGS) > 0,
   'SPIR-V': () => version() >= 2.1 && info(cl.DEVICE_IL_VERSION).includes('SPIR-V'),

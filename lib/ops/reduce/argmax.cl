@@ -15,6 +15,8 @@ INLINE Accumulator candidate(long index, Value value) {
   return made;
 }
 
+// Oclgrind warns that no integer is a NaN, even under `-w`.
+#pragma clang diagnostic ignored "-Wtautological-compare"
 INLINE bool is_better(Value a, Value b) { return (a BEATS b) | ((a != a) & (b == b)); }
 
 INLINE Accumulator identity(Evaluator* e) { return candidate(LONG_MAX, WORST); }

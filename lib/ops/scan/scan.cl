@@ -32,7 +32,7 @@ INLINE Accumulator scan_element(Evaluator* e, Rows rows, Accumulator carry, Accu
   const Accumulator before = combine(e, carry, earlier), after = combine(e, carry, *running);
   const bool wraps = ((Addend)value < 0) != (after < before);
   const bool isCut = ((Accumulator)(Result)after != after) | (((Result)after < 0) != (after < 0));
-  e->faults |= (wraps | isCut) & isChecked ? OVERFLOW : 0;
+  e->faults |= ((wraps | isCut) & isChecked) ? OVERFLOW : 0;
 #endif
   return combine(e, carry, rows.isExclusive ? earlier : *running);
 }
