@@ -6,7 +6,7 @@ import {
   countCachedBuffers,
   countWaiting,
   finishWaiting,
-  trimPlanCaches,
+  trimCachedBuffers,
   trimProgramCaches,
 } from './compute/device/open-device.js';
 import { discardProfiles } from './compute/device/profile.js';
@@ -26,7 +26,7 @@ Object.assign(hooks, {
   countCachedPrograms,
   trimProgramCaches,
   countCachedBuffers,
-  trimPlanCaches,
+  trimCachedBuffers,
   discardProfiles,
   finishWaiting,
   bytesBehindBuilds,

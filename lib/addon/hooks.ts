@@ -18,8 +18,8 @@ export interface Hooks {
   trimProgramCaches(limit: number): void;
   /** Each plan of a transform has one buffer. `all` also counts the pages of error flags. */
   countCachedBuffers(root?: Id): Record<'plans' | 'all', { bytes: number; buffers: number }>;
-  /** Evicts plans down to a count, or to the cache's limits. It closes the pages of error flags too. */
-  trimPlanCaches(limit?: number): void;
+  /** Evicts plans down to a count, or to the cache's limits, and closes the pages of error flags. */
+  trimCachedBuffers(limit?: number): void;
   discardProfiles(): void;
   /** Gives the commands that wait for builds to their queues, as far as the builds end in time. */
   finishWaiting(): void;

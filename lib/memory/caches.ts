@@ -64,7 +64,7 @@ export function registerCache(cache: ExternalCache): () => void {
 /** Empties every cache but the pools. One that fails is a warning, since the memory of the others is still wanted. */
 export function clearOtherCaches(): void {
   hooks.trimProgramCaches(0);
-  hooks.trimPlanCaches(0);
+  hooks.trimCachedBuffers(0);
   if (clearing || externalCaches.size === 0) return;
   // A cache may call this library, in the middle of another call.
   const { call } = current;

@@ -123,7 +123,7 @@ export function setCacheLimits(limits: CacheLimits): void {
   if (poolBytes !== undefined) choosePoolLimit(poolBytes);
   cacheLimits.plans = plans ?? cacheLimits.plans;
   cacheLimits.planBytes = planBytes ?? cacheLimits.planBytes;
-  hooks.trimPlanCaches();
+  hooks.trimCachedBuffers();
   if (programs === undefined) return;
   const cached = hooks.countCachedPrograms();
   hooks.trimProgramCaches(programs);

@@ -61,7 +61,7 @@ export function countWaiting(root?: Id): MemoryAmount & { commands: number } {
   return { bytes: sum(sizes), buffers: sizes.length, commands: sum(waitlists.map(({ length }) => length)) };
 }
 
-export function trimPlanCaches(limit?: number): void {
+export function trimCachedBuffers(limit?: number): void {
   for (const { plans, flagPages } of openDevices()) {
     plans.trim(limit);
     flagPages.close();
