@@ -1,7 +1,7 @@
 import { native } from '../addon/addon.js';
 import { callable, list, text } from '../errors/check.js';
 import { setImmediate } from '../runtime/copy.js';
-import { awaitDeliveries, onDelivery, stayForCallbacks, wake } from '../lifetime/deliveries.js';
+import { awaitDeliveries, expectDeliveries, onDelivery, stayForCallbacks, wake } from '../lifetime/deliveries.js';
 import { begin, current, failure, keepingCall, OpenCLError } from '../errors/errors.js';
 import { borrowed, created, idOf, type Context, type Device, type Kind, type Program } from '../lifetime/handle.js';
 import { BuildKind, Releaser, type Id, type Natives } from '../addon/natives.js';
@@ -169,16 +169,17 @@ export class Background<T> {
     try {
       begin(this.#call);
       this.#program = request[1];
-      const ticket = native.buildInBackground(...request);
-      awaitDeliveries([ticket], (status) => {
-        const step = (): void => this.#advance(() => this.#work.next(status));
-        if (!this.isLazy) return step();
-        this.#lastStep = step;
-        this.#end();
-      }).catch(fail);
+      expectDeliveries([native.buildInBackground(...request)], (status) => this.#afterBuild(status), fail);
     } catch (error) {
       fail(error);
     }
+  }
+
+  #afterBuild(outcome: number): void {
+    const step = (): void => this.#advance(() => this.#work.next(outcome));
+    if (!this.isLazy) return step();
+    this.#lastStep = step;
+    this.#end();
   }
 
   #settle(outcome: PromiseSettledResult<T>): void {

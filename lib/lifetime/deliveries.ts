@@ -16,8 +16,8 @@ const POLL_MS = 100;
 type Listener = (status: number, linked: Id | undefined, message: string | undefined) => void;
 
 const listeners = new Map<Ticket, Listener>();
-/** A function that rejects it, for each pending promise. */
-const promises = new Set<() => void>();
+/** A function that cancels it, for each wait that is pending. */
+const waits = new Set<() => void>();
 let timer: Ticker | undefined;
 let needsLastLook = false;
 
@@ -39,10 +39,10 @@ function deliver(thorough: boolean): void {
   observer?.swept();
   const outlook = native.outlook();
   if (thorough) {
-    stalledTicks = promises.size > 0 && outlook !== Outlook.running ? stalledTicks + 1 : 0;
+    stalledTicks = waits.size > 0 && outlook !== Outlook.running ? stalledTicks + 1 : 0;
     if (stalledTicks > 0) hooks.onStalled(stalledTicks);
   }
-  if (promises.size > 0 || outlook === Outlook.running) startTimer().ref();
+  if (waits.size > 0 || outlook === Outlook.running) startTimer().ref();
   else if (outlook !== Outlook.idle) startTimer().unref();
   else if (!thorough) timer?.unref();
   else {
@@ -80,33 +80,41 @@ export function lastLook(): void {
   if (needsLastLook) deliver(true);
 }
 
-/** Settles with what `finish` returns or throws, once all tickets are in or as soon as one fails. */
-export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: (status: number, linked?: Id) => T): Promise<T> {
+type Finish<T> = (status: number, linked?: Id) => T;
+
+/**
+ * Calls `finish` once all tickets are in or as soon as one fails, and `fail` if that throws or the wait is cancelled. Unlike
+ * a promise's reactions, neither is then kept until the event loop turns.
+ */
+export function expectDeliveries(tickets: readonly Ticket[], finish: Finish<void>, fail: (error: Error) => void): void {
   const { call } = current;
-  return new Promise((resolve, reject) => {
-    let left = tickets.length;
-    const end = (): void => {
-      promises.delete(cancel);
-      for (const ticket of tickets) listeners.delete(ticket);
-    };
-    const cancel = (): void => {
-      end();
-      reject(new OpenCLError(call, INVALID_OPERATION, 'releaseAll() was called while this was pending'));
-    };
-    const listener: Listener = (status, linked) => {
-      if (--left > 0 && status >= 0) return;
-      end();
-      current.call = call;
-      try {
-        resolve(finish(status, linked));
-      } catch (error) {
-        reject(error as Error);
-      }
-    };
-    for (const ticket of tickets) listeners.set(ticket, listener);
-    promises.add(cancel);
-    startTimer().ref();
-  });
+  let left = tickets.length;
+  const end = (): void => {
+    waits.delete(cancel);
+    for (const ticket of tickets) listeners.delete(ticket);
+  };
+  const cancel = (): void => {
+    end();
+    fail(new OpenCLError(call, INVALID_OPERATION, 'releaseAll() was called while this was pending'));
+  };
+  const listener: Listener = (status, linked) => {
+    if (--left > 0 && status >= 0) return;
+    end();
+    current.call = call;
+    try {
+      finish(status, linked);
+    } catch (error) {
+      fail(error as Error);
+    }
+  };
+  for (const ticket of tickets) listeners.set(ticket, listener);
+  waits.add(cancel);
+  startTimer().ref();
+}
+
+/** Settles with what `finish` returns or throws. */
+export function awaitDeliveries<T>(tickets: readonly Ticket[], finish: Finish<T>): Promise<T> {
+  return new Promise((resolve, reject) => expectDeliveries(tickets, (...news) => resolve(finish(...news)), reject));
 }
 
 let polled: { ticket: Ticket; until: number } | undefined;
@@ -125,10 +133,10 @@ export function pollBriefly(ticket: Ticket, longestMs = 1): void {
 }
 
 export function forgetPending(): void {
-  promises.clear();
+  waits.clear();
   listeners.clear();
 }
 
 export function rejectPending(): void {
-  for (const cancel of promises) cancel();
+  for (const cancel of waits) cancel();
 }

@@ -41,6 +41,33 @@ describe('every method of the compute layer', function () {
     });
   });
 
+  it('lets go of a dropped device before the event loop turns, unless it has returned a promise', () => {
+    run(async (folder) => {
+      const { methodsOn, variantsOn } = require('./methods');
+      const callsOn = (gpu) => Object.entries({ ...methodsOn(gpu, folder), ...variantsOn(gpu) });
+      const call = ([title, make]) => {
+        const [owner, ...args] = make();
+        return owner[title.split('.')[1]](...args);
+      };
+      const promising = new Set();
+      await cl.scope(async () => {
+        for (const entry of callsOn(cl.open({ device: device() }))) {
+          const result = call(entry);
+          if (result?.then && !result.readSync) promising.add(entry[0]);
+          await result;
+        }
+      });
+      const useAndDrop = () => {
+        const calls = callsOn(cl.open({ device: device() })).filter(([title]) => !promising.has(title));
+        assert.ok(calls.length > 60, `${calls.length} calls`);
+        for (const entry of calls) call(entry);
+      };
+      useAndDrop();
+      cl.reclaim();
+      assert.equal(driver.live('context'), 0);
+    });
+  });
+
   it('has changed no array if it throws for lack of memory, at whichever step that is', () => {
     run(async (folder) => {
       const { methodsOn, variantsOn } = require('./methods');

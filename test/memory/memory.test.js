@@ -100,6 +100,18 @@ describe('a synchronous loop that drops everything', () => {
     });
   }
 
+  it('leaves no command waiting to keep a dropped device, but those of the last two', () => {
+    inChild(() => {
+      const useAndDrop = () => void cl.open({ device: device() }).map('2 * i', {}, { type: Int32Array, length: 4 });
+      for (let round = 1; round <= 20; round++) {
+        useAndDrop();
+        assert.ok(driver.count('create', 'kernel') >= round - 2, `in round ${round}`);
+      }
+      cl.reclaim();
+      assert.equal(driver.live('context'), 0);
+    });
+  });
+
   it('keeps the events of its launches bounded', () => {
     const { driver } = inChild(() => {
       const { context, queue, scale } = rig();

@@ -10,6 +10,7 @@ import { cacheLimits } from '../../memory/caches.js';
 import { rootOf } from '../../memory/limits.js';
 import { makeRoomForPool } from '../../memory/pressure.js';
 import type { MemoryAmount } from '../../memory/usage.js';
+import { world } from '../../memory/world.js';
 import { FlagPages } from '../arrays/faults.js';
 import { OpenStream } from './open-stream.js';
 import { Order } from './order.js';
@@ -49,6 +50,13 @@ export function countCachedBuffers(root?: Id): Record<'plans' | 'all', MemoryAmo
 
 export function finishWaiting(): void {
   for (const waitlist of busyWaitlists) waitlist.finish(PATIENCE_MS);
+}
+
+/** A waitlist keeps its context, and goes on only as the event loop turns. So a loop that opens a device must work them off. */
+function finishEarlierOpens(device: Device): void {
+  const earlier = [...busyWaitlists].filter(({ owner }) => owner.device === device);
+  if (earlier.length === 0 || world.msWithoutTurn() === 0) return;
+  for (const waitlist of earlier) waitlist.finish(PATIENCE_MS);
 }
 
 export const bytesBehindBuilds = (): number =>
@@ -104,6 +112,7 @@ export class OpenDevice {
   constructor(readonly device: Device) {
     const devices = [idOf(device, 'device')];
     releaseAtExit();
+    finishEarlierOpens(device);
     makeRoomForPool();
     const [id] = native.createContext(this.context, undefined, undefined, devices, undefined, false);
     this.claim = new Claim(id);

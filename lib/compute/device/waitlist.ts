@@ -51,6 +51,14 @@ interface Entry {
   next?: Entry;
 }
 
+/**
+ * The event loop's only way to a list. A list that has emptied takes itself out, or a loop that never awaits would keep
+ * each device that it has dropped.
+ */
+interface WakeUp {
+  list: Waitlist | undefined;
+}
+
 /** A wait that is only for memory gives up on a build after this long, as one for the device does. */
 export const PATIENCE_MS = 5000;
 /** The same as the engine's bound on pending commands. */
@@ -75,7 +83,7 @@ export class Waitlist {
   backlog: { bytes: number; allowance: number } | undefined;
   /** Set while one of its commands is given. What that submits is a part of it. */
   #isGiving = false;
-  #isScheduled = false;
+  #wakeUp: WakeUp | undefined;
   #nextLook = 0;
 
   constructor(readonly owner: OpenDevice) {}
@@ -189,22 +197,29 @@ export class Waitlist {
     if (--this.length === 0) {
       this.#last = this.backlog = undefined;
       busyWaitlists.delete(this);
+      this.#cancelWakeUp();
     }
     for (const claim of claims) claim.letGo();
   }
 
   /** Has the list go on when its first command can be given. */
   #schedule(): void {
-    if (this.#isScheduled || !this.#first) return;
-    this.#isScheduled = true;
+    if (this.#wakeUp || !this.#first) return;
+    const advance = Waitlist.#advance.bind(undefined, (this.#wakeUp = { list: this }));
     const running = this.#buildsBefore(this.#first).find(({ hasEnded }) => !hasEnded);
-    if (running?.ended) void running.ended.then(this.#advance);
-    else setImmediate(this.#advance);
+    if (running?.ended) void running.ended.then(advance);
+    else setImmediate(advance);
   }
 
-  readonly #advance = (): void => {
-    this.#isScheduled = false;
-    this.finish(0, SLICE_MS);
-    this.#schedule();
-  };
+  #cancelWakeUp(): void {
+    if (this.#wakeUp) this.#wakeUp.list = undefined;
+    this.#wakeUp = undefined;
+  }
+
+  static #advance({ list }: WakeUp): void {
+    if (!list) return;
+    list.#cancelWakeUp();
+    list.finish(0, SLICE_MS);
+    list.#schedule();
+  }
 }
