@@ -64,8 +64,6 @@ export interface World {
   arm(step: Weight): void;
 }
 
-const total = ({ bytes, overhead }: Weight): number => bytes + overhead;
-
 /** The step of one measure: up to twice the most that has survived lately, so that a handle seldom meets two collections. */
 class Step {
   size = LEAST_STEP;
@@ -112,13 +110,63 @@ class Step {
   }
 }
 
+/** After a young collection: the weight of the handles that may be old, that of the rest, and what it freed. */
+interface Generations {
+  old: number;
+  young: number;
+  freed: number;
+}
+
+/** The growth of old handles by one way of weighing them. */
+class OldGrowth {
+  /** Their lowest weight since the last full collection. */
+  #base = 0;
+  #last: Generations = { old: 0, young: 0, freed: 0 };
+
+  /** `steps` are those of the measures that it weighs, the main one first. */
+  constructor(
+    private readonly weigh: (weight: Weight) => number,
+    readonly steps: readonly Step[],
+  ) {}
+
+  get growth(): number {
+    return this.#last.old - this.#base;
+  }
+
+  get earnsFull(): boolean {
+    return this.growth >= Math.max(OLD_STEP, this.#base, this.#last.freed);
+  }
+
+  /** Marking also promotes what is made meanwhile, up to a step of it, so it must stand to free more than that. */
+  get earnsMarking(): boolean {
+    const { young, freed } = this.#last;
+    return this.growth >= young + Math.min(this.steps[0].size, UNPROVEN_STEP + 2 * freed);
+  }
+
+  afterYoung(before: Weight, after: Weight, { all, promoted }: Survivors): void {
+    const { weigh } = this;
+    const freed = weigh(before) - weigh(after);
+    // If it freed little, V8's own collections may have promoted the new survivors already.
+    const young = Math.min(weigh(all) - weigh(promoted), 2 * freed);
+    this.#last = { old: weigh(after) - young, young, freed };
+    this.#base = Math.min(this.#base, this.#last.old);
+  }
+
+  afterFull(live: Weight): void {
+    this.#base = this.weigh(live);
+  }
+}
+
 export class Pacer {
   readonly #steps = { bytes: new Step(), overhead: new Step() };
   /** What the step in bytes has grown to for the sake of speed, on a card. */
   #cardStep = 0;
   #lastYoung: number;
-  /** The lowest weight of old handles since the last full collection. */
-  #base = 0;
+  /** Overhead also counts alone, or large arrays would excuse dropped contexts, which take far more of a card than they weigh. */
+  readonly #growths = [
+    new OldGrowth(({ bytes, overhead }) => bytes + overhead, [this.#steps.bytes, this.#steps.overhead]),
+    new OldGrowth(({ overhead }) => overhead, [this.#steps.overhead]),
+  ];
   #lastFull: number;
   #msPerByte = 1e-6;
   #markingSince: number | undefined;
@@ -151,26 +199,24 @@ export class Pacer {
 
   /** The weight has risen by a step. `cardRoom` is the most garbage that is worth keeping for speed. */
   onStep(cardRoom: number): void {
-    const { old, young, freed } = this.collectYoung(cardRoom);
-    const growth = old - this.#base;
+    this.collectYoung(cardRoom);
+    const grown = this.#growths.filter(({ earnsFull }) => earnsFull);
     const msWithoutTurn = this.world.msWithoutTurn();
     // A full collection promotes what is live, and so makes some old garbage itself. That must not earn the next.
-    if (this.#lastMetFull || growth < Math.max(OLD_STEP, this.#base, freed)) return;
-    for (const step of Object.values(this.#steps)) step.notePromotion();
+    if (this.#lastMetFull || grown.length === 0) return;
+    for (const step of grown.flatMap(({ steps }) => steps)) step.notePromotion();
+    const growth = Math.max(...grown.map((it) => it.growth));
     const { fullMs } = this;
     // A turn that is shorter than the pause would be is a busy server's, unless it has grown as only a loop does.
     const isLoop = msWithoutTurn > fullMs || (msWithoutTurn > 0 && growth >= fullMs * GROWTH_PER_MS);
     if (fullMs > CHEAP_MS && !isLoop) {
-      // Marking also promotes what is made meanwhile, up to a step of it, so it must stand to free more than that.
-      const step = Math.min(this.#steps.bytes.size, UNPROVEN_STEP + 2 * freed);
-      if (growth >= young + step) this.#mark(fullMs);
+      if (grown.some(({ earnsMarking }) => earnsMarking)) this.#mark(fullMs);
     } else if (fullMs <= CHEAP_MS || this.hasBudget() || growth >= fullMs * GROWTH_PER_MS) {
       this.collectFully();
     }
   }
 
-  /** Returns the weight that it freed, that of the handles that may be old, and that of the rest. */
-  collectYoung(cardRoom = 0): { old: number; young: number; freed: number } {
+  collectYoung(cardRoom = 0): void {
     const { world } = this;
     const before = world.weight();
     const interval = world.now() - this.#lastYoung;
@@ -191,11 +237,7 @@ export class Pacer {
     this.#ignoresSurvivors = false;
     this.#lastYoung = world.now();
     world.arm(this.step);
-    // If it freed little, V8's own collections may have promoted the new survivors already.
-    const freed = total(before) - total(weight);
-    const old = total(weight) - Math.min(total(all) - total(promoted), 2 * freed);
-    this.#base = Math.min(this.#base, old);
-    return { old, young: total(weight) - old, freed };
+    for (const growth of this.#growths) growth.afterYoung(before, weight, survivors);
   }
 
   collectFully(): void {
@@ -207,7 +249,7 @@ export class Pacer {
 
   #afterFull(): void {
     const weight = this.world.weight();
-    this.#base = total(weight);
+    for (const growth of this.#growths) growth.afterFull(weight);
     this.#lastFull = this.world.now();
     this.#steps.bytes.afterFull(weight.bytes);
     this.#steps.overhead.afterFull(weight.overhead);

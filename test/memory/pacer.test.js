@@ -116,6 +116,24 @@ describe('the memory policy, in a simulator', () => {
     assert.ok(world.peakMib <= 3 * 200 * 16 && world.pausedMs <= 0.15 * world.time, `${world.peakMib} MiB`);
   });
 
+  it('does not let large arrays, live or dropped, excuse the contexts that have been promoted', () => {
+    for (const [keptMib, droppedMib, yields] of [
+      [0, 2048, false],
+      [8192, 0, false],
+      [8192, 2048, true],
+    ]) {
+      const simulator = new Simulator(Pacer, { fullMs: yields ? 60 : 4 });
+      simulator.create(keptMib * MIB);
+      for (let round = 0; round < 200; round++) {
+        const context = Object.assign(simulator.create(0, 24 * MIB), { age: Infinity });
+        simulator.create(droppedMib * MIB).isLive = context.isLive = false;
+        simulator.pass(200, yields);
+        const contexts = simulator.handles.filter(({ overhead }) => overhead === context.overhead).length;
+        assert.ok(contexts <= 16, `${contexts} contexts beside ${keptMib} and ${droppedMib} MiB`);
+      }
+    }
+  });
+
   it('spends little on a live set that only grows', () => {
     const world = new Simulator(Pacer);
     world.run({ ...loop, lifetime: always(Infinity) });

@@ -14,12 +14,12 @@ function loadPure(name) {
 
 const weightOf = (handles) => ({
   bytes: handles.reduce((sum, { bytes }) => sum + bytes, 0),
-  overhead: handles.length * HANDLE_OVERHEAD,
+  overhead: handles.reduce((sum, { overhead }) => sum + overhead, 0),
 });
 
 class Simulator {
   time = 0;
-  /** Each has `bytes`, `isLive`, V8's `age`, how many `sweeps` it has met, and later `freedAt`. */
+  /** Each has `bytes`, `overhead`, `isLive`, V8's `age`, how many `sweeps` it has met, and later `freedAt`. */
   handles = [];
   bytes = 0;
   peak = 0;
@@ -50,7 +50,7 @@ class Simulator {
     Object.assign(this, { fullMs, youngMs, scavengeEveryMs, cardRoom, youngEndsMarking });
     this.#world = {
       now: () => this.time,
-      weight: () => ({ bytes: this.bytes, overhead: this.handles.length * HANDLE_OVERHEAD }),
+      weight: () => weightOf(this.handles),
       heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
       collect: (full) => this.#collect(full),
       mark: (onMarked) => this.startMarking(onMarked),
@@ -113,16 +113,16 @@ class Simulator {
   }
 
   /** Returns the handle. Clear its `isLive` to drop it. */
-  create(bytes) {
+  create(bytes, overhead = HANDLE_OVERHEAD) {
     if (this.#rise.bytes >= this.#step.bytes || this.#rise.overhead >= this.#step.overhead)
       this.pacer.onStep(this.cardRoom);
-    const handle = { bytes, isLive: true, age: 0, sweeps: 0 };
+    const handle = { bytes, overhead, isLive: true, age: 0, sweeps: 0 };
     this.handles.push(handle);
     this.#serial++;
     this.#tickSoon();
     this.#largest = Math.max(this.#largest, bytes);
     this.#rise.bytes += bytes;
-    this.#rise.overhead += HANDLE_OVERHEAD;
+    this.#rise.overhead += overhead;
     this.peak = Math.max(this.peak, (this.bytes += bytes));
     return handle;
   }
