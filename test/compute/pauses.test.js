@@ -185,19 +185,21 @@ describe('an operation on an idle device', () => {
   itWith([...IN_HOST, 'a GiB of memory'], 'does not wait for its own scratch memory', () => {
     inChild(async () => {
       const gpu = cl.open({ device: device() });
-      const [x, k] = [Float32Array, Int32Array].map((type) => gpu.zeros(type, 64 * MIB));
+      // The scratch of 256 MiB is then more than may be pending.
+      cl.setMemoryLimits({ max: '1g' });
+      cl.setCacheLimits({ poolBytes: 0 });
+      const [x, k] = [Float32Array, Int32Array].map((type) => gpu.zeros(type, 16 * MIB));
       // The user's operator takes a sort by key, which goes through the values in several parts.
-      const sumsOf = (inputs) =>
-        ['sum', { combine: 'a + b', identity: '0' }].map((op) =>
-          gpu.reduce(op, 'x', inputs, { by: 'k', length: 8193 }),
-        );
-      await Promise.all(sumsOf({ x: x.subarray(0, MIB), k: k.subarray(0, MIB) }).map((it) => it.read()));
-      process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
-      const [started, sums] = [performance.now(), sumsOf({ x, k })];
-      // A wait for a held launch would have ended only with the library's patience.
-      assert.ok(performance.now() - started < 5000);
-      process.env.LAYER_HOLD = '';
-      for (const it of sums) assert.equal(await it.at(0), 0);
+      for (const op of ['sum', { combine: 'a + b', identity: '0' }]) {
+        const sumsOf = (inputs) => gpu.reduce(op, 'x', inputs, { by: 'k', length: 8193 });
+        await sumsOf({ x: x.subarray(0, MIB), k: k.subarray(0, MIB) }).read();
+        process.env.LAYER_HOLD = 'clEnqueueNDRangeKernel';
+        const [started, sums] = [performance.now(), sumsOf({ x, k })];
+        // A wait for a held launch would have ended only with the library's patience.
+        assert.ok(performance.now() - started < 5000);
+        process.env.LAYER_HOLD = '';
+        assert.equal(await sums.at(0), 0);
+      }
     });
   });
 
