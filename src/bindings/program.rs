@@ -189,9 +189,9 @@ fn build(engine: &mut Engine, request: Request, may_wait: MayWait) -> Result<(i3
 }
 
 #[apply(native)]
-fn build_in_background(engine: &mut Engine, request: Request) -> Result<Ticket> {
+fn build_in_background(engine: &mut Engine, request: Request, may_wait: MayWait) -> Result<Ticket> {
     let build = request.resolve(engine)?;
-    engine.build_in_background(build)
+    engine.build_in_background(may_wait, build)
 }
 
 /// Waits up to `ms` for a program's background build, whose delivery is then due. Returns whether it has ended.

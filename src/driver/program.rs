@@ -111,7 +111,7 @@ impl Job {
     /// The status and, from a link, the new program. A failed link may give one too, which holds the log.
     pub fn run(&self) -> (i32, Option<Owned>) {
         static TURN: Mutex<()> = Mutex::new(());
-        let _turn = self.quirks.contains(Quirks::CRASHES_ON_CONCURRENT_BUILDS).then(|| TURN.lock());
+        let _turn = self.quirks.contains(Quirks::CRASHES_BESIDE_BUILDS).then(|| TURN.lock());
         let takes_signals = self.quirks.contains(Quirks::TAKES_SIGNALS_IN_BUILDS);
         let call = |options| self.call(options).unwrap_or((CL_INVALID_OPERATION, None));
         let attempt = |options| if takes_signals { preserving(|| call(options)) } else { call(options) };

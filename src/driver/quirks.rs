@@ -121,8 +121,8 @@ bitflags::bitflags! {
         const FINISH_MISSES_FLUSHED_COMMANDS = 1 << 39;
         /// On a CPU, silently ends a work-item's loops after 65,535 rounds in all. Rusticl on llvmpipe.
         const CUTS_LOOPS = 1 << 42;
-        /// Crashes if two programs of one context are built at once. Oclgrind.
-        const CRASHES_ON_CONCURRENT_BUILDS = 1 << 41;
+        /// Can crash if another thread uses a context during one of its builds, even for another build. Oclgrind.
+        const CRASHES_BESIDE_BUILDS = 1 << 41;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
         /// tried: most embed LLVM, and a lost handler costs more than the looks do.
         const TAKES_SIGNALS_IN_BUILDS = 1 << 36;
@@ -196,7 +196,7 @@ impl Quirks {
                     | Self::FLUSH_WAITS
                     | Self::IGNORES_PITCHES_AT_CREATION
                     | Self::CHECKS_BOUNDS
-                    | Self::CRASHES_ON_CONCURRENT_BUILDS
+                    | Self::CRASHES_BESIDE_BUILDS
             }
             "rusticl" => {
                 Self::ASSUMED
@@ -304,7 +304,7 @@ mod tests {
             Quirks::FLUSH_WAITS
                 | Quirks::IGNORES_PITCHES_AT_CREATION
                 | Quirks::CHECKS_BOUNDS
-                | Quirks::CRASHES_ON_CONCURRENT_BUILDS
+                | Quirks::CRASHES_BESIDE_BUILDS
         );
         assert_eq!(
             extra("rusticl", "OpenCL 3.0 "),

@@ -17,9 +17,10 @@ const { itWith, tempFolder } = require('../support');
 
 const FAST = 'the speed for millions of elements';
 const IN_HOST = "the host's memory";
+const BACKGROUND = 'builds that run in the background';
 
 describe('while builds stall', () => {
-  it('every method that is not named Sync returns, and ends once they go on', () => {
+  itWith(BACKGROUND, 'every method that is not named Sync returns, and ends once they go on', () => {
     const body = async (folder) => {
       const { methodsOn, variantsOn } = require('./methods');
       const gpu = cl.open({ device: device() });
@@ -40,7 +41,7 @@ describe('while builds stall', () => {
   });
 
   itWith(
-    IN_HOST,
+    [BACKGROUND, IN_HOST],
     'work that does not depend on them goes ahead, and the rest keeps its order and its arguments',
     () => {
       inChild(async () => {
@@ -64,7 +65,7 @@ describe('while builds stall', () => {
     },
   );
 
-  it('a card is given no command, and no kernel is made for it', () => {
+  itWith(BACKGROUND, 'a card is given no command, and no kernel is made for it', () => {
     const body = async () => {
       const gpu = cl.open({ device: device() });
       const x = gpu.array(Int32Array.of(1, 2));
@@ -117,7 +118,7 @@ describe('while builds stall', () => {
     inChild(body, { env: { LAYER_BUILD_MS: '100' } });
   });
 
-  it('arrays that are released or dropped are pending, and go once the builds have ended', () => {
+  itWith(BACKGROUND, 'arrays that are released or dropped are pending, and go once the builds have ended', () => {
     inChild(async () => {
       cl.setCacheLimits({ poolBytes: 0 });
       const gpu = cl.open({ device: device() });
@@ -148,7 +149,7 @@ describe('while builds stall', () => {
     inChild(body, { env: { LAYER_BUILD_MS: '500' } });
   });
 
-  itWith(IN_HOST, 'requests that need no build may take any amount of memory meanwhile', () => {
+  itWith([BACKGROUND, IN_HOST], 'requests that need no build may take any amount of memory meanwhile', () => {
     inChild(async () => {
       cl.setMemoryLimits({ max: 256 * MIB });
       const gpu = cl.open({ device: device() });

@@ -249,3 +249,16 @@ describe('the doubles of a device', () => {
     itWith([ONE_PLATFORM, 'doubles'], title, () => void inChild(body, { env, data: failure }));
   }
 });
+
+describe('a driver that crashes if a context is used during a build', () => {
+  itWith(ONE_PLATFORM, 'has ended each build by the time that the call returns', () => {
+    const body = async () => {
+      const program = cl.createProgramWithSource(cl.createContext(null, [device()]), SOURCE);
+      const [started, built] = [performance.now(), cl.buildProgramAsync(program)];
+      assert.ok(performance.now() - started >= 300);
+      await built;
+      assert.equal(cl.createKernel(program, 'scale').kind, 'kernel');
+    };
+    inChild(body, disguised('Oclgrind', { LAYER_BUILD_MS: '300' }));
+  });
+});

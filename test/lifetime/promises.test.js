@@ -129,7 +129,8 @@ describe('promises and callbacks', () => {
     inChild(body, { env: { UV_THREADPOOL_SIZE: '1', LAYER_CALLS: '1' } });
   });
 
-  it(
+  itWith(
+    'builds that run in the background',
     'refuses to use a program while it builds',
     scoped(async ({ context }) => {
       const program = cl.createProgramWithSource(context, `${SOURCE} // ${Math.random()}`);

@@ -323,21 +323,25 @@ describe('at scale', () => {
     });
   }
 
-  it('cancels the builds that have not begun when their device is released', () => {
-    const body = async () => {
-      const gpu = cl.open({ device: device() });
-      process.env.LAYER_HOLD = 'clBuildProgram';
-      const builds = Array.from({ length: 2000 }, (_, i) => gpu.compile(`kernel void k${i}(global int* x) {}`));
-      gpu.release();
-      process.env.LAYER_HOLD = '';
-      const outcomes = await Promise.allSettled(builds);
-      assert.ok(
-        outcomes.every(({ reason }) =>
-          /^compile: CL_INVALID_CONTEXT: the device has been released/.test(reason.message),
-        ),
-      );
-      assert.ok(driver.count('call', 'clBuildProgram') <= 4);
-    };
-    inChild(body, { env });
-  });
+  itWith(
+    'builds that run in the background',
+    'cancels the builds that have not begun when their device is released',
+    () => {
+      const body = async () => {
+        const gpu = cl.open({ device: device() });
+        process.env.LAYER_HOLD = 'clBuildProgram';
+        const builds = Array.from({ length: 2000 }, (_, i) => gpu.compile(`kernel void k${i}(global int* x) {}`));
+        gpu.release();
+        process.env.LAYER_HOLD = '';
+        const outcomes = await Promise.allSettled(builds);
+        assert.ok(
+          outcomes.every(({ reason }) =>
+            /^compile: CL_INVALID_CONTEXT: the device has been released/.test(reason.message),
+          ),
+        );
+        assert.ok(driver.count('call', 'clBuildProgram') <= 4);
+      };
+      inChild(body, { env });
+    },
+  );
 });

@@ -64,6 +64,8 @@ const FEATURES = {
   'a GiB of memory': () => info(cl.DEVICE_GLOBAL_MEM_SIZE) >= 1024 * MIB,
   // Oclgrind runs a command on the thread that flushes or waits for it.
   'commands that run in the background': () => platformName() !== 'Oclgrind',
+  // Oclgrind can crash if a context is used during a build, so the library waits for each.
+  'builds that run in the background': () => platformName() !== 'Oclgrind',
   'parents that outlive their last release': () => /Portable|NVIDIA/.test(platformName()),
   // Oclgrind's linker ends the process.
   'a linker that reports duplicate symbols': () => platformName() !== 'Oclgrind',

@@ -108,6 +108,25 @@ fn work() {
     }
 }
 
+fn enqueue(ticket: Ticket, job: Job) -> Result<()> {
+    let mut queue = build_queue();
+    if queue.threads < MOST_THREADS {
+        match build_thread().spawn(work) {
+            Ok(_) => queue.threads += 1,
+            Err(error) if queue.threads == 0 => return Err(no_thread(error)),
+            Err(_) => {}
+        }
+    }
+    queue.jobs.insert(ticket, job);
+    queue.order.push_back(ticket);
+    Ok(())
+}
+
+fn run_to_end(_: MayWait, job: Job) -> Result<(i32, Option<Owned>)> {
+    let thread = build_thread().spawn(move || job.run()).map_err(no_thread)?;
+    thread.join().map_err(|_| internal("the thread of the build panicked"))
+}
+
 impl Engine {
     fn check_parts(&mut self, parts: &Parts) -> Result<()> {
         for &program in parts.inputs.iter().chain(&parts.output) {
@@ -123,27 +142,21 @@ impl Engine {
     }
 
     /// Returns the status and, from a link, a program that awaits its handle.
-    pub fn wait_for_build(&mut self, _: MayWait, Build { job, parts }: Build) -> Result<(i32, Option<Id>)> {
+    pub fn wait_for_build(&mut self, may_wait: MayWait, Build { job, parts }: Build) -> Result<(i32, Option<Id>)> {
         self.check_parts(&parts)?;
-        let thread = build_thread().spawn(move || job.run()).map_err(no_thread)?;
-        let (status, linked) = thread.join().map_err(|_| internal("the thread of the build panicked"))?;
+        let (status, linked) = run_to_end(may_wait, job)?;
         Ok((status, self.enter_linked(&parts, linked)))
     }
 
-    pub fn build_in_background(&mut self, Build { job, parts }: Build) -> Result<Ticket> {
+    pub fn build_in_background(&mut self, may_wait: MayWait, Build { job, parts }: Build) -> Result<Ticket> {
         self.check_parts(&parts)?;
         let ticket = self.new_ticket();
-        let mut queue = build_queue();
-        if queue.threads < MOST_THREADS {
-            match build_thread().spawn(work) {
-                Ok(_) => queue.threads += 1,
-                Err(error) if queue.threads == 0 => return Err(no_thread(error)),
-                Err(_) => {}
-            }
+        if job.quirks.contains(Quirks::CRASHES_BESIDE_BUILDS) {
+            let (status, linked) = run_to_end(may_wait, job)?;
+            notice::post(ticket, News::Built { status, linked });
+        } else {
+            enqueue(ticket, job)?;
         }
-        queue.jobs.insert(ticket, job);
-        queue.order.push_back(ticket);
-        drop(queue);
         parts.held().into_iter().for_each(|slot| self.hold(slot));
         self.set_building(&parts, Some(ticket));
         self.builds.awaited.insert(ticket, parts);
