@@ -235,6 +235,6 @@ fn invoke(
         engine.check_indirect(kernel)?;
         engine.launch(target, kernel, &operands, |command, kernel| command.launch(kernel, &range))
     })();
-    engine.unbind_all(kernel);
+    engine.end_launch(kernel);
     result.map(drop)
 }

@@ -121,6 +121,8 @@ bitflags::bitflags! {
         const FINISH_MISSES_FLUSHED_COMMANDS = 1 << 39;
         /// On a CPU, silently ends a work-item's loops after 65,535 rounds in all. Rusticl on llvmpipe.
         const CUTS_LOOPS = 1 << 42;
+        /// A kernel keeps the memory of its arguments until they are set again, though no count shows it. Rusticl.
+        const KEEPS_ARGUMENTS = 1 << 43;
         /// Can crash if another thread uses a context during one of its builds, even for another build. Oclgrind.
         const CRASHES_BESIDE_BUILDS = 1 << 41;
         /// Its compiler may replace the process's signal handlers in a build. PoCL, and any driver that has not been
@@ -207,6 +209,7 @@ impl Quirks {
                     | Self::MISPLACES_BUFFER_IMAGE
                     | Self::FINISH_MISSES_FLUSHED_COMMANDS
                     | Self::CUTS_LOOPS
+                    | Self::KEEPS_ARGUMENTS
             }
             _ => Self::UNTRIED,
         }
@@ -315,6 +318,7 @@ mod tests {
                 | Quirks::MISPLACES_BUFFER_IMAGE
                 | Quirks::FINISH_MISSES_FLUSHED_COMMANDS
                 | Quirks::CUTS_LOOPS
+                | Quirks::KEEPS_ARGUMENTS
         );
         assert!(extra("Intel(R) OpenCL", "OpenCL 3.0 LINUX").contains(Quirks::ASSUMES_EXECUTABLE));
     }

@@ -208,6 +208,28 @@ describe('a synchronous loop that drops everything', () => {
   }
 });
 
+describe('a kernel that has run', () => {
+  it('keeps no memory of a released argument in the driver', () => {
+    inChild(async () => {
+      cl.setCacheLimits({ poolBytes: 0 });
+      const gpu = cl.open({ device: device() });
+      cl.scope(() => void gpu.map('2 * x', { x: gpu.zeros(Float32Array, 4096) }).readSync());
+      await gpu.finish();
+      await eventually(() => driver.bytes < 4096);
+
+      const { context, queue, scale } = rig();
+      const buffer = upload(context, new Float32Array(4096));
+      cl.setKernelArg(scale, 0, 'float*', buffer);
+      cl.setKernelArg(scale, 1, 'float', 2);
+      cl.enqueueNDRangeKernel(queue, scale, 1, null, [1]);
+      cl.finish(queue);
+      buffer.release();
+      await eventually(() => driver.bytes < 4096);
+      assert.throws(() => cl.enqueueNDRangeKernel(queue, scale, 1, null, [1]), /set as argument 0/);
+    });
+  });
+});
+
 describe('running out of memory', () => {
   it('spares the arguments of the call that is being retried', () => {
     inChild(() => {

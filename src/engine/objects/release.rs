@@ -123,6 +123,9 @@ impl Engine {
     #[inline(always)]
     fn wind_down(&mut self, slot: Slot) {
         let entry = &self[slot];
+        if entry.holds.uses > 0 && entry.quirks.contains(Quirks::KEEPS_ARGUMENTS) {
+            self.take_from_kernels(slot);
+        }
         match entry.kind() {
             Kind::Event if entry.is_unset_user_event() => self.abandon_user_event(slot),
             Kind::Kernel => self.end_arguments(slot),

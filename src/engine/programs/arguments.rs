@@ -1,4 +1,4 @@
-//! What each kernel argument is set to. No driver tried retains an argument, so the kernel uses it here, and a
+//! What each kernel argument is set to. Most drivers do not retain an argument, so the kernel uses it here, and a
 //! launch checks that none has been released.
 
 use super::*;
@@ -81,6 +81,17 @@ impl KernelData {
     pub fn repeat_nulls(&self, clone: Raw) -> Result<()> {
         let mut nulls = self.parameters.iter().zip(0..).filter(|(parameter, _)| matches!(parameter.bound, Bound::Null));
         nulls.try_for_each(|(_, index)| kernel::set_null(clone, index))
+    }
+
+    /// Sets the chosen buffer arguments to null in the driver. No launch sees that, since each would be refused.
+    #[cold]
+    fn clear_buffers(&self, kernel: Raw, is_chosen: impl Fn(Bound) -> bool) {
+        for (parameter, index) in self.parameters.iter().zip(0..) {
+            if matches!(parameter.takes, Some(Takes::Buffer | Takes::Pointer)) && is_chosen(parameter.bound) {
+                // If this fails, the memory only stays until the kernel goes.
+                let _ = kernel::set_null(kernel, index);
+            }
+        }
     }
 
     pub(in crate::engine) fn objects(&self) -> impl Iterator<Item = Id> {
@@ -264,12 +275,28 @@ impl Engine {
 
     /// Lets go of every argument. The next launch must set them all again.
     #[inline(always)]
-    pub fn unbind_all(&mut self, slot: Slot) {
+    fn unbind_all(&mut self, slot: Slot) {
         let KernelData { parameters, indirect, .. } = self[slot].as_kernel();
         if !indirect.is_empty() || parameters.iter().any(|parameter| !matches!(parameter.bound, Bound::Nothing)) {
             (0..parameters.len()).for_each(|index| self.bind(slot, index, Bound::Nothing));
             self.set_indirect(slot, Vec::new());
         }
+    }
+
+    /// The same after a launch that passed its own arguments, where the driver must let go of those too.
+    #[inline(always)]
+    pub fn end_launch(&mut self, slot: Slot) {
+        self.unbind_all(slot);
+        if self[slot].quirks.contains(Quirks::KEEPS_ARGUMENTS) {
+            self[slot].as_kernel().clear_buffers(self.raw(slot), |_| true);
+        }
+    }
+
+    /// Takes a buffer that is being released from the kernels that would keep its memory.
+    #[cold]
+    pub(in crate::engine) fn take_from_kernels(&self, buffer: Slot) {
+        let is_it = |bound| matches!(bound, Bound::Object(id, _) if id == self.id(buffer));
+        self.all(Kind::Kernel).for_each(|kernel| self[kernel].as_kernel().clear_buffers(self.raw(kernel), is_it));
     }
 
     /// Lets go of all that a dead kernel held.
