@@ -1,7 +1,7 @@
 // What each method of the compute layer does with memory, at the driver. The list of methods is checked to be whole in
 // `misuse-of-methods.test.js`.
 
-const { assert, cl, device, driver, inChild, tempFolder, collect, eventually } = require('../support');
+const { assert, cl, device, driver, inChild, tempFolder, collect, eventually, reclaimUntil } = require('../support');
 
 describe('every method of the compute layer', function () {
   this.timeout(0);
@@ -63,8 +63,7 @@ describe('every method of the compute layer', function () {
         for (const entry of calls) call(entry);
       };
       useAndDrop();
-      cl.reclaim();
-      assert.equal(driver.live('context'), 0);
+      reclaimUntil(() => driver.live('context') === 0);
     });
   });
 

@@ -13,6 +13,7 @@ const {
   makers,
   sleep,
   eventually,
+  reclaimUntil,
   throwsCode,
   inChild,
   itWith,
@@ -107,8 +108,7 @@ describe('a synchronous loop that drops everything', () => {
         useAndDrop();
         assert.ok(driver.count('create', 'kernel') >= round - 2, `in round ${round}`);
       }
-      cl.reclaim();
-      assert.equal(driver.live('context'), 0);
+      reclaimUntil(() => driver.live('context') === 0);
     });
   });
 

@@ -43,6 +43,18 @@ describe('the plans of transforms', () => {
     inChild(body, { env: { OPENCL_NAPI_SHAPE: 'cpu' } });
   });
 
+  it('stay within their limits if the driver refuses a reference to a new one', () => {
+    inChild(() => {
+      const x = cl.open({ device: device() }).zeros(cl.complex64, 64);
+      cl.setCacheLimits({ plans: 0 });
+      x.fft({ out: x }).readSync();
+      process.env.LAYER_FAIL = `clRetainMemObject 0 99 ${cl.INVALID_VALUE}`;
+      assert.throws(() => x.fft({ out: x }), { code: 'CL_INVALID_VALUE' });
+      process.env.LAYER_FAIL = '';
+      assert.equal(cl.memoryInfo().caches.plans, 0);
+    });
+  });
+
   it('go least recently used first, and one that is too large pushes none out', () => {
     inChild(() => {
       const gpu = cl.open({ device: device() });

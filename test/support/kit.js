@@ -199,6 +199,12 @@ async function collect() {
   await sleep(5);
 }
 
+/** Reclaims until something is true, since commands may still be running. The event loop never turns. */
+function reclaimUntil(condition) {
+  for (const deadline = Date.now() + 120_000; !condition(); cl.reclaim())
+    assert.ok(Date.now() < deadline, `never came true: ${condition}`);
+}
+
 /** Waits for something that must come true, and fails if it takes very long. */
 async function eventually(condition, between = () => sleep(10)) {
   for (const deadline = Date.now() + 20_000; !condition(); await between()) {
@@ -212,5 +218,6 @@ function throwsCode(action, code, message = /./) {
 
 module.exports = {
   ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
-  ...{ spinFor, readLater, makers, subDevices, sleep, fillHeap, stall, delivered, collect, eventually, throwsCode },
+  ...{ spinFor, readLater, makers, subDevices, sleep, fillHeap, stall, delivered, throwsCode },
+  ...{ collect, eventually, reclaimUntil },
 };

@@ -29,8 +29,10 @@ export class PlanCache {
     if (plan.byteLength > cacheLimits.planBytes) return plan;
     this.#plans.set(key, plan);
     this.bytes += plan.byteLength;
-    const shared = plan.share();
-    this.trim();
-    return shared;
+    try {
+      return plan.share();
+    } finally {
+      this.trim();
+    }
   }
 }
