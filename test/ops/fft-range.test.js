@@ -8,7 +8,7 @@ const { FUZZ_RUNS } = process.env;
 const NORMS = ['backward', 'ortho', 'forward'];
 /** The powers of two that the largest number of an input or its result is brought up to, and the typical one down to. */
 const ENDS = { Float32Array: { top: 127.9, bottom: -125 }, Float64Array: { top: 1023.9, bottom: -1021 } };
-/** What `docs/fft.md` gives up at the bottom: for `'ortho'` over several passes, and where subnormals are flushed. */
+/** What is given up at the bottom: for `'ortho'` over several passes, and where subnormals are flushed. */
 const bitsLost = (Type, norm, points) =>
   (norm === 'ortho' && points > 1024 ? Math.log2(points) / 2 : 0) +
   (Type === Float32Array && !has('subnormal floats') ? 24 : 0);
