@@ -100,8 +100,12 @@ for (const [name, gpu] of Object.entries(GPUS)) {
       withLimits(reports, { LAYER_IMITATE: name }, { data: gpu });
     });
 
-    itWith(imitating, 'takes all that they allow, and refuses more at the step where the driver does', () => {
-      withLimits(refuses, { LAYER_IMITATE: name, LAYER_DRY: '1' }, { data: { ...gpu, BUILD_FAILS } });
-    });
+    itWith(
+      [...imitating, "a true size of a kernel's local memory"],
+      'takes all that they allow, and refuses more at the step where the driver does',
+      () => {
+        withLimits(refuses, { LAYER_IMITATE: name, LAYER_DRY: '1' }, { data: { ...gpu, BUILD_FAILS } });
+      },
+    );
   });
 }

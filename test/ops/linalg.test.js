@@ -1,7 +1,7 @@
 // The solvers' values, by LAPACK's kind of test. FUZZ_RUNS tries more cases of each.
 
 const { assert, cl, has, itWith, fullRun } = require('../support');
-const { checked, inEachForm, isSimulated } = require('../support/arrays');
+const { checked, inEachForm, isSimulated, sortingIn } = require('../support/arrays');
 const { seeded } = require('../support/random');
 const { SOLVERS, LAYOUTS, checkSolver } = require('../support/solver-checks');
 
@@ -37,7 +37,11 @@ inEachForm('the solvers', (form) => {
   for (const [at, name] of Object.keys(SOLVERS).entries()) {
     for (const type of types) {
       itWith(
-        [...(type === Float64Array ? ['doubles'] : []), fullRun(!IN_SHORT_RUN[form](name, type))],
+        [
+          ...(type === Float64Array ? ['doubles'] : []),
+          ...(/eigh|svd|lstsq/.test(name) ? sortingIn(form) : []),
+          fullRun(!IN_SHORT_RUN[form](name, type)),
+        ],
         `pass LAPACK's test of ${name}, for ${type.name}`,
         checked(async (gpu) => {
           const random = seeded(42 + at);

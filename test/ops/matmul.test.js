@@ -383,34 +383,38 @@ describe('a matrix product', () => {
     withLimits(body, { LAYER_PRELUDE: '#define __asm__ no_such_instruction' });
   }).timeout(0);
 
-  itWith([imitation, ...layerTools], 'of halves and of doubles is right on imitated tensor cores', () => {
-    const body = async () => {
-      // No half comes to the host, so the name of their class is enough.
-      globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
-      const gpu = cl.open({ device: device() });
-      const [m, n, k] = [70, 130, 40];
-      const whole = (shape) =>
-        gpu.map(
-          'x % 7 - 3',
-          { x: gpu.random(1).uniform(Uint8Array, shape) },
-          { type: globalThis[process.env.TEST_TYPE] },
-        );
-      for (const [a, b] of [
-        [whole([m, k]), whole([k, n])],
-        [whole([k, m]).T, whole([n, k]).T],
-      ].slice(require('.').isFull ? 0 : 1)) {
-        const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
-        const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
-        const before = cl.referenceCounts().program.created;
-        const x = gpu.matmul(a, b);
-        await gpu.finish();
-        assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
-        assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
-      }
-    };
-    const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
-    // With 32 KiB, a stage has half the steps of K.
-    for (const [name, kib] of [['Float16Array', 48], ['Float64Array', 48], ...(isFull ? [['Float16Array', 32]] : [])])
-      withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024, TEST_TYPE: name });
-  }).timeout(0);
+  itWith(
+    [imitation, ...layerTools, 'a compiler for imitated tensor cores'],
+    'of halves and of doubles is right on imitated tensor cores',
+    () => {
+      const body = async () => {
+        // No half comes to the host, so the name of their class is enough.
+        globalThis.Float16Array ??= class Float16Array extends Uint16Array {};
+        const gpu = cl.open({ device: device() });
+        const [m, n, k] = [70, 130, 40];
+        const whole = (shape) =>
+          gpu.map(
+            'x % 7 - 3',
+            { x: gpu.random(1).uniform(Uint8Array, shape) },
+            { type: globalThis[process.env.TEST_TYPE] },
+          );
+        for (const [a, b] of [
+          [whole([m, k]), whole([k, n])],
+          [whole([k, m]).T, whole([n, k]).T],
+        ].slice(require('.').isFull ? 0 : 1)) {
+          const terms = { a: a.transpose().slice().reshape([k, m, 1]), b: b.slice().reshape([k, 1, n]) };
+          const expected = gpu.reduce('sum', 'a * b', terms, { axis: 0 });
+          const before = cl.referenceCounts().program.created;
+          const x = gpu.matmul(a, b);
+          await gpu.finish();
+          assert.equal(cl.referenceCounts().program.created - before, 1, 'the portable method took over');
+          assert.equal(await gpu.reduce('sum', 'x != expected', { x, expected }), 0);
+        }
+      };
+      const prelude = fs.readFileSync(require.resolve('../support/tensor-cores.cl'), 'utf8');
+      // With 32 KiB, a stage has half the steps of K.
+      for (const [name, kib] of [['Float16Array', 48], ['Float64Array', 48], ...(isFull ? [['Float16Array', 32]] : [])])
+        withLimits(body, { LAYER_PRELUDE: prelude, LAYER_LOCAL_BYTES: kib * 1024, TEST_TYPE: name });
+    },
+  ).timeout(0);
 });

@@ -114,6 +114,8 @@ describe('the manual', function () {
     const languages = blocksOf(page).map(({ language }) => language);
     if (languages.every((language) => language === 'text')) continue;
     const needs = [
+      // Its table of NumPy's is in float64.
+      ...(page.endsWith('recipes.md') ? ['doubles'] : []),
       ...(languages.includes('sh') ? [installed('npx')] : []),
       ...(languages.includes('ts') ? [installed('TypeScript', path.join(ROOT, 'node_modules', 'typescript'))] : []),
     ];

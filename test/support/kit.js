@@ -89,8 +89,11 @@ const FEATURES = {
   'a pool that rounds sizes up': () => platformName() !== 'Oclgrind',
   // PoCL 5 gives 0.
   "a count of a kernel's most sub-groups": () => poclMajor() !== 5,
-  // PoCL 7.1 miscompiles it, but with POCL_WORK_GROUP_METHOD=cbs. Only a test gives PoCL that form.
-  "a compiler for the sort's form for a GPU": () => poclMajor() !== 7,
+  // PoCL 5 gives 0 for what a kernel declares.
+  "a true size of a kernel's local memory": () => poclMajor() !== 5,
+  // Only a test gives PoCL that form. It is right on 5.0 with -cl-opt-disable, and on 7.1 with POCL_WORK_GROUP_METHOD=cbs.
+  "a compiler for the sort's form for a GPU": () => ![5, 7].includes(poclMajor()),
+  'a compiler for imitated tensor cores': () => poclMajor() !== 5,
   // Rusticl 22.3 allows a kernel 32 items to a group, so the operations fall back to their form for a CPU.
   'kernels in the form for a GPU': () => platformName() !== 'rusticl' && info(cl.DEVICE_MAX_WORK_GROUP_SIZE) >= 64,
   'images over host memory with gaps': () => platformName() !== 'Oclgrind',
