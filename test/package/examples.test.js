@@ -96,10 +96,11 @@ describe('the examples', () => {
         state = step(gpu, { f: eye, h: eye, r: eye }, state, measured);
       }
     };
-    const peak = inChild(body, { timeout: 170_000 }).driver.peak('bytes') / MIB;
+    // llvmpipe takes five seconds for each round.
+    const peak = inChild(body, { timeout: 900_000 }).driver.peak('bytes') / MIB;
     // The loop drops over 1,100 MiB.
     assert.ok(peak <= 512, `peaked at ${peak} MiB`);
-  });
+  }).timeout(0);
 
   const clblast = {
     name: 'CLBlast',
