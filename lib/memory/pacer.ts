@@ -56,7 +56,7 @@ export interface World {
   heapBytes(): number;
   /** Collects and sweeps. */
   collect(full: boolean): Collection;
-  /** Asks V8 for a full collection in small steps, and calls back when that has ended. */
+  /** Once the running code has yielded, asks V8 for a full collection in small steps. Calls back when that has ended. */
   mark(onMarked: () => void): void;
   /** For how long the event loop has not turned, counted from the first time that this was asked. Marking needs turns. */
   msWithoutTurn(): number;
@@ -87,11 +87,10 @@ class Step {
 
   follow(freed: number, survived: number, promoted: number, largest: number): void {
     const slot = this.#collections++ % MEMORY;
-    // A full collection promotes all that is live, whatever the step.
     if (promoted >= LEAST_STEP / 2 && !this.#isAfterFull) this.notePromotion();
-    this.#isAfterFull = false;
     // Once collections free a good part, the step is long enough, and what was promoted says no more about it.
-    const needed = Math.max(survived - Math.min(promoted, 3 * freed), largest);
+    const needed = Math.max(survived - (this.#isAfterFull ? promoted : Math.min(promoted, 3 * freed)), largest);
+    this.#isAfterFull = false;
     this.#recent[slot] = this.#keepsPromoting ? needed : survived - promoted - largest;
     // The factor varies, or else collections could keep falling at a moment of the program's loop when nothing is live.
     this.size = Math.max(LEAST_STEP, Math.max(...this.#recent) * FACTORS[this.#collections % FACTORS.length]);
@@ -100,13 +99,18 @@ class Step {
     this.#lastFreed = freed;
   }
 
+  /** A full collection promotes all that is live, whatever the step. */
+  noteFull(): void {
+    this.#isAfterFull = true;
+  }
+
   /** Garbage that V8's own collections had promoted looked like survivors. Only what a step frees justifies it. */
   afterFull(live: number): void {
     const most = Math.max(live, OLD_STEP / 2, this.#lastFreed / 2);
     this.#recent = this.#recent.map((survived) => Math.min(survived, most));
     this.#justified = 2 * most;
     this.size = Math.min(this.size, this.#justified);
-    this.#isAfterFull = true;
+    this.noteFull();
   }
 }
 
@@ -233,6 +237,7 @@ export class Pacer {
       const forSpeed = ((before.bytes - weight.bytes) * pauseMs) / (YOUNG_SHARE * Math.max(interval, 1e-3));
       this.#cardStep = Math.min(cardRoom, Math.max(forSpeed, (this.#cardStep * 7) / 8));
     }
+    if (hasMetFull && !this.#lastMetFull) for (const step of Object.values(this.#steps)) step.noteFull();
     this.#lastMetFull = hasMetFull;
     this.#ignoresSurvivors = false;
     this.#lastYoung = world.now();

@@ -2,7 +2,7 @@
 
 import { native } from '../addon/addon.js';
 import { builtin } from '../runtime/builtin.js';
-import { keeper, now, setImmediate } from '../runtime/copy.js';
+import { keeper, nextTick, now, setImmediate } from '../runtime/copy.js';
 import { observer } from '../lifetime/observer.js';
 import { collectGarbage } from './collector.js';
 import type { World } from './pacer.js';
@@ -20,18 +20,23 @@ export const world: World = {
   collect(full) {
     observer?.happened(full ? 'full' : 'young');
     const pauseMs = collectGarbage(full);
-    const survivors = native.sweep(!full);
+    const hasMetFull = native.hasCollectedFully();
+    // What V8's own full collections have found would otherwise wait for finalizers, which a loop never lets run.
+    const survivors = native.sweep(!full && !hasMetFull);
     tally.collections++;
     if (full) tally.fullCollections++;
     if (full) keeper.closeCollectedCopies();
     observer?.swept();
-    return { survivors, pauseMs, hasMetFull: native.hasCollectedFully() };
+    return { survivors, pauseMs, hasMetFull };
   },
   mark(onMarked) {
-    fullCollections ??= new FinalizationRegistry((callback) => setImmediate(callback).unref());
-    // V8 makes a symbol in the old generation, so only a full collection finds it.
-    fullCollections.register(Symbol(), onMarked);
-    native.startIncrementalCollection();
+    // The running code may yet prove to be a long loop, where marking would keep all that the loop made meanwhile.
+    nextTick(() => {
+      fullCollections ??= new FinalizationRegistry((callback) => setImmediate(callback).unref());
+      // V8 makes a symbol in the old generation, so only a full collection finds it.
+      fullCollections.register(Symbol(), onMarked);
+      native.startIncrementalCollection();
+    });
   },
   msWithoutTurn() {
     if (turnBegan !== undefined) return now() - turnBegan;

@@ -1,8 +1,14 @@
 // Programs whose objects overlap in time, beside heaps that are slow to collect.
 
 const { assert, cl, MIB, RW, device, sleep, fillHeap, eventually, inChild, itWith, driver } = require('../support');
+const { collectNow } = require('../support');
 
 const LARGE = ['a GiB of memory', "the host's memory"];
+const UNTOUCHED = [
+  ...LARGE,
+  'buffers that cost nothing until they are used',
+  'buffers that are freed within their release',
+];
 /** A marking can last for the whole of a test on a busy machine, so a child makes no more than this meanwhile. */
 const MOST_MARKED_MIB = 512;
 
@@ -91,14 +97,11 @@ describe('a program that drops objects of some lifetime', () => {
     [3, 100],
     [2, 100],
   ]) {
-    const needs = [
-      ...LARGE,
-      'buffers that cost nothing until they are used',
-      'buffers that are freed within their release',
-    ];
-    itWith(needs, `stays bounded with ${count} buffers in each round, beside a heap of ${heap} MiB`, () => {
+    itWith(UNTOUCHED, `stays bounded with ${count} buffers in each round, beside a heap of ${heap} MiB`, () => {
       const body = ({ count, heap }) => {
         fillHeap(heap);
+        // Ends any marking that filling the heap has begun. The bound leaves out what is made during one.
+        collectNow();
         const context = cl.createContext(null, [device()]);
         for (let round = 0; round < 200; round++) {
           assert.equal(Array.from({ length: count }, () => cl.createBuffer(context, RW, 64 * MIB)).length, count);
@@ -108,6 +111,54 @@ describe('a program that drops objects of some lifetime', () => {
       assertBounded(body, { count, heap }, count * 64);
     });
   }
+
+  itWith(UNTOUCHED, "frees what V8's own full collection has found, in a loop that lets no finalizer run", () => {
+    inChild(() => {
+      fillHeap(100);
+      const context = cl.createContext(null, [device()]);
+      const churn = () => {
+        for (let i = 0; i < 100; i++) cl.createBuffer(context, RW, 16 * MIB);
+      };
+      (() => (globalThis.held = cl.createBuffer(context, RW, 100 * MIB)))();
+      churn();
+      globalThis.held = undefined;
+      collectNow();
+      churn();
+      assert.ok(driver.bytes < 100 * MIB, `${driver.bytes / MIB} MiB`);
+      assert.equal(cl.memoryInfo().fullCollections, 0);
+    });
+  });
+
+  itWith(UNTOUCHED, 'starts no marking in a loop, which would keep all that the loop made', () => {
+    inChild(async () => {
+      fillHeap(300);
+      collectNow();
+      const context = cl.createContext(null, [device()]);
+      // A marking never follows the start, or another, by less than it would take.
+      await sleep(500);
+      globalThis.ballast = undefined;
+      globalThis.kept = Array.from({ length: 128 }, () => cl.createBuffer(context, RW, 16 * MIB));
+      for (const until = performance.now() + 1000; performance.now() < until;) globalThis.litter = new Array(100);
+      assert.ok(require('node:v8').getHeapStatistics().used_heap_size > 300 * MIB, 'the ballast was collected');
+    });
+  });
+
+  itWith(UNTOUCHED, "does not take what V8's own full collection promotes in a loop for a long life", () => {
+    const body = () => {
+      fillHeap(100);
+      collectNow();
+      const context = cl.createContext(null, [device()]);
+      for (let round = 0; round < 100; round++) {
+        const make = (_, index) => {
+          if (round === 50 && index === 1) collectNow();
+          return cl.createBuffer(context, RW, 64 * MIB);
+        };
+        assert.equal(Array.from({ length: 2 }, make).length, 2);
+      }
+      console.log(cl.memoryInfo().fullCollections);
+    };
+    assertBounded(body, undefined, 2 * 64);
+  });
 
   itWith(LARGE, 'has V8 mark the heap for handles that its own collections promote, and is never stopped', () => {
     const { driver } = inChild(async () => {

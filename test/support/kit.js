@@ -191,13 +191,18 @@ function stall(parts) {
 
 let gc;
 
-/** A full collection that the library knows nothing of, and time for the finalizers. */
-async function collect() {
+/** A full collection that the library knows nothing of. */
+function collectNow() {
   if (!gc && !globalThis.Bun) v8.setFlagsFromString('--expose-gc');
   gc ??= globalThis.Bun ? () => globalThis.Bun.gc(true) : vm.runInNewContext('gc');
+  gc();
+}
+
+/** Such collections, and time for the finalizers. */
+async function collect() {
   for (let round = 0; round < 3; round++) {
     await sleep(1);
-    gc();
+    collectNow();
   }
   await sleep(5);
 }
@@ -222,5 +227,5 @@ function throwsCode(action, code, message = /./) {
 module.exports = {
   ...{ assert, cl, MIB, RW, SOURCE, device, info, platformName, version, has, rig, build, upload, download },
   ...{ spinFor, readLater, makers, subDevices, sleep, fillHeap, stall, delivered, throwsCode },
-  ...{ collect, eventually, reclaimUntil },
+  ...{ collect, collectNow, eventually, reclaimUntil },
 };

@@ -29,6 +29,7 @@ class Simulator {
   #rise = { bytes: 0, overhead: 0 };
   #marking;
   #onMarked;
+  #atYield;
   #largest = 0;
   #turnBegan;
   #lastScavenge = 0;
@@ -53,7 +54,7 @@ class Simulator {
       weight: () => weightOf(this.handles),
       heapBytes: () => Math.max(1, fullMs - 2) * 1e6,
       collect: (full) => this.#collect(full),
-      mark: (onMarked) => this.startMarking(onMarked),
+      mark: (onMarked) => (this.#atYield = () => this.startMarking(onMarked)),
       msWithoutTurn: () => this.time - (this.#turnBegan ??= this.time),
       arm: (step) => ([this.#step, this.#rise] = [step, { bytes: 0, overhead: 0 }]),
       bytesInUse: () => this.bytes,
@@ -154,20 +155,27 @@ class Simulator {
 
   /** Lets time pass in which only the library and V8 run. */
   idleUntil(time) {
+    this.#yield();
     while (this.time < time) {
       const next = Math.min(time, this.#tickAt, this.#marking?.end ?? Infinity);
       this.pass(Math.max(0, next - this.time), true);
       if (this.time < this.#tickAt) continue;
       const wait = this.#patrol.tick();
+      this.#yield();
       this.#tickedAt = this.time + 1e-3;
       this.#tickAt = this.time + Math.ceil(wait);
     }
   }
 
+  #yield() {
+    this.#atYield?.();
+    this.#atYield = this.#turnBegan = undefined;
+  }
+
   /** Lets time pass. Marking goes on only if the program `yields` to the event loop meanwhile. */
   pass(ms, yields) {
+    if (yields) this.#yield();
     this.time += ms;
-    if (yields) this.#turnBegan = undefined;
     if (this.time - this.#lastScavenge >= this.scavengeEveryMs) {
       this.#lastScavenge = this.time;
       this.#scavenge();
