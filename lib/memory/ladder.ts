@@ -7,6 +7,7 @@ import { observer } from '../lifetime/observer.js';
 import { liveObjects } from '../lifetime/registry.js';
 import { settings } from '../lifetime/settings.js';
 import { MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_RESOURCES } from '../errors/status.js';
+import { now } from '../runtime/copy.js';
 import { formatBytes } from './amounts.js';
 import { clearOtherCaches } from './caches.js';
 import type { Pacer } from './pacer.js';
@@ -16,6 +17,7 @@ import { usageOf } from './usage.js';
 
 const WORK_TIMEOUT_MS = 5000;
 const THREADS_TIMEOUT_MS = 3000;
+const LATE_FREE_MS = 100;
 const HOLDERS_SHOWN = 5;
 /** No call fails for want of less device memory than this. */
 const NEGLIGIBLE_BYTES = 2 ** 20;
@@ -34,6 +36,12 @@ interface Shortage {
 function heldByOtherThreads(device: Id): number {
   const { allocated } = usageOf(device);
   return native.processBytes(device) - allocated.bytes - native.usage(device).pending.bytes;
+}
+
+/** A driver may free a released buffer later, on a thread of its own, and nothing tells when it has. */
+function outwaitLateFrees(): void {
+  // Not `Atomics.wait`, which Electron's renderer forbids.
+  for (const until = now() + LATE_FREE_MS; now() < until;);
 }
 
 const RUNGS: readonly ((shortage: Shortage) => unknown)[] = [
@@ -75,6 +83,7 @@ export function climb(rung: number, shortage: Shortage): boolean {
   // Whatever a rung frees may have gone to a pool, or may still be in use by commands.
   native.emptyPools();
   native.waitForPendingMemory();
+  if (rung === RUNGS.length - 1 && shortage.enough === 0) outwaitLateFrees();
   tally.retries++;
   observer?.happened('retry');
   return true;

@@ -185,8 +185,13 @@ describe('a synchronous loop that drops everything', () => {
     );
   });
 
-  for (const lazy of [false, true]) {
-    it(`runs a simulation whose results each fill much of a card that fails ${lazy ? 'at the enqueue' : 'at the create'}`, () => {
+  for (const [habit, env] of Object.entries({
+    'fails at the create': {},
+    'fails at the enqueue': { LAYER_LAZY: '1' },
+    'fails at the create, and frees late': { LAYER_LATE_FREE_MS: 50 },
+    'fails at the enqueue, and frees late': { LAYER_LAZY: '1', LAYER_LATE_FREE_MS: 50 },
+  })) {
+    it(`runs a simulation whose results each fill much of a card that ${habit}`, () => {
       const body = () => {
         const { context, queue, add } = rig();
         const step = (before) => {
@@ -203,7 +208,7 @@ describe('a synchronous loop that drops everything', () => {
         assert.deepEqual(download(queue, state, Int32Array, 1), [30]);
         assert.ok(cl.memoryInfo().retries > 0);
       };
-      inChild(body, { env: { LAYER_CAPACITY: 13 * MIB, LAYER_LAZY: lazy ? '1' : undefined } });
+      inChild(body, { env: { LAYER_CAPACITY: 13 * MIB, ...env } });
     });
   }
 });

@@ -6,6 +6,7 @@
 //                           after `skip` calls of `name` (or of any, for *), fails `times` of them; read at each call
 //   LAYER_CAPACITY=bytes    fails a buffer that would take the total past this
 //   LAYER_LAZY=1            fails fills and launches instead, while the total is past it, as NVIDIA does
+//   LAYER_LATE_FREE_MS=n    the last buffer that was destroyed stays in that total for this long
 //   LAYER_CARD=bytes        the device has this much memory of its own; adds "busy release" for each release of a buffer
 //                           while a launch is held
 //   LAYER_DEVICE_BYTES=n    the device reports this size, and otherwise stays as it is
@@ -43,6 +44,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "no-doubles.h"
@@ -57,8 +59,16 @@ typedef word (*function)(PARAMETERS);
 static cl_icd_dispatch layer;
 static const cl_icd_dispatch *driver;
 static int log_file = -1, log_calls, lazy, is_apple, has_no_doubles;
-static long capacity;
-static atomic_long allocated;
+static long capacity, late_free_ms;
+static atomic_long allocated, last_freed, last_freed_at;
+
+static long now_ms(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+static long total(void) { return allocated + (now_ms() - last_freed_at < late_free_ms ? last_freed : 0); }
 
 static void note(const char *verb, const char *kind, word address, long bytes) {
   if (log_file >= 0) dprintf(log_file, "%s %s %lx %ld\n", verb, kind, (long)address, bytes);
@@ -81,18 +91,20 @@ static int injected(const char *name) {
   if (fails) note("fail", name, 0, 0);
   if (fails) return status;
   int uses_memory = strcmp(name, "clEnqueueFillBuffer") == 0 || strcmp(name, "clEnqueueNDRangeKernel") == 0;
-  return lazy && uses_memory && allocated > capacity ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
+  return lazy && uses_memory && total() > capacity ? CL_MEM_OBJECT_ALLOCATION_FAILURE : 0;
 }
 
 static void CL_CALLBACK destroyed(cl_mem buffer, void *bytes) {
   allocated -= (long)bytes;
+  last_freed = (long)bytes;
+  last_freed_at = now_ms();
   note("destroy", "mem", (word)buffer, (long)bytes);
 }
 
 // Forwards a call that returns an object, and reports its status through `status`.
 static word create(const char *name, function call, const char *kind, cl_int *status, long bytes, PARAMETERS) {
   int failure = injected(name);
-  if (!failure && capacity && !lazy && bytes && allocated + bytes > capacity) failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (!failure && capacity && !lazy && bytes && total() + bytes > capacity) failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (failure && status) *status = failure;
   word object = failure ? 0 : call(ARGUMENTS);
   // What PoCL returns beside CL_DEVICE_NOT_FOUND is no context, and must not be released.
@@ -491,6 +503,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *next, cl_uint *count,
   is_apple = getenv("LAYER_APPLE") != NULL;
   has_no_doubles = getenv("LAYER_NO_DOUBLES") != NULL;
   capacity = atol(getenv("LAYER_CAPACITY") ?: "0");
+  late_free_ms = atol(getenv("LAYER_LATE_FREE_MS") ?: "0");
 
 #define INSTALL(name) layer.name = (void *)on_##name;
 #undef PLAIN
